@@ -1,0 +1,1 @@
+"""All that touches the outside: the spider, its download handler, the address guard and DNS."""

@@ -1,0 +1,109 @@
+"""How a crawl behaves, and the checks on what users give for it."""
+
+import hashlib
+import ipaddress
+import re
+import ssl
+from dataclasses import dataclass, field, fields
+from importlib.metadata import version
+from pathlib import Path
+
+import certifi
+
+from crawler.guard import AddressGuard, Network
+from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP
+from pipelines.site.site import ROBOTS_TOKEN
+from pipelines.urls import normal_url, without_credentials
+from warehouse.errors import UsageError
+
+DOH_OFF = "off"
+DEFAULT_CONCURRENCY = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    request_seconds: float = 12
+    scan_seconds: float = 60
+    requests_per_site: int = 80
+    requests_at_once_per_site: int = 4
+    requests_at_once_per_address: int = 32
+    crawl_delay_seconds: float = 10
+    retry_after_seconds: float = 30
+    """The most that one scan pauses for Retry-After, in all."""
+    dns_seconds: float = 3
+    dns_tries: int = 3
+    sites_at_once: int = DEFAULT_CONCURRENCY
+
+    def as_map(self) -> dict[str, float]:
+        caps = {"body_bytes": BODY_CAP, "openapi_body_bytes": OPENAPI_BODY_CAP}
+        return {
+            name: float(value) for name, value in ({f.name: getattr(self, f.name) for f in fields(self)} | caps).items()
+        }
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    contact: str | None = None
+    guard: AddressGuard = field(default_factory=AddressGuard)
+    ignore_robots: bool = False
+    nameserver: tuple[str, int] | None = None
+    doh: str | None = None
+    ca_bundle: Path | None = None
+    limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        if self.contact is not None and not re.fullmatch(r"[ -'*-\[\]-~]{3,200}", self.contact):
+            raise UsageError(
+                "--contact goes into a header; give a URL or e-mail address in plain ASCII, without brackets."
+            )
+        if self.doh not in (None, DOH_OFF) and normal_url(self.doh or "") is None:
+            raise UsageError(f"{self.doh!r} is no DoH server; give --doh an http or https URL, or off.")
+        if self.ca_bundle:
+            self.tls_context()
+
+    @property
+    def user_agent(self) -> str:
+        product = f"{ROBOTS_TOKEN}/{version('sweepmark')}"
+        return f"{product} (+{self.contact})" if self.contact else product
+
+    def tls_context(self) -> ssl.SSLContext:
+        """Trusts certifi's roots, so that the verdict on a certificate is the same on every machine."""
+        context = ssl.create_default_context(cafile=certifi.where())
+        # Python 3.13 turns this on, and it refuses certificates that browsers accept.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context.set_alpn_protocols(["http/1.1"])
+        try:
+            if self.ca_bundle:
+                context.load_verify_locations(self.ca_bundle)
+        except OSError:
+            raise UsageError(f"{self.ca_bundle} holds no readable certificate; give --ca-bundle a PEM file.") from None
+        return context
+
+    def vantage(self) -> dict[str, str]:
+        exclusions = sorted([*self.guard.excluded_names, *map(str, self.guard.excluded_networks)])
+        return {
+            "nameserver": "{}:{}".format(*self.nameserver) if self.nameserver else "system",
+            "agent_records": without_credentials(self.doh).partition("?")[0] if self.doh else "nameserver",
+            "allow_net": " ".join(map(str, self.guard.allowed_networks)),
+            "ca_bundle_sha256": hashlib.sha256(self.ca_bundle.read_bytes()).hexdigest() if self.ca_bundle else "",
+            "exclusions": str(len(exclusions)),
+            "exclusions_sha256": hashlib.sha256("\n".join(exclusions).encode()).hexdigest(),
+        }
+
+
+def parse_network(text: str) -> Network:
+    try:
+        return ipaddress.ip_network(text.strip(), strict=False)
+    except ValueError:
+        raise UsageError(f"{text!r} is no network; give --allow-net a range such as 127.0.0.0/8.") from None
+
+
+def parse_nameserver(text: str) -> tuple[str, int]:
+    match = re.fullmatch(r"\[(.+)\](?::(\d{1,5}))?|([^:]+):(\d{1,5})|(.+)", text.strip())
+    host, port, *_ = [*filter(None, match.groups() if match else ("-",)), "53"]
+    try:
+        if 0 < int(port) < 65536:
+            return str(ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)), int(port)
+    except ValueError:
+        pass
+    raise UsageError(f"{text!r} is no name server; give --nameserver an IP address and port, such as 192.0.2.1:53.")

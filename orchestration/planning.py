@@ -1,0 +1,144 @@
+"""Turns a list and its options into a stored plan, or finds the sweep that they resume."""
+
+import ipaddress
+import json
+import platform
+import zlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from itertools import count, islice
+from typing import Any
+
+import pyarrow as pa
+
+from crawler.guard import is_public
+from crawler.settings import NetworkSettings
+from pipelines.site.plan import probe_plan
+from pipelines.target_lists import TargetList
+from pipelines.urls import has_public_suffix, is_address, is_localhost, registrable_domain
+from warehouse.columns import INTEGER, TEXT
+from warehouse.errors import UsageError, did_you_mean
+from warehouse.rubric.model import Rubric
+from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import REJECTED_LINES, TARGETS
+
+MAX_ANONYMOUS_HOSTS = 100
+TARGETS_PER_SHARD = 4000
+MIN_SHARDS = 32
+_RECORDED_SOFTWARE = (
+    *("sweepmark", "scrapy", "aiohttp", "duckdb", "pyarrow", "dnspython", "certifi"),
+    *("selectolax", "lxml", "markdown-it-py", "feedparser", "publicsuffixlist"),
+)
+# A sweep in which these changed half-way would be two experiments under one name.
+_FIXED_FOR_A_SWEEP = {
+    "list_sha256": "list",
+    "top": "--top",
+    "sample": "--sample",
+    "seed": "--seed",
+    "declared_profile": "--profile",
+    "robots_policy": "robots.txt policy",
+    "probe_plan": "set of paths for its rubrics to read",
+}
+_MAY_CHANGE = ("user_agent", "limits", "vantage", "software")
+
+
+@dataclass(frozen=True)
+class SweepRequest:
+    listing: TargetList
+    rubrics: list[Rubric]
+    network: NetworkSettings
+    profile: str | None = None
+
+    def __post_init__(self) -> None:
+        for rubric in self.rubrics:
+            if self.profile is not None and self.profile not in rubric.profiles:
+                raise UsageError(
+                    f"{rubric.id} has no profile {self.profile}{did_you_mean(self.profile, rubric.profiles)}; "
+                    f"choose one of {', '.join(rubric.profiles)}."
+                )
+        if len({rubric.id for rubric in self.rubrics}) < len(self.rubrics):
+            raise UsageError("Two of the rubrics have one name and version; give each --rubric its own.")
+
+    @property
+    def lacks_contact(self) -> bool:
+        hosts = (host for chunk in self.listing.targets["host"].chunks for host in chunk.unique().to_pylist())
+        public = islice(filter(self._may_be_public, hosts), MAX_ANONYMOUS_HOSTS + 1)
+        return not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
+
+    def _may_be_public(self, host: str) -> bool:
+        if is_address(host):
+            return is_public(ipaddress.ip_address(host))
+        # Without --allow-net, any name that is reached at all is public.
+        return not is_localhost(host) and (not self.network.guard.allowed_networks or has_public_suffix(host))
+
+    def description(self) -> dict[str, Any]:
+        """The columns of `sweeps` that the request settles."""
+        listing = self.listing
+        return {
+            "kind": "site",
+            "list_name": listing.name,
+            "list_sha256": listing.sha256,
+            "listed": listing.listed,
+            "rejected": len(listing.rejected),
+            "duplicates": listing.duplicates,
+            "planned": len(listing.targets),
+            "top": listing.top,
+            "sample": listing.sample,
+            "seed": listing.seed,
+            "declared_profile": self.profile,
+            "probe_plan": probe_plan(path for rubric in self.rubrics for path in rubric.read_paths),
+            "user_agent": self.network.user_agent,
+            "robots_policy": "ignore" if self.network.ignore_robots else "obey",
+            "limits": self.network.limits.as_map(),
+            "vantage": self.network.vantage(),
+            "software": {"python": platform.python_version()} | {name: version(name) for name in _RECORDED_SOFTWARE},
+        }
+
+
+def choose_name(store: Store, request: SweepRequest) -> str:
+    """The unfinished sweep of the same request if there is one, or else a new name from today's date."""
+    wanted = request.description()
+    folders = store.sweeps()
+    for folder in reversed(folders):
+        if not folder.name.startswith("scan-"):
+            stored = folder.description()
+            if stored["finished_at"] is None and all(stored[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP):
+                return folder.name
+    today = f"{datetime.now(UTC):%Y-%m-%d}"
+    taken = {folder.name for folder in folders}
+    return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)
+
+
+def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
+    """Stores the plan in one commit. For a sweep that has one, checks that the request is the same."""
+    wanted = request.description()
+    if folder.exists:
+        _resume(folder, wanted)
+        return
+    listing = request.listing
+    shards = max(min(len(listing.targets), MIN_SHARDS), -(-len(listing.targets) // TARGETS_PER_SHARD))
+    shard_of = (zlib.crc32(registrable_domain(host).encode()) % shards for host in listing.targets["host"].to_pylist())
+    targets = listing.targets.append_column("shard", pa.array(shard_of, INTEGER))
+    with folder.writing():
+        files = []
+        for table, rows in ((TARGETS, targets), (REJECTED_LINES, listing.rejected)):
+            named = rows.append_column("sweep", pa.repeat(pa.scalar(folder.name, TEXT), len(rows)))
+            files.append(folder.write(table, named.select(table.schema.names)))
+        settled = {"sweep": folder.name, "started_at": datetime.now(UTC), "shards": shards, "resumed_with": []}
+        folder.describe(wanted | settled, also_add=files)
+
+
+def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
+    stored = folder.description()
+    for key, what in _FIXED_FOR_A_SWEEP.items():
+        # Scoring a finished sweep again asks for nothing, so the paths that it read play no part.
+        if stored[key] != wanted[key] and not (key == "probe_plan" and stored["finished_at"]):
+            raise UsageError(
+                f"Sweep {folder.name} was begun with another {what}; give the same again, or another --name."
+            )
+    changes = json.dumps({key: wanted[key] for key in _MAY_CHANGE if stored[key] != wanted[key]}, sort_keys=True)
+    if stored["finished_at"] is None and changes != (stored["resumed_with"] or ["{}"])[-1]:
+        with folder.writing():
+            folder.describe(stored | {"resumed_with": [*stored["resumed_with"], changes]})

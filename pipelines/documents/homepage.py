@@ -1,0 +1,96 @@
+"""All that a scan keeps of a homepage's markup."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pipelines.documents.accessibility import count_controls
+from pipelines.documents.html import PageText, parse_html, take_text
+from pipelines.documents.links import Link, make_link
+from pipelines.documents.structured_data import StructuredData, structured_data
+
+_MAX_ANCHORS = 5000
+_REGISTERS_TOOL = re.compile(r"\.\s*registerTool\s*\(")
+_PLATFORM_MARKS = {
+    "shopify": ("cdn.shopify.com/", "Shopify.theme"),
+    "woocommerce": ("/plugins/woocommerce/",),
+    "magento": ("text/x-magento-init", "Mage.Cookies"),
+    "bigcommerce": (".bigcommerce.com/s-",),
+    "prestashop": ("var prestashop",),
+    "shopware": ("/bundles/storefront/",),
+    "wordpress": ("/wp-content/",),
+}
+_GENERATORS = re.compile(
+    "shopify|woocommerce|magento|bigcommerce|prestashop|shopware|wordpress|drupal|joomla|ghost|wix|squarespace"
+    "|webflow|docusaurus|hugo|jekyll|astro|gatsby"
+)
+
+
+@dataclass(frozen=True)
+class Homepage:
+    text: PageText
+    data: StructuredData
+    lang: str
+    base: str
+    meta: dict[str, str]
+    """By lower-case name or http-equiv, repeats joined with commas."""
+    links: list[Link]
+    hrefs: list[str]
+    anchor_texts: list[str]
+    has_main: bool
+    has_h1: bool
+    controls: int
+    named_controls: int
+    tool_forms: int
+    tool_scripts: int
+    inline_licenses: list[str]
+    platform: str | None
+
+
+def link_elements(tree: LexborHTMLParser) -> list[Link]:
+    found = (node.attributes for node in tree.css("link[rel][href], a[rel][href]"))
+    return [make_link(each["href"] or "", each["rel"] or "", each.get("type") or "") for each in found]
+
+
+def read_homepage(markup: str) -> Homepage:
+    tree = parse_html(markup)
+    data = structured_data(tree)
+    scripts = [node.text() for node in tree.css("script:not([src])")] if "registerTool" in markup else []
+    inline_licenses = [node.text() for node in tree.css('script[type="application/rsl+xml" i]')]
+    text = take_text(tree, len(markup))
+    meta: dict[str, list[str]] = {}
+    for attributes in (node.attributes for node in tree.css("meta[content]")):
+        name = attributes.get("name") or attributes.get("http-equiv") or ""
+        if content := (attributes["content"] or "").strip():
+            meta.setdefault(name.strip().lower(), []).append(content)
+    anchors = tree.css("a[href]")[:_MAX_ANCHORS]
+    base = tree.css_first("base[href]")
+    forms = (node.attributes for node in tree.css("form[toolname][tooldescription]"))
+    controls, named_controls = count_controls(tree)
+    return Homepage(
+        text=text,
+        data=data,
+        lang=(tree.root.attributes.get("lang") or "").strip() if tree.root else "",
+        base=(base.attributes["href"] or "") if base else "",
+        meta={name: ", ".join(contents) for name, contents in meta.items()},
+        links=link_elements(tree),
+        hrefs=list(dict.fromkeys((node.attrs["href"] or "").strip() for node in anchors)),
+        anchor_texts=list(dict.fromkeys(node.text()[:200].strip().lower() for node in anchors)),
+        has_main=tree.css_first('main, [role="main" i]') is not None,
+        has_h1=tree.css_first("h1") is not None,
+        controls=controls,
+        named_controls=named_controls,
+        tool_forms=sum(bool((f["toolname"] or "").strip() and (f["tooldescription"] or "").strip()) for f in forms),
+        tool_scripts=sum("modelContext" in script and bool(_REGISTERS_TOOL.search(script)) for script in scripts),
+        inline_licenses=inline_licenses,
+        platform=_platform(markup, " ".join(meta.get("generator", [])).lower()),
+    )
+
+
+def _platform(markup: str, generator: str) -> str | None:
+    named = _GENERATORS.findall(generator)
+    for platform, marks in _PLATFORM_MARKS.items():
+        if platform in named or any(mark in markup for mark in marks):
+            return platform
+    return named[0] if named else None

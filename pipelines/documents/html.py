@@ -1,0 +1,91 @@
+"""HTML as a tree, and the text that a reader without JavaScript gets from it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+KEPT_TEXT = 100_000
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}\U00020000-\U0003134f]+")
+_WORD = re.compile(r"[^\W_]\S*")
+
+_TAG = re.compile(r"<!--|<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+")
+_SELF_ENDING = frozenset(
+    """
+    area base br col dd dt embed hr img input li link meta option p param path source td th tr track use wbr
+    """.split()
+)
+_FORMATTING = frozenset(
+    ["a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"]
+)
+_ALWAYS_AFFORDABLE_TAGS = 2500
+_MAX_WORK = 100_000_000
+_MAX_ATTRIBUTES = 2000
+
+
+@dataclass(frozen=True)
+class PageText:
+    title: str
+    text: str
+    """The start of the readable text."""
+    words: int
+    markup_chars: int
+
+
+def count_words(text: str) -> int:
+    """In scripts written without spaces, two characters are a word."""
+    unspaced = 0
+    if not text.isascii():
+        unspaced = sum(map(len, UNSPACED_RUN.findall(text)))
+        text = UNSPACED_RUN.sub(" ", text) if unspaced else text
+    return len(_WORD.findall(text)) + unspaced // 2
+
+
+def parse_html(markup: str) -> LexborHTMLParser:
+    return LexborHTMLParser(markup[: _affordable_length(markup)], scripting=True)
+
+
+def _affordable_length(markup: str) -> int:
+    """Where to stop reading a page that is built to be slow.
+
+    The HTML algorithm walks the open elements for each tag, and copies unclosed formatting elements into each new
+    block. Both grow with the square of the size: 2 MiB of <div> takes minutes.
+    """
+    if markup.count("<") <= _ALWAYS_AFFORDABLE_TAGS and markup.count(" ") <= 20 * _MAX_ATTRIBUTES:
+        return len(markup)
+    open_tags: Counter[str] = Counter()
+    cost_per_tag = work = position = 0
+    while match := _TAG.search(markup, position):
+        position = match.end()
+        name = (match[2] or "").lower()
+        if not name or (name in ("script", "style") and not match[1]):
+            end = re.compile(f"</{name}" if name else "-->", re.IGNORECASE).search(markup, position)
+            position = end.end() if end else len(markup)
+            continue
+        work += cost_per_tag
+        if work > _MAX_WORK or (len(match[0]) > _MAX_ATTRIBUTES and _has_too_many_attributes(match[0])):
+            return match.start()
+        if name in _SELF_ENDING or (match[1] and not open_tags[name]):
+            continue
+        change = -1 if match[1] else 1
+        open_tags[name] += change
+        cost_per_tag += change * (100 if name in _FORMATTING and name != "a" else 1)
+    return len(markup)
+
+
+def _has_too_many_attributes(tag: str) -> bool:
+    return len(re.sub(r""""[^"]*+"?|'[^']*+'?""", "", tag).split()) > _MAX_ATTRIBUTES
+
+
+def take_text(tree: LexborHTMLParser, markup_chars: int) -> PageText:
+    """Removes what is not read from the tree, so call it after whatever needs scripts."""
+    title = tree.css_first("title:not(svg title)")
+    tree.strip_tags(["script", "style", "template", "noscript"])
+    text = tree.body.text(separator=" ") if tree.body else ""
+    return PageText(" ".join(title.text().split()) if title else "", text[:KEPT_TEXT], count_words(text), markup_chars)
+
+
+def read_text(markup: str) -> PageText:
+    return take_text(parse_html(markup), len(markup))

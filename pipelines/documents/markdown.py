@@ -1,0 +1,69 @@
+"""Markdown documents, llms.txt among them."""
+
+import re
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from pipelines.documents.shapes import load_json, looks_like_html, utf8
+
+_OUTLINE_BYTES = 32 * 1024
+_LLMS_BYTES = 128 * 1024
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n)(?:.*\n)*?---[ \t]*\n")
+_MARKED_UP = ("heading_open", "bullet_list_open", "ordered_list_open", "blockquote_open", "fence")
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_FULL = MarkdownIt("commonmark")
+
+
+@dataclass(frozen=True)
+class Outline:
+    headings: list[str]
+    has_markup: bool
+    """It has a heading, list, quote, fence or link, which plain prose would not."""
+    text: str
+
+
+@dataclass(frozen=True)
+class LlmsTxt:
+    h1_first: bool
+    has_summary: bool
+    links: list[str]
+
+
+def _source(body: bytes, length: int) -> str | None:
+    start = body[:length]
+    if looks_like_html(start) or b"\0" in start or (start.lstrip()[:1] in b"{[" and load_json(body) is not None):
+        return None
+    return _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", utf8(start)))
+
+
+def parse_outline(body: bytes) -> Outline | None:
+    """None unless the body is text that is neither HTML nor JSON."""
+    source = _source(body, _OUTLINE_BYTES)
+    tokens = _BLOCKS.parse(source) if source else []
+    if all(token.type == "html_block" for token in tokens):
+        return None
+    headings = [tokens[n + 1].content for n, token in enumerate(tokens) if token.type == "heading_open"]
+    text = " ".join(token.content for token in tokens if token.type == "inline")
+    has_markup = "](" in text or any(token.type in _MARKED_UP for token in tokens)
+    return Outline([heading for heading in headings if heading], has_markup, text)
+
+
+def parse_headed(body: bytes) -> Outline | None:
+    outline = parse_outline(body)
+    return outline if outline and outline.headings else None
+
+
+def parse_llms_txt(body: bytes) -> LlmsTxt | None:
+    """None unless it is Markdown with an H1."""
+    source = _source(body, _LLMS_BYTES)
+    tokens = _FULL.parse(source) if source else []
+    blocks = [token for token in tokens if token.level == 0 and token.nesting >= 0]
+    title = next((n for n, token in enumerate(blocks) if token.tag == "h1"), None)
+    if title is None:
+        return None
+    after_title = (token for token in blocks[title + 1 :] if token.type in ("heading_open", "blockquote_open"))
+    first_after: Token | None = next(after_title, None)
+    links = [str(c.attrs["href"]) for token in tokens for c in token.children or () if c.type == "link_open"]
+    return LlmsTxt(title == 0, first_after is not None and first_after.type == "blockquote_open", links)

@@ -1,0 +1,91 @@
+"""What a scan saw, in the form that both a live crawl and a stored one provide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from warehouse.responses import joined_headers, media_type_of, text_of
+
+BODY_CAP = 2 * 2**20
+OPENAPI_BODY_CAP = 16 * 2**20
+ACCEPT_ANY = "*/*"
+ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
+ACCEPT_MARKDOWN = "text/markdown"
+ROBOTS_PROBE = "robots"
+
+
+class Ask(NamedTuple):
+    """A GET that a reader needs. `url` is in normal form."""
+
+    url: str
+    probe: str
+    accept: str = ACCEPT_ANY
+    body_cap: int = BODY_CAP
+    skip_stream: bool = False
+    """An event stream is an answer in itself, so do not wait for its end."""
+
+    @property
+    def key(self) -> tuple[str, bool]:
+        """One request serves every ask for a URL, except that Markdown negotiation needs its own."""
+        return self.url, self.accept == ACCEPT_MARKDOWN
+
+
+@dataclass
+class Exchange:
+    """One row of `requests`."""
+
+    url: str
+    probe: str
+    request_headers: list[tuple[str, str]]
+    seq: int = 0
+    sent: bool = False
+    status: int | None = None
+    error: str | None = None
+    error_detail: str | None = None
+    response_headers: list[tuple[str, str]] = field(default_factory=list)
+    body_sha256: str | None = None
+    body_bytes: int = 0
+    truncated: bool = False
+    elapsed_ms: int = 0
+    ip: str | None = None
+    read_body: Callable[[], bytes] = bytes
+    """Bodies stay on disk until they are needed."""
+
+    @property
+    def key(self) -> tuple[str, bool]:
+        return self.url, ("Accept", ACCEPT_MARKDOWN) in self.request_headers
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        return joined_headers(self.response_headers)
+
+    @property
+    def media_type(self) -> str:
+        return media_type_of(self.headers.get("content-type", ""))
+
+    def html_text(self) -> str:
+        """The body in the encoding that its BOM, its header or its markup declares."""
+        return text_of(self.read_body(), self.headers.get("content-type", ""))
+
+
+class DnsAnswer(NamedTuple):
+    """One row of `dns_answers`."""
+
+    name: str
+    type: str
+    rcode: str
+    records: list[tuple[str, str]]
+
+
+@dataclass
+class Scan:
+    """A finished scan, on its way into a part."""
+
+    row: dict[str, Any]
+    """Its row of `scan_attempts`, less the part."""
+    exchanges: list[Exchange]
+    dns_answers: list[DnsAnswer]
+    facts: dict[str, Any]
+    release: Callable[[], None]
+    """Frees the bodies."""

@@ -1,0 +1,122 @@
+"""Gathers finished scans into parts, and commits each part whole."""
+
+from collections.abc import Callable, Collection
+from time import monotonic
+from typing import Any
+
+import pyarrow as pa
+
+from pipelines.observations import Scan
+from pipelines.site.survey import EXTRACTOR_VERSION
+from warehouse.sweep_folder import FileWriter, SweepFolder, new_id
+from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
+
+PART_SCANS = 1000
+PART_SECONDS = 20
+# Replay holds one part's bodies and headers at a time, so this bounds its memory.
+PART_BYTES = 48 * 2**20
+_BODY_BATCH_BYTES = 4 * 2**20
+_ROW_BATCH_SCANS = 50
+_ROW_TABLES = (SCAN_ATTEMPTS, REQUESTS, DNS_ANSWERS, SITE_FACTS)
+_EXCHANGE_FIELDS = [name for name in REQUESTS.schema.names if name not in ("scan_id", "sweep", "part_id", "method")]
+
+
+class _Part:
+    def __init__(self, folder: SweepFolder) -> None:
+        self.id = new_id()
+        self.opened = monotonic()
+        self.scans = 0
+        self.size = 0
+        self.bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=self.id)
+        self.batches: dict[str, list[pa.RecordBatch]] = {table.name: [] for table in _ROW_TABLES}
+        self._rows: dict[str, list[dict[str, Any]]] = {table.name: [] for table in _ROW_TABLES}
+        self._digests: set[str] = set()
+        self._body_rows: list[dict[str, Any]] = []
+        self._body_bytes = 0
+
+    def add(self, scan: Scan) -> None:
+        keys = {"scan_id": scan.row["scan_id"], "sweep": scan.row["sweep"], "part_id": self.id}
+        self._rows[SCAN_ATTEMPTS.name].append(scan.row | keys)
+        self._rows[SITE_FACTS.name].append(scan.facts | keys)
+        self._rows[DNS_ANSWERS.name] += [answer._asdict() | keys for answer in scan.dns_answers]
+        for exchange in scan.exchanges:
+            fields = vars(exchange)
+            self._rows[REQUESTS.name].append(
+                {name: fields[name] for name in _EXCHANGE_FIELDS} | keys | {"method": "GET"}
+            )
+            if exchange.body_sha256 and exchange.body_sha256 not in self._digests:
+                self._digests.add(exchange.body_sha256)
+                self._body_rows.append(keys | {"body_sha256": exchange.body_sha256, "body": exchange.read_body()})
+                self._body_bytes += exchange.body_bytes
+                self.size += exchange.body_bytes
+                if self._body_bytes >= _BODY_BATCH_BYTES:
+                    self.flush_bodies()
+        self.scans += 1
+        if self.scans % _ROW_BATCH_SCANS == 0:
+            self.flush_rows()
+
+    def flush_bodies(self) -> None:
+        self.bodies.write(pa.RecordBatch.from_pylist(self._body_rows, BODIES.schema))
+        self._body_rows, self._body_bytes = [], 0
+
+    def flush_rows(self) -> None:
+        """As Arrow, rows take a tenth of the memory."""
+        for table in _ROW_TABLES:
+            self.batches[table.name].append(pa.RecordBatch.from_pylist(self._rows[table.name], table.schema))
+            self.size += self.batches[table.name][-1].nbytes
+            self._rows[table.name] = []
+
+
+class PartWriter:
+    def __init__(self, folder: SweepFolder, shards: Collection[int], on_scan: Callable[[], None]) -> None:
+        self._folder = folder
+        self._shards = shards
+        self._on_scan = on_scan
+        self._part: _Part | None = None
+
+    def add(self, scan: Scan) -> None:
+        # A part that an error leaves half made is dropped, and a resume scans its targets again.
+        part, self._part = self._part or _Part(self._folder), None
+        part.add(scan)
+        self._part = part
+        scan.release()
+        self._on_scan()
+        self.commit_if_due()
+
+    def commit_if_due(self) -> None:
+        part = self._part
+        if part and (part.scans >= PART_SCANS or part.size >= PART_BYTES or monotonic() - part.opened >= PART_SECONDS):
+            self.commit()
+
+    def commit(self) -> None:
+        part, self._part = self._part, None
+        if part is None:
+            return
+        part.flush_bodies()
+        part.flush_rows()
+        files = [part.bodies.close()]
+        for table in _ROW_TABLES:
+            rows = pa.Table.from_batches(part.batches[table.name])
+            version = EXTRACTOR_VERSION if table is SITE_FACTS else None
+            files.append(self._folder.write(table, rows, group=part.id, extractor_version=version))
+        self._folder.commit(files, shards=self._shards)
+
+
+class PartPipeline:
+    """The Scrapy item pipeline that hands each scan to its spider's PartWriter."""
+
+    def __init__(self, crawler: Any) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Any) -> "PartPipeline":
+        return cls(crawler)
+
+    def process_item(self, item: Scan) -> Scan:
+        spider = self._crawler.spider
+        try:
+            if not spider.failure:
+                spider.parts.add(item)
+        except Exception as error:
+            spider.fail(error)
+        return item

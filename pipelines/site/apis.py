@@ -1,0 +1,166 @@
+"""Facts of a site's APIs: OpenAPI, the catalog, documentation, sandbox and status page."""
+
+import re
+from itertools import islice
+
+from pipelines.documents.api_catalog import API_RELATIONS, CatalogLink, parse_api_catalog
+from pipelines.documents.feeds import FEED_TYPES, parse_feed
+from pipelines.documents.homepage import link_elements
+from pipelines.documents.html import KEPT_TEXT, PageText, count_words, parse_html, read_text
+from pipelines.documents.links import Link, parse_link_header
+from pipelines.documents.openapi import OpenApi, parse_openapi
+from pipelines.observations import ACCEPT_HTML, Ask
+from pipelines.site.answers import Answer
+from pipelines.site.plan import ask_for, fallbacks, fixed
+from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
+from pipelines.site.site import Site, remembered
+from pipelines.urls import host_of, path_of, registrable_domain
+
+MAX_DOCS_POINTERS = 3
+_DOCS_SECTIONS = "docs?|documentation|developers?|api-?docs|api-reference|reference"
+_DOCS_SEGMENT = re.compile(rf"(?:^|/)(?:{_DOCS_SECTIONS})(?:\.html?)?(?:[/?#]|$)", re.IGNORECASE)
+_DOCS_TEXT = re.compile(r"\b(?:docs|documentation|developers?|api reference)\b")
+_STATUS_HINT = re.compile(r"status|uptime", re.IGNORECASE)
+_STATUS_URL = re.compile(
+    r"https?://(?:status\.|[\w-]+status\.|uptime\.|[\w.-]+\.(?:statuspage\.io|instatus\.com|status\.io)/"
+    r"|[^/]+/(?:system-|service-)?status(?:\.html?)?/?$)"
+)
+_SANDBOX_WORD = re.compile(r"sandbox|(?<![a-z])(?:staging|test|testing|uat)(?![a-z])", re.IGNORECASE)
+_SANDBOX_PHRASE = re.compile(r"\bsandbox\b|\b(?:test|testing|staging)\s(?:environment|mode|server)", re.IGNORECASE)
+
+
+@remembered
+def catalog(site: Site) -> Search[list[CatalogLink]]:
+    linked = [url for url in site.linked(lambda link: "api-catalog" in link.rels) if site.is_own(url)]
+    return search(site, parse_api_catalog, fixed(site, "catalog"), [Ask(url, "catalog") for url in linked[:1]])
+
+
+def _catalog_targets(site: Site, rel: str) -> list[str]:
+    result = catalog(site)
+    hrefs = [link.href for link in result.document or () if link.rel == rel]
+    return site.resolve(hrefs, result.answer.final.url) if hrefs else []
+
+
+def read_catalog(site: Site) -> Reading:
+    result = catalog(site)
+    if result.document is None:
+        return result.reading()
+    hrefs = [link.href for link in result.document if link.rel in API_RELATIONS]
+    answers = [*openapi(site).tried, *_documentation(site)[0]]
+    return result.reading(apis=len(hrefs), endpoints=declared_endpoints(hrefs, result.answer.final.url, answers))
+
+
+@remembered
+def openapi(site: Site) -> Search[OpenApi]:
+    declared = [*site.linked(lambda link: "service-desc" in link.rels), *_catalog_targets(site, "service-desc")]
+    own = list(dict.fromkeys(url for url in declared if site.is_own(url)))
+    first = [*(ask_for(url, "openapi") for url in own[:2]), *fixed(site, "openapi")]
+    result = search(site, parse_openapi, first, fallbacks(site, "openapi"))
+    elsewhere = any(re.search("openapi|swagger", url.lower()) for url in declared if not site.is_own(url))
+    result.note_gap("off_origin" if elsewhere else None)
+    return result.prefer(lambda document: len(document.missing))
+
+
+def read_openapi(site: Site) -> Reading:
+    result = openapi(site)
+    if (document := result.document) is None:
+        return result.reading()
+    base = result.answer.final.url
+    endpoints = [server.rstrip("/") + (document.plain_get or "/") for server in document.servers]
+    plain = [endpoint for endpoint in endpoints if document.plain_get and "{" not in endpoint]
+    own = [url for url in site.resolve(plain, base) if site.is_own(url)]
+    called = site.answers(Ask(url, "endpoint", skip_stream=True) for url in own[:1])
+    return result.reading(
+        *called,
+        missing=document.missing,
+        operations=document.operations,
+        described_operations=document.described_operations,
+        endpoints=declared_endpoints(endpoints, base, called),
+    )
+
+
+@remembered
+def _documentation(site: Site) -> tuple[list[Answer], list[str]]:
+    """The answers to the pointers that are requested, and the other pointers."""
+    anchors = [url for url in site.anchors(_DOCS_SEGMENT) if _DOCS_SEGMENT.search(path_of(url).partition("?")[0])]
+    anchors.sort(key=lambda url: (not site.is_own(url), url.rstrip("/").count("/")))
+    pointers = list(dict.fromkeys([*site.linked(lambda link: "service-doc" in link.rels), *anchors]))
+    answers = site.answers(Ask(url, "docs", ACCEPT_HTML) for url in pointers[:MAX_DOCS_POINTERS])
+    others = [*pointers, *_catalog_targets(site, "service-doc")]
+    return answers, [url for url in dict.fromkeys(others) if url not in pointers[:MAX_DOCS_POINTERS]]
+
+
+def _documentation_pages(site: Site) -> list[tuple[Answer, PageText]]:
+    pages = []
+    for answer in filter(site.holds_document, _documentation(site)[0]):
+        if site.is_html(answer.final):
+            pages.append((answer, site.log.parse_markup(answer.final, read_text)))
+        elif answer.final.media_type.startswith("text/"):
+            text = answer.final.html_text()
+            pages.append((answer, PageText("", text[:KEPT_TEXT], count_words(text), 0)))
+    return pages
+
+
+def read_docs(site: Site) -> Reading:
+    answers, unrequested = _documentation(site)
+    pages = _documentation_pages(site)
+    facts = {
+        "pages": [{"url": answer.ask.url, "words": page.words, "chars": page.markup_chars} for answer, page in pages],
+        "requested": len(answers),
+        "unanswered": sum(answer.gap is not None for answer in answers),
+        "unrequested": unrequested[:10],
+        "text_anchors": len(_DOCS_TEXT.findall("\n".join(site.homepage.anchor_texts))) if site.homepage else 0,
+    }
+    gap = first_gap(site.home.gap, *(answer.gap for answer in answers))
+    return Reading(facts, [*(answer for answer, _ in pages), *answers, site.home], gap)
+
+
+def _names_sandbox(reference: str) -> bool:
+    """The registrable domain is left out, or every URL under .test would name a test environment."""
+    authority = re.match(r"(?:https?:)?//([^/:?#]+)", reference.lower())
+    domain = registrable_domain(authority[1]) if authority else ""
+    return _SANDBOX_WORD.search(reference.lower().replace(domain, "", 1)) is not None
+
+
+def read_sandbox(site: Site) -> Reading:
+    described, listed, docs = openapi(site), catalog(site), read_docs(site)
+    sources: list[Answer] = []
+    if (document := described.document) and any(map(_names_sandbox, (*document.servers, *document.server_notes))):
+        sources.append(described.answer)
+    if any(
+        _names_sandbox(link.href[:500]) or _SANDBOX_PHRASE.search(link.title) for link in (listed.document or [])[:500]
+    ):
+        sources.append(listed.answer)
+    sources += [answer for answer, page in _documentation_pages(site) if _SANDBOX_PHRASE.search(page.text)]
+    evidence = sources or [*described.evidence[:1], *listed.evidence, *docs.evidence]
+    return Reading(
+        {"sources": [answer.ask.url for answer in sources]}, evidence, first_gap(described.gap, listed.gap, docs.gap)
+    )
+
+
+def _read_links(markup: str) -> list[Link]:
+    tree = parse_html(markup)
+    anchors = (node.attributes["href"] or "" for node in tree.css('a[href$=".atom"], a[href$=".rss"]'))
+    return [*link_elements(tree), *(Link(href, ("alternate",), FEED_TYPES[0]) for href in islice(anchors, 5))]
+
+
+def read_status(site: Site) -> Reading:
+    pointers = [*site.linked(lambda link: "status" in link.rels), *_catalog_targets(site, "status")]
+    anchors = [url for url in site.anchors(_STATUS_HINT) if _STATUS_URL.match(url)]
+    domain = registrable_domain(host_of(site.origin))
+    pointers += sorted(anchors, key=lambda url: registrable_domain(host_of(url)) != domain)
+    answers = site.answers(Ask(url, "status", ACCEPT_HTML) for url in list(dict.fromkeys(pointers))[:2])
+    result = Search(
+        found=[(None, answer) for answer in answers if site.holds_document(answer)],
+        tried=answers or [site.home],
+        first_gap=first_gap(site.home.gap, catalog(site).gap, *(answer.gap for answer in answers)),
+    )
+    if not result.found:
+        return result.reading()
+    page = result.answer.final
+    links = parse_link_header(page.headers.get("link", ""))
+    links += site.log.parse_markup(page, _read_links) if site.is_html(page) else []
+    feeds = site.resolve((link.href for link in links if link.type in FEED_TYPES), page.url)
+    beside = [url for url in feeds if host_of(url) == host_of(page.url)]
+    feed = search(site, parse_feed, [Ask(url, "status") for url in beside[:1]] or [result.answer.ask])
+    return result.reading(*feed.evidence, newest_entry=feed.document.newest if feed.document else None)

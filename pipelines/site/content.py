@@ -1,0 +1,127 @@
+"""Facts of the site's machine-readable text: llms.txt, Markdown, feeds and search descriptions."""
+
+import re
+from collections.abc import Callable
+
+from pipelines.documents.feeds import FEED_TYPES, has_search_template, parse_feed
+from pipelines.documents.html import UNSPACED_RUN
+from pipelines.documents.markdown import Outline, parse_headed, parse_llms_txt, parse_outline
+from pipelines.observations import ACCEPT_HTML, Ask
+from pipelines.site.plan import fixed, is_always_asked
+from pipelines.site.reading import Reading, Search, search, search_linked
+from pipelines.site.site import Site, remembered
+from pipelines.urls import path_of
+
+MAX_LLMS_LINKS = 5
+
+
+def read_llms(site: Site) -> Reading:
+    result = search(site, parse_llms_txt, fixed(site, "llms"))
+    if (document := result.document) is None:
+        return result.reading()
+    own = [url for url in site.resolve(document.links, result.answer.final.url) if site.is_own(url)]
+    free = [url for url in own if is_always_asked(site, url)]
+    sampled = [url for url in own if url not in free and site.allows(url)][:MAX_LLMS_LINKS]
+    answers = site.answers(Ask(url, "llms_link", ACCEPT_HTML) for url in (*free, *sampled))
+    answered = [
+        answer for answer in answers if answer.gap in (None, "forbidden", "server_error") and answer.status != 503
+    ]
+    broken = [answer for answer in answered if not site.holds_document(answer)]
+    return result.reading(
+        *broken,
+        *answers,
+        h1_first=document.h1_first,
+        has_summary=document.has_summary,
+        links=len(document.links),
+        links_sampled=len(answers),
+        broken_links=[f"{path_of(a.ask.url)} ({'the catch-all page' if a.ok else a.status})" for a in broken],
+        unanswered_links=len(answers) - len(answered),
+    )
+
+
+def headed_markdown(probe: str) -> Callable[[Site], Reading]:
+    def read(site: Site) -> Reading:
+        result = search(site, parse_headed, fixed(site, probe))
+        return result.reading(headings=len(result.document.headings) if result.document else None)
+
+    return read
+
+
+def _is_markdown(outline: Outline, media_type: str) -> bool:
+    """Any text is valid Markdown, so plain prose counts only under the label."""
+    return outline.has_markup or "markdown" in media_type
+
+
+def read_twin(site: Site) -> Reading:
+    declared = site.linked(lambda link: "markdown-alternate" in link.rels)
+    result = search_linked(site, parse_outline, declared, "twin", *fixed(site, "twin"))
+    result.found = [pair for pair in result.found if _is_markdown(pair[0], pair[1].final.media_type)]
+    if not result.found and site.is_open and site.home.final.url in declared:
+        # A link to the homepage itself says that its twin is to be had by negotiation.
+        result.found = _negotiated(site).found
+    return result.reading()
+
+
+@remembered
+def _negotiated(site: Site) -> Search[Outline]:
+    (answer,) = site.answers([site.negotiation_ask])
+    result = Search[Outline](tried=[answer], first_gap=answer.gap)
+    if not answer.ok or not site.home.ok or answer.final.body_sha256 == site.home.final.body_sha256:
+        return result
+    outline = site.log.parse(answer.final, parse_outline)
+    if (
+        outline is None
+        or not _is_markdown(outline, answer.final.media_type)
+        or "markdown" in site.home.final.media_type
+    ):
+        return result
+    # One Markdown body for every path is a catch-all, unless the homepage is the catch-all in HTML too.
+    if not (site.control.ok and site.is_same_page(site.control, site.home)):
+        (control,) = site.answers([site.negotiation_ask._replace(url=site.control.ask.url, probe="control")])
+        if control.ok and site.is_same_page(answer, control):
+            return result
+    result.found.append((outline, answer))
+    return result
+
+
+def _vocabulary(text: str) -> set[str]:
+    text = re.sub(r"\]\([^()\s]*+\)", " ", text.casefold())
+    pairs = {run[n : n + 2] for run in UNSPACED_RUN.findall(text) for n in range(len(run) - 1)}
+    words = set(re.findall(r"[^\W_]+", UNSPACED_RUN.sub(" ", text)))
+    # Short words are on every page.
+    return pairs | ({word for word in words if len(word) > 3} or words)
+
+
+def read_negotiation(site: Site) -> Reading:
+    result = _negotiated(site)
+    if (outline := result.document) is None:
+        return result.reading()
+    page = site.homepage
+    html = (
+        f"{page.text.title} {page.meta.get('description', '')} {page.text.text}"
+        if page
+        else site.home.final.html_text()
+    )
+    on_page = _vocabulary(html) | set(re.findall(r"\b\w{1,3}\b", html[:2000].casefold()))
+    samples = [words for words in map(_vocabulary, (outline.text, *outline.headings[:1])) if words]
+    # Where negotiation redirects, it is the redirect that varies.
+    vary = ",".join(hop.headers.get("vary", "") for hop in result.answer.hops)
+    return result.reading(
+        site.home,
+        varies=not {"accept", "*"}.isdisjoint(name.strip().lower() for name in vary.split(",")),
+        overlap=max((len(words & on_page) / len(words) for words in samples), default=0.0),
+    )
+
+
+def linked_feeds(site: Site) -> list[str]:
+    return site.linked(lambda link: "alternate" in link.rels and link.type in FEED_TYPES)
+
+
+def read_feed(site: Site) -> Reading:
+    result = search_linked(site, parse_feed, linked_feeds(site), "feed").prefer(lambda feed: not feed.entries)
+    return result.reading(entries=result.document.entries if result.document else None)
+
+
+def read_opensearch(site: Site) -> Reading:
+    declared = site.linked(lambda link: "search" in link.rels and "opensearchdescription" in link.type)
+    return search_linked(site, has_search_template, declared[:1], "opensearch").reading()

@@ -1,0 +1,138 @@
+"""Facts of sitemaps and DNS agent records."""
+
+import re
+from dataclasses import dataclass, field
+
+from pipelines.documents.agent_records import judge_record
+from pipelines.documents.robots import Robots
+from pipelines.documents.sitemap import Sitemap, parse_sitemap
+from pipelines.observations import Ask
+from pipelines.site.access import robots_file
+from pipelines.site.answers import Answer
+from pipelines.site.plan import fallbacks, fixed
+from pipelines.site.reading import Reading, Search
+from pipelines.site.site import Site, remembered
+from pipelines.urls import is_address, is_localhost, normal_url, path_of
+
+MAX_SITEMAP_FILES = 6
+_FILES_PER_LEVEL = 3
+_MAX_LEVELS = 3
+PRODUCT_SITEMAP = re.compile(r"products?(?![a-z])(?![_-]?(?:cat|tag|brand))", re.IGNORECASE)
+_ARTICLE_SITEMAP = re.compile(r"news|post|article|blog", re.IGNORECASE)
+
+
+@dataclass
+class Sitemaps:
+    search: Search[Sitemap] = field(default_factory=Search)
+    """Found are the files that list a URL."""
+    routes: dict[str, list[Answer]] = field(default_factory=dict)
+    """For each file, by the URL asked, the indexes that led to it and then itself."""
+
+
+def _choose(urls: list[str], count: int) -> list[str]:
+    """A product and an article sitemap first: on shop platforms the first child often holds neither."""
+    telling = [
+        next((url for url in urls if kind.search(path_of(url))), "") for kind in (PRODUCT_SITEMAP, _ARTICLE_SITEMAP)
+    ]
+    return [url for url in dict.fromkeys([*telling, *urls]) if url][:count]
+
+
+@remembered
+def sitemaps(site: Site) -> Sitemaps:
+    robots = robots_file(site)
+    declared = site.resolve((robots.document or Robots()).values("sitemap"), f"{site.origin}/robots.txt")
+    declared += site.linked(lambda link: "sitemap" in link.rels)
+    result = Sitemaps()
+    _descend(
+        site, result, [*(Ask(url, "sitemap") for url in _choose(declared, _FILES_PER_LEVEL)), *fixed(site, "sitemap")]
+    )
+    if not result.search.found:
+        _descend(site, result, fallbacks(site, "sitemap"))
+    result.search.note_gap(robots.gap)
+    return result
+
+
+def _descend(site: Site, result: Sitemaps, asks: list[Ask]) -> None:
+    level: dict[Ask, list[Answer]] = {ask: [] for ask in asks if ask.url not in result.routes}
+    seen = {answer.final.url for answer in result.search.tried if answer.hops}
+    allowance = MAX_SITEMAP_FILES
+    for _ in range(_MAX_LEVELS):
+        children: dict[str, list[Answer]] = {}
+        for answer in site.answers(level):
+            route = result.routes[answer.ask.url] = [*level[answer.ask], answer]
+            result.search.tried.append(answer)
+            result.search.note_gap(answer.gap)
+            if not answer.ok or answer.final.url in seen:
+                continue
+            seen.add(answer.final.url)
+            sitemap = site.log.parse(answer.final, parse_sitemap)
+            if not (sitemap.urls or sitemap.children):
+                cut = sitemap.cut or (answer.final.truncated and not site.is_html(answer.final))
+                result.search.note_gap("truncated" if cut and not site.is_catch_all(answer) else None)
+            elif not site.is_catch_all(answer):
+                allowance -= 1
+                result.search.found += [(sitemap, answer)] if sitemap.urls else []
+                # An index can name thousands of files, so the telling ones are picked out before the cap.
+                named = [*filter(PRODUCT_SITEMAP.search, sitemap.children)][:20] + sitemap.children
+                children |= dict.fromkeys(site.resolve(named, answer.final.url), route)
+        fresh = [url for url in children if url not in result.routes]
+        level = {Ask(url, "sitemap"): children[url] for url in _choose(fresh, max(0, min(_FILES_PER_LEVEL, allowance)))}
+
+
+def read_sitemap(site: Site) -> Reading:
+    result = sitemaps(site)
+    found = result.search.found
+    if not found:
+        return result.search.reading()
+
+    def defects(leaf: Answer) -> list[str]:
+        listed = []
+        for answer in result.routes[leaf.ask.url]:
+            sitemap = site.log.parse(answer.final, parse_sitemap)
+            # A file that the size cap cut is not at fault for ending early.
+            malformed = sitemap.malformed and not (sitemap.cut or answer.final.truncated)
+            listed += sitemap.defects or (["not well-formed"] if malformed else [])
+        return sorted(set(listed))
+
+    sitemap, answer = min(found, key=lambda pair: len(defects(pair[1])))
+    distinct = {each.final.body_sha256: document for document, each in found}.values()
+    prefix = f"{site.origin}/"
+    urls = [url for each in distinct for url in each.urls]
+    spellings = {"/".join(url.split("/", 3)[:3]) for url in urls if not url.startswith((prefix, "/"))}
+    foreign = {each for each in sorted(spellings)[:200] if normal_url(each) != prefix}
+    return Search([(sitemap, answer)]).reading(
+        *(each for each in result.search.tried if each.ok and each is not answer),
+        form=sitemap.form,
+        gzipped=sitemap.gzipped,
+        defects=defects(answer),
+        urls=len(urls),
+        dated_urls=sum(each.dated_urls for each in distinct),
+        foreign_urls=sum("/".join(url.split("/", 3)[:3]) in foreign for url in urls) if foreign else 0,
+        has_news=any(each.has_news for each in distinct),
+    )
+
+
+def agent_questions(host: str) -> list[tuple[str, str]]:
+    if is_address(host) or is_localhost(host):
+        return []
+    domains = dict.fromkeys([host, host.removeprefix("www.") if host.count(".") > 1 else host])
+    questions = (("_agent", "TXT"), ("_index._agents", "SVCB"), ("_index._agents", "TXT"))
+    return [(f"{label}.{domain}", record_type) for domain in domains for label, record_type in questions]
+
+
+def read_dns(site: Site) -> Reading:
+    questions = agent_questions(site.target.host)
+    if not questions:
+        return Reading({"is_address": True})
+    asked = [answer for answer in site.dns_answers if (answer.name, answer.type) in questions]
+    answered = [answer for answer in asked if answer.rcode in ("NOERROR", "NXDOMAIN")]
+    facts = {"is_address": False, "questions": [f"{name} {record_type}" for name, record_type in questions]}
+    if not answered:
+        unasked = "not_collected" if site.is_open else "site_refused"
+        return Reading(
+            facts, gap=unasked if not asked else "resolver_off" if asked[0].rcode == "OFF" else "dns_failure"
+        )
+    records = {(answer.name, answer.type, *record) for answer in answered for record in answer.records}
+    verdicts = [judge_record(name, kind, value) for name, wanted, kind, value in records if kind == wanted]
+    counts = {"valid_records": verdicts.count(True), "defective_records": verdicts.count(False)}
+    return Reading(facts | counts | {"other_type_records": len(records) - len(verdicts)})

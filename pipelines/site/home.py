@@ -1,0 +1,110 @@
+"""Facts of the homepage and the control."""
+
+import re
+from typing import Any
+
+from langcodes.tag_parser import LanguageTagError, parse_tag
+
+from pipelines.documents.homepage import Homepage
+from pipelines.documents.html import count_words
+from pipelines.site.reading import Reading
+from pipelines.site.site import Site
+from pipelines.urls import host_of, normal_url, registrable_domain
+
+_NOINDEX = re.compile(r"(?:^|[\s,;:])noindex\b|(?:^|,)\s*none\s*(?:,|$)", re.IGNORECASE)
+_PRICING = "pricing|plans|plans-and-pricing"
+_SIGN_UP = "sign[ _-]?up|register|(?:start[ -])?free[ -]trial|create[ -](?:an[ -])?account"
+_RETURNS = (
+    "(?:shipping-(?:and-)?)?(?:returns?|refunds?)(?:[ _-](?:policy|(?:and|&)?[ _-]?(?:exchanges|refunds|returns)))?"
+)
+_LINK_TOPICS = {
+    "cart": "cart|basket|(?:shopping|view)[ -](?:cart|bag)",
+    "pricing": _PRICING,
+    "sign-up": _SIGN_UP,
+    "returns": _RETURNS,
+}
+_TOPIC_IN_HREFS = {t: re.compile(rf"[/#\n](?:{words})(?:\.\w+)?/?[?#\n]") for t, words in _LINK_TOPICS.items()}
+_TOPIC_IN_TEXTS = {t: re.compile(rf"\n(?:{words})\n") for t, words in _LINK_TOPICS.items()}
+_COPY_TOPICS = {
+    "sell-on": ("sell on ", "sell with us", "become a seller", "become a vendor", "start selling"),
+    "sdk": (" sdk", "api reference", "npm install", "pip install", "client library", "client libraries", "api key"),
+    "booking": (
+        *("book now", "book online", "book a table", "book a room", "book an appointment", "book your "),
+        *("make a reservation", "reserve a table", "schedule an appointment", "request an appointment"),
+    ),
+}
+
+
+def read_home(site: Site) -> Reading:
+    home = site.home
+    facts: dict[str, Any] = {"url": home.final.url if home.status else None, "status": home.status}
+    if home.gap is None:
+        facts |= {"is_page": site.homepage is not None, "words": 0}
+    if home.ok:
+        facts |= _header_facts(site)
+        if site.homepage:
+            facts |= _page_facts(site, site.homepage)
+        elif home.final.media_type.startswith("text/"):
+            facts["words"] = count_words(home.final.html_text())
+    kept_out = home.hops and home.final.error in ("robots_disallowed", "robots_unreachable", "crawl_delay")
+    return Reading(facts, [home, site.robots_at(site.origin)[0]] if kept_out else [home], home.gap)
+
+
+def read_control(site: Site) -> Reading:
+    control = site.control
+    return Reading({"url": control.ask.url, "status": None if control.gap else control.status}, [control], control.gap)
+
+
+def _header_facts(site: Site) -> dict[str, Any]:
+    headers = site.home.final.headers
+    meta = site.homepage.meta if site.homepage else {}
+    directives = (headers.get("x-robots-tag", ""), meta.get("robots", ""), meta.get("googlebot", ""))
+    links = [*site.header_links, *(site.homepage.links if site.homepage else ())]
+    hrefs = [link.href for link in links if "canonical" in link.rels and link.href][:20]
+    # Two spellings of one URL are one canonical, and absolute if either is.
+    canonicals = {url: normal_url(href) for href in sorted(hrefs, key=len) for url in site.resolve([href])}
+    domain = registrable_domain(host_of(site.origin))
+    return {
+        "validators": [name for name in ("etag", "last-modified") if headers.get(name)],
+        "noindex": any(map(_NOINDEX.search, directives)),
+        "content_language": headers.get("content-language") or meta.get("content-language", ""),
+        "header_rels": sorted({rel for link in site.header_links for rel in link.rels}),
+        "canonicals": len(canonicals),
+        "relative_canonicals": sum(absolute is None for absolute in canonicals.values()),
+        "own_canonicals": sum(registrable_domain(host_of(url)) == domain for url in canonicals),
+    }
+
+
+def _page_facts(site: Site, page: Homepage) -> dict[str, Any]:
+    hrefs, texts = ("\n".join(("", *each, "")).lower() for each in (page.hrefs, page.anchor_texts))
+    copy = " ".join(page.text.text.lower().split())
+    return {
+        "words": page.text.words,
+        "markup_chars": page.text.markup_chars,
+        "title": page.text.title,
+        "has_description": "description" in page.meta,
+        "lang": page.lang,
+        "lang_well_formed": _is_language_tag(page.lang),
+        "has_main": page.has_main,
+        "has_h1": page.has_h1,
+        "controls": page.controls,
+        "named_controls": page.named_controls,
+        "element_rels": sorted({rel for link in page.links for rel in link.rels}),
+        "tool_forms": page.tool_forms,
+        "tool_scripts": page.tool_scripts,
+        "platform": page.platform or ("shopify" if "x-shopid" in site.home.final.headers else None),
+        "link_topics": [
+            t for t in _LINK_TOPICS if _TOPIC_IN_HREFS[t].search(hrefs) or _TOPIC_IN_TEXTS[t].search(texts)
+        ],
+        "copy_topics": [topic for topic, phrases in _COPY_TOPICS.items() if any(each in copy for each in phrases)],
+    }
+
+
+def _is_language_tag(tag: str) -> bool:
+    # langcodes also takes the underscores of locale names, which BCP 47 does not.
+    if not re.fullmatch(r"[A-Za-z0-9-]{2,64}", tag):
+        return False
+    try:
+        return bool(parse_tag(tag))  # type: ignore[no-untyped-call]
+    except LanguageTagError:
+        return False

@@ -1,0 +1,202 @@
+"""Reads a list of sites in whatever form users have it, and selects from it."""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.list_files import HEAD_LINES, Row, read_file, rows_of
+from pipelines.targets import InvalidTargetError, SiteTarget, parse_site, require_site
+from pipelines.urls import has_public_suffix, without_credentials
+from warehouse.errors import UsageError
+from warehouse.tables import REJECTED_LINES, TARGETS
+
+_TARGET_COLUMNS = (
+    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domainname", "domains", "hosts", "urls", "sites", "websites"),
+)
+_RANK_COLUMNS = ("rank", "globalrank", "#")
+_RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
+_CRUX_BUCKET = re.compile(r"[15]0{3,}")
+_RANK = re.compile(r"([0-9]{1,15}|[0-9]{1,3}(?:[,. '\xa0\u202f][0-9]{3}){1,4})(?:[.,]0{0,2})?")
+_BATCH_ROWS = 50_000
+_LISTED = pa.schema([field for field in TARGETS.schema if field.name not in ("sweep", "shard")])
+_REJECTED = pa.schema([field for field in REJECTED_LINES.schema if field.name != "sweep"])
+
+
+@dataclass(frozen=True)
+class TargetList:
+    name: str | None
+    sha256: str
+    targets: pa.Table
+    rejected: pa.Table
+    duplicates: int
+    listed: int
+    top: int | None = None
+    sample: int | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class _Layout:
+    target: int
+    rank: int | None
+    names: list[str]
+    is_bucketed: bool = False
+
+
+def single_site(text: str) -> TargetList:
+    site = require_site(text)
+    targets = pa.Table.from_pylist([_target_row(site, 1) | {"labels": []}], _LISTED)
+    return TargetList(None, hashlib.sha256(site.listed.encode()).hexdigest(), targets, _REJECTED.empty_table(), 0, 1)
+
+
+def read_target_list(name: str) -> TargetList:
+    content = read_file(name)
+    rows = rows_of(content, name)
+    head = list(islice(rows, HEAD_LINES))
+    layout, first_data_row = _find_layout(head, name)
+    file_bucket = match[1] if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
+    rejected: list[dict[str, Any]] = []
+    batches, listed = [], 0
+    seen: set[str] = set()
+    for chunk in _chunks(chain(head[first_data_row:], rows)):
+        listed += len(chunk)
+        accepted = []
+        for line, cells in chunk:
+            # A lone cell is the target, in whichever column the other rows keep theirs.
+            text = cells[layout.target] if layout.target < len(cells) else cells[0] if len(cells) == 1 else ""
+            try:
+                site = parse_site(text)
+            except InvalidTargetError as error:
+                shown = without_credentials(text or ",".join(cells))[:200]
+                rejected.append({"line": line, "text": shown, "reason": str(error) if text else "names no target"})
+                continue
+            row = _target_row(site, line)
+            if row["target_id"] not in seen:
+                seen.add(row["target_id"])
+                accepted.append(row | _other_columns(layout, cells, file_bucket))
+        batches.append(pa.RecordBatch.from_pylist(accepted, _LISTED))
+    if not seen:
+        example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
+        raise UsageError(f"{name} names no valid site{example}; give one name or URL a line, or a domain column.")
+    targets, bad = pa.Table.from_batches(batches, _LISTED), pa.Table.from_pylist(rejected, _REJECTED)
+    digest = hashlib.sha256(content).hexdigest()
+    return TargetList(Path(name).name, digest, targets, bad, listed - len(bad) - len(targets), listed)
+
+
+def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    while chunk := list(islice(rows, _BATCH_ROWS)):
+        yield chunk
+
+
+def _target_row(site: SiteTarget, line: int) -> dict[str, Any]:
+    return {"kind": "site", "target": site.listed, "target_id": site.id, "host": site.host, "line": line}
+
+
+def _other_columns(layout: _Layout, cells: list[str], file_bucket: str | None) -> dict[str, Any]:
+    names = layout.names + [f"column{n + 1}" for n in range(len(layout.names), len(cells))]
+    has_rank = layout.rank is not None and layout.rank < len(cells) and len(cells) > 1
+    rank = _rank(cells[layout.rank]) if has_rank and layout.rank is not None else None
+    used = (layout.target, layout.rank if rank is not None else None)
+    labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used and len(cells) > 1}
+    return {
+        "rank": None if layout.is_bucketed else rank,
+        "rank_bucket": rank if layout.is_bucketed else file_bucket and int(file_bucket),
+        "ecosystem": labels.pop("ecosystem", None),
+        "labels": list(labels.items()),
+    }
+
+
+def _rank(cell: str) -> int | None:
+    match = _RANK.fullmatch(cell)
+    return int(re.sub(r"\D", "", match[1])) if match else None
+
+
+def _site_in(cell: str) -> SiteTarget | None:
+    try:
+        return parse_site(cell)
+    except InvalidTargetError:
+        return None
+
+
+def _find_layout(head: list[Row], name: str) -> tuple[_Layout, int]:
+    """Which column is which, and where the data starts. What stands above a header is a title."""
+    first_site = next((n for n, (_, cells) in enumerate(head) if any(map(_site_in, cells))), len(head))
+    width = max((len(cells) for _, cells in head), default=1)
+    sites = [
+        [site for _, cells in head if n < len(cells) and (site := _site_in(cells[n]))] for n in range(min(width, 100))
+    ]
+    for position, (_, cells) in enumerate(head[: first_site + 5]):
+        keys = [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
+        named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
+        # After a row with a site in it, a lone word is a bad line rather than a header.
+        if named and not any(map(_site_in, cells)) and (position <= first_site or len(cells) > 1):
+            # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
+            target = next((n for n in named if n < len(sites) and sites[n]), named[0])
+            rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
+            ranks = [row[rank] for _, row in head[position + 1 :] if rank is not None and rank < len(row)]
+            is_crux = (
+                keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(_rank(r))) for r in ranks)
+            )
+            return _Layout(target, rank, _column_names(cells), is_crux), position + 1
+    counts = [sum(1 + has_public_suffix(site.host) for site in column) for column in sites]
+    target = counts.index(max(counts))
+    if counts.count(max(counts)) > 1 and max(counts) > 0:
+        raise UsageError(f"More than one column of {name} holds sites; add a header row that calls one of them domain.")
+    firsts = [cells[0] for _, cells in head[first_site:] if len(cells) > 1]
+    has_rank = target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts)
+    above = head[first_site - 1][1] if 0 < first_site < len(head) else []
+    if (
+        width > 1
+        and len(above) == len(head[min(first_site, len(head) - 1)][1])
+        and all(re.fullmatch(r"[^\d.]+", c) for c in above)
+    ):
+        return _Layout(target, 0 if has_rank else None, _column_names(above)), first_site
+    return _Layout(target, 0 if has_rank else None, []), 0
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = cell.lower() or f"column{position}"
+        names[f"{name}_{position}" if name in names else name] = None
+    return list(names)
+
+
+def select_targets(listing: TargetList, top: int | None, sample: int | None, seed: int | None) -> TargetList:
+    """Takes the top first, then a sample of that, and keeps the list's order."""
+    targets = listing.targets
+    if top is not None and top < len(targets):
+        targets = _top(targets, top)
+    if sample is not None:
+        seed = seed or 0
+        ids = targets["target_id"].to_pylist()
+        # A hash, unlike a random generator, draws the same sites on every Python and in any order of the list.
+        drawn = heapq.nsmallest(
+            sample, range(len(ids)), key=lambda n: hashlib.sha256(f"{seed}:{ids[n]}".encode()).digest()
+        )
+        targets = targets.take(sorted(drawn))
+    return replace(listing, targets=targets, top=top, sample=sample, seed=seed)
+
+
+def _top(targets: pa.Table, count: int) -> pa.Table:
+    buckets = targets["rank_bucket"]
+    if buckets.null_count == len(targets):
+        return targets.take(pc.sort_indices(targets, [("rank", "ascending")])[:count].sort())
+    bounds = sorted(pc.unique(buckets.drop_null()).to_pylist())
+    sizes = {pc.sum(pc.less_equal(buckets, bound)).as_py(): bound for bound in bounds}
+    bound = count if count in bounds else sizes.get(count)
+    if bound is None:
+        raise UsageError(
+            f"This list ranks in buckets, in which order is random, so it has no top {count}; "
+            f"give --top one of {', '.join(map(str, bounds))}, or use --sample."
+        )
+    return targets.filter(pc.less_equal(buckets, bound))

@@ -1,0 +1,54 @@
+"""The command line. Each command imports what it needs when it runs, which keeps the others quick to start."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from sweepmark.cli import reading, rubrics, sweeping
+from sweepmark.cli.terminal import say
+from warehouse.errors import UsageError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (sweeping.demo, sweeping.scan, sweeping.sweep, reading.show, reading.sql, reading.export):
+    app.command()(command)
+app.add_typer(rubrics.app, name="rubric")
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """A replayable census of how ready the web is for AI agents."""
+    if show_version or context.invoked_subcommand is None:
+        print(f"sweepmark {version('sweepmark')}" if show_version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit code: 0 done, 1 a gate failed, 2 wrong usage or input, 130 interrupted."""
+    try:
+        return int(app(arguments, prog_name="sweepmark", standalone_mode=False) or 0)
+    except UsageError as error:
+        problem = str(error)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        problem = (
+            f"{error.format_message().rstrip('.')}; see {context.command_path if context else 'sweepmark'} --help."
+        )
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        problem = f"{error.strerror or error}{place}; put that right and run the command again."
+    say(f"Error: {' '.join(problem.split())}", to_stderr=True)
+    return 2
+
+
+def main() -> None:
+    # Both log what a broken site does, which the store already holds as a row.
+    for noisy in ("aiohttp", "asyncio"):
+        logging.getLogger(noisy).setLevel(logging.CRITICAL)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,121 @@
+"""The commands that only read a store."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
+from warehouse.errors import UsageError, did_you_mean
+
+
+class SqlFormat(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+class ExportFormat(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+    PARQUET = "parquet"
+
+
+def show(
+    target: Annotated[str, Argument(metavar="TARGET", help="A host name or URL.")],
+    as_json: JsonOption = False,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Show a target's latest record, under the current rubric."""
+    from pipelines.targets import require_site
+    from sweepmark.cli.record_report import print_record
+    from warehouse.records import latest_scan, make_record
+    from warehouse.rubric.loading import current_rubric
+    from warehouse.store import Store
+
+    site, opened = require_site(target), Store(store)
+    scan = latest_scan(opened, site.id, or_host=site.host if site.port is None else None)
+    if scan is None:
+        raise UsageError(f"The store has no scan of {site.id}; run sweepmark scan for it first.")
+    print_record(make_record(opened, scan, current_rubric()), as_json=as_json)
+
+
+def sql(
+    query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL over the store's views. Try SHOW TABLES.")],
+    output: Annotated[
+        SqlFormat, Option("--format", case_sensitive=False, help="How to print the rows.")
+    ] = SqlFormat.TABLE,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Query the views."""
+    from sweepmark.cli.results import explaining_sql_errors, print_table, standard_output
+    from warehouse.exporting import write_csv, write_json
+    from warehouse.store import Store
+    from warehouse.views import connect
+
+    with connect(Store(store)) as views, explaining_sql_errors():
+        if not views.extract_statements(query):
+            raise UsageError("The query is empty; try SHOW TABLES.")
+        result = views.execute(query)
+        if output is SqlFormat.TABLE:
+            print_table(result)
+        else:
+            with standard_output() as file:
+                (write_csv if output is SqlFormat.CSV else write_json)(result, file)
+
+
+def export(
+    view: Annotated[str, Argument(metavar="[VIEW]", help="The view to export.")] = "scores",
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where to write. Default: standard output.")] = None,
+    output: Annotated[
+        ExportFormat | None, Option("--format", case_sensitive=False, help="Default: by the ending of --out, or csv.")
+    ] = None,
+    sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows.")] = None,
+    rubric: Annotated[str | None, Option(metavar="R", help="Only this rubric's rows, such as site@0.7.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Export a view as CSV, JSON Lines or Parquet."""
+    from sweepmark.cli.results import explaining_sql_errors, standard_output
+    from warehouse.exporting import write_csv, write_json_lines, write_parquet
+    from warehouse.files import scratch_beside
+    from warehouse.sql import literal
+    from warehouse.store import Store
+    from warehouse.tables import VIEWS
+    from warehouse.views import connect
+
+    tables = {each.name: each for each in VIEWS}
+    if (table := tables.get(view.lower())) is None:
+        raise UsageError(f"There is no view {view}{did_you_mean(view, tables)}; choose one of {', '.join(tables)}.")
+    output = output or _format_of(out)
+    if output is ExportFormat.PARQUET and out is None:
+        raise UsageError("Parquet needs a file; add --out FILE.")
+    if out and (out.is_dir() or not out.parent.is_dir()):
+        raise UsageError(f"{out} is a folder, or lies in one that does not exist; give --out the path of a file.")
+    write_text = write_csv if output is ExportFormat.CSV else write_json_lines
+    with connect(Store(store), sweep=sweep) as views, explaining_sql_errors():
+        scored = [name for (name,) in views.execute("SELECT DISTINCT rubric FROM checks").fetchall()]
+        if rubric and (rubric not in scored or "rubric" not in table.schema.names):
+            hint = did_you_mean(rubric, set(scored) - {rubric})
+            raise UsageError(f"{table.name} has no rows under {rubric}{hint}; leave out --rubric.")
+        query = f"FROM {table.name}" + (f" WHERE rubric = {literal(rubric)}" if rubric else "")
+        if out is None:
+            with standard_output() as file:
+                write_text(views.execute(query), file)
+            return
+        with scratch_beside(out) as scratch:
+            if output is ExportFormat.PARQUET:
+                write_parquet(views.sql(query), scratch)
+            else:
+                with scratch.open("w", encoding="utf-8", newline="") as file:
+                    write_text(views.execute(query), file)
+            scratch.replace(out)
+    print(f"Wrote {table.name} to {out}.", file=sys.stderr)
+
+
+def _format_of(out: Path | None) -> ExportFormat:
+    ending = out.suffix.lower().removeprefix(".").replace("ndjson", "jsonl") if out else "csv"
+    if ending not in list(ExportFormat):
+        raise UsageError(f"The ending of {out} names no format; add --format csv, jsonl or parquet.")
+    return ExportFormat(ending)

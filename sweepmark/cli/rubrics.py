@@ -1,0 +1,59 @@
+"""The commands about rubrics."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
+from sweepmark.cli.terminal import say, say_table
+
+app = typer.Typer(help="List and read rubrics.", rich_markup_mode=None)
+
+
+@app.command("list")
+def list_rubrics(store: StoreOption = DEFAULT_STORE) -> None:
+    """List the rubrics that ship, and those that have scored the store."""
+    from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
+    from warehouse.store import Store
+
+    sources = {
+        shipped_rubric(name): "shipped, current" if name == current_id() else "shipped" for name in shipped_ids()
+    }
+    for rubric in Store(store).rubrics() if Store.is_at(store) else ():
+        sources.setdefault(rubric, "in the store")
+    rows = ((each.id, str(len(each.checks)), each.content_hash[:12], source) for each, source in sources.items())
+    say_table(("rubric", "checks", "hash", "source"), rows, numeric=[1])
+
+
+@app.command()
+def show(
+    name: Annotated[
+        str | None, Argument(metavar="[R]", help="A rubric's name or file. Default: the current one.")
+    ] = None,
+    as_json: JsonOption = False,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Show a rubric's checks, profiles, grades and levels. With --json, all of it."""
+    from warehouse.rubric.loading import current_id
+    from warehouse.store import find_rubric
+
+    rubric = find_rubric(name or current_id(), store)
+    if as_json:
+        print(rubric.model_dump_json(indent=2, ensure_ascii=True))
+        return
+    say(f"{rubric.id}: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
+    for line in filter(None, (rubric.description, *rubric.changes)):
+        say(line)
+    say(f"Tier pools: {', '.join(f'{tier} {pool:g}' for tier, pool in rubric.tiers.items())}")
+    say()
+    checks = ((n, c.dimension, c.tier, f"{c.weight:g}", rubric.scope_name(c)) for n, c in rubric.checks.items())
+    say_table(("check", "dimension", "tier", "weight", "scope"), checks, numeric=[3])
+    say()
+    weights = ((each, *(f"{w:g}" for w in rubric.dimension_weights(each).values())) for each in rubric.profiles)
+    say_table(("profile", *rubric.dimensions), weights, numeric=range(1, len(rubric.dimensions) + 1))
+    say()
+    levels = ((str(n), each.name, f"{each.score:g}", ", ".join(each.requires)) for n, each in rubric.levels.items())
+    say_table(("level", "name", "from score", "must pass"), levels, numeric=(0, 2))
+    say()
+    say(f"Grades: {', '.join(f'{grade} from {band.score:g}' for grade, band in rubric.grades.items())}")

@@ -1,0 +1,99 @@
+"""What a sweep prints: its funnel, the spread of its scores, and what to try next."""
+
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
+from pipelines.site.plan import BARE_SITE_REQUESTS
+from sweepmark.cli.terminal import command_line, say, say_command, say_table
+from warehouse.sql import literal
+from warehouse.store import Store
+from warehouse.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep
+from warehouse.tables import SCORES
+from warehouse.views import connect
+
+_BAR_WIDTH = 30
+
+
+def _step(name: str, count: int) -> None:
+    say(f"  {name:<24}{count:>10,}")
+
+
+def _print_listing(sweep: dict[str, Any], rejected: Iterable[tuple[int, str, str]]) -> None:
+    _step("listed", sweep["listed"])
+    _step("rejected", sweep["rejected"])
+    for line, text, reason in rejected:
+        say(f"line {line}: {text!r} {reason}", "dim", indent=4)
+    if sweep["rejected"] > REJECTED_SHOWN:
+        say(f"and {sweep['rejected'] - REJECTED_SHOWN:,} more, kept in the rejected_lines view", "dim", indent=4)
+    if sweep["duplicates"]:
+        _step("merged duplicates", sweep["duplicates"])
+    if unselected := sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"]:
+        _step("not selected", unselected)
+
+
+def print_dry_run(request: SweepRequest) -> None:
+    say("Dry run: nothing was sent or stored.", "bold")
+    rejected = request.listing.rejected.slice(0, REJECTED_SHOWN).to_pylist()
+    _print_listing(request.description(), ((row["line"], row["text"], row["reason"]) for row in rejected))
+    guard, targets = request.network.guard, request.listing.targets
+    excluded = sum(map(guard.excludes_host, targets["host"].to_pylist())) if guard.has_exclusions else 0
+    _step("excluded", excluded)
+    _step("to scan", sites := len(targets) - excluded)
+    most = sites * request.network.limits.requests_per_site
+    say(f"That is about {sites * BARE_SITE_REQUESTS:,} requests, and at most {most:,}.")
+    say(f"First in the plan: {', '.join(targets['target'].slice(0, 5).to_pylist())}")
+    if request.lacks_contact:
+        say(f"With over {MAX_ANONYMOUS_HOSTS} public hosts, the sweep itself will need --contact.")
+
+
+def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> None:
+    summary = summarise_sweep(store, sweep, rubric)
+    say(f"Sweep {sweep}, under {rubric}", "bold")
+    _print_listing(summary.sweep, summary.first_rejected)
+    _step("excluded", summary.excluded)
+    _step("not measured", sum(count for _, count in summary.not_measured))
+    for reason, count in summary.not_measured:
+        _step(f"  {reason}", count)
+    _step("scored", summary.scored)
+    _print_spread(summary)
+    say()
+    say("Try next:")
+    if summary.best_target:
+        say_command(command_line(store_path, "show", summary.best_target), indent=2)
+    columns = "host, score, grade, profile" if summary.scored else "host, blocked_note"
+    query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)} ORDER BY score DESC LIMIT 20"
+    say_command(command_line(store_path, "sql", query), indent=2)
+
+
+def _print_spread(summary: Summary) -> None:
+    if not summary.quantiles:
+        return
+    say()
+    say(
+        "Scores: min {:.1f}, lower quartile {:.1f}, median {:.1f}, upper quartile {:.1f}, max {:.1f}".format(
+            *summary.quantiles
+        )
+    )
+    tallest = max(summary.bands.values())
+    for start in reversed(range(0, 100, BAND_WIDTH)):
+        count = summary.bands.get(start, 0)
+        say(f"  {start:>3}-{start + BAND_WIDTH:<4}{count:>9,} {'#' * -(-count * _BAR_WIDTH // tallest)}".rstrip())
+    say("Grades: " + ", ".join(f"{grade} {count:,}" for grade, count in summary.grades.items()))
+
+
+def print_demo_scores(store: Store, sweep: str) -> None:
+    query = """SELECT host, coalesce(score::VARCHAR, '-'), grade, coalesce(level::VARCHAR, '-'),
+        coalesce('not measured: ' || blocked_reason, profile) FROM scores ORDER BY score DESC, host"""
+    with connect(store, [SCORES], sweep) as views:
+        say_table(("site", "score", "grade", "level", "profile"), views.execute(query).fetchall(), numeric=(1, 3))
+
+
+def print_resume_hint(name: str) -> None:
+    arguments = sys.argv[1:]
+    named = any(each == "--name" or each.startswith("--name=") for each in arguments)
+    say("Stopped. What was done is stored. To resume:", to_stderr=True)
+    say(f"  {shlex.join(['sweepmark', *arguments, *(() if named else ('--name', name))])}", to_stderr=True)

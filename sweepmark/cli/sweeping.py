@@ -1,0 +1,160 @@
+"""The commands that crawl."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from sweepmark.cli.options import (
+    DEFAULT_STORE,
+    AllowNetOption,
+    CaBundleOption,
+    ContactOption,
+    DohOption,
+    ExcludeOption,
+    IgnoreRobotsOption,
+    JsonOption,
+    NameserverOption,
+    ProfileOption,
+    StoreOption,
+)
+from sweepmark.cli.terminal import progress, say
+
+
+def demo(store: StoreOption = DEFAULT_STORE) -> None:
+    """Sweep a bundled web of made-up sites on loopback."""
+    from sweepmark.cli.sweep_report import print_demo_scores, print_summary
+    from sweepmark.demo.run import run_demo
+    from warehouse.rubric.loading import current_id
+    from warehouse.store import Store
+
+    opened = Store.open_or_create(store)
+    say("Sweeping made-up sites, served over TLS from this machine. None of them is real.", to_stderr=True)
+    with progress() as stage:
+        name = run_demo(opened, stage)
+    say("These sites are made up, and so are their scores.", "bold")
+    print_demo_scores(opened, name)
+    say()
+    print_summary(opened, store, name, current_id())
+
+
+def scan(
+    target: Annotated[str, Argument(metavar="TARGET", help="A host name or URL.")],
+    as_json: JsonOption = False,
+    profile: ProfileOption = None,
+    fresh: Annotated[bool, Option("--fresh", help="Scan even if there is a record under 6 hours old.")] = False,
+    fail_under: Annotated[
+        float | None, Option(metavar="N", min=0, max=100, help="Exit 1 if the score is under N, or there is none.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+    contact: ContactOption = None,
+    exclude: ExcludeOption = None,
+    ignore_robots: IgnoreRobotsOption = False,
+    allow_net: AllowNetOption = None,
+    nameserver: NameserverOption = None,
+    doh: DohOption = None,
+    ca_bundle: CaBundleOption = None,
+) -> None:
+    """Scan one site: its score, the evidence, and fixes in order of points gained."""
+    from orchestration.planning import SweepRequest
+    from orchestration.sweeping import scan_one
+    from pipelines.target_lists import single_site
+    from sweepmark.cli.record_report import print_record
+    from sweepmark.config import network_settings
+    from warehouse.rubric.loading import current_rubric
+    from warehouse.store import Store
+
+    network = network_settings(
+        contact=contact,
+        exclude=exclude,
+        ignore_robots=ignore_robots,
+        allow_net=allow_net,
+        nameserver=nameserver,
+        doh=doh,
+        ca_bundle=ca_bundle,
+    )
+    request = SweepRequest(single_site(target), [current_rubric()], network, profile and profile.lower())
+    record, reused = scan_one(Store.open_or_create(store), request, fresh=fresh)
+    if reused:
+        say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
+    print_record(record, as_json=as_json)
+    if fail_under is not None and not (record["score"] is not None and record["score"] >= fail_under):
+        say(f"The site did not reach a score of {fail_under:g}.", to_stderr=True)
+        raise typer.Exit(1)
+
+
+def sweep(
+    target_list: Annotated[str, Argument(metavar="LIST", help="A file of sites, or - for standard input.")],
+    name: Annotated[str | None, Option(metavar="SWEEP", help="Name of the sweep. An existing one is resumed.")] = None,
+    rubric: Annotated[
+        list[str] | None,
+        Option(metavar="R", help="A rubric's name or file. Can be repeated. Default: the current one."),
+    ] = None,
+    profile: ProfileOption = None,
+    workers: Annotated[int, Option(metavar="N", min=1, max=256, help="Processes to crawl with.")] = 1,
+    concurrency: Annotated[
+        int | None, Option(metavar="N", min=1, max=5000, help="Sites at once in each worker. Default: 100.")
+    ] = None,
+    top: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="Only the N best ranked.")] = None,
+    sample: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="A random N, after --top.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="S", min=0, max=2**63 - 1, help="Seed of the sample. Default: 0.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count targets and requests. Send and store nothing.")] = False,
+    store: StoreOption = DEFAULT_STORE,
+    contact: ContactOption = None,
+    exclude: ExcludeOption = None,
+    ignore_robots: IgnoreRobotsOption = False,
+    allow_net: AllowNetOption = None,
+    nameserver: NameserverOption = None,
+    doh: DohOption = None,
+    ca_bundle: CaBundleOption = None,
+) -> None:
+    """Sweep a list of sites: crawl, store and score."""
+    from orchestration.planning import SweepRequest, choose_name
+    from orchestration.sweeping import require_contact, run_sweep
+    from pipelines.target_lists import read_target_list, select_targets
+    from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
+    from sweepmark.config import network_settings
+    from warehouse.errors import UsageError
+    from warehouse.rubric.loading import current_id, load_rubric
+    from warehouse.store import Store, check_sweep_name
+
+    if seed is not None and sample is None:
+        raise UsageError("--seed only steers a sample; add --sample N, or leave it out.")
+    if name is not None:
+        check_sweep_name(name)
+    network = network_settings(
+        contact=contact,
+        exclude=exclude,
+        ignore_robots=ignore_robots,
+        allow_net=allow_net,
+        nameserver=nameserver,
+        doh=doh,
+        ca_bundle=ca_bundle,
+        concurrency=concurrency,
+    )
+    rubrics = list(dict.fromkeys(map(load_rubric, rubric or [current_id()])))
+    listing = select_targets(read_target_list(target_list), top, sample, seed)
+    request = SweepRequest(listing, rubrics, network, profile and profile.lower())
+    if dry_run:
+        print_dry_run(request)
+        return
+    require_contact(request)
+    opened = Store.open_or_create(store)
+    name = name or choose_name(opened, request)
+    if (folder := opened.folder(name)).exists:
+        state = (
+            "is finished, so nothing is crawled"
+            if folder.description()["finished_at"]
+            else "is unfinished; resuming it"
+        )
+        say(f"Sweep {name} {state}.", to_stderr=True)
+    try:
+        with progress() as stage:
+            run_sweep(opened, name, request, workers, stage)
+    except KeyboardInterrupt:
+        print_resume_hint(name)
+        raise
+    for each in rubrics:
+        print_summary(opened, store, name, each.id)

@@ -1,0 +1,68 @@
+"""Network options, from the command line and from sweepmark.toml in the working directory."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from crawler.guard import AddressGuard
+from crawler.settings import DEFAULT_CONCURRENCY, DOH_OFF, Limits, NetworkSettings, parse_nameserver, parse_network
+from pipelines.exclusions import read_exclusions
+from warehouse.errors import UsageError, did_you_mean
+
+CONFIG_FILE = Path("sweepmark.toml")
+
+
+class _NetworkOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    contact: str | None = None
+    exclude: Path | None = None
+    ignore_robots: bool = False
+    allow_net: list[str] | str = []
+    nameserver: str | None = None
+    doh: str | None = None
+    ca_bundle: Path | None = None
+    concurrency: int = Field(default=DEFAULT_CONCURRENCY, ge=1, le=5000)
+
+
+def network_settings(**given: Any) -> NetworkSettings:
+    """An option that is given on the command line wins over the file."""
+    options = _read_file().model_copy(
+        update={name: value for name, value in given.items() if value not in (None, False)}
+    )
+    ranges = [options.allow_net] if isinstance(options.allow_net, str) else options.allow_net
+    allowed = tuple(parse_network(each) for text in ranges for each in text.split(","))
+    excluded = read_exclusions(str(options.exclude.expanduser())) if options.exclude else (frozenset[str](), ())
+    return NetworkSettings(
+        contact=options.contact,
+        guard=AddressGuard(allowed, *excluded),
+        ignore_robots=options.ignore_robots,
+        nameserver=None if options.nameserver is None else parse_nameserver(options.nameserver),
+        doh=DOH_OFF if str(options.doh).lower() == DOH_OFF else options.doh,
+        ca_bundle=options.ca_bundle and options.ca_bundle.expanduser(),
+        limits=Limits(sites_at_once=options.concurrency),
+    )
+
+
+def _read_file() -> _NetworkOptions:
+    if not CONFIG_FILE.exists():
+        return _NetworkOptions()
+    try:
+        content = tomllib.loads(CONFIG_FILE.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UsageError(f"{CONFIG_FILE} is not TOML in UTF-8 ({error}); correct it.") from None
+    tables = [
+        content.pop(name) for name in list(content) if name.lower() == "network" and isinstance(content[name], dict)
+    ]
+    options = {key.lower().replace("-", "_"): value for table in (content, *tables) for key, value in table.items()}
+    try:
+        return _NetworkOptions.model_validate(options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        if fault["type"] == "extra_forbidden":
+            hint = did_you_mean(name, [*_NetworkOptions.model_fields, "network"])
+            raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option{hint}; correct or remove it.") from None
+        raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({fault['msg']}); correct it.") from None

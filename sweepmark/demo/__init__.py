@@ -1,0 +1,1 @@
+"""A web of made-up sites on loopback, for the demo and for the tests."""

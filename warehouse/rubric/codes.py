@@ -1,0 +1,103 @@
+"""The integer in which an outcome is stored.
+
+From the lowest bit: 10 bits of points in thousandths, 3 of what was observed, 1 for out of scope, 1 for a target
+that was not measured, then the cause: a gap by its position, or FIRST_RULE plus the position of the rule.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from warehouse.gaps import GAPS
+from warehouse.rubric.model import Check, Rule
+from warehouse.sql import literal
+
+POINTS_MASK = 1023
+KIND_SHIFT = 10
+OUT_OF_SCOPE_BIT = 1 << 13
+BLOCKED_BIT = 1 << 14
+CAUSE_SHIFT = 15
+FIRST_RULE = 128
+_GAP_NAMES = list(GAPS)
+
+
+class Kind(IntEnum):
+    """In this order, so that measured, counted and in scope are each a range."""
+
+    PASS = 0
+    WARN = 1
+    FAIL = 2
+    NOT_MEASURED = 3
+    NOT_COLLECTED = 4
+    OUT_OF_SCOPE = 5
+
+    @property
+    def status(self) -> str:
+        return self.name.lower() if self <= Kind.FAIL else "na"
+
+    @property
+    def na_reason(self) -> str | None:
+        return None if self <= Kind.FAIL else self.name.lower()
+
+
+def encode(kind: Kind, points: int = 0, cause: int = 0) -> int:
+    return cause << CAUSE_SHIFT | kind << KIND_SHIFT | points
+
+
+def gap_code(gap: str) -> int:
+    return encode(Kind.NOT_COLLECTED if gap == "not_collected" else Kind.NOT_MEASURED, cause=_GAP_NAMES.index(gap))
+
+
+def rule_kind(rule: Rule) -> Kind:
+    return Kind[(rule.na_reason or rule.status).upper()]
+
+
+def kind_sql(code: str) -> str:
+    """What a code counts as, once scope and a blocked target are allowed for."""
+    return (
+        f"CASE WHEN {code} & {BLOCKED_BIT} <> 0 THEN {Kind.NOT_MEASURED} "
+        f"WHEN {code} & {OUT_OF_SCOPE_BIT} <> 0 THEN {Kind.OUT_OF_SCOPE} ELSE ({code} >> {KIND_SHIFT}) & 7 END"
+    )
+
+
+def outcome_columns_sql(code: str, rule_reasons: str) -> str:
+    """Selects the decoded columns of the outcomes view, given SQL for a code and for its check's list of reasons."""
+    kind, cause = kind_sql(code), f"({code} >> {CAUSE_SHIFT})"
+
+    def name_of(position: str, names: list[str | None]) -> str:
+        return f"CASE {position} {' '.join(f'WHEN {n} THEN {literal(name)}' for n, name in enumerate(names))} END"
+
+    statuses: list[str | None] = [each.status for each in Kind]
+    return f"""
+        {name_of(kind, statuses)} AS status,
+        CASE WHEN {kind} <= {Kind.WARN} THEN ({code} & {POINTS_MASK}) / 1000 ELSE 0 END::DOUBLE AS points,
+        {kind} <= {Kind.NOT_MEASURED} AS counted,
+        {name_of(kind, [each.na_reason for each in Kind])} AS na_reason,
+        CASE WHEN {kind} IN ({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED}) THEN coalesce(
+            [{", ".join(literal(gap.owner) for gap in GAPS.values())}][{cause} + 1], 'publisher'
+        ) END AS gap_owner,
+        CASE WHEN {cause} < {FIRST_RULE} THEN [{", ".join(map(literal, GAPS))}][{cause} + 1]
+            ELSE {rule_reasons}[{cause} - {FIRST_RULE - 1}] END AS reason,
+        {name_of(f"({code} >> {KIND_SHIFT}) & 7", statuses)} AS observed"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: Kind
+    observed: Kind
+    points: float
+    reason: str
+    rule: Rule | None
+    """None where a gap kept every rule from deciding."""
+
+    @property
+    def counted(self) -> bool:
+        return self.kind <= Kind.NOT_MEASURED
+
+
+def decode(code: int, check: Check) -> Outcome:
+    observed = Kind(code >> KIND_SHIFT & 7)
+    kind = Kind.NOT_MEASURED if code & BLOCKED_BIT else Kind.OUT_OF_SCOPE if code & OUT_OF_SCOPE_BIT else observed
+    cause = code >> CAUSE_SHIFT
+    rule = check.rules[cause - FIRST_RULE] if cause >= FIRST_RULE else None
+    points = (code & POINTS_MASK) / 1000 if kind <= Kind.WARN else 0.0
+    return Outcome(kind, observed, points, rule.reason if rule else _GAP_NAMES[cause], rule)

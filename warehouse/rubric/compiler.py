@@ -1,0 +1,223 @@
+"""Compiles a rubric to the one DuckDB query that scores."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+import pyarrow as pa
+
+from warehouse.columns import FLAG, INTEGER, TEXT, TEXT_MAP, Column
+from warehouse.gaps import GAPS, READ
+from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, rule_kind
+from warehouse.rubric.expressions import Expression, ExpressionParser
+from warehouse.rubric.formula import Formula, column, round_half_up_sql
+from warehouse.rubric.model import Check, Rubric, Rule
+from warehouse.site_facts import GROUP_OF_FACT
+from warehouse.sql import identifier, literal
+from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS
+
+READ_FIELDS = (
+    Column("status", INTEGER, "The final HTTP status."),
+    Column("media_type", TEXT, "The media type in lower case, without parameters."),
+    Column("text", TEXT, "The body as text. Empty for a catch-all."),
+    Column("headers", TEXT_MAP, "Headers by lower-case name, repeats joined with commas."),
+    Column("is_catch_all", FLAG, "It answered 2xx with the control's or the homepage's URL or body."),
+)
+READ_TYPE = pa.struct([(field.name, field.type) for field in READ_FIELDS])
+SCAN_NAMES = ("host", "final_origin", "scanned_at")
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+_FACT_NAMES = {name: name for name in (*SCAN_NAMES, *GROUP_OF_FACT)}
+_SCOPE_NAMES = {"profile": "profile", "commercial": "commercial"}
+_CARRIED = ("scan_id", "sweep", "target", "target_id", "host", "ecosystem", "scanned_at", "extractor_version")
+_USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
+_RULE_ERROR = gap_code("rule_error")
+
+
+def chain(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
+    for step in steps:
+        if step:
+            source = f"(SELECT *, {', '.join(step)} FROM {source})"
+    return f"SELECT {', '.join(selected)} FROM {source}"
+
+
+class CompiledRubric:
+    """The query reads a relation `input` with the columns of `input_schema`."""
+
+    def __init__(self, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self.reads = {path: f"read:{number}" for number, path in enumerate(rubric.read_paths)}
+        self._expressions: list[tuple[str, str | None, Expression]] = []
+        self.sources: dict[str, list[str]] = {}
+        """For each check, the fact groups that its rules read."""
+        self._parser = ExpressionParser(rubric.values)
+        self._scored_uses: set[tuple[str, ...]] = set()
+        self.formula = Formula(rubric, self._scopes())
+        observed = [
+            f"{self._check(name, check)} AS {column('observed', name)}" for name, check in rubric.checks.items()
+        ]
+        self._steps = [
+            [*self._gaps(), *self._signals(), *self._verdict_on_target()],
+            [*observed, *self._profile_totals()],
+            [f"list_reverse_sort([0, {', '.join(column('total', p) for p in rubric.profiles)}]) AS ranked_totals"],
+            [f"{self._profile_basis()} AS profile_basis"],
+            [f"{self._profile()} AS profile"],
+            *self.formula.steps(),
+        ]
+
+    def query(self, also: Iterable[str] = ()) -> str:
+        """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
+        rubric = self.rubric
+        constants = {"rubric": rubric.id, "rubric_hash": rubric.content_hash}
+        names = (each.name for each in SCORES.columns)
+        selected = [f"{literal(constants[name])} AS {name}" if name in constants else name for name in names]
+        selected += [column("check", name) for name in rubric.checks]
+        selected += [column("dimension", name) for name in rubric.dimensions]
+        selected += [column("signal", name) for name in rubric.signals]
+        return chain("input", self._steps, [*selected, *also])
+
+    def input_schema(self, *, everything: bool = False) -> pa.Schema:
+        """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
+        needed = {path[0] for path in self._scored_uses} | {*_CARRIED, "declared_profile"}
+        needed |= {f"{group}_state" for groups in self.sources.values() for group in groups}
+        fields = {field.name: field for field in (*SCAN_ATTEMPTS.schema, *SITE_FACTS.schema)}
+        kept = [field for name, field in fields.items() if everything or name in needed]
+        for read in self.reads.values():
+            kept += [pa.field(read, READ_TYPE), pa.field(f"{read}_state", TEXT)]
+        return pa.schema(kept)
+
+    def needs_text(self, path: str) -> bool:
+        return not self._scored_uses.isdisjoint({(self.reads[path],), (self.reads[path], "text")})
+
+    @cached_property
+    def placeholders(self) -> dict[str, dict[str, Expression]]:
+        """For each check, the SQL in its detail sentences. Only records need it, so a sweep never parses it."""
+        return {
+            name: {
+                source: self._parse(source, f"checks.{name}.rules[{n}].detail", None, self._names(check), scored=False)
+                for n, rule in enumerate(check.rules)
+                for source in PLACEHOLDER.findall(rule.detail)
+            }
+            for name, check in self.rubric.checks.items()
+        }
+
+    def every_expression(self) -> list[tuple[str, str | None, Expression]]:
+        """Each one's place, the SQL type that it must have, and itself."""
+        values = [(f"values.{name}", source) for name, source in self.rubric.values.items()]
+        parsed = [(place, None, self._parser.parse(source, place, _FACT_NAMES)) for place, source in values]
+        self.placeholders  # noqa: B018 - parsing them adds them to the list
+        return [*parsed, *self._expressions]
+
+    def _names(self, check: Check) -> dict[str, str]:
+        return _FACT_NAMES | {alias: self.reads[path] for alias, path in check.reads.items()}
+
+    def _parse(
+        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] = _FACT_NAMES, scored: bool = True
+    ) -> Expression:
+        expression = self._parser.parse(source, place, names)
+        self._expressions.append((place, sql_type, expression))
+        if scored:
+            self._scored_uses |= expression.uses
+        return expression
+
+    def _condition(self, source: str, place: str, names: Mapping[str, str] = _FACT_NAMES) -> str:
+        return f"coalesce(TRY({self._parse(source, place, 'BOOLEAN', names).sql}), false)"
+
+    def _scopes(self) -> dict[str, str]:
+        rubric = self.rubric
+        named = {n: self._condition(s.when, f"scopes.{n}.when", _SCOPE_NAMES) for n, s in rubric.scopes.items()}
+        scopes = {}
+        for name, check in rubric.checks.items():
+            profiles = rubric.scope_profiles(check)
+            listed = f"profile IN ({', '.join(map(literal, profiles or ['']))})"
+            scopes[name] = named[str(check.scope)] if profiles is None else listed
+        return scopes
+
+    def _gaps(self) -> list[str]:
+        """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
+        branches = " ".join(f"WHEN {literal(gap)} THEN {gap_code(gap)}" for gap in GAPS)
+        sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
+        return [
+            f"CASE {identifier(f'{source}_state')} WHEN {literal(READ)} THEN NULL {branches} "
+            f"ELSE {gap_code('not_collected')} END AS {column('gap', source)}"
+            for source in sources
+        ]
+
+    def _check(self, name: str, check: Check) -> str:
+        names = self._names(check)
+        conditions, codes, used = [], [], list[str]()
+        for position, rule in enumerate(check.rules):
+            place = f"checks.{name}.rules[{position}]"
+            condition = self._parse(rule.when, f"{place}.when", "BOOLEAN", names) if rule.when else None
+            code, points_columns = self._rule_code(rule, position, place, names)
+            conditions.append(condition)
+            codes.append(code)
+            used += sorted(points_columns | (condition.columns if condition else set()))
+        groups = self.sources[name] = list(dict.fromkeys(GROUP_OF_FACT[n] for n in used if n in GROUP_OF_FACT))
+
+        branches = []
+        for rule, condition, code in zip(check.rules, conditions, codes, strict=True):
+            # An absence is a finding only if every source was read, unless the rule looks at a state itself.
+            if condition is None or (
+                rule.status == "fail" and not any(n.endswith("_state") for n in condition.columns)
+            ):
+                code = f"coalesce({', '.join([*(column('gap', group) for group in groups), code])})"
+            branches.append(f"WHEN {condition.sql if condition else 'true'} THEN {code}")
+        read_gaps = [column("gap", self.reads[path]) for path in check.reads.values()]
+        return f"coalesce({', '.join([*read_gaps, 'TRY(CASE ' + ' '.join(branches) + ' END)', str(_RULE_ERROR)])})"
+
+    def _rule_code(self, rule: Rule, position: int, place: str, names: Mapping[str, str]) -> tuple[str, set[str]]:
+        kind = rule_kind(rule)
+        code = encode(kind, _USUAL_POINTS.get(kind, 0) if rule.points is None else 0, FIRST_RULE + position)
+        if rule.points is None:
+            return str(code), set()
+        share = self._parse(str(rule.points), f"{place}.points", "DOUBLE", names)
+        points = f"{round_half_up_sql(f'{share.sql}::DOUBLE', 1000)}::INTEGER"
+        return f"CASE WHEN {share.sql} BETWEEN 0 AND 1 THEN {code} + {points} ELSE {_RULE_ERROR} END", share.columns
+
+    def _signals(self) -> list[str]:
+        return [
+            f"{self._condition(signal.when, f'signals.{name}.when')} AS {column('signal', name)}"
+            for name, signal in self.rubric.signals.items()
+        ]
+
+    def _verdict_on_target(self) -> list[str]:
+        reasons, notes = ["WHEN false THEN NULL"], ["WHEN false THEN NULL"]
+        for reason, blocker in self.rubric.blockers.items():
+            condition = self._condition(blocker.when, f"blockers.{reason}.when")
+            pieces = [
+                f"TRY({self._parse(piece, f'blockers.{reason}.note', None).sql}::VARCHAR)" if n % 2 else literal(piece)
+                for n, piece in enumerate(PLACEHOLDER.split(blocker.note))
+            ]
+            reasons.append(f"WHEN {condition} THEN {literal(reason)}")
+            notes.append(f"WHEN {condition} THEN concat({', '.join(pieces)})")
+        return [
+            f"{self._condition(self.rubric.commercial, 'commercial')} AS commercial",
+            f"CASE {' '.join(reasons)} END::VARCHAR AS blocked_reason",
+            f"CASE {' '.join(notes)} END::VARCHAR AS blocked_note",
+        ]
+
+    def _profile_totals(self) -> list[str]:
+        # Decimals, so that weights such as 0.1 meet a threshold exactly.
+        terms: dict[str, list[str]] = {profile: ["0::DECIMAL(18, 6)"] for profile in self.rubric.profiles}
+        for name, signal in self.rubric.signals.items():
+            terms[signal.profile].append(f"CASE WHEN {column('signal', name)} THEN {signal.weight:.6f} ELSE 0 END")
+        return [f"{' + '.join(sums)} AS {column('total', profile)}" for profile, sums in terms.items()]
+
+    def _profile_basis(self) -> str:
+        detection = self.rubric.detection
+        return f"""CASE WHEN declared_profile IN ({", ".join(map(literal, self.rubric.profiles))}) THEN 'declared'
+            WHEN ranked_totals[1] < {detection.threshold:.6f} THEN 'unknown'
+            WHEN ranked_totals[1] - ranked_totals[2] < {detection.margin:.6f} THEN 'ambiguous'
+            ELSE 'identified' END"""
+
+    def _profile(self) -> str:
+        leaders = (f"WHEN {column('total', p)} = ranked_totals[1] THEN {literal(p)}" for p in self.rubric.profiles)
+        return f"""CASE WHEN profile_basis = 'declared' THEN declared_profile
+            WHEN profile_basis <> 'identified' THEN {literal(self.rubric.detection.fallback)}
+            {" ".join(leaders)} END"""
+
+
+@lru_cache(maxsize=16)
+def compile_rubric(rubric: Rubric) -> CompiledRubric:
+    return CompiledRubric(rubric)

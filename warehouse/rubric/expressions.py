@@ -1,0 +1,143 @@
+"""Accepts a rubric's SQL only if it is one pure expression, and rebuilds it from its parse tree."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from warehouse.errors import did_you_mean
+from warehouse.rubric.model import RubricError
+from warehouse.sql import literal, open_sealed_database
+
+_NODE_CLASSES = frozenset(
+    """
+    BETWEEN CASE CAST COLUMN_REF COMPARISON CONJUNCTION CONSTANT FUNCTION LAMBDA OPERATOR TYPE
+    """.split()
+)
+_OPERATORS = "+ - * / // % ** ^ || ~~ !~~ ~~* !~~* ~~~ ^@ ->> & | << >> && @> <@"
+# None of these reads a clock, a setting or a file, calls a function by name, or builds a value of a size it is told.
+FUNCTIONS = """
+    abs array_length array_to_string cardinality ceil ceiling char_length coalesce concat concat_ws contains date_diff
+    date_part date_sub date_trunc datediff day element_at ends_with epoch exp floor greatest if ifnull ilike_escape
+    instr json_array_length json_exists json_extract json_extract_string json_keys json_type json_valid lcase least
+    left len length like_escape list_apply list_bool_and list_bool_or list_concat list_contains list_count
+    list_distinct list_extract list_filter list_has list_has_all list_has_any list_intersect list_max list_min
+    list_position list_slice list_sort list_sum list_transform list_unique list_value ln log log10 log2 lower ltrim
+    map_contains map_extract map_keys map_values month nullif position pow power prefix regexp_extract
+    regexp_extract_all regexp_full_match regexp_matches regexp_replace regexp_split_to_array replace right round rtrim
+    sign split split_part sqrt starts_with str_split strftime string_split string_split_regex strip_accents strlen
+    strpos strptime struct_extract struct_pack substr substring suffix to_days to_hours to_minutes to_months
+    to_seconds to_weeks to_years trim trunc try_strptime ucase upper url_decode year
+""".split()
+_ALLOWED = frozenset((*FUNCTIONS, *_OPERATORS.split()))
+_MAX_NODES = 20_000
+_MAX_DEPTH = 150
+
+
+@dataclass(frozen=True)
+class Expression:
+    sql: str
+    uses: frozenset[tuple[str, ...]]
+    """Each column that it reads, followed by any field names."""
+
+    @property
+    def columns(self) -> set[str]:
+        return {path[0] for path in self.uses}
+
+
+class ExpressionParser:
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+        self._database = open_sealed_database()
+        self._bare_select = self._serialize("0")
+
+    def parse(self, source: str, place: str, columns: Mapping[str, str]) -> Expression:
+        """`columns` maps each name that the SQL may use to the column that holds it. Values are written out."""
+        walk = _Walk(self, place, columns)
+        tree = walk.rebuild(self.tree(source, place), frozenset(), (), 0)
+        (statement,) = self._bare_select["statements"]
+        select = self._bare_select | {"statements": [statement | {"node": statement["node"] | {"select_list": [tree]}}]}
+        sql = self._call("json_deserialize_sql", json.dumps(select))
+        return Expression(f"({sql.removeprefix('SELECT ')})", frozenset(walk.uses))
+
+    def tree(self, source: str, place: str) -> dict[str, Any]:
+        try:
+            parsed = self._serialize(source)
+        except RecursionError:
+            raise RubricError(place, "the SQL is nested too deeply; simplify it") from None
+        if parsed["error"]:
+            raise RubricError(place, f"the SQL is not one expression ({parsed['error_message']}); correct it")
+        node = parsed["statements"][0]["node"]
+        bare = self._bare_select["statements"][0]["node"]
+        if len(parsed["statements"]) != 1 or node | {"select_list": 0} != bare | {"select_list": 0}:
+            raise RubricError(place, "the SQL is more than one expression; remove its clauses and statements")
+        if len(node["select_list"]) != 1 or node["select_list"][0]["alias"]:
+            raise RubricError(place, "the SQL is more than one expression; look for a stray comma or word")
+        return dict(node["select_list"][0])
+
+    def value(self, name: str) -> str | None:
+        return self._values.get(name)
+
+    @property
+    def value_names(self) -> list[str]:
+        return list(self._values)
+
+    def _serialize(self, source: str) -> dict[str, Any]:
+        return dict(json.loads(self._call("json_serialize_sql", f"SELECT {source}")))
+
+    def _call(self, function: str, argument: str) -> str:
+        return str(self._database.execute(f"SELECT {function}({literal(argument)})").fetchall()[0][0])
+
+
+class _Walk:
+    def __init__(self, parser: ExpressionParser, place: str, columns: Mapping[str, str]) -> None:
+        self._parser = parser
+        self._place = place
+        self._columns = columns
+        self._nodes = 0
+        self.uses: set[tuple[str, ...]] = set()
+
+    def rebuild(self, node: Any, bound: frozenset[str], within: tuple[str, ...], depth: int) -> Any:
+        """`bound` holds the lambda parameters in reach, `within` the values that are being written out."""
+        if not isinstance(node, dict | list):
+            return node
+        self._nodes += 1
+        if self._nodes > _MAX_NODES or depth > _MAX_DEPTH:
+            raise RubricError(self._place, "the SQL is too large or nested too deeply; simplify it")
+        if isinstance(node, list):
+            return [self.rebuild(child, bound, within, depth + 1) for child in node]
+        match node.get("class"):
+            case "COLUMN_REF":
+                return self._column(node, bound, within, depth)
+            case "LAMBDA":
+                if node["syntax_type"] != "LAMBDA_KEYWORD" or node["lhs"]["class"] != "COLUMN_REF":
+                    raise RubricError(self._place, "-> is not allowed; write lambda x: ..., or json_extract")
+                parameter = node["lhs"]["column_names"][0].lower()
+                return node | {"expr": self.rebuild(node["expr"], bound | {parameter}, within, depth + 1)}
+            case "FUNCTION":
+                self._check_function(node)
+            case kind if kind is not None and kind not in _NODE_CLASSES:
+                raise RubricError(self._place, f"a {kind.lower()} is not allowed; use one plain expression")
+        return {key: self.rebuild(child, bound, within, depth + 1) for key, child in node.items()}
+
+    def _check_function(self, node: dict[str, Any]) -> None:
+        name = ".".join(node["qualified_name"]["path"]).lower()
+        if name not in _ALLOWED:
+            hint = did_you_mean(name, FUNCTIONS)
+            raise RubricError(self._place, f"{name}() is not on the list of pure functions{hint}; use one that is")
+
+    def _column(self, node: dict[str, Any], bound: frozenset[str], within: tuple[str, ...], depth: int) -> Any:
+        name, *fields = (part.lower() for part in node["column_names"])
+        if name in bound:
+            return node
+        if name in self._columns:
+            self.uses.add((self._columns[name], *fields))
+            return node | {"column_names": [self._columns[name], *fields]}
+        source = self._parser.value(name)
+        if source is None or fields:
+            hint = did_you_mean(name, [*self._columns, *self._parser.value_names])
+            raise RubricError(self._place, f"{name} is no fact, value or read that can be used here{hint}")
+        if name in within:
+            raise RubricError(self._place, f"the value {name} is defined in terms of itself; break the cycle")
+        tree = self._parser.tree(source, f"values.{name}")
+        return self.rebuild(tree, frozenset(), (*within, name), depth + 1) | {"alias": node["alias"]}

@@ -1,0 +1,182 @@
+"""Finds a rubric by name or file, and resolves what it extends."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from warehouse.errors import UsageError, did_you_mean
+from warehouse.rubric.model import Rubric, RubricError
+from warehouse.rubric.validation import validate
+
+SHIPPED_FOLDER = Path(__file__).parent.parent / "rubrics"
+MAX_FILE_BYTES = 2**20
+_MAX_NESTING = 20
+_MAX_NODES = 200_000
+_MAX_ANCESTORS = 10
+
+
+def shipped_ids() -> list[str]:
+    """Oldest first."""
+    ids = (path.stem for path in SHIPPED_FOLDER.glob("*.yaml"))
+    return sorted(ids, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+
+
+def current_id() -> str:
+    return shipped_ids()[-1]
+
+
+@cache
+def shipped_rubric(rubric_id: str) -> Rubric:
+    return Rubric.model_validate(_resolve(SHIPPED_FOLDER / f"{rubric_id}.yaml", 0))
+
+
+def current_rubric() -> Rubric:
+    return shipped_rubric(current_id())
+
+
+def load_rubric(name_or_file: str) -> Rubric:
+    if name_or_file in shipped_ids():
+        return shipped_rubric(name_or_file)
+    path = Path(name_or_file)
+    if not path.is_file():
+        raise UsageError(
+            f"{name_or_file} is neither a shipped rubric nor a file{did_you_mean(name_or_file, shipped_ids())}; "
+            f"give one of {', '.join(shipped_ids())}, or the path of a YAML file."
+        )
+    try:
+        rubric = Rubric.model_validate(_resolve(path, 0))
+        validate(rubric)
+        if rubric.id in shipped_ids() and rubric.content_hash != shipped_rubric(rubric.id).content_hash:
+            raise RubricError("version", f"{rubric.id} ships with other content; choose a version of your own")
+    except ValidationError as error:
+        raise UsageError(f"{path}: {_explain(error)}.") from None
+    except RubricError as error:
+        raise UsageError(f"{path}: {error}.") from None
+    return rubric
+
+
+def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
+    own = _read_mapping(path)
+    extends = own.pop("extends", None)
+    if extends is None:
+        return own
+    parent = SHIPPED_FOLDER / f"{extends}.yaml" if extends in shipped_ids() else path.parent / str(extends)
+    if not parent.is_file():
+        hint = did_you_mean(str(extends), shipped_ids())
+        raise RubricError("extends", f"{extends} is neither a shipped rubric nor a file beside this one{hint}")
+    if ancestors >= _MAX_ANCESTORS:
+        raise RubricError("extends", f"the chain loops or is over {_MAX_ANCESTORS} long; shorten it")
+    base = _resolve(parent, ancestors + 1)
+    for uninherited in ("version", "description", "changes"):
+        base.pop(uninherited, None)
+    _forget_dropped(base, own)
+    return _merge(base, own, "")
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:
+    merged = dict(base)
+    for key, change in changes.items():
+        hint = did_you_mean(key, base)
+        if change is None:
+            if key not in base:
+                raise RubricError(f"{place}{key}", f"there is nothing of this name to drop{hint}")
+            del merged[key]
+        elif isinstance(change, dict) and isinstance(base.get(key), dict):
+            merged[key] = _merge(base[key], change, f"{place}{key}.")
+        elif place == "checks." and key not in base and isinstance(change, dict) and "rules" not in change:
+            raise RubricError(f"checks.{key}", f"there is no such check to change{hint}, and a new one needs rules")
+        else:
+            merged[key] = change
+    return merged
+
+
+def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
+    """Whoever drops a check, dimension or level should not have to hunt for its mentions in the parent."""
+
+    def entries(holder: dict[str, Any], section: str) -> dict[str, Any]:
+        found = holder.get(section)
+        return found if isinstance(found, dict) else {}
+
+    def dropped(section: str) -> set[str]:
+        return {name for name, change in entries(changes, section).items() if change is None}
+
+    def kept(checks: Any) -> Any:
+        return (
+            [check for check in checks if str(check) not in dropped("checks")] if isinstance(checks, list) else checks
+        )
+
+    for level in entries(base, "levels").values():
+        if isinstance(level, dict) and "requires" in level:
+            level["requires"] = kept(level["requires"])
+    for profile in entries(base, "profiles").values():
+        for section in ("dimensions", "levels") if isinstance(profile, dict) else ():
+            remaining = entries(profile, section).items()
+            profile[section] = {name: kept(entry) for name, entry in remaining if name not in dropped(section)}
+
+
+class _Loader(yaml.CSafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise RubricError(f"line {key.start_mark.line + 1}", f"{key.value} is given twice; keep one")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _read_mapping(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise RubricError("file", f"it is over {MAX_FILE_BYTES // 2**20} MiB; shorten it")
+    source = path.read_bytes()
+    try:
+        _check_nesting(source)
+        content = yaml.load(source, _Loader)
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+        place = f"line {mark.line + 1}" if mark else "file"
+        raise RubricError(place, f"it is not YAML in UTF-8 or UTF-16 ({problem}); correct it") from None
+    if not isinstance(content, dict):
+        raise RubricError("file", "it holds no rubric; start with name, version and extends")
+    return dict(_unshare(content, iter(range(_MAX_NODES)), 0))
+
+
+def _check_nesting(source: bytes) -> None:
+    """libyaml builds nested nodes by recursion in C, where too deep a file would crash the process."""
+    depth = 0
+    for event in yaml.parse(source, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _MAX_NESTING:
+            raise RubricError("file", f"it is nested over {_MAX_NESTING} deep; flatten it")
+
+
+def _unshare(node: Any, allowance: Iterator[int], depth: int) -> Any:
+    """Writes aliases out, within bounds, and makes keys text so that level 4 and level "4" are one."""
+    if next(allowance, None) is None or depth > _MAX_NESTING:
+        raise RubricError("file", "its aliases expand too far; write them out")
+    if isinstance(node, dict):
+        return {str(key): _unshare(child, allowance, depth + 1) for key, child in node.items()}
+    return [_unshare(child, allowance, depth + 1) for child in node] if isinstance(node, list) else node
+
+
+def _explain(error: ValidationError) -> str:
+    # A misspelt field also shows as a missing one, and the misspelling is the more useful to report.
+    fault: ErrorDetails = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    steps = [step for step in fault["loc"] if not re.match(r"\[key\]|constrained-|list\[|str$|float$", str(step))]
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    if fault["type"] == "extra_forbidden":
+        schema = Rubric.model_json_schema()
+        fields = {"extends", *(name for part in (schema, *schema["$defs"].values()) for name in part["properties"])}
+        return f"{place}: there is no such field{did_you_mean(str(steps[-1]), fields - {steps[-1]})}"
+    if fault["type"] == "missing":
+        return f"{place}: this field is required; add it"
+    if fault["type"] == "string_type" and not isinstance(fault["input"], dict | list):
+        return f"{place}: this must be text; put it in quotes"
+    choices = re.findall(r"'(\w+)'", str(fault.get("ctx", {}).get("expected", "")))
+    return f"{place}: {fault['msg'][0].lower()}{fault['msg'][1:]}{did_you_mean(str(fault['input']), choices)}"

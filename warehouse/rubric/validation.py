@@ -1,0 +1,88 @@
+"""Finds what the schema cannot: names that refer to nothing, rules that cannot work, and SQL of the wrong type."""
+
+from collections.abc import Collection, Iterable
+
+import duckdb
+import pyarrow as pa
+
+from warehouse.columns import FLAG, TEXT
+from warehouse.errors import did_you_mean
+from warehouse.rubric.compiler import SCAN_NAMES, CompiledRubric, compile_rubric
+from warehouse.rubric.model import Check, Rubric, RubricError
+from warehouse.site_facts import GROUP_OF_FACT
+from warehouse.sql import first_line, open_sealed_database
+
+MAX_READ_PATHS = 20
+_TAKEN_NAMES = {*SCAN_NAMES, *GROUP_OF_FACT, "profile", "commercial"}
+_NUMERIC_TYPES = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", "SMALLINT", "TINYINT")
+
+
+def validate(rubric: Rubric) -> None:
+    _require("detection.fallback", "profile", [rubric.detection.fallback], rubric.profiles)
+    for name, profile in rubric.profiles.items():
+        _require(f"profiles.{name}.dimensions", "dimension", profile.dimensions, rubric.dimensions)
+        _require(f"profiles.{name}.levels", "level", map(str, profile.levels), list(map(str, rubric.levels)))
+        for number, checks in profile.levels.items():
+            _require(f"profiles.{name}.levels.{number}", "check", checks, rubric.checks)
+        if not any(rubric.dimension_weights(name).values()):
+            raise RubricError(f"profiles.{name}", "every dimension weighs 0; give one a weight")
+    for name, signal in rubric.signals.items():
+        _require(f"signals.{name}.profile", "profile", [signal.profile], rubric.profiles)
+    for number, level in rubric.levels.items():
+        _require(f"levels.{number}.requires", "check", level.requires, rubric.checks)
+    if not any(rubric.tiers.values()):
+        raise RubricError("tiers", "every pool is 0; give one some points")
+    if "NA" in rubric.grades or min(grade.score for grade in rubric.grades.values()) > 0:
+        raise RubricError("grades", "one grade must start at score 0, and none may be called NA")
+    for name in rubric.values.keys() & _TAKEN_NAMES:
+        raise RubricError(f"values.{name}", "a fact has this name; choose another")
+    if len(rubric.read_paths) > MAX_READ_PATHS:
+        raise RubricError("checks", f"they read over {MAX_READ_PATHS} paths, which a scan has no requests for")
+    for name, check in rubric.checks.items():
+        _validate_check(rubric, f"checks.{name}", check)
+    _validate_types(compile_rubric(rubric))
+
+
+def _require(place: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise RubricError(place, f"there is no {what} {name}{did_you_mean(name, known)}")
+
+
+def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
+    _require(f"{place}.dimension", "dimension", [check.dimension], rubric.dimensions)
+    _require(f"{place}.tier", "tier", [check.tier], rubric.tiers)
+    if isinstance(check.scope, str):
+        _require(f"{place}.scope", "scope or profile", [check.scope], [*rubric.scopes, *rubric.profiles])
+    else:
+        _require(f"{place}.scope", "profile", check.scope, rubric.profiles)
+    if check.not_scored:
+        endpoint_facts = [name for name in GROUP_OF_FACT if name.endswith("_endpoints")]
+        _require(f"{place}.not_scored", "list of endpoints", [check.not_scored], endpoint_facts)
+    for name in check.reads.keys() & (_TAKEN_NAMES | rubric.values.keys()):
+        raise RubricError(f"{place}.reads.{name}", "a fact or value has this name; choose another")
+    for position, rule in enumerate(check.rules):
+        at = f"{place}.rules[{position}]"
+        if (rule.when is None) != (position == len(check.rules) - 1):
+            raise RubricError(f"{at}.when", "the last rule must have no condition, and every other rule one")
+        if (rule.status == "na") != (rule.na_reason is not None):
+            raise RubricError(f"{at}.na_reason", "give it with status na, and only then")
+        if rule.points is not None and rule.status != "warn":
+            raise RubricError(f"{at}.points", "only a warn has points of its own; remove them")
+
+
+def _validate_types(compiled: CompiledRubric) -> None:
+    schema = compiled.input_schema(everything=True)
+    schema = schema.append(pa.field("profile", TEXT)).append(pa.field("commercial", FLAG))
+    with open_sealed_database() as database:
+        database.register("empty", schema.empty_table())
+        database.execute("CREATE TABLE input AS FROM empty")
+        for place, wanted, expression in compiled.every_expression():
+            try:
+                found = str(database.sql(f"SELECT {expression.sql} FROM input").types[0])
+            except duckdb.Error as error:
+                raise RubricError(place, f"the SQL does not fit the data ({first_line(error)}); correct it") from None
+            if wanted == "BOOLEAN" and found != wanted:
+                raise RubricError(place, f"the SQL gives {found}; make it a condition")
+            if wanted == "DOUBLE" and (not found.startswith(_NUMERIC_TYPES) or found.endswith("]")):
+                raise RubricError(place, f"the SQL gives {found}; make it a number from 0 to 1")

@@ -1,0 +1,29 @@
+"""DuckDB connections and quoting."""
+
+import duckdb
+
+
+def literal(text: str | None) -> str:
+    return "NULL" if text is None else "'" + text.replace("'", "''").replace("\0", "\ufffd") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def open_database(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+    """Opens a database that keeps time in UTC and never downloads an extension by itself."""
+    connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def open_sealed_database() -> duckdb.DuckDBPyConnection:
+    """Opens a database for other people's SQL: it sees only the Arrow data that it is handed."""
+    connection = open_database()
+    connection.execute("SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
+    return connection
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".!")

@@ -1,0 +1,99 @@
+"""A store: a folder of sweeps, and a copy of each rubric that has scored them."""
+
+import json
+import re
+from pathlib import Path
+
+from warehouse.errors import UsageError, did_you_mean
+from warehouse.files import create_exclusively
+from warehouse.rubric.loading import load_rubric, shipped_ids
+from warehouse.rubric.model import Rubric
+from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import SCORES
+
+FORMAT = 1
+_MARKER = "store.json"
+_SWEEP_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+
+
+def check_sweep_name(name: str) -> None:
+    if not _SWEEP_NAME.fullmatch(name):
+        raise UsageError(f"{name!r} cannot name a sweep; use up to 100 letters, digits, dots, hyphens or underscores.")
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        """Opens an existing store."""
+        self.root = root.absolute()
+        try:
+            found = int(json.loads((self.root / _MARKER).read_bytes())["format"])
+        except (FileNotFoundError, NotADirectoryError):
+            raise UsageError(f"There is no store at {root}; run a sweep first, or name one with --store.") from None
+        except (ValueError, KeyError, TypeError):
+            raise UsageError(f"{root / _MARKER} is damaged; restore it from a copy of the store.") from None
+        if found > FORMAT:
+            raise UsageError(f"The store at {root} has format {found}, newer than {FORMAT}; upgrade Sweepmark.")
+
+    @staticmethod
+    def is_at(root: Path) -> bool:
+        return (root / _MARKER).is_file()
+
+    @classmethod
+    def open_or_create(cls, root: Path) -> "Store":
+        if root.exists() and not root.is_dir():
+            raise UsageError(f"{root} is a file; give --store a folder.")
+        # In this order, since a store that another command is creating has its marker before any sweep.
+        has_sweeps = (root / "sweeps").exists()
+        if not cls.is_at(root):
+            if has_sweeps:
+                raise UsageError(f"{root} is no store, yet has a sweeps folder; choose another --store.")
+            create_exclusively(root / _MARKER, json.dumps({"format": FORMAT}))
+        return cls(root)
+
+    def folder(self, name: str) -> SweepFolder:
+        """The folder of a sweep, planned yet or not."""
+        check_sweep_name(name)
+        return SweepFolder(self.root, name)
+
+    def sweep(self, name: str) -> SweepFolder:
+        folder = self.folder(name)
+        if not folder.exists:
+            hint = did_you_mean(name, (other.name for other in self.sweeps()))
+            raise UsageError(f"The store has no sweep {name}{hint}; the sweeps view lists those it has.")
+        return folder
+
+    def sweeps(self) -> list[SweepFolder]:
+        folders = (SweepFolder(self.root, path.name) for path in sorted(self.root.glob("sweeps/*")))
+        return [folder for folder in folders if folder.exists]
+
+    def keep_rubric(self, rubric: Rubric) -> None:
+        """Stores a copy of the rubric. Only a draft may change under its name."""
+        if not rubric.is_draft:
+            pin = self.root / "rubrics" / f"{rubric.id}.sha256"
+            if not create_exclusively(pin, rubric.content_hash) and pin.read_text() != rubric.content_hash:
+                raise UsageError(
+                    f"The store was scored with other content under the name {rubric.id}; "
+                    "give this rubric a new version, or one that ends in -draft."
+                )
+        create_exclusively(self.root / "rubrics" / f"{rubric.content_hash}.json", rubric.canonical_json)
+
+    def rubric(self, content_hash: str) -> Rubric:
+        path = self.root / "rubrics" / f"{content_hash}.json"
+        try:
+            return Rubric.model_validate_json(path.read_bytes())
+        except ValueError:
+            raise UsageError(f"{path} is damaged; restore it from a copy of the store.") from None
+
+    def rubrics(self) -> list[Rubric]:
+        """Those under which some sweep has scores."""
+        hashes = (str(file.rubric_hash) for folder in self.sweeps() for file in folder.files(SCORES.name))
+        return list(map(self.rubric, dict.fromkeys(hashes)))
+
+
+def find_rubric(name_or_file: str, store_root: Path) -> Rubric:
+    """A shipped rubric, a file, or else the store's copy of a rubric of that name."""
+    if name_or_file not in shipped_ids() and not Path(name_or_file).is_file() and Store.is_at(store_root):
+        for rubric in reversed(Store(store_root).rubrics()):
+            if rubric.id == name_or_file:
+                return rubric
+    return load_rubric(name_or_file)

@@ -1,0 +1,59 @@
+"""What became of a sweep's targets, in counts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from warehouse.store import Store
+from warehouse.tables import REJECTED_LINES, SCORES
+from warehouse.views import connect
+
+BAND_WIDTH = 10
+REJECTED_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Summary:
+    sweep: dict[str, Any]
+    rubric: str
+    first_rejected: list[tuple[int, str, str]]
+    excluded: int
+    not_measured: list[tuple[str, int]]
+    scored: int
+    quantiles: list[float] | None
+    """Least, lower quartile, median, upper quartile and most."""
+    bands: dict[int, int]
+    grades: dict[str, int]
+    best_target: str | None
+
+
+def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
+    with connect(store, [SCORES, REJECTED_LINES], sweep=sweep) as views:
+
+        def rows(select: str, rest: str = "") -> list[Any]:
+            return views.execute(f"SELECT {select} FROM scores WHERE rubric = ? {rest}", [rubric]).fetchall()
+
+        reasons = dict(
+            rows(
+                "coalesce(blocked_reason, 'nothing_counted'), count(*)",
+                "AND score IS NULL GROUP BY 1 ORDER BY 2 DESC, 1",
+            )
+        )
+        ((scored, quantiles, best),) = rows(
+            "count(score), quantile_cont(score, [0, 0.25, 0.5, 0.75, 1]), arg_max(target, score)"
+        )
+        band = f"least(floor(score / {BAND_WIDTH}) * {BAND_WIDTH}, 100 - {BAND_WIDTH})::INTEGER"
+        rejected = views.execute(
+            f"SELECT line, text, reason FROM rejected_lines ORDER BY line LIMIT {REJECTED_SHOWN}"
+        ).fetchall()
+        return Summary(
+            sweep=store.sweep(sweep).description(),
+            rubric=rubric,
+            first_rejected=list(rejected),
+            excluded=reasons.pop("excluded", 0),
+            not_measured=list(reasons.items()),
+            scored=scored,
+            quantiles=quantiles,
+            bands=dict(rows(f"{band}, count(*)", "AND score IS NOT NULL GROUP BY 1")),
+            grades=dict(rows("grade, count(*)", "AND score IS NOT NULL GROUP BY 1 ORDER BY min(score) DESC")),
+            best_target=best,
+        )

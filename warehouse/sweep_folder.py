@@ -1,0 +1,176 @@
+"""One sweep's files, and the log of manifests that says which of them count."""
+
+import json
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse.columns import Table, conform
+from warehouse.errors import UsageError
+from warehouse.files import create_exclusively, locked, sync
+from warehouse.tables import SITE_FACTS, SWEEPS
+
+
+class CommitConflictError(UsageError):
+    """Another run committed work that this run was about to commit."""
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A Parquet file. Files of one `group` hold the same scans in the same order."""
+
+    table: str
+    path: str
+    rows: int
+    group: str | None = None
+    extractor_version: int | None = None
+    rubric: str | None = None
+    rubric_hash: str | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    add: list[DataFile]
+    remove: list[str] = field(default_factory=list)
+    shards: list[int] = field(default_factory=list)
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class FileWriter:
+    """Writes one Parquet file, which no view reads until a manifest lists it."""
+
+    def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, **tags: Any) -> None:
+        self._table = table
+        self._tags = tags
+        self._rows = 0
+        self._path = folder.path / table / f"{new_id()}.parquet"
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        # Dictionaries and statistics of whole bodies cost much and serve no query.
+        keyed = [name for name in schema.names if name != "body"] if "body" in schema.names else True
+        self._writer = pq.ParquetWriter(
+            self._path, schema, compression="zstd", use_dictionary=keyed, write_statistics=keyed
+        )
+
+    def write(self, rows: pa.Table | pa.RecordBatch) -> None:
+        if len(rows):
+            self._writer.write(rows, row_group_size=122_880)
+            self._rows += len(rows)
+
+    def close(self) -> DataFile:
+        self._writer.close()
+        for path in (self._path, self._path.parent, self._path.parent.parent):
+            sync(path)
+        return DataFile(self._table, f"{self._table}/{self._path.name}", self._rows, **self._tags)
+
+
+class SweepFolder:
+    def __init__(self, store_root: Path, name: str) -> None:
+        self.name = name
+        self.path = store_root / "sweeps" / name
+        self._locks = store_root / "locks"
+        self._files: dict[str, DataFile] = {}
+        self._manifests_read = 0
+        self.refresh()
+
+    @property
+    def exists(self) -> bool:
+        return self._manifests_read > 0
+
+    def refresh(self) -> list[Manifest]:
+        """Reads and returns the manifests that are new to this object."""
+        new = []
+        while (path := self._next_manifest_path()).exists():
+            try:
+                raw = json.loads(path.read_bytes())
+                manifest = Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"])
+            except (ValueError, KeyError, TypeError):
+                raise UsageError(f"The manifest {path} is damaged; restore it from a copy of the store.") from None
+            for removed in manifest.remove:
+                del self._files[removed]
+            self._files.update((file.path, file) for file in manifest.add)
+            self._manifests_read += 1
+            new.append(manifest)
+        return new
+
+    def commit(self, add: Iterable[DataFile], remove: Iterable[DataFile] = (), shards: Collection[int] = ()) -> None:
+        """Adds and removes files in one step. `shards` are those whose targets the new files may hold.
+
+        Each manifest takes the next free number, so of two runs of one shard, the second to commit must meet the
+        first one's manifest.
+        """
+        manifest = Manifest(list(add), [file.path for file in remove], sorted(shards))
+        while not create_exclusively(self._next_manifest_path(), json.dumps(asdict(manifest))):
+            for other in self.refresh():
+                if set(other.shards) & set(shards) or set(other.remove) & set(manifest.remove):
+                    raise CommitConflictError(f"Another run is writing sweep {self.name}; let it finish first.")
+        # Later manifests stay unread, so that the next commit still checks them for conflicts.
+        for removed in manifest.remove:
+            del self._files[removed]
+        self._files.update((file.path, file) for file in manifest.add)
+        self._manifests_read += 1
+
+    def files(self, table: str, group: str | None = None) -> list[DataFile]:
+        return [file for file in self._files.values() if file.table == table and group in (None, file.group)]
+
+    def newest_facts(self, group: str | None) -> DataFile:
+        return max(self.files(SITE_FACTS.name, group), key=lambda file: file.extractor_version or 0)
+
+    def write(self, table: Table, rows: pa.Table, **tags: Any) -> DataFile:
+        writer = FileWriter(self, table.name, table.schema, **tags)
+        writer.write(rows)
+        return writer.close()
+
+    def batches(self, file: DataFile, schema: pa.Schema, rows: int = 16_384) -> Iterator[pa.RecordBatch]:
+        """Streams the schema's columns of a file. A batch never spans row groups, which bounds its size."""
+        with pq.ParquetFile(self.path / file.path) as parquet:
+            present = set(parquet.schema_arrow.names)
+            columns = [name for name in schema.names if name in present]
+            for group in range(parquet.num_row_groups):
+                for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
+                    yield conform(batch, schema)
+
+    def description(self) -> dict[str, Any]:
+        """The sweep's row of the `sweeps` view."""
+        (file,) = self.files(SWEEPS.name)
+        (row,) = next(self.batches(file, SWEEPS.schema)).to_pylist(maps_as_pydicts="strict")
+        return dict(row)
+
+    def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
+        file = self.write(SWEEPS, pa.Table.from_pylist([row], SWEEPS.schema))
+        self.commit([file, *also_add], remove=self.files(SWEEPS.name))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Keeps a second command away from this sweep."""
+        with locked(self._locks / f"{self.name}.run", wait=False) as acquired:
+            if not acquired:
+                raise UsageError(f"Sweep {self.name} is in use by another command; let that finish first.")
+            self.refresh()
+            yield
+
+    def writing(self) -> AbstractContextManager[bool]:
+        """Keeps `discard_uncommitted` away from files that are yet to be committed."""
+        return locked(self._locks / f"{self.name}.write", shared=True)
+
+    def discard_uncommitted(self) -> None:
+        """Deletes files that a killed run left behind, and those that a manifest has replaced."""
+        with locked(self._locks / f"{self.name}.write", wait=False) as acquired:
+            if not acquired:
+                return
+            self.refresh()
+            for path in self.path.glob("*/*"):
+                name = f"{path.parent.name}/{path.name}"
+                if name not in self._files and (path.suffix == ".parquet" or path.name.startswith(".")):
+                    path.unlink()
+
+    def _next_manifest_path(self) -> Path:
+        return self.path / "manifests" / f"{self._manifests_read:08}.json"

@@ -1,0 +1,139 @@
+"""The views over a store: in memory for `connect`, and in warehouse.duckdb for any DuckDB client."""
+
+import glob
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import duckdb
+
+from warehouse import tables
+from warehouse.columns import Table, sql_type
+from warehouse.files import locked, scratch_beside, sync
+from warehouse.rubric.codes import outcome_columns_sql
+from warehouse.rubric.formula import column
+from warehouse.rubric.loading import current_id
+from warehouse.rubric.model import Rubric
+from warehouse.sql import identifier, literal, open_database
+from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
+
+WAREHOUSE_FILE = "warehouse.duckdb"
+_KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
+
+
+def connect(store: Store, only: Iterable[Table] = tables.VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
+    """Views of what is committed now. Their paths are absolute, so the working directory plays no part."""
+    connection = open_database()
+    folders = [store.sweep(sweep)] if sweep else store.sweeps()
+    _create_views(connection, store, folders, f"{glob.escape(str(store.root))}/", set(only))
+    return connection
+
+
+def write_warehouse(store: Store) -> None:
+    """Replaces warehouse.duckdb. Whoever has the old file open keeps it, and blocks nothing."""
+    path = store.root / WAREHOUSE_FILE
+    with locked(store.root / "locks" / WAREHOUSE_FILE.replace(".", "_")), scratch_beside(path) as scratch:
+        with open_database(str(scratch)) as connection:
+            connection.execute(f"SET file_search_path = {literal(glob.escape(str(store.root)))}")
+            _create_views(connection, store, store.sweeps(), "", set(tables.VIEWS))
+            for view in tables.VIEWS:
+                _comment(connection, view)
+        sync(scratch)
+        # A log left by a client of the old file must not be replayed into the new one.
+        path.with_name(f"{WAREHOUSE_FILE}.wal").unlink(missing_ok=True)
+        scratch.replace(path)
+
+
+def _create_views(
+    connection: duckdb.DuckDBPyConnection, store: Store, folders: list[SweepFolder], prefix: str, wanted: set[Table]
+) -> None:
+    paths: dict[str, list[str]] = defaultdict(list)
+    score_paths: dict[str, list[str]] = defaultdict(list)
+    for folder in folders:
+        for table in tables.STORED_TABLES:
+            paths[table.name] += [f"{prefix}sweeps/{folder.name}/{file.path}" for file in folder.files(table.name)]
+        for file in folder.files(tables.SCORES.name):
+            score_paths[str(file.rubric_hash)].append(f"{prefix}sweeps/{folder.name}/{file.path}")
+    scored = [(store.rubric(content_hash), _parquet(files)) for content_hash, files in score_paths.items()]
+
+    def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
+        return [select(rubric, source) for rubric, source in scored]
+
+    score_columns = ", ".join(each.name for each in tables.SCORES.columns)
+    selects = {
+        table: [f"FROM {_parquet(paths[table.name])}"] if paths[table.name] else [] for table in tables.STORED_TABLES
+    }
+    selects |= {
+        tables.SCANS: [
+            """FROM scan_attempts AS attempts WHERE NOT EXISTS (
+                FROM scan_attempts AS later WHERE later.attempt > 1 AND later.attempt > attempts.attempt
+                AND later.sweep = attempts.sweep AND later.target_id = attempts.target_id)"""
+        ],
+        tables.SCORES: per_rubric(lambda _, source: f"SELECT {score_columns} FROM {source}"),
+        tables.LATEST_SCORES: [
+            f"""FROM scores WHERE rubric = {literal(current_id())}
+            QUALIFY row_number() OVER (PARTITION BY target_id ORDER BY scanned_at DESC, scan_id DESC) = 1"""
+        ],
+        tables.OUTCOMES: per_rubric(_outcomes),
+        tables.DIMENSION_SCORES: per_rubric(_dimension_scores),
+        tables.PROFILE_SIGNALS: [_signals(rubric, source) for rubric, source in scored if rubric.signals],
+        # Of a draft that scored sweeps under several contents, the newest speaks for it.
+        tables.CHECKS: [_checks(rubric) for rubric in {rubric.id: rubric for rubric, _ in scored}.values()],
+    }
+    for view, parts in selects.items():
+        if view in wanted:
+            connection.execute(f"CREATE VIEW {view.name} AS {_typed(view, parts)}")
+
+
+def _parquet(paths: list[str]) -> str:
+    return f"read_parquet([{', '.join(map(literal, paths))}], union_by_name = true, hive_partitioning = false)"
+
+
+def _typed(view: Table, selects: list[str]) -> str:
+    """Starts with an empty row of the declared types, so that no type is guessed and no files are needed."""
+    nulls = ", ".join(f"NULL::{sql_type(each.type)} AS {identifier(each.name)}" for each in view.columns)
+    return " UNION ALL BY NAME ".join(f"({select})" for select in (f"SELECT {nulls} WHERE false", *selects))
+
+
+def _outcomes(rubric: Rubric, source: str) -> str:
+    # Over one materialised scan, a filter on check_id drops the other branches and the columns that they read.
+    branches = (
+        f"SELECT {_KEYS}, {literal(name)} AS check_id, {column('check', name)} AS code, "
+        f"[{', '.join(literal(rule.reason) for rule in check.rules)}] AS reasons FROM wide"
+        for name, check in rubric.checks.items()
+    )
+    return f"""WITH wide AS MATERIALIZED (FROM {source})
+        SELECT {_KEYS}, check_id, {outcome_columns_sql("code", "reasons")} FROM ({" UNION ALL ".join(branches)})"""
+
+
+def _dimension_scores(rubric: Rubric, source: str) -> str:
+    names = ", ".join(map(literal, rubric.dimensions))
+    scores = ", ".join(column("dimension", name) for name in rubric.dimensions)
+    return f"SELECT {_KEYS}, unnest([{names}]) AS dimension, unnest([{scores}]) AS score FROM {source}"
+
+
+def _signals(rubric: Rubric, source: str) -> str:
+    signals = ", ".join(
+        f"CASE WHEN {column('signal', name)} THEN "
+        f"{{signal: {literal(name)}, profile: {literal(signal.profile)}, weight: {signal.weight}::DOUBLE}} END"
+        for name, signal in rubric.signals.items()
+    )
+    fired = f"list_filter([{signals}], lambda signal: signal IS NOT NULL)"
+    return f"SELECT {_KEYS}, unnest({fired}, recursive := true) FROM {source}"
+
+
+def _checks(rubric: Rubric) -> str:
+    rows = (
+        f"({', '.join(map(literal, (rubric.id, name, check.dimension, check.tier)))}, {check.weight}::DOUBLE, "
+        f"{literal(rubric.scope_name(check))}, {literal(check.rationale)})"
+        for name, check in rubric.checks.items()
+    )
+    return f"FROM (VALUES {', '.join(rows)}) AS checks({', '.join(each.name for each in tables.CHECKS.columns)})"
+
+
+def _comment(connection: duckdb.DuckDBPyConnection, view: Table) -> None:
+    comments = [f"COMMENT ON VIEW {view.name} IS {literal(view.description)}"]
+    comments += [
+        f"COMMENT ON COLUMN {view.name}.{identifier(c.name)} IS {literal(c.description)}" for c in view.columns
+    ]
+    connection.execute(f"BEGIN; {'; '.join(comments)}; COMMIT")
