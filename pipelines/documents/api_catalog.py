@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from pipelines.documents.shapes import items, load_json, mapping, mappings, text
 
-API_RELATIONS = ("item", "service-desc", "service-doc", "api-catalog")
+# A service-doc alone names no API: catalogs of data files have them too.
+API_RELATIONS = ("item", "service-desc", "api-catalog")
 
 
 class CatalogLink(NamedTuple):

@@ -1005,7 +1005,7 @@ checks:
       - when: catalog_apis = 0
         status: warn
         reason: no_apis
-        detail: The linkset has no item, service-desc or service-doc member.
+        detail: The linkset has no item or service-desc link.
       - when: catalog_media_type <> 'application/linkset+json'
         status: warn
         reason: wrong_media_type

@@ -1,0 +1,42 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from sweepmark.cli import run
+from sweepmark.demo.server import made_up_web
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A module's tests share one sweep, so they run in one process."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+
+
+@pytest.fixture
+def web():
+    with made_up_web() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def module_web():
+    with made_up_web() as running:
+        yield running
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments):
+        code = run([str(each) for each in arguments])
+        output = capsys.readouterr()
+        return SimpleNamespace(code=code, out=output.out, err=output.err)
+
+    return invoke

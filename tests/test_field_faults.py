@@ -1,0 +1,238 @@
+"""Each kind of fault that other scanners are known to have had: false passes, false fails and bot walls."""
+
+import gzip
+import itertools
+import zlib
+
+import brotli
+import pytest
+from aiohttp import web as server
+
+from crawler.bodies import zstd
+from pipelines.documents.robots import parse_robots
+from sweepmark.demo import features as f
+from sweepmark.demo.sites import ANY_PATH, Reply, prose
+from tests.harness import sweep
+from tests.site_changes import body, everywhere, handle, head, header, moved, record, robots, serve, setting, together
+
+HTML, XML = "text/html", "application/xml"
+FALLBACK = "<!doctype html><title>App</title><pre>\n# Hi\n[a](/b)\n</pre>"
+SECURITY, FIELDS = "/.well-known/security.txt", "Contact: mailto:s@example.com\nExpires: 2099-06-01T00:00:00Z\n"
+SIGNED = f"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n{FIELDS}-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n"
+URLSET = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>{}</loc></url></urlset>'
+BOM = "\ufeff"
+RULES = b"User-agent: GPTBot\nDisallow: /\n"
+CODINGS = {
+    "br": brotli.compress(RULES),
+    "gzip": gzip.compress(RULES[:9]) + gzip.compress(RULES[9:]),
+    "zstd": zstd.compress(RULES),
+    "deflate": zlib.compress(RULES),
+    "Deflate": zlib.compress(RULES, wbits=-15),
+    "gzip, br": brotli.compress(gzip.compress(RULES)),
+    "UTF-8": RULES,
+}
+ORGANIZATION = '{"@type": ["Organization", "Store"], "name": "A", "url": "/"}'
+GRAPHS = [
+    f'{{"@context": "https://schema.org", "@graph": [{ORGANIZATION}]}}',
+    f'{{"@context": {{"@vocab": "http://schema.org/"}}, "@graph": {ORGANIZATION}}}',
+    f'[{{"@context": "https://schema.org", {ORGANIZATION[1:]}]',
+]
+DOCUMENTS = """robots-txt sitemap llms-txt llms-full-txt agents-md auth-md markdown-alternate markdown-negotiation
+    security-txt openapi api-catalog oauth-discovery mcp-card agent-skills a2a-card ai-catalog ucp acp x402 web-bot-auth
+    usage-preferences product-feed real-404""".split()
+nonces = itertools.count(1000)
+
+
+async def markdown_echo(request):
+    return server.Response(text=f"# Nothing at {request.path}\n\n> Request {next(nonces)}\n\n[Home](/)", content_type="text/markdown")
+
+
+async def page_echo(request):
+    markup = f'<html><meta name="csrf" content="{next(nonces)}"><h1>No {request.path}</h1>{prose(90)}'
+    return server.Response(text=markup, content_type=HTML)
+
+
+async def markdown_for_all(request):
+    if request.headers["Accept"] == "text/markdown":
+        return server.Response(text=f"# Made-up\n\n{prose(20)}", content_type="text/markdown", headers={"Vary": "Accept"})
+    return server.Response(text=f"<html>{prose(20)}", content_type=HTML, status=200 if request.path == "/" else 404)
+
+
+def wall_after(count, **refusal):
+    def change(site):
+        answer, seen = site.answer, itertools.count()
+        site.answer = lambda path, accept: answer(path, accept) if next(seen) < count else Reply(**refusal)
+
+    return change
+
+
+def remote(**answer):
+    return together(f.agent_protocols, serve("/mcp", **answer))
+
+
+CATCH_ALLS = {
+    "html": everywhere(FALLBACK, HTML),
+    "html-as-text": everywhere(FALLBACK),
+    "json": everywhere({"name": "shop", "version": "1.0", "ok": True}),
+    "markdown": serve(ANY_PATH, "# Shop\n\n> Hats.\n\n[a](/a)\n", "text/markdown"),
+    "markdown-echo": handle(ANY_PATH, markdown_echo),
+    "redirect": moved(ANY_PATH, "/"),
+    "valid-card": serve(ANY_PATH, {"serverInfo": {"name": "a"}, "transport": "stdio", "entries": [], "linkset": []}),
+    "empty": serve(ANY_PATH),
+}
+WALLS = {
+    "refusal-200": ("challenge", everywhere("<html><title>Blocked</title>Request refused. Reference 123</html>", HTML)),
+    "text-200": ("challenge", everywhere("Access denied")),
+    "vercel-429": ("challenge", everywhere(status=429, x_vercel_mitigated="challenge")),
+    "cloudflare-503": ("challenge", everywhere("<title>Just a moment...</title>", HTML, 503)),
+    "challenge-404": ("challenge", serve("/", "<p>Please verify you are a human.</p>", HTML, 404)),
+    "empty-202": ("challenge", serve("/", status=202)),
+    **{f"status-{status}": ("refused", serve("/", prose(200), HTML, status)) for status in (401, 402, 403, 406)},
+    "status-429": ("rate_limited", serve("/", status=429)),
+    **{f"status-{status}": ("server_error", serve("/", prose(200), HTML, status)) for status in (500, 503, 522)},
+    "shell": ("javascript_only", setting(words=59), head(f"<script>{'x' * 4000}</script>")),
+    "no-location": ("redirect_failed", serve("/", status=302)),
+    "to-ftp": ("redirect_failed", moved("/", "ftp://HOST/")),
+    "robots-500": ("robots_unreachable", serve("/robots.txt", status=500)),
+    "robots-br": ("robots_disallowed", serve("/robots.txt", brotli.compress(b"User-agent: *\nDisallow: /"), Content_Encoding="br")),
+    "robots-not-br": ("robots_unreachable", serve("/robots.txt", "User-agent: *\nDisallow: /", Content_Encoding="br")),
+    "vendor-script": (None, setting(words=30), head('<title>Hats</title><script src="/_Incapsula_Resource?a"></script>')),
+    "about-walls": (None, setting(words=300), head("<title>Blocked</title>"), body("Verify you are a human, they say.")),
+    "plumber": (None, head("<title>Blocked drains in Leeds</title>")),
+    "next-js": (None, setting(words=0), body(f'<div id="__next"><div>{prose(80)}</div></div><script>{"x" * 100_000}</script>')),
+    "japanese": (None, setting(words=0), body(f'<div data-a="{"x" * 5000}">{"日本語の文章" * 100}</div>')),
+    "shift-jis": (None, serve("/", f'<meta charset="shift_jis"><b a="{"x" * 5000}">{"日本語の文章" * 100}'.encode("shift_jis"), HTML)),
+    "status-404": (None, serve("/", status=404)),
+}  # fmt: skip
+# Host: check, expected observed status, changes.
+SITES = {
+    "always-markdown": ("markdown-negotiation", "fail", f.llms_txt),
+    "markdown-home": ("markdown-negotiation", "fail", serve("/", f"# Home\n\n{prose(30)}", "text/markdown", Vary="Accept")),
+    "markdown-for-all": ("markdown-negotiation", "fail", handle("/", markdown_for_all), handle(ANY_PATH, markdown_for_all)),
+    "negotiates": ("markdown-negotiation", "pass", f.markdown),
+    "unsigned-armour": ("security-txt", "warn", serve(SECURITY, f"-----BEGIN PGP SIGNED MESSAGE-----\n{FIELDS}")),
+    "signed-bom": ("security-txt", "pass", serve(SECURITY, BOM + SIGNED)),
+    "signed-blank-line": ("security-txt", "pass", serve(SECURITY, "\r\n" + SIGNED.replace("\n", "\r\n"))),
+    "field-case": ("security-txt", "pass", serve(SECURITY, FIELDS.upper().replace("\n", "\r"))),
+    "wildcard": ("dns-aid", "fail", *(record(label, *each) for label in ("_agent", "_index._agents")
+        for each in (("CNAME", "example.com."), ("TXT", '"v=spf1 -all"')))),
+    "prefix": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[a](https://HOST.other.test/a) [b](https://HOST:8443/a) [c](http://HOST/a)")),
+    "llms-bom": ("llms-txt", "pass", serve("/llms.txt", f"{BOM}# Shop\n\n> Hats.\n\n## Docs\n- [Sizes](/sizes.md)\n"), serve("/sizes.md", "S")),
+    "llms-home-link": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[Home](/)")),
+    "llms-soft-404": ("llms-txt", "warn", serve("/llms.txt", "# A\n> B\n\n[Gone](/gone)"), handle(ANY_PATH, page_echo)),
+    "docs-soft-404": ("docs", "fail", body('<a href="/docs">Docs</a>'), handle(ANY_PATH, page_echo)),
+    "beside-catch-all": ("llms-txt", "pass", f.llms_txt, serve(ANY_PATH, FALLBACK, HTML)),
+    "json-bom": ("ai-catalog", "pass", serve("/.well-known/ard.json", BOM + '{"entries": [{"identifier": "a", "url": "/a"}]}', "Application/JSON; charset=utf-8")),
+    "robots-bom": ("ai-crawler-rules", "pass", serve("/robots.txt", f"{BOM}User-agent: GPTBot\r\nDisallow: /\r\n")),
+    "extension-lines": ("robots-txt", "pass", robots("User-agent: *", "Content-Signal: search=yes, ai-train=no", "License: https://example.com/l.xml", "Disallow: /x")),
+    "blank-line": ("sitemap", "warn", serve("/sitemap.xml", '\n<?xml version="1.0"?>' + URLSET.format("ORIGIN/"), XML)),
+    **{f"coding-{n}": ("ai-crawler-rules", "pass", serve("/robots.txt", wire, Content_Encoding=name)) for n, (name, wire) in enumerate(CODINGS.items())},
+    "unknown-coding": ("llms-txt", "na", serve("/llms.txt", b"\x1f\x9d\x90", Content_Encoding="compress")),
+    **{f"graph-{n}": ("organization-schema", "pass", head(f'<script type="application/ld+json">{each}</script>')) for n, each in enumerate(GRAPHS)},
+    "mcp-405": ("mcp-card", "pass", remote(status=405)),
+    "mcp-406": ("mcp-card", "pass", remote(status=406)),
+    "mcp-401": ("mcp-card", "pass", remote(status=401, WWW_Authenticate='Bearer resource_metadata="ORIGIN/.well-known/r"')),
+    "mcp-session": ("mcp-card", "pass", remote(body={"jsonrpc": "2.0", "error": {"code": -32600}}, status=400)),
+    "mcp-bare-401": ("mcp-card", "warn", remote(status=401)),
+    "mcp-static-405": ("mcp-card", "warn", remote(status=405), serve(ANY_PATH, status=405)),
+    "wall-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, status=403, headers=[("cf-mitigated", "challenge")])),
+    "plain-wall-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, status=403)),
+    "plain-wall-after-homepage": ("ucp", "na", *f.EVERY, wall_after(2, status=403)),
+    "202-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, status=202)),
+    "page-wall-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, body="<title>Just a moment...</title>", type=HTML)),
+    "403-for-every-miss": ("llms-txt", "fail", serve(ANY_PATH, "<Error><Code>AccessDenied</Code></Error>", XML, 403)),
+    "403-for-one-path": ("llms-txt", "na", serve("/llms.txt", status=403)),
+    "forbidden-by-robots": ("llms-txt", "na", f.llms_txt, robots("User-agent: Sweepmark", "Disallow: /llms")),
+    "header-case": ("content-signals", "pass", header("CONTENT-SIGNAL", "Search=Yes")),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def swept(module_web, tmp_path_factory):
+    web = module_web
+    for name, change in CATCH_ALLS.items():
+        web.add(f"{name}.catch-all.test", change)
+    for name, (_, *changes) in WALLS.items():
+        web.add(f"{name}.wall.test", *changes)
+    for name, (_, _, *changes) in SITES.items():
+        web.add(f"{name}.test", *changes)
+    apex = web.add("apex.test")
+    targets = [site.origin for site in web.sites.values()]
+    www = web.add("www.apex.test", serve("/sitemap.xml", URLSET.format(f"{apex.origin}/a"), XML))
+    moved("/", f"{www.origin}/")(apex)
+    return sweep(web, tmp_path_factory.mktemp("faults"), [*targets, "unknown.test", "bad-.example"])
+
+
+@pytest.mark.parametrize("name", CATCH_ALLS)
+def test_a_catch_all_earns_no_document(swept, name):
+    assert {check: swept.observed(f"{name}.catch-all.test", check) for check in DOCUMENTS} == dict.fromkeys(DOCUMENTS, "fail")
+
+
+@pytest.mark.parametrize("name", WALLS)
+def test_a_wall_is_not_measured_and_a_page_is(swept, name):
+    score = swept.scores[f"{name}.wall.test"]
+    assert score.blocked_reason == WALLS[name][0]
+    if score.blocked_reason:
+        assert (score.score, score.grade, score.level, score.confidence) == (None, "NA", None, 0)
+        assert score.blocked_note
+    else:
+        assert score.score > 0
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_site(swept, name):
+    check, expected, *_ = SITES[name]
+    assert swept.observed(f"{name}.test", check) == expected, swept.outcomes[f"{name}.test", check]
+
+
+def test_a_wall_mid_scan_lowers_confidence_and_fails_nothing(swept):
+    assert 0 < swept.scores["wall-mid-scan.test"].confidence < 0.7
+    assert "fail" not in {each.observed for each in swept.outcomes.values() if each.host == "wall-mid-scan.test"}
+
+
+def test_a_refusal_ends_the_scan(swept):
+    assert swept.paths("status-403.wall.test") == ["/robots.txt", "/"]
+    assert swept.paths("robots-500.wall.test") == swept.paths("robots-br.wall.test") == ["/robots.txt"]
+
+
+def test_negotiation_reaches_the_server_as_a_request_of_its_own(swept):
+    accepts = [visit.headers["Accept"] for visit in swept.visits("negotiates.test") if visit.path == "/"]
+    assert [accept.partition(",")[0] for accept in accepts] == ["text/html", "text/markdown"]
+
+
+def test_other_ports_and_longer_hosts_are_foreign(swept):
+    assert swept.facts["prefix.test"].llms_links_sampled == 0
+
+
+def test_documents_are_asked_where_the_homepage_lands(swept):
+    assert swept.paths("apex.test") == ["/robots.txt", "/"]
+    assert swept.observed("apex.test", "sitemap") == "pass"
+    facts = swept.facts["apex.test"]
+    assert (facts.sitemap_urls, facts.sitemap_foreign_urls) == (1, 1)
+    assert swept.rows("FROM scans WHERE host = 'apex.test'")[0].final_origin == swept.web.sites["www.apex.test"].origin
+
+
+def test_loose_armour_gets_a_note(swept):
+    (check,) = (each for each in swept.record("signed-bom.test")["checks"] if each["id"] == "security-txt")
+    assert "PGP armour" in check["detail"]
+
+
+def test_ranked_domains_that_are_not_websites(swept):
+    assert swept.scores["unknown.test"].blocked_reason == "no_such_host"
+    assert [row.text for row in swept.rows("FROM rejected_lines")] == ["bad-.example"]
+
+
+@pytest.mark.parametrize(
+    ("text", "agent", "path", "allowed"),
+    [
+        ("User-agent: bot\nDisallow: /\n\nUser-agent: *\nAllow: /\n", "GPTBot", "/", True),
+        ("User-agent: Applebot\nDisallow: /\n", "Applebot-Extended", "/", True),
+        ("User-agent: *\nContent-Signal: search=yes\nLicense: https://example.com/l.xml\nDisallow: /x\n", "a", "/x", False),
+        *(
+            ("User-agent: *\nUser-agent: CCBot\nDisallow: /*.pdf$\n\nUser-agent: GPTBot\nDisallow:\n", agent, "/a.pdf", allowed)
+            for agent, allowed in (("CCBot", False), ("other", False), ("GPTBot", True))
+        ),
+    ],
+)
+def test_robots_groups(text, agent, path, allowed):
+    assert parse_robots(text.encode()).allows(agent, path) == allowed
