@@ -174,7 +174,7 @@ def _column_names(cells: list[str]) -> list[str]:
 def select_targets(listing: TargetList, top: int | None, sample: int | None, seed: int | None) -> TargetList:
     """Takes the top first, then a sample of that, and keeps the list's order."""
     targets = listing.targets
-    if top is not None and top < len(targets):
+    if top is not None:
         targets = _top(targets, top)
     if sample is not None:
         seed = seed or 0
@@ -193,7 +193,7 @@ def _top(targets: pa.Table, count: int) -> pa.Table:
         return targets.take(pc.sort_indices(targets, [("rank", "ascending")])[:count].sort())
     bounds = sorted(pc.unique(buckets.drop_null()).to_pylist())
     sizes = {pc.sum(pc.less_equal(buckets, bound)).as_py(): bound for bound in bounds}
-    bound = count if count in bounds else sizes.get(count)
+    bound = count if count in bounds or count > bounds[-1] else sizes.get(count)
     if bound is None:
         raise UsageError(
             f"This list ranks in buckets, in which order is random, so it has no top {count}; "

@@ -34,7 +34,9 @@ class Swept:
 
     def rows(self, sql, *parameters):
         with sweepmark.connect(self.store) as views:
-            return [SimpleNamespace(**row) for row in views.sql(sql, params=list(parameters)).to_arrow_table().to_pylist()]
+            return [
+                SimpleNamespace(**row) for row in views.sql(sql, params=list(parameters)).to_arrow_table().to_pylist()
+            ]
 
     @cached_property
     def scores(self):
@@ -46,7 +48,9 @@ class Swept:
 
     @cached_property
     def facts(self):
-        return {row.host: row for row in self.rows("SELECT host, site_facts.* FROM site_facts JOIN scans USING (scan_id)")}
+        return {
+            row.host: row for row in self.rows("SELECT host, site_facts.* FROM site_facts JOIN scans USING (scan_id)")
+        }
 
     @cached_property
     def requests(self):
@@ -86,7 +90,14 @@ def sweep(web, folder, targets=None, *, name="test", limits=None, network=None, 
 
 
 def network_flags(web):
-    return ["--allow-net", "127.0.0.1/32", "--nameserver", f"127.0.0.1:{web.dns_port}", "--ca-bundle", str(web.ca_bundle)]
+    return [
+        "--allow-net",
+        "127.0.0.1/32",
+        "--nameserver",
+        f"127.0.0.1:{web.dns_port}",
+        "--ca-bundle",
+        str(web.ca_bundle),
+    ]
 
 
 def command(*arguments):

@@ -42,7 +42,9 @@ def retype(path, media_type):
 def rewrite(path, old, new):
     def change(site):
         assert fill(site, old) in site.routes[path].body
-        site.routes[path] = replace(site.routes[path], body=site.routes[path].body.replace(fill(site, old), fill(site, new)))
+        site.routes[path] = replace(
+            site.routes[path], body=site.routes[path].body.replace(fill(site, old), fill(site, new))
+        )
 
     return change
 

@@ -35,6 +35,9 @@ def static_routes(root):
     for file in root.rglob("*"):
         if file.is_file() and file.name not in CONFIGURATION:
             path = f"/{file.relative_to(root)}"
-            for spelling in {path, path.removesuffix("index.html") if file.name == "index.html" else path.removesuffix(".html")}:
+            for spelling in {
+                path,
+                path.removesuffix("index.html") if file.name == "index.html" else path.removesuffix(".html"),
+            }:
                 routes[spelling] = _reply(root, file, spelling)
     return routes

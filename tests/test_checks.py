@@ -39,7 +39,10 @@ OPENSEARCH = together(
     head('<link rel="search" type="application/opensearchdescription+xml" href="/os.xml">'),
     serve("/os.xml", '<OpenSearchDescription><Url template="/?q={searchTerms}"/></OpenSearchDescription>', XML),
 )
-X402_TERMS = {"x402Version": 1, "accepts": [{"scheme": "exact", "network": "base", "payTo": "0x1", "maxAmountRequired": "1"}]}
+X402_TERMS = {
+    "x402Version": 1,
+    "accepts": [{"scheme": "exact", "network": "base", "payTo": "0x1", "maxAmountRequired": "1"}],
+}
 NO_PAGE = serve("/", "Not found", status=404)
 
 
@@ -53,7 +56,9 @@ def crumbs(*entries):
 
 
 def operations(*each):
-    return serve("/openapi.json", f.openapi_document() | {"paths": {f"/{n}": {"post": op} for n, op in enumerate(each)}})
+    return serve(
+        "/openapi.json", f.openapi_document() | {"paths": {f"/{n}": {"post": op} for n, op in enumerate(each)}}
+    )
 
 
 # Check, expected status (with the points of a partial that is not one half), and what is done to a bare site.
@@ -249,7 +254,16 @@ CHECKS = list(current_rubric().checks)
 A_BARE_SITE_PASSES = {"reachable", "https", "real-404", "accessible-controls", "indexable", "agent-access"}
 # Judged by the homepage's answer or by DNS alone.
 NEED_NO_OTHER_PATH = {
-    *("reachable", "https", "page-metadata", "link-headers", "canonical", "dns-aid", "server-rendered", "semantic-html"),
+    *(
+        "reachable",
+        "https",
+        "page-metadata",
+        "link-headers",
+        "canonical",
+        "dns-aid",
+        "server-rendered",
+        "semantic-html",
+    ),
     *("language", "accessible-controls", "cache-validators", "indexable", "webmcp", "rate-limit-headers"),
 }
 

@@ -62,27 +62,41 @@ def test_our_own_limits_never_time_a_site_out(web, tmp_path):
 
 def test_a_slow_parse_times_no_other_site_out(web, tmp_path, monkeypatch):
     read = survey.READERS["ucp"]
-    monkeypatch.setitem(survey.READERS, "ucp", lambda site: time.sleep(2 * (site.target.host == "a.test")) or read(site))
+    monkeypatch.setitem(
+        survey.READERS, "ucp", lambda site: time.sleep(2 * (site.target.host == "a.test")) or read(site)
+    )
     web.add("a.test")
     web.add("b.test", serve(ANY_PATH, status=404, delay=0.2))
     assert sweep(web, tmp_path, limits=Limits(request_seconds=1)).scores["b.test"].confidence == 1
 
 
 def test_robots_txt(web, tmp_path):
-    web.add("delay.test", robots("User-agent: *", "Crawl-delay: 600", "Allow: /", "User-agent: sweepmark", "Crawl-delay: 0.1"))
+    web.add(
+        "delay.test",
+        robots("User-agent: *", "Crawl-delay: 600", "Allow: /", "User-agent: sweepmark", "Crawl-delay: 0.1"),
+    )
     web.add("long-delay.test", robots("User-agent: *", "Crawl-delay: 10.5"))
-    web.add("partial.test", robots("User-agent: *", "Disallow: /.well-known/"), moved("/llms.txt", "/.well-known/llms.txt"))
+    web.add(
+        "partial.test", robots("User-agent: *", "Disallow: /.well-known/"), moved("/llms.txt", "/.well-known/llms.txt")
+    )
     web.add("no-robots.test", serve("/robots.txt", status=403))
     elsewhere = web.add("elsewhere.test", robots("User-agent: *", "Disallow: /"))
     web.add("pointer.test", robots(f"Sitemap: {elsewhere.origin}/s.xml"))
-    swept = sweep(web, tmp_path, [site.origin for site in web.sites.values() if site is not elsewhere], limits=Limits(1, 2))
+    swept = sweep(
+        web, tmp_path, [site.origin for site in web.sites.values() if site is not elsewhere], limits=Limits(1, 2)
+    )
     gaps = [later.time - earlier.time for earlier, later in pairwise(swept.visits("delay.test"))]
     assert len(gaps) > 40
     assert min(gaps) >= 0.1
     assert swept.scores["delay.test"].confidence == 1
-    assert (swept.scores["long-delay.test"].blocked_reason, swept.paths("long-delay.test")) == ("crawl_delay", ["/robots.txt"])
+    assert (swept.scores["long-delay.test"].blocked_reason, swept.paths("long-delay.test")) == (
+        "crawl_delay",
+        ["/robots.txt"],
+    )
     assert not [path for path in swept.paths("partial.test") if path.startswith("/.well-known/")]
-    assert {(row.error, row.sent) for row in swept.requests["partial.test"] if "/.well-known/" in row.url} == {("robots_disallowed", False)}
+    assert {(row.error, row.sent) for row in swept.requests["partial.test"] if "/.well-known/" in row.url} == {
+        ("robots_disallowed", False)
+    }
     assert swept.scores["no-robots.test"].score is not None
     assert swept.paths("elsewhere.test") == ["/robots.txt"]
 
@@ -90,7 +104,10 @@ def test_robots_txt(web, tmp_path):
 def test_ignore_robots(web, tmp_path):
     web.add("closed.test", f.llms_txt, robots("User-agent: *", "Disallow: /", "Crawl-delay: 60"))
     swept = sweep(web, tmp_path, network=replace(web.network(Limits()), ignore_robots=True))
-    assert (swept.observed("closed.test", "llms-txt"), swept.observed("closed.test", "agent-access")) == ("pass", "fail")
+    assert (swept.observed("closed.test", "llms-txt"), swept.observed("closed.test", "agent-access")) == (
+        "pass",
+        "fail",
+    )
     assert swept.rows("FROM sweeps")[0].robots_policy == "ignore"
 
 
@@ -144,7 +161,12 @@ def test_schemes_and_certificates(web, tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         web.add("closed.test")
-        ports = {"plain": web.http_port, "secure": web.https_port, "wrong": web.https_port, "closed": unused.getsockname()[1]}
+        ports = {
+            "plain": web.http_port,
+            "secure": web.https_port,
+            "wrong": web.https_port,
+            "closed": unused.getsockname()[1],
+        }
         swept = sweep(web, tmp_path / "a", [f"{name}.test:{port}" for name, port in ports.items()])
     assert (swept.observed("plain.test", "https"), swept.observed("secure.test", "https")) == ("fail", "pass")
     assert (swept.scores["wrong.test"].blocked_reason, swept.visits("wrong.test")) == ("invalid_certificate", [])
@@ -156,7 +178,12 @@ def test_schemes_and_certificates(web, tmp_path):
 
 
 def test_contact_is_sent_and_secrets_are_not_stored(web, tmp_path):
-    secrets = (header("Set-Cookie", "id=SECRET; Path=/"), header("X-Api-Key", "SECRET"), header("Vary", "a"), header("Vary", "b"))
+    secrets = (
+        header("Set-Cookie", "id=SECRET; Path=/"),
+        header("X-Api-Key", "SECRET"),
+        header("Vary", "a"),
+        header("Vary", "b"),
+    )
     site = web.add("a.test", *secrets)
     moved("/llms.txt", site.origin.replace("//", "//user:SECRET@") + "/b")(site)
     network = replace(web.network(Limits()), contact="https://example.org/about")
@@ -169,7 +196,9 @@ def test_contact_is_sent_and_secrets_are_not_stored(web, tmp_path):
     assert (kept, home.ip) == ([("Set-Cookie", "id=[redacted]"), ("Vary", "a"), ("Vary", "b")], "127.0.0.1")
 
 
-@pytest.mark.parametrize(("path", "reason"), [("/dns-query", "present"), ("/missing", "dns_failure"), (None, "resolver_off")])
+@pytest.mark.parametrize(
+    ("path", "reason"), [("/dns-query", "present"), ("/missing", "dns_failure"), (None, "resolver_off")]
+)
 def test_doh(web, tmp_path, path, reason):
     async def doh(request):
         assert request.content_type == "application/dns-message"

@@ -181,7 +181,10 @@ def test_what_is_not_the_document(swept, case):
 @pytest.mark.parametrize(
     ("folder", "case", "fact", "value"),
     [
-        *(("sitemap", case, "sitemap_urls", 2) for case in ("prefixed-namespace", "wrong-namespace", "text", "text-bom")),
+        *(
+            ("sitemap", case, "sitemap_urls", 2)
+            for case in ("prefixed-namespace", "wrong-namespace", "text", "text-bom")
+        ),
         ("sitemap", "gzip-xml", "sitemap_urls", 5),
         ("sitemap", "atom", "sitemap_urls", 1),
         ("sitemap", "news-extension", "sitemap_has_news", True),
@@ -226,7 +229,8 @@ def test_types(swept, folder, case, types):
 
 
 @pytest.mark.parametrize(
-    ("case", "words"), [("tumblr", 555), ("gitlab-blog", 1080), ("v8-blog", 2680), ("daringfireball-1", 250), ("mozilla-2", 400)]
+    ("case", "words"),
+    [("tumblr", 555), ("gitlab-blog", 1080), ("v8-blog", 2680), ("daringfireball-1", 250), ("mozilla-2", 400)],
 )
 def test_word_counts_are_near_the_rough_ones(swept, case, words):
     assert swept.facts[host("pages", case)].home_words == pytest.approx(words, rel=0.15)

@@ -94,7 +94,9 @@ def test_outcomes(swept, host):
 
 def test_ranks_and_origins(swept):
     scans = swept.rows("FROM scans ORDER BY rank")
-    assert [(scan.rank, scan.final_origin) for scan in scans] == [(n, f"https://{h}") for n, h in enumerate(EXPECTED, 1)]
+    assert [(scan.rank, scan.final_origin) for scan in scans] == [
+        (n, f"https://{h}") for n, h in enumerate(EXPECTED, 1)
+    ]
 
 
 def test_loopback_urls_in_documents_are_not_requested(swept):

@@ -100,7 +100,7 @@ SITES = {
 BLOCKED = {
     "trickling-home": ("timeout", handle("/", stream(b"a", 0.2, HTML))),
     "eventless-home": ("timeout", handle("/", stream(b"", 0.2, "text/event-stream"))),
-    "slow-everywhere": ("deadline", handle(ANY_PATH, stream(b"a", 0.2))),
+    "slow-everywhere": ("deadline", handle(ANY_PATH, stream(b"a", 0.2)), robots("#")),
     "endless-home": ("redirect_failed", handle("/", endless_redirect), handle(ANY_PATH, endless_redirect), robots("#")),
 }
 
@@ -127,8 +127,13 @@ def swept(module_web, forbidden, tmp_path_factory):
     spellings = ("127.0.0.2", "2130706434", "0x7f.2", "[::ffff:127.0.0.2]", "inside.test", "user@127.0.0.2")
     for number, host in enumerate(spellings):
         there = f"http://{host}:{port}"
-        pointers = (robots(f"Sitemap: {there}/s.xml", f"License: {there}/l.xml"), moved("/llms.txt", f"{there}/llms.txt"))
-        web.add(f"points-{number}.test", *pointers, header("Link", f"<{there}/d>; rel=service-doc, <{there}/u>; rel=status"))
+        pointers = (
+            robots(f"Sitemap: {there}/s.xml", f"License: {there}/l.xml"),
+            moved("/llms.txt", f"{there}/llms.txt"),
+        )
+        web.add(
+            f"points-{number}.test", *pointers, header("Link", f"<{there}/d>; rel=service-doc, <{there}/u>; rel=status")
+        )
         web.add(f"lands-{number}.test", moved("/", there))
     web.add("healthy.test", *f.COMMON)
     targets = [site.origin for site in web.sites.values()]

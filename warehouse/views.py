@@ -3,6 +3,8 @@
 import glob
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -32,9 +34,11 @@ def connect(store: Store, only: Iterable[Table] = tables.VIEWS, sweep: str | Non
 def write_warehouse(store: Store) -> None:
     """Replaces warehouse.duckdb. Whoever has the old file open keeps it, and blocks nothing."""
     path = store.root / WAREHOUSE_FILE
-    with locked(store.root / "locks" / WAREHOUSE_FILE.replace(".", "_")), scratch_beside(path) as scratch:
+    with locked(store.root / "locks" / "warehouse"), scratch_beside(path) as scratch, TemporaryDirectory() as links:
+        # The search path splits at commas and expands wildcards, and the store's own path may hold either.
+        Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
-            connection.execute(f"SET file_search_path = {literal(glob.escape(str(store.root)))}")
+            connection.execute(f"SET file_search_path = {literal(links)}")
             _create_views(connection, store, store.sweeps(), "", set(tables.VIEWS))
             for view in tables.VIEWS:
                 _comment(connection, view)
@@ -54,14 +58,14 @@ def _create_views(
             paths[table.name] += [f"{prefix}sweeps/{folder.name}/{file.path}" for file in folder.files(table.name)]
         for file in folder.files(tables.SCORES.name):
             score_paths[str(file.rubric_hash)].append(f"{prefix}sweeps/{folder.name}/{file.path}")
-    scored = [(store.rubric(content_hash), _parquet(files)) for content_hash, files in score_paths.items()]
+    scored = [(store.rubric(content_hash), parquet_sql(files)) for content_hash, files in score_paths.items()]
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
 
     score_columns = ", ".join(each.name for each in tables.SCORES.columns)
     selects = {
-        table: [f"FROM {_parquet(paths[table.name])}"] if paths[table.name] else [] for table in tables.STORED_TABLES
+        table: [f"FROM {parquet_sql(paths[table.name])}"] if paths[table.name] else [] for table in tables.STORED_TABLES
     }
     selects |= {
         tables.SCANS: [
@@ -85,7 +89,7 @@ def _create_views(
             connection.execute(f"CREATE VIEW {view.name} AS {_typed(view, parts)}")
 
 
-def _parquet(paths: list[str]) -> str:
+def parquet_sql(paths: list[str]) -> str:
     return f"read_parquet([{', '.join(map(literal, paths))}], union_by_name = true, hive_partitioning = false)"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pipelines.documents.shapes import load_json, looks_like_html, utf8
+from pipelines.documents.shapes import is_json, looks_like_html, utf8
 
 _OUTLINE_BYTES = 32 * 1024
 _LLMS_BYTES = 128 * 1024
@@ -33,7 +33,7 @@ class LlmsTxt:
 
 def _source(body: bytes, length: int) -> str | None:
     start = body[:length]
-    if looks_like_html(start) or b"\0" in start or (start.lstrip()[:1] in b"{[" and load_json(body) is not None):
+    if looks_like_html(start) or b"\0" in start or is_json(body):
         return None
     return _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", utf8(start)))
 

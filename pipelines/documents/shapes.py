@@ -40,6 +40,11 @@ def load_json(body: bytes | str) -> Any:
         return None
 
 
+def is_json(body: bytes) -> bool:
+    """Whether it is a JSON object or array."""
+    return without_bom(body[:1024]).lstrip()[:1] in (b"{", b"[") and load_json(body) is not None
+
+
 def mapping(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 

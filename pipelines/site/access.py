@@ -3,7 +3,7 @@
 from pipelines.documents.oauth import parse_key_directory
 from pipelines.documents.robots import Robots, allowed_by
 from pipelines.documents.security_txt import parse_security_txt
-from pipelines.documents.shapes import load_json, looks_like_html
+from pipelines.documents.shapes import is_json, without_bom
 from pipelines.documents.usage_policy import (
     TRAINING,
     Stance,
@@ -23,9 +23,9 @@ _RATELIMIT_HEADERS = ("ratelimit", "ratelimit-policy", "ratelimit-limit", "ratel
 
 
 def _is_text(body: bytes) -> bool:
-    is_json = body.lstrip()[:1] in (b"{", b"[") and load_json(body) is not None
-    is_markup = looks_like_html(body) or body.lstrip().startswith(b"<")
-    return not is_json and not is_markup and (b"\0" not in body[:1024] or body.startswith((b"\xff\xfe", b"\xfe\xff")))
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return True
+    return not (is_json(body) or without_bom(body[:1024]).lstrip().startswith(b"<") or b"\0" in body[:1024])
 
 
 @remembered

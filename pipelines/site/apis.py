@@ -26,7 +26,10 @@ _STATUS_URL = re.compile(
     r"|[^/]+/(?:system-|service-)?status(?:\.html?)?/?$)"
 )
 _SANDBOX_WORD = re.compile(r"sandbox|(?<![a-z])(?:staging|test|testing|uat)(?![a-z])", re.IGNORECASE)
-_SANDBOX_PHRASE = re.compile(r"\bsandbox\b|\b(?:test|testing|staging)\s(?:environment|mode|server)", re.IGNORECASE)
+_SANDBOX_PHRASE = re.compile(
+    r"(?<![\w-])sandbox(?![\w-])|sandbox[\w-]{0,40}\.[a-z]|\b(?:test|testing|staging)\s(?:environment|mode|server)",
+    re.IGNORECASE,
+)
 
 
 @remembered
