@@ -20,8 +20,6 @@ from pipelines.site.site import ROBOTS_TOKEN, Site
 from pipelines.urls import host_of, origin_of, path_of
 
 _MAX_ADDRESSES = 4
-# Scrapy keeps state for each download slot and its limits leak, so all requests share one, and Pacing limits them.
-_SLOT = {"download_slot": "scans", "verbatim_url": True}
 
 
 @dataclass(frozen=True)
@@ -183,7 +181,7 @@ class Fetcher:
                 return
             exchange.sent = True
             transfer = Transfer(ask, exchange, self._session, self._spool, self._worker.clock, seconds)
-            await self._worker.download(Request(ask.url, meta={TRANSFER: transfer, **_SLOT}))
+            await self._worker.download(Request(ask.url, meta={TRANSFER: transfer, "verbatim_url": True}))
             self._clock.charge(exchange.elapsed_ms / 1000)
             route.has_answered |= exchange.status is not None
             if exchange.error == "timeout" and seconds < self._limits.request_seconds:

@@ -1,16 +1,20 @@
-"""Scrapy's download handler for scans: aiohttp, with caps, and with every failure as an observation."""
+"""Scrapy's downloader and download handler for scans: aiohttp, with caps, and every failure as an observation."""
 
 import re
 import ssl
 from dataclasses import dataclass
+from functools import lru_cache
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
 import aiohttp
 from aiohttp.connector import Connection
 from scrapy import Request
+from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
 from yarl import URL
 
 from crawler.bodies import BodySpool, UndecodableError, decode
@@ -84,6 +88,16 @@ def open_session(addresses: KnownAddresses, guard: AddressGuard, tls: ssl.SSLCon
     )
 
 
+class DirectDownloader(Downloader):
+    """Hands each request straight to its handler.
+
+    The stock one queues by host, in slots that outlive their sites and whose limits leak. Pacing does that job.
+    """
+
+    def fetch(self, request: Request) -> "Deferred[Response | Request]":
+        return deferred_from_coro(self.handlers.download_request_async(request))
+
+
 class ScanDownloadHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         transfer: Transfer = request.meta[TRANSFER]
@@ -136,6 +150,7 @@ def _keep_body(transfer: Transfer, wire: bytes) -> None:
         exchange.body_bytes = min(len(body), cap)
 
 
+@lru_cache(maxsize=256)
 def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace").strip()
     if name.lower() in _COOKIE_HEADERS:

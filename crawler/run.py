@@ -13,7 +13,7 @@ import uvloop
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.logformatter import LogFormatter
 
-from crawler.handler import ScanDownloadHandler
+from crawler.handler import DirectDownloader, ScanDownloadHandler
 from crawler.settings import NetworkSettings
 from crawler.spider import SiteSpider
 from pipelines.part_writer import PartPipeline, PartWriter
@@ -35,6 +35,7 @@ class _NoLogPerRequest(LogFormatter):
 SCRAPY_SETTINGS = {
     # Without Twisted's reactor, which cannot restart, a process can crawl more than once.
     "TWISTED_REACTOR_ENABLED": False,
+    "DOWNLOADER": DirectDownloader,
     "DOWNLOAD_HANDLERS_BASE": {},
     "DOWNLOAD_HANDLERS": {"http": ScanDownloadHandler, "https": ScanDownloadHandler},
     "ITEM_PIPELINES": {PartPipeline: 100},
@@ -43,9 +44,6 @@ SCRAPY_SETTINGS = {
     "EXTENSIONS_BASE": {},
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "CONCURRENT_REQUESTS": 0,
-    "CONCURRENT_REQUESTS_PER_DOMAIN": 2**31,
-    "DOWNLOAD_DELAY": 0,
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
     "LOG_FORMATTER": _NoLogPerRequest,
     "LOG_ENABLED": False,

@@ -1,30 +1,21 @@
 """A sweep from plan to scores. Every step can be run again after a crash."""
 
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep
+from orchestration.progress import Stage, no_progress
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
 from warehouse.compaction import compact
 from warehouse.errors import UsageError
 from warehouse.records import latest_scan, make_record, reusable_scan
-from warehouse.scoring import score_sweep
+from warehouse.scoring import score_sweeps
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, SCORES
 from warehouse.views import write_warehouse
-
-Advance = Callable[[int], None]
-Stage = Callable[[str, int, int], Advance]
-"""Announces a stage by its name, what is done and its total, and returns the function that reports progress in it."""
-
-
-def no_progress(name: str, done: int, total: int) -> Advance:
-    return lambda count: None
 
 
 def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[dict[str, Any], bool]:
@@ -71,7 +62,7 @@ def run_sweep(store: Store, name: str, request: SweepRequest, workers: int = 1, 
 
 def _scanned(folder: SweepFolder) -> int:
     folder.refresh()
-    return sum(file.rows for file in folder.files(SCAN_ATTEMPTS.name))
+    return folder.scans
 
 
 def _scan(store: Store, folder: SweepFolder, request: SweepRequest, workers: int, stage: Stage) -> None:
@@ -92,10 +83,9 @@ def _finish(store: Store, folder: SweepFolder, request: SweepRequest, stage: Sta
     description = folder.description()
     with folder.writing():
         compact(folder)
-    scored = {file.rubric_hash for file in folder.files(SCORES.name)}
     for rubric in request.rubrics:
-        if rubric.content_hash not in scored:
-            score_sweep(store, folder, rubric, stage(f"Scoring {rubric.id}", 0, description["planned"]))
+        if not folder.whole_scores(rubric.content_hash):
+            score_sweeps(store, [folder], rubric, stage(f"Scoring {rubric.id}", 0, description["planned"]))
     if description["finished_at"] is None:
         with folder.writing():
             folder.describe(description | {"finished_at": datetime.now(UTC)})

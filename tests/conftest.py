@@ -17,6 +17,11 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(item.module.__name__))
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold a time, and every process must come to the same ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture
 def web():
     with made_up_web() as running:

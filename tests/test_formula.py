@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 from warehouse.rubric.codes import Kind, encode
-from warehouse.rubric.compiler import chain, compile_rubric
+from warehouse.rubric.compiler import compile_rubric, select_through
 from warehouse.rubric.formula import Formula
 from warehouse.rubric.loading import current_rubric
 from warehouse.rubric.model import Rubric
@@ -46,7 +46,7 @@ def by_sql(rubric, sites):
     ]
     table = pa.Table.from_pylist(rows)
     formula = Formula(rubric, dict.fromkeys(rubric.checks, "true"))
-    query = chain("input", formula.steps(), ["score", "grade", "level", "confidence", "fingerprint"])
+    query = select_through("input", formula.steps(), ["score", "grade", "level", "confidence", "fingerprint"])
     return [
         tuple(row.values()) for batch in run_query(query, table.schema, table.to_batches()) for row in batch.to_pylist()
     ]

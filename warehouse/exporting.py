@@ -13,6 +13,8 @@ from typing import Any, TextIO
 import duckdb
 import pyarrow.parquet as pq
 
+from warehouse.files import scratch_beside
+
 _BATCH_ROWS = 2048
 # The characters that start a formula, by OWASP's list, in their full-width forms too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -87,3 +89,14 @@ def write_parquet(relation: duckdb.DuckDBPyRelation, path: Path) -> None:
     with pq.ParquetWriter(path, reader.schema, compression="zstd") as writer:
         for batch in reader:
             writer.write(batch)
+
+
+def write_file(connection: duckdb.DuckDBPyConnection, query: str, path: Path, file_format: str) -> None:
+    """The file appears whole or not at all. The format is csv, jsonl or parquet."""
+    with scratch_beside(path) as scratch:
+        if file_format == "parquet":
+            write_parquet(connection.sql(query), scratch)
+        else:
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                (write_csv if file_format == "csv" else write_json_lines)(connection.execute(query), file)
+        scratch.replace(path)

@@ -51,5 +51,5 @@ class RowStream:
 
     def _peek(self) -> pa.RecordBatch | None:
         if self._rest is None or not len(self._rest):
-            self._rest = next(self._batches, None)
+            self._rest = next(filter(len, self._batches), None)
         return self._rest

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from warehouse.columns import INTEGER, TEXT
 from warehouse.gaps import READ
 from warehouse.responses import joined_headers, media_type_of, text_of
-from warehouse.rubric.compiler import READ_TYPE, CompiledRubric
+from warehouse.rubric.compiler import CompiledRubric
+from warehouse.rubric.read_fields import READ_TYPE
 
 REQUEST_COLUMNS = ("scan_id", "part_id", "seq", "status", "response_headers", "body_sha256")
 # Many scans can share one stored body, so the texts of a part can be far larger than the part.

@@ -1,6 +1,8 @@
 """Runs a compiled rubric over stored facts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -8,7 +10,7 @@ import pyarrow as pa
 from warehouse.errors import UsageError
 from warehouse.parts import RowStream, select
 from warehouse.reads import REQUEST_COLUMNS, with_reads
-from warehouse.rubric.compiler import CompiledRubric, compile_rubric
+from warehouse.rubric.compiler import CompiledRubric, compile_rubric, select_through
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, open_sealed_database
 from warehouse.store import Store
@@ -41,31 +43,58 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
             raise UsageError(f"The rubric's SQL could not run ({first_line(error)}); correct it.") from error
 
 
-def score_sweep(
-    store: Store, folder: SweepFolder, rubric: Rubric, advance: Callable[[int], None] = lambda _: None
-) -> None:
-    """Replaces the sweep's scores under this rubric, in one commit."""
-    store.keep_rubric(rubric)
+def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, Any]]:
+    """Runs only the query's second half, on rows with the columns that `Formula` reads."""
+    formula = compile_rubric(rubric).formula
+    query = select_through("input", formula.steps(), ["score", "grade", "level", *formula.worth_columns()])
+    return [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
+
+
+def score_batches(
+    rubric: Rubric, folders: Sequence[SweepFolder], extractor_version: int | None = None
+) -> Iterator[pa.RecordBatch]:
+    """Scores the sweeps in order, from their newest facts or those of one extractor version."""
     compiled = compile_rubric(rubric)
-    inputs = (batch for scans in folder.files(SCAN_ATTEMPTS.name) for batch in _inputs(compiled, folder, scans))
-    with folder.writing():
-        writer = None
-        for batch in run_query(compiled.query(), compiled.input_schema(), inputs):
-            tags = {"rubric": rubric.id, "rubric_hash": rubric.content_hash}
-            writer = writer or FileWriter(folder, SCORES.name, batch.schema, **tags)
-            writer.write(batch)
-            advance(len(batch))
-        if writer:
-            folder.commit([writer.close()], remove=[f for f in folder.files(SCORES.name) if f.rubric == rubric.id])
+    inputs = (
+        batch
+        for folder in folders
+        for scans in folder.files(SCAN_ATTEMPTS.name)
+        for batch in _inputs(compiled, folder, folder.facts(scans.group, extractor_version))
+    )
+    return run_query(compiled.query(), compiled.input_schema(), inputs)
 
 
-def _inputs(compiled: CompiledRubric, folder: SweepFolder, scans_file: DataFile) -> Iterator[pa.RecordBatch]:
+def score_sweeps(
+    store: Store, folders: Sequence[SweepFolder], rubric: Rubric, advance: Callable[[int], None] = lambda _: None
+) -> None:
+    """Replaces each sweep's scores under this rubric, in one commit for each sweep."""
+    store.keep_rubric(rubric)
+    batches = score_batches(rubric, folders)
+    if (first := next(batches, None)) is None:
+        return
+    scores = RowStream(chain([first], batches), first.schema)
+    for folder in folders:
+        if left := folder.scans:
+            with folder.writing():
+                writer = FileWriter(
+                    folder, SCORES.name, first.schema, rubric=rubric.id, rubric_hash=rubric.content_hash
+                )
+                while left and len(rows := scores.take(min(left, _OUTPUT_ROWS))):
+                    writer.write(rows)
+                    advance(len(rows))
+                    left -= len(rows)
+                folder.commit([writer.close()], remove=[f for f in folder.files(SCORES.name) if f.rubric == rubric.id])
+    # Lets the query end, and close its database.
+    next(batches, None)
+
+
+def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile) -> Iterator[pa.RecordBatch]:
     schema = compiled.input_schema()
     names = {*schema.names, *(("part_id", "scan_paths", "scan_state") if compiled.reads else ())}
     scans_schema = select(SCAN_ATTEMPTS, names)
     facts_schema = select(SITE_FACTS, names - set(scans_schema.names))
-    scans = RowStream.of(folder, scans_file.group, SCAN_ATTEMPTS, scans_schema)
-    facts = RowStream(folder.batches(folder.newest_facts(scans_file.group), facts_schema), facts_schema)
+    scans = RowStream.of(folder, facts_file.group, SCAN_ATTEMPTS, scans_schema)
+    facts = RowStream(folder.batches(facts_file, facts_schema), facts_schema)
 
     def with_facts(rows: pa.Table) -> pa.Table:
         columns = [*rows.columns, *facts.take(len(rows)).columns]
@@ -75,9 +104,9 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, scans_file: DataFile)
         while len(rows := scans.take(_BATCH_ROWS)):
             yield from with_facts(rows).select(schema.names).to_batches()
         return
-    requests = RowStream.of(folder, scans_file.group, REQUESTS, select(REQUESTS, REQUEST_COLUMNS))
+    requests = RowStream.of(folder, facts_file.group, REQUESTS, select(REQUESTS, REQUEST_COLUMNS))
     needs_bodies = any(map(compiled.needs_text, compiled.reads))
-    bodies = RowStream.of(folder, scans_file.group, BODIES, BODIES.schema)
+    bodies = RowStream.of(folder, facts_file.group, BODIES, BODIES.schema)
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if needs_bodies else BODIES.schema.empty_table()
         for piece in with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies):

@@ -66,15 +66,19 @@ class Store:
         folders = (SweepFolder(self.root, path.name) for path in sorted(self.root.glob("sweeps/*")))
         return [folder for folder in folders if folder.exists]
 
+    def check_rubric_name(self, rubric: Rubric) -> None:
+        """Only a draft may change under its name."""
+        pin = self.root / "rubrics" / f"{rubric.id}.sha256"
+        if pin.exists() and pin.read_text() != rubric.content_hash:
+            raise UsageError(
+                f"The store was scored with other content under the name {rubric.id}; "
+                "give this rubric a new version, or one that ends in -draft."
+            )
+
     def keep_rubric(self, rubric: Rubric) -> None:
-        """Stores a copy of the rubric. Only a draft may change under its name."""
         if not rubric.is_draft:
-            pin = self.root / "rubrics" / f"{rubric.id}.sha256"
-            if not create_exclusively(pin, rubric.content_hash) and pin.read_text() != rubric.content_hash:
-                raise UsageError(
-                    f"The store was scored with other content under the name {rubric.id}; "
-                    "give this rubric a new version, or one that ends in -draft."
-                )
+            create_exclusively(self.root / "rubrics" / f"{rubric.id}.sha256", rubric.content_hash)
+        self.check_rubric_name(rubric)
         create_exclusively(self.root / "rubrics" / f"{rubric.content_hash}.json", rubric.canonical_json)
 
     def rubric(self, content_hash: str) -> Rubric:

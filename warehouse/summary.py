@@ -57,3 +57,11 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
             grades=dict(rows("grade, count(*)", "AND score IS NOT NULL GROUP BY 1 ORDER BY min(score) DESC")),
             best_target=best,
         )
+
+
+def headline_figures(store: Store, rubric: str, sweeps: list[str]) -> list[tuple[str, int, int, float | None]]:
+    """For each sweep: its scans, how many have a score, and their median."""
+    query = """SELECT sweep, count(*), count(score), median(score) FROM scores
+        WHERE rubric = ? AND list_contains(?::VARCHAR[], sweep) GROUP BY sweep ORDER BY 2 DESC, sweep"""
+    with connect(store, [SCORES]) as views:
+        return list(views.execute(query, [rubric, sweeps]).fetchall())

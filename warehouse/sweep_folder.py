@@ -14,11 +14,15 @@ import pyarrow.parquet as pq
 from warehouse.columns import Table, conform
 from warehouse.errors import UsageError
 from warehouse.files import create_exclusively, locked, sync
-from warehouse.tables import SITE_FACTS, SWEEPS
+from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS, SWEEPS
 
 
 class CommitConflictError(UsageError):
     """Another run committed work that this run was about to commit."""
+
+
+class SweepInUseError(UsageError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -121,8 +125,18 @@ class SweepFolder:
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
         return [file for file in self._files.values() if file.table == table and group in (None, file.group)]
 
-    def newest_facts(self, group: str | None) -> DataFile:
-        return max(self.files(SITE_FACTS.name, group), key=lambda file: file.extractor_version or 0)
+    @property
+    def scans(self) -> int:
+        return sum(file.rows for file in self.files(SCAN_ATTEMPTS.name))
+
+    def facts(self, group: str | None, extractor_version: int | None = None) -> DataFile:
+        """A group's facts under one extractor version, or else its newest."""
+        files = self.files(SITE_FACTS.name, group)
+        return max(files, key=lambda file: (file.extractor_version == extractor_version, file.extractor_version or 0))
+
+    def whole_scores(self, rubric_hash: str) -> DataFile | None:
+        """The scores under a rubric's content, unless scans were added after them."""
+        return next((f for f in self.files(SCORES.name) if f.rubric_hash == rubric_hash and f.rows == self.scans), None)
 
     def write(self, table: Table, rows: pa.Table, **tags: Any) -> DataFile:
         writer = FileWriter(self, table.name, table.schema, **tags)
@@ -153,7 +167,7 @@ class SweepFolder:
         """Keeps a second command away from this sweep."""
         with locked(self._locks / f"{self.name}.run", wait=False) as acquired:
             if not acquired:
-                raise UsageError(f"Sweep {self.name} is in use by another command; let that finish first.")
+                raise SweepInUseError(f"Sweep {self.name} is in use by another command; let that finish first.")
             self.refresh()
             yield
 

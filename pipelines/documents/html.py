@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborHTMLParser
 
 KEPT_TEXT = 100_000
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}\U00020000-\U0003134f]+")
-_WORD = re.compile(r"[^\W_]\S*")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 _TAG = re.compile(r"<!--|<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+")
 _SELF_ENDING = frozenset(
@@ -29,18 +30,18 @@ _MAX_ATTRIBUTES = 2000
 class PageText:
     title: str
     text: str
-    """The start of the readable text."""
+    """The start of the readable text, with single spaces."""
     words: int
     markup_chars: int
 
 
 def count_words(text: str) -> int:
-    """In scripts written without spaces, two characters are a word."""
-    unspaced = 0
-    if not text.isascii():
-        unspaced = sum(map(len, UNSPACED_RUN.findall(text)))
-        text = UNSPACED_RUN.sub(" ", text) if unspaced else text
-    return len(_WORD.findall(text)) + unspaced // 2
+    """A word has a letter or digit. In scripts written without spaces, two characters are a word."""
+    spaced = text if text.isascii() else UNSPACED_RUN.sub(" ", text)
+    unspaced = 0 if spaced == text else sum(map(len, UNSPACED_RUN.findall(text)))
+    tokens = spaced.split()
+    mixed = list(filterfalse(str.isalnum, tokens))
+    return len(tokens) - sum(1 for _ in filterfalse(_LETTER_OR_DIGIT.search, mixed)) + unspaced // 2
 
 
 def parse_html(markup: str) -> LexborHTMLParser:
@@ -83,7 +84,7 @@ def take_text(tree: LexborHTMLParser, markup_chars: int) -> PageText:
     """Removes what is not read from the tree, so call it after whatever needs scripts."""
     title = tree.css_first("title:not(svg title)")
     tree.strip_tags(["script", "style", "template", "noscript"])
-    text = tree.body.text(separator=" ") if tree.body else ""
+    text = " ".join(tree.body.text(separator=" ").split()) if tree.body else ""
     return PageText(" ".join(title.text().split()) if title else "", text[:KEPT_TEXT], count_words(text), markup_chars)
 
 

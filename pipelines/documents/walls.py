@@ -40,7 +40,7 @@ _HINTS = (
     "refused", "and cookies to", "unusual traffic", "enable js", "security check", "_cf_chl", "gokuprops", "forbidden",
     "unauthorized", "too many requests", "rate limit",
 )  # fmt: skip
-_MAX_BYTES = 512 * 1024
+_LONG_PAGE = 48 * 1024
 _FEW_WORDS = 60
 
 
@@ -55,11 +55,13 @@ def has_wall_header(headers: Mapping[str, str]) -> bool:
     return any(name in headers and headers[name].lower() in values for name, values in _HEADERS.items())
 
 
-def could_be_wall(body: bytes) -> bool:
-    if len(body) > _MAX_BYTES:
-        return False
-    lowered = body.decode("latin-1").lower()
-    return any(hint in lowered for hint in _HINTS)
+def _could_be_wall(body: bytes) -> bool:
+    lowered = body[:_LONG_PAGE].decode("latin-1").lower()
+    if len(body) <= _LONG_PAGE:
+        return any(hint in lowered for hint in _HINTS)
+    # Some hint is in nearly every long page, so there the title has to give it away.
+    title = lowered.partition("<title")[2].partition(">")[2][:300].partition("<")[0]
+    return any(hint in title for hint in _HINTS)
 
 
 def judge_page(title: str, text: str, words: int, markup: bytes) -> Wall:
@@ -75,7 +77,7 @@ def judge_page(title: str, text: str, words: int, markup: bytes) -> Wall:
 
 
 def judge_body(body: bytes) -> Wall:
-    if not could_be_wall(body):
+    if not _could_be_wall(body):
         return Wall.NONE
     content = utf8(body)
     if content.lstrip().startswith("<"):

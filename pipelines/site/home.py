@@ -23,8 +23,7 @@ _LINK_TOPICS = {
     "sign-up": _SIGN_UP,
     "returns": _RETURNS,
 }
-_TOPIC_IN_HREFS = {t: re.compile(rf"[/#\n](?:{words})(?:\.\w+)?/?[?#\n]") for t, words in _LINK_TOPICS.items()}
-_TOPIC_IN_TEXTS = {t: re.compile(rf"\n(?:{words})\n") for t, words in _LINK_TOPICS.items()}
+_ANY_TOPIC = re.compile("|".join(_LINK_TOPICS.values()))
 _COPY_TOPICS = {
     "sell-on": ("sell on ", "sell with us", "become a seller", "become a vendor", "start selling"),
     "sdk": (" sdk", "api reference", "npm install", "pip install", "client library", "client libraries", "api key"),
@@ -76,8 +75,9 @@ def _header_facts(site: Site) -> dict[str, Any]:
 
 
 def _page_facts(site: Site, page: Homepage) -> dict[str, Any]:
-    hrefs, texts = ("\n".join(("", *each, "")).lower() for each in (page.hrefs, page.anchor_texts))
-    copy = " ".join(page.text.text.lower().split())
+    last_segments = {_last_segment(href) for href in page.hrefs}
+    topical = list(filter(_ANY_TOPIC.fullmatch, (*last_segments, *page.anchor_texts)))
+    copy = page.text.text.lower()
     return {
         "words": page.text.words,
         "markup_chars": page.text.markup_chars,
@@ -93,11 +93,16 @@ def _page_facts(site: Site, page: Homepage) -> dict[str, Any]:
         "tool_forms": page.tool_forms,
         "tool_scripts": page.tool_scripts,
         "platform": page.platform or ("shopify" if "x-shopid" in site.home.final.headers else None),
-        "link_topics": [
-            t for t in _LINK_TOPICS if _TOPIC_IN_HREFS[t].search(hrefs) or _TOPIC_IN_TEXTS[t].search(texts)
-        ],
+        "link_topics": [topic for topic, words in _LINK_TOPICS.items() if any(re.fullmatch(words, t) for t in topical)],
         "copy_topics": [topic for topic, phrases in _COPY_TOPICS.items() if any(each in copy for each in phrases)],
     }
+
+
+def _last_segment(href: str) -> str:
+    """Without a file ending. Of a link within the page, such as #pricing, its fragment."""
+    path, _, fragment = href.lower().partition("#")
+    segment = path.partition("?")[0].rstrip("/").rpartition("/")[2] or fragment
+    return segment.removesuffix(".html").removesuffix(".php")
 
 
 def _is_language_tag(tag: str) -> bool:

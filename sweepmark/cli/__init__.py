@@ -2,17 +2,23 @@
 
 import logging
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from sweepmark.cli import reading, rubrics, sweeping
+from sweepmark.cli import reading, replaying, rubrics, sweeping
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (sweeping.demo, sweeping.scan, sweeping.sweep, reading.show, reading.sql, reading.export):
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(sweeping.demo, sweeping.scan, sweeping.sweep),
+    *(reading.show, reading.sql, reading.export),
+    *(replaying.rescore, replaying.diff, replaying.verify),
+)
+for command in _COMMANDS:
     app.command()(command)
 app.add_typer(rubrics.app, name="rubric")
 

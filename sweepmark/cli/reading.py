@@ -1,6 +1,5 @@
 """The commands that only read a store."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
+from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError, did_you_mean
 
 
@@ -78,8 +78,7 @@ def export(
 ) -> None:
     """Export a view as CSV, JSON Lines or Parquet."""
     from sweepmark.cli.results import explaining_sql_errors, standard_output
-    from warehouse.exporting import write_csv, write_json_lines, write_parquet
-    from warehouse.files import scratch_beside
+    from warehouse.exporting import write_csv, write_file, write_json_lines
     from warehouse.sql import literal
     from warehouse.store import Store
     from warehouse.tables import VIEWS
@@ -88,34 +87,27 @@ def export(
     tables = {each.name: each for each in VIEWS}
     if (table := tables.get(view.lower())) is None:
         raise UsageError(f"There is no view {view}{did_you_mean(view, tables)}; choose one of {', '.join(tables)}.")
-    output = output or _format_of(out)
-    if output is ExportFormat.PARQUET and out is None:
-        raise UsageError("Parquet needs a file; add --out FILE.")
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise UsageError(f"{out} is a folder, or lies in one that does not exist; give --out the path of a file.")
-    write_text = write_csv if output is ExportFormat.CSV else write_json_lines
+    output = export_format(out, output)
     with connect(Store(store), sweep=sweep) as views, explaining_sql_errors():
         scored = [name for (name,) in views.execute("SELECT DISTINCT rubric FROM checks").fetchall()]
         if rubric and (rubric not in scored or "rubric" not in table.schema.names):
             hint = did_you_mean(rubric, set(scored) - {rubric})
             raise UsageError(f"{table.name} has no rows under {rubric}{hint}; leave out --rubric.")
         query = f"FROM {table.name}" + (f" WHERE rubric = {literal(rubric)}" if rubric else "")
-        if out is None:
+        if out:
+            write_file(views, query, out, output)
+            say(f"Wrote {table.name} to {out}.", to_stderr=True)
+        else:
             with standard_output() as file:
-                write_text(views.execute(query), file)
-            return
-        with scratch_beside(out) as scratch:
-            if output is ExportFormat.PARQUET:
-                write_parquet(views.sql(query), scratch)
-            else:
-                with scratch.open("w", encoding="utf-8", newline="") as file:
-                    write_text(views.execute(query), file)
-            scratch.replace(out)
-    print(f"Wrote {table.name} to {out}.", file=sys.stderr)
+                (write_csv if output is ExportFormat.CSV else write_json_lines)(views.execute(query), file)
 
 
-def _format_of(out: Path | None) -> ExportFormat:
+def export_format(out: Path | None, chosen: ExportFormat | None) -> ExportFormat:
+    if out and (out.is_dir() or not out.parent.is_dir()):
+        raise UsageError(f"{out} is a folder, or lies in one that does not exist; give --out the path of a file.")
+    if chosen is ExportFormat.PARQUET and out is None:
+        raise UsageError("Parquet needs a file; add --out FILE.")
     ending = out.suffix.lower().removeprefix(".").replace("ndjson", "jsonl") if out else "csv"
-    if ending not in list(ExportFormat):
-        raise UsageError(f"The ending of {out} names no format; add --format csv, jsonl or parquet.")
-    return ExportFormat(ending)
+    if not chosen and ending not in list(ExportFormat):
+        raise UsageError(f"The ending of {out} names no format; end it in .csv, .jsonl or .parquet.")
+    return chosen or ExportFormat(ending)

@@ -8,7 +8,7 @@ from typer import Argument
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
 from sweepmark.cli.terminal import say, say_table
 
-app = typer.Typer(help="List and read rubrics.", rich_markup_mode=None)
+app = typer.Typer(help="List, read and check rubrics.", rich_markup_mode=None)
 
 
 @app.command("list")
@@ -57,3 +57,24 @@ def show(
     say_table(("level", "name", "from score", "must pass"), levels, numeric=(0, 2))
     say()
     say(f"Grades: {', '.join(f'{grade} from {band.score:g}' for grade, band in rubric.grades.items())}")
+
+
+@app.command()
+def check(
+    file: Annotated[str, Argument(metavar="FILE", help="A rubric's file, or the name of one that ships.")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Validate a rubric without scoring, and print each check's worth under each profile."""
+    from warehouse.rubric.loading import load_rubric
+    from warehouse.store import Store
+    from warehouse.worth import WORTH_LEGEND, worth_table
+
+    rubric = load_rubric(file)
+    if Store.is_at(store):
+        Store(store).check_rubric_name(rubric)
+    say(f"{rubric.id} is valid: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
+    if rubric.read_paths:
+        say(f"It reads {', '.join(rubric.read_paths)}. A path that a sweep never asked for is not_collected.")
+    say(WORTH_LEGEND)
+    say()
+    say_table(("check", *rubric.profiles), worth_table(rubric), numeric=range(1, len(rubric.profiles) + 1))

@@ -8,7 +8,8 @@ from aiohttp import web as aiohttp_web
 
 from crawler.settings import Limits
 from orchestration.planning import SweepRequest
-from orchestration.sweeping import Stage, run_sweep
+from orchestration.progress import Stage
+from orchestration.sweeping import run_sweep
 from pipelines.target_lists import read_target_list
 from sweepmark.demo import features
 from sweepmark.demo.features import Feature

@@ -6,24 +6,17 @@ from functools import cached_property, lru_cache
 
 import pyarrow as pa
 
-from warehouse.columns import FLAG, INTEGER, TEXT, TEXT_MAP, Column
+from warehouse.columns import TEXT
 from warehouse.gaps import GAPS, READ
 from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser
 from warehouse.rubric.formula import Formula, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
+from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
 from warehouse.site_facts import GROUP_OF_FACT
 from warehouse.sql import identifier, literal
 from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS
 
-READ_FIELDS = (
-    Column("status", INTEGER, "The final HTTP status."),
-    Column("media_type", TEXT, "The media type in lower case, without parameters."),
-    Column("text", TEXT, "The body as text. Empty for a catch-all."),
-    Column("headers", TEXT_MAP, "Headers by lower-case name, repeats joined with commas."),
-    Column("is_catch_all", FLAG, "It answered 2xx with the control's or the homepage's URL or body."),
-)
-READ_TYPE = pa.struct([(field.name, field.type) for field in READ_FIELDS])
 SCAN_NAMES = ("host", "final_origin", "scanned_at")
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -34,7 +27,7 @@ _USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
 _RULE_ERROR = gap_code("rule_error")
 
 
-def chain(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
+def select_through(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
     for step in steps:
         if step:
             source = f"(SELECT *, {', '.join(step)} FROM {source})"
@@ -46,12 +39,14 @@ class CompiledRubric:
 
     def __init__(self, rubric: Rubric) -> None:
         self.rubric = rubric
-        self.reads = {path: f"read:{number}" for number, path in enumerate(rubric.read_paths)}
+        self.reads = {path: f"{READ_PREFIX}{number}" for number, path in enumerate(rubric.read_paths)}
         self._expressions: list[tuple[str, str | None, Expression]] = []
         self.sources: dict[str, list[str]] = {}
         """For each check, the fact groups that its rules read."""
         self._parser = ExpressionParser(rubric.values)
         self._scored_uses: set[tuple[str, ...]] = set()
+        self.clock_rules: dict[str, list[int]] = {}
+        """For each check, the positions of the rules that read the scan's time."""
         self.formula = Formula(rubric, self._scopes())
         observed = [
             f"{self._check(name, check)} AS {column('observed', name)}" for name, check in rubric.checks.items()
@@ -74,7 +69,7 @@ class CompiledRubric:
         selected += [column("check", name) for name in rubric.checks]
         selected += [column("dimension", name) for name in rubric.dimensions]
         selected += [column("signal", name) for name in rubric.signals]
-        return chain("input", self._steps, [*selected, *also])
+        return select_through("input", self._steps, [*selected, *also])
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
         """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
@@ -155,6 +150,7 @@ class CompiledRubric:
             used += sorted(points_columns | (condition.columns if condition else set()))
         groups = self.sources[name] = list(dict.fromkeys(GROUP_OF_FACT[n] for n in used if n in GROUP_OF_FACT))
 
+        self.clock_rules[name] = [n for n, each in enumerate(conditions) if each and "scanned_at" in each.columns]
         branches = []
         for rule, condition, code in zip(check.rules, conditions, codes, strict=True):
             # An absence is a finding only if every source was read, unless the rule looks at a state itself.

@@ -7,6 +7,7 @@ from typing import Any
 
 from warehouse.errors import did_you_mean
 from warehouse.rubric.model import RubricError
+from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
 from warehouse.sql import literal, open_sealed_database
 
 _NODE_CLASSES = frozenset(
@@ -131,6 +132,9 @@ class _Walk:
         if name in bound:
             return node
         if name in self._columns:
+            if self._columns[name].startswith(READ_PREFIX) and fields and fields[0] not in READ_TYPE.names:
+                hint = did_you_mean(fields[0], READ_TYPE.names)
+                raise RubricError(self._place, f"a read has no field {fields[0]}{hint}")
             self.uses.add((self._columns[name], *fields))
             return node | {"column_names": [self._columns[name], *fields]}
         source = self._parser.value(name)

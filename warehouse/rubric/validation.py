@@ -30,6 +30,12 @@ def validate(rubric: Rubric) -> None:
         _require(f"signals.{name}.profile", "profile", [signal.profile], rubric.profiles)
     for number, level in rubric.levels.items():
         _require(f"levels.{number}.requires", "check", level.requires, rubric.checks)
+    for section, weights, field in (("dimensions", rubric.dimensions, "dimension"), ("tiers", rubric.tiers, "tier")):
+        used = {getattr(check, field) for check in rubric.checks.values()}
+        # An entry that no check uses does no harm, unless it is a misspelling that was meant to change another.
+        for name in weights.keys() - used:
+            if hint := did_you_mean(name, used & weights.keys()):
+                raise RubricError(f"{section}.{name}", f"no check is in this {field}{hint}")
     if not any(rubric.tiers.values()):
         raise RubricError("tiers", "every pool is 0; give one some points")
     if "NA" in rubric.grades or min(grade.score for grade in rubric.grades.values()) > 0:

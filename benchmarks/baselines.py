@@ -1,0 +1,68 @@
+"""What the crawl is compared with: programs that only fetch a file of URLs. Usage: baselines.py scrapy|aiohttp URLS"""
+
+import asyncio
+import itertools
+import sys
+from pathlib import Path
+
+
+def with_scrapy(urls):
+    """Scrapy as it comes, with the settings that its own guide to broad crawls advises."""
+    import scrapy
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    class Fetch(scrapy.Spider):
+        name = "fetch"
+
+        async def start(self):
+            for url in urls:
+                yield scrapy.Request(url, dont_filter=True, meta={"handle_httpstatus_all": True})
+
+        def parse(self, response):
+            return None
+
+    off = ("COOKIES_ENABLED", "RETRY_ENABLED", "REDIRECT_ENABLED", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED")
+    settings = {
+        "CONCURRENT_REQUESTS": 100,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
+        "DOWNLOAD_DELAY": 0,
+        "LOG_LEVEL": "INFO",
+    }
+    process = AsyncCrawlerProcess(settings | dict.fromkeys((*off, "HTTPPROXY_ENABLED"), False))
+    crawler = process.create_crawler(Fetch)
+    process.crawl(crawler)
+    process.start()
+    return crawler.stats.get_value("downloader/response_count")
+
+
+def with_aiohttp(urls):
+    import aiohttp
+    import uvloop
+
+    sites = (list(group) for _, group in itertools.groupby(urls, key=lambda url: url.split("/")[2]))
+
+    async def lane(session, pending):
+        fetched = 0
+        while pending:
+            async with session.get(pending.pop()) as response:
+                await response.read()
+                fetched += 1
+        return fetched
+
+    async def worker():
+        fetched = 0
+        for pending in sites:
+            async with aiohttp.ClientSession() as session:
+                fetched += sum(await asyncio.gather(*(lane(session, pending) for _ in range(4))))
+        return fetched
+
+    async def run():
+        return sum(await asyncio.gather(*(worker() for _ in range(25))))
+
+    return uvloop.run(run())
+
+
+if __name__ == "__main__":
+    wanted = Path(sys.argv[2]).read_text().split()
+    fetched = {"scrapy": with_scrapy, "aiohttp": with_aiohttp}[sys.argv[1]](wanted)
+    sys.exit(None if fetched == len(wanted) else f"fetched {fetched} of {len(wanted)}")

@@ -1,0 +1,59 @@
+"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|baselines|latency [SITES]"""
+
+import statistics
+import sys
+
+import sweepmark
+from benchmarks.loopback import loopback, measure
+
+
+def rows(store, query):
+    with sweepmark.connect(store) as views:
+        return views.sql(query).fetchall()
+
+
+def footprint(web, sites=10_000):
+    """Memory, CPU and disk of one worker, with DNS, at a tenth of the size and at the whole."""
+    for count, kind in ((sites // 10, "https"), (sites // 10, "http-names"), (sites, "http-names")):
+        cost, store = web.sweep(count, kind)
+        ((whole, requests, received),) = rows(
+            store, "SELECT (SELECT count(*) FROM scores WHERE confidence = 1), count(*), sum(body_bytes) FROM requests"
+        )
+        stored = sum(path.stat().st_size for path in store.rglob("*.parquet"))
+        print(
+            f"{kind}, {count:,} sites ({whole:,} fully measured): {count / cost.cpu_seconds:.1f} sites a CPU second, "
+            f"peak {cost.peak_mb:.0f} MB; a site: {requests / count:.0f} requests, {received / count:,.0f} body bytes, "
+            f"{stored / count:,.0f} stored bytes"
+        )
+
+
+def baselines(web, sites=2000, runs=3):
+    """The whole sweep beside programs that only fetch the same URLs: medians of interleaved runs."""
+    costs = {"sweepmark": [], "scrapy": [], "aiohttp": []}
+    for _ in range(runs):
+        cost, store = web.sweep(sites, "http")
+        costs["sweepmark"].append(cost.cpu_seconds)
+        urls = web.folder / "urls.txt"
+        urls.write_text("\n".join(url for (url,) in rows(store, "SELECT url FROM requests WHERE sent")))
+        for name in ("scrapy", "aiohttp"):
+            costs[name].append(measure("-m", "benchmarks.baselines", name, urls).cpu_seconds)
+    ours = statistics.median(costs["sweepmark"])
+    for name, seconds in costs.items():
+        median = statistics.median(seconds)
+        print(f"{name}: {1000 * median / sites:.1f} CPU ms a site, {median / ours:.2f} times the sweep's")
+
+
+def latency(web, sites=500):
+    """Every answer takes 200 ms. Concurrency must change the time taken, and no result."""
+    results = []
+    for concurrency in (10, 500):
+        cost, store = web.sweep(sites, "slow", "--concurrency", concurrency)
+        results.append(rows(store, "SELECT host, confidence, fingerprint FROM scores ORDER BY host"))
+        print(f"concurrency {concurrency}: {cost.seconds:.0f} s, core {cost.cpu_seconds / cost.seconds:.0%} busy")
+    print(f"{sum(a == b and a[1] == 1 for a, b in zip(*results, strict=True))} of {sites} fully measured, and the same")
+
+
+if __name__ == "__main__":
+    benchmark = {each.__name__: each for each in (footprint, baselines, latency)}[sys.argv[1]]
+    with loopback() as running:
+        benchmark(running, *map(int, sys.argv[2:]))

@@ -1,0 +1,182 @@
+"""Writes the reference pages from the shipped rubrics and the schemas. A test fails when they are stale."""
+
+import json
+from pathlib import Path
+
+from warehouse.columns import sql_type
+from warehouse.diff.changes import CAUSES, CHANGES
+from warehouse.gaps import GAPS
+from warehouse.rubric import model
+from warehouse.rubric.expressions import FUNCTIONS
+from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
+from warehouse.rubric.read_fields import READ_FIELDS
+from warehouse.tables import VIEWS
+from warehouse.worth import WORTH_LEGEND, worth_table
+
+NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"
+FORMAT_PARTS = (model.Rubric, model.Check, model.Rule, model.Scope, model.Profile, model.Signal, model.Detection)
+FORMAT_PARTS += (model.Blocker, model.Grade, model.Level)
+
+
+def prose(text):
+    return str(text).replace("|", "\\|").replace("<", "&lt;").replace("__", "\\_\\_").replace("\n", " ")
+
+
+def code(text):
+    return "`" + " ".join(str(text).split()).replace("|", "\\|") + "`"
+
+
+def table(header, rows):
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def column_table(columns):
+    return table(
+        ("column", "type", "meaning"), ((code(c.name), code(sql_type(c.type)), prose(c.description)) for c in columns)
+    )
+
+
+def page(title, *blocks):
+    return "\n\n".join((NOTICE, f"# {title}", *blocks)) + "\n"
+
+
+def rubric_page():
+    rubric = current_rubric()
+    levels = [
+        (
+            number,
+            level.name,
+            f"{level.score:g}",
+            ", ".join(name + "†" * rubric.checks[name].proves_document for name in level.requires),
+        )
+        for number, level in rubric.levels.items()
+    ]
+    profiles = [
+        (
+            name,
+            *(f"{weight:g}" for weight in rubric.dimension_weights(name).values()),
+            ", ".join(profile.levels.get(4, [])),
+        )
+        for name, profile in rubric.profiles.items()
+    ]
+    detection = rubric.detection
+    blocks = [
+        rubric.description,
+        f"Tier pools: {', '.join(f'{tier} {pool:g}' for tier, pool in rubric.tiers.items())}.",
+        "## Grades",
+        table(
+            ("grade", "from", "meaning"),
+            ((name, f"{each.score:g}", each.label) for name, each in rubric.grades.items()),
+        ),
+        "## Levels",
+        table(("level", "name", "from", "must pass, with all levels below"), levels),
+        "† proves a document, not a service.",
+        "## Profiles",
+        table(("profile", *rubric.dimensions, "level 4 also needs"), profiles),
+        f"A profile is identified when its signals add up to {detection.threshold:g} and lead the runner-up by "
+        f"{detection.margin:g}. Otherwise the site is scored as {detection.fallback}.",
+        table(
+            ("signal", "profile", "weight", "condition"),
+            ((n, s.profile, f"{s.weight:g}", code(s.when)) for n, s in rubric.signals.items()),
+        ),
+        f"The commercial signal is {code(rubric.commercial)}.",
+        "## Sites that are not measured",
+        table(
+            ("blocked_reason", "blocked_note"),
+            ((code(name), prose(each.note)) for name, each in rubric.blockers.items()),
+        ),
+        "## Worth",
+        WORTH_LEGEND,
+        table(("check", *rubric.profiles), worth_table(rubric)),
+        "## Checks",
+    ]
+    for name, check in rubric.checks.items():
+        reasons = ", ".join(f"{code(rule.reason)} ({rule.status})" for rule in check.rules)
+        blocks += [
+            f"### {name}",
+            f"{prose(check.rationale)} In {check.dimension}: {check.tier}, weight {check.weight:g}, scope "
+            f"{rubric.scope_name(check)}. Impact {check.impact}; the standard is {check.maturity}.",
+            f"- Requests: {prose(check.requests)}\n- Observes: {prose(check.observes)}\n- Reasons: {reasons}\n"
+            f"- Reproduce: {code(check.reproduce)}\n- Fix: {prose(check.fix)}",
+        ]
+    for older in map(shipped_rubric, shipped_ids()[:-1]):
+        blocks += [f"## Rubric {older.id}", older.description, "\n".join(f"- {prose(each)}" for each in older.changes)]
+    return page(f"Rubric {rubric.id}", *blocks)
+
+
+def views_page():
+    blocks, described = [], {}
+    for view in VIEWS:
+        first = described.setdefault(view.columns, view.name)
+        blocks += [f"## {view.name}", view.description]
+        blocks.append(
+            column_table(view.columns) if first == view.name else f"It has the columns of [{first}](#{first})."
+        )
+    gaps = ((code(name), gap.owner, gap.meaning) for name, gap in GAPS.items())
+    blocks += [
+        "## Gaps",
+        "The values of `requests.error`, of each `_state` fact, and of `outcomes.reason` where no rule decided.",
+    ]
+    blocks += [
+        table(("gap", "gap_owner", "meaning"), gaps),
+        "## Rows of a diff",
+        CHANGES.description,
+        column_table(CHANGES.columns),
+    ]
+    return page("Data dictionary", *blocks, table(("cause", "meaning"), ((code(c), m) for c, m in CAUSES.items())))
+
+
+def format_page():
+    blocks = ["[rubric.schema.json](../rubric.schema.json) is this format as a JSON Schema."]
+    for part in FORMAT_PARTS:
+        fields = (
+            (code(name), "yes" if f.is_required() else "", prose(f.description))
+            for name, f in part.model_fields.items()
+        )
+        blocks += [f"## {part.__name__}", part.__doc__, table(("field", "required", "meaning"), fields)]
+    blocks += [
+        "## Fields of a read",
+        column_table(READ_FIELDS),
+        "## Functions that rubric SQL may call",
+        ", ".join(map(code, FUNCTIONS)),
+    ]
+    return page("Rubric format", *blocks)
+
+
+def file_schema():
+    """The model's schema, loosened as `extends` allows: any entry may be left out, or be null to drop it."""
+    schema = model.Rubric.model_json_schema()
+    required = schema["required"]
+
+    def nullable(definition):
+        for pattern, entry in definition.get("patternProperties", {}).items():
+            definition["patternProperties"][pattern] = nullable(entry)
+            definition["additionalProperties"] = False
+        if isinstance(definition.get("additionalProperties"), dict):
+            definition["additionalProperties"] = nullable(definition["additionalProperties"])
+        return {"anyOf": [definition, {"type": "null"}]}
+
+    for part in (schema, *(each for name, each in schema["$defs"].items() if name != "Rule")):
+        part.pop("required", None)
+        part["properties"] = {name: nullable(definition) for name, definition in part["properties"].items()}
+    schema["properties"]["extends"] = {"type": "string", "description": "A shipped rubric, or a file beside this one."}
+    conditions = {"required": ["name", "version"], "anyOf": [{"required": ["extends"]}, {"required": required}]}
+    return (
+        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema | conditions, indent=1) + "\n"
+    )
+
+
+def pages():
+    docs = Path(__file__).parent
+    return {
+        docs / "reference" / "rubric.md": rubric_page(),
+        docs / "reference" / "data-dictionary.md": views_page(),
+        docs / "reference" / "rubric-format.md": format_page(),
+        docs / "rubric.schema.json": file_schema(),
+    }
+
+
+if __name__ == "__main__":
+    for path, content in pages().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content)

@@ -1,0 +1,98 @@
+"""The commands that judge stored observations again."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
+from sweepmark.cli.reading import export_format
+from sweepmark.cli.terminal import command_line, progress, say, say_command, say_table
+
+_SWEEPS_SHOWN = 20
+_SIDE_HELP = "SWEEP:RUBRIC. The rubric is a name or a file, and the current one if left out."
+
+
+def rescore(
+    rubric: Annotated[
+        str | None, Option(metavar="R", help="A rubric's name or file. Default: the current one.")
+    ] = None,
+    sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Default: all.")] = None,
+    reextract: Annotated[bool, Option("--reextract", help="First rebuild the facts from the stored bodies.")] = False,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Replay a rubric over stored sweeps, without the network."""
+    from orchestration import replay
+    from warehouse.rubric.loading import current_id
+    from warehouse.store import Store, find_rubric
+    from warehouse.summary import headline_figures
+
+    loaded, opened = find_rubric(rubric or current_id(), store), Store(store)
+    with progress() as stage:
+        done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, stage=stage)
+    for name in busy:
+        say(f"Sweep {name} is in use by another command, and was not scored.", to_stderr=True)
+    figures = headline_figures(opened, loaded.id, done)
+    say(f"Scored {sum(scans for _, scans, _, _ in figures):,} scans under {loaded.id}.", "bold")
+    rows = (
+        (name, f"{scans:,}", f"{scored:,}", "-" if median is None else f"{median:.1f}")
+        for name, scans, scored, median in figures[:_SWEEPS_SHOWN]
+    )
+    say_table(("sweep", "scans", "with a score", "median"), rows, numeric=(1, 2, 3))
+    if figures and loaded.id != current_id():
+        say()
+        say("Try next:")
+        say_command(
+            command_line(store, "diff", f"{figures[0][0]}:{current_id()}", f"{figures[0][0]}:{loaded.id}"), indent=2
+        )
+
+
+def diff(
+    before: Annotated[str, Argument(metavar="A", help=_SIDE_HELP)],
+    after: Annotated[str, Argument(metavar="B", help="Likewise.")],
+    as_json: JsonOption = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write each change to a .csv, .jsonl or .parquet.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Show what moved between two scorings, and why."""
+    from sweepmark.cli.diff_report import print_diff
+    from warehouse.diff.comparison import compare
+    from warehouse.exporting import write_file
+    from warehouse.store import Store
+
+    file_format = export_format(out, None)
+    with compare(Store(store), before, after) as comparison:
+        summary = comparison.summary()
+        if out:
+            write_file(comparison.database, "FROM changes ORDER BY target_id, check_id, cause", out, file_format)
+            say(f"Wrote the changes to {out}.", to_stderr=True)
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print_diff(summary)
+
+
+def verify(
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A record from scan --json or show --json, or - for standard input.")
+    ],
+    rubric: Annotated[str | None, Option(metavar="R", help="Recompute under this rubric, the record's own.")] = None,
+    as_json: JsonOption = False,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Check a record against its own contents. It needs no store."""
+    from sweepmark.cli.verification_report import print_verification
+    from warehouse.store import find_rubric
+    from warehouse.verification import MAX_RECORD_BYTES, verify_record
+
+    with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
+        content = source.read(MAX_RECORD_BYTES + 1)
+    verified = verify_record(content, file, find_rubric(rubric, store) if rubric else None)
+    print_verification(verified, as_json=as_json)
+    if verified.result == "tampered":
+        raise typer.Exit(1)

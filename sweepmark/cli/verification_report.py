@@ -1,0 +1,23 @@
+"""Prints the result of verifying a record."""
+
+import json
+from dataclasses import asdict
+
+from sweepmark.cli.terminal import say
+from warehouse.verification import Verification
+
+
+def print_verification(verified: Verification, *, as_json: bool) -> None:
+    if as_json:
+        fields = asdict(verified)
+        fields["fingerprintMatches"] = fields.pop("fingerprint_matches")
+        print(json.dumps(fields, indent=2))
+        return
+    say(f"{verified.result}: {verified.host} under {verified.rubric}", "bold")
+    for each in verified.disagreements:
+        say(f"{each.field}: the record says {each.stored}, and its contents give {each.recomputed}", indent=2)
+    if verified.result == "intact":
+        say("The outcomes are as they were written. That does not show that the measurements were right.")
+    elif verified.result == "superseded":
+        say(f"Its fingerprint {'matches' if verified.fingerprint_matches else 'does not match'}.")
+        say("Its rubric is not the current one, so no score, grade or level was recomputed; --rubric does that.")

@@ -1,0 +1,1 @@
+"""Compares two scorings, and puts each change down to a cause."""

@@ -1,0 +1,147 @@
+"""Checks a scan record against its own contents."""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from warehouse.errors import UsageError
+from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.loading import current_rubric
+from warehouse.rubric.model import Rubric
+from warehouse.scoring import apply_formula
+
+MAX_RECORD_BYTES = 16 * 2**20
+_MEASURED = {"pass": Kind.PASS, "warn": Kind.WARN, "fail": Kind.FAIL}
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, allow_inf_nan=False)
+
+
+class _Outcome(_Fields):
+    id: str
+    status: str
+    points: Annotated[float, Field(ge=-1e9, le=1e9)]
+    counted: bool
+    na_reason: str | None = None
+
+    @property
+    def thousandths(self) -> int:
+        return math.floor(self.points * 1000 + 0.5)
+
+    @property
+    def code(self) -> int:
+        """Goes by `counted`, which the fingerprint binds. It does not bind the label of an na."""
+        if not self.counted:
+            return encode(Kind.NOT_COLLECTED if self.na_reason == "not_collected" else Kind.OUT_OF_SCOPE)
+        return encode(_MEASURED.get(self.status, Kind.NOT_MEASURED), min(1000, max(0, self.thousandths)))
+
+
+class _Record(_Fields):
+    host: str
+    rubric: str
+    rubric_name: str = "site"
+    rubric_hash: str | None = None
+    fingerprint: str
+    checks: list[_Outcome]
+    score: float | None = None
+    grade: str | None = None
+    level: float | None = None
+    profile: str = "general"
+    commercial_signal: bool = False
+    blocked_note: str | None = None
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    field: str
+    stored: Any
+    recomputed: Any
+
+
+@dataclass(frozen=True)
+class Verification:
+    result: Literal["intact", "tampered", "superseded"]
+    host: str
+    rubric: str
+    fingerprint_matches: bool
+    disagreements: list[Disagreement]
+
+
+def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Verification:
+    """Recomputes under the current rubric, or under `rubric`, which must then be the record's own."""
+    record = _parse(content, name)
+    claimed = f"{record.rubric_name}@{record.rubric}"
+    if rubric and rubric.id != claimed:
+        raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
+    if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
+        raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
+    rubric = rubric or current_rubric()
+    fingerprint = _fingerprint(record)
+    matches = fingerprint == record.fingerprint
+    if rubric.id != claimed:
+        return Verification("superseded", record.host, claimed, matches, [])
+    found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
+    if record.rubric_hash not in (None, rubric.content_hash):
+        found.append(Disagreement("rubricHash", record.rubric_hash, rubric.content_hash))
+    if record.profile in rubric.profiles:
+        recomputed = _recompute(record, rubric)
+        stated = [field for field in ("score", "grade", "level") if field in record.model_fields_set]
+        found += [
+            Disagreement(f, getattr(record, f), recomputed[f]) for f in stated if getattr(record, f) != recomputed[f]
+        ]
+    else:
+        found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))
+    return Verification("tampered" if found else "intact", record.host, claimed, matches, found)
+
+
+def _parse(content: bytes, name: str) -> _Record:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        # Readers differ on which of two values wins, so one could be shown and the other verified.
+        if len(members := dict(pairs)) < len(pairs):
+            raise ValueError("a key is given twice")
+        return members
+
+    remedy = "give the output of sweepmark scan --json"
+    if len(content) > MAX_RECORD_BYTES:
+        raise UsageError(f"{name} is over {MAX_RECORD_BYTES // 2**20} MiB, so it is no record; {remedy}.")
+    try:
+        return _Record.model_validate(json.loads(content, object_pairs_hook=without_repeats))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        problem = f"{place}: {fault['msg']}" if place else "it is no JSON object"
+        raise UsageError(f"{name} is no scan record ({problem}); {remedy}.") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not usable JSON ({error}); {remedy}.") from None
+
+
+def _fingerprint(record: _Record) -> str:
+    """The scoring query cannot make this one, since a record may name checks and a rubric that we do not have."""
+    rows = [
+        [
+            each.id,
+            each.status,
+            each.thousandths / 1000 if each.thousandths % 1000 else each.thousandths // 1000,
+            int(each.counted),
+        ]
+        for each in sorted(record.checks, key=lambda each: each.id)
+    ]
+    bound = {"v": 2, "host": record.host.strip().lower(), "rubric": record.rubric, "checks": rows}
+    text = json.dumps(bound, separators=(",", ":"), ensure_ascii=False)
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _recompute(record: _Record, rubric: Rubric) -> dict[str, Any]:
+    codes = {each.id: each.code for each in record.checks}
+    is_blocked = all(each.status == "na" for each in record.checks) and (record.score is None or record.blocked_note)
+    row: dict[str, Any] = {"host": "", "profile": record.profile, "commercial": record.commercial_signal}
+    row |= {"blocked_reason": "blocked" if is_blocked else None}
+    row |= {f"observed:{name}": codes.get(name, encode(Kind.OUT_OF_SCOPE)) for name in rubric.checks}
+    return apply_formula(rubric, pa.RecordBatch.from_pylist([row]))[0]

@@ -1,0 +1,27 @@
+"""What each check is worth under each profile, from the scoring query's own formula."""
+
+import pyarrow as pa
+
+from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.model import Rubric
+from warehouse.scoring import apply_formula
+
+WORTH_LEGEND = (
+    "Worth, in points of the 100: without a commercial signal / with one, where they differ. - is out of scope."
+)
+
+
+def worth_table(rubric: Rubric) -> list[list[str]]:
+    """A row for each check: its id, then a cell for each profile."""
+    measured = {f"observed:{name}": encode(Kind.FAIL) for name in rubric.checks}
+    sites = [
+        {"host": "", "profile": profile, "commercial": commercial, "blocked_reason": None} | measured
+        for profile in rubric.profiles
+        for commercial in (False, True)
+    ]
+    scored = apply_formula(rubric, pa.RecordBatch.from_pylist(sites))
+    table = []
+    for name in rubric.checks:
+        texts = ["-" if row[f"worth:{name}"] is None else f"{row[f'worth:{name}']:.2f}" for row in scored]
+        table.append([name, *("/".join(dict.fromkeys(pair)) for pair in zip(texts[::2], texts[1::2], strict=True))])
+    return table
