@@ -96,9 +96,8 @@ def time_queries(root):
 
 def report(name, scans, cost, crawl_rate):
     rate = scans / cost.seconds
-    print(
-        f"{name}, {scans:,}: {cost.seconds:.1f} s, {rate:,.0f}/s, {rate / crawl_rate:,.0f} times the crawl, peak {cost.peak_mb:.0f} MB"
-    )
+    pace = f"{rate:,.0f} a second, {rate / crawl_rate:,.0f} times the crawl"
+    print(f"{name}, {scans:,} scans: {cost.seconds:.1f} s, {pace}, peak {cost.peak_mb:.0f} MB")
 
 
 def main(scans=1_000_000):

@@ -94,7 +94,7 @@ class DirectDownloader(Downloader):
     The stock one queues by host, in slots that outlive their sites and whose limits leak. Pacing does that job.
     """
 
-    def fetch(self, request: Request) -> "Deferred[Response | Request]":
+    def fetch(self, request: Request) -> "Deferred[Response | Request]":  # type: ignore[override]
         return deferred_from_coro(self.handlers.download_request_async(request))
 
 

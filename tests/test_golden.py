@@ -1,0 +1,37 @@
+"""A committed store, replayed: it must still open, and any change in scoring must show in scores.tsv."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from orchestration.replay import rescore
+from tests.harness import query
+from warehouse.rubric.loading import shipped_ids, shipped_rubric
+from warehouse.store import Store
+from warehouse.tables import VIEWS
+
+GOLDEN = Path(__file__).parent / "golden"
+
+
+def replay(folder):
+    store = Store(shutil.copytree(GOLDEN / "store", folder / "store"))
+    for position, name in enumerate(shipped_ids()):
+        rescore(store, shipped_rubric(name), extract_again=position == 0)
+    columns = "rubric, host, score, grade, level, confidence, profile, blocked_reason, fingerprint"
+    rows = [columns.split(", "), *query(store.root, f"SELECT {columns} FROM scores ORDER BY rubric, host")]
+    return "".join("\t".join("-" if cell is None else str(cell) for cell in row) + "\n" for row in rows)
+
+
+def test_a_store_of_format_1_opens_whole():
+    counts = {view.name: query(GOLDEN / "store", f"SELECT count(*) FROM {view.name}")[0][0] for view in VIEWS}
+    assert (counts["scans"], counts["scores"], counts["outcomes"]) == (59, 59, 59 * 61)
+    assert all(counts.values())
+
+
+def test_replay_gives_the_committed_scores(tmp_path):
+    assert replay(tmp_path).splitlines() == (GOLDEN / "scores.tsv").read_text().splitlines()
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        (GOLDEN / "scores.tsv").write_text(replay(Path(scratch)))
