@@ -1,10 +1,19 @@
-"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|baselines|latency [SITES]"""
+"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|baselines|hostile|latency [SITES]"""
 
+import asyncio
+import gzip
+import itertools
+import os
 import statistics
 import sys
+from functools import partial
+
+from aiohttp import web as server
 
 import sweepmark
 from benchmarks.loopback import loopback, measure
+from sweepmark.demo.server import made_up_web
+from sweepmark.demo.sites import ANY_PATH, Reply
 
 
 def rows(store, query):
@@ -43,6 +52,33 @@ def baselines(web, sites=2000, runs=3):
         print(f"{name}: {1000 * median / sites:.1f} CPU ms a site, {median / ours:.2f} times the sweep's")
 
 
+def hostile(web, sites=30):
+    """Sites that flood every path with bytes that never repeat, beside as many that send a bomb or trickle."""
+    bomb = gzip.compress(b" " * 2**24) * 64
+
+    async def send(request, chunk, pause):
+        response = server.StreamResponse()
+        await response.prepare(request)
+        for _ in range(1000):
+            await response.write(chunk())
+            await asyncio.sleep(pause)
+        return response
+
+    answers = {
+        "flood": partial(send, chunk=partial(os.urandom, 2**16), pause=0),
+        "bomb": Reply(bomb, headers=[("Content-Encoding", "gzip")]),
+        "trickle": partial(send, chunk=lambda: b"a", pause=1),
+    }
+    with made_up_web() as made_up:
+        for (kind, answer), number in itertools.product(answers.items(), range(sites)):
+            site = made_up.add(f"{kind}-{number}.test", scheme="http")
+            site.robots, site.routes[ANY_PATH] = ["User-agent: *"], answer
+        (web.folder / "list.txt").write_text("\n".join(site.origin for site in made_up.sites.values()))
+        network = ("--allow-net", "127.0.0.1", "--nameserver", f"127.0.0.1:{made_up.dns_port}")
+        cost = measure("-m", "sweepmark", "sweep", web.folder / "list.txt", "--store", web.folder / "store", *network)
+    print(f"{3 * sites} hostile sites: {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU s, peak {cost.peak_mb:.0f} MB")
+
+
 def latency(web, sites=500):
     """Every answer takes 200 ms. Concurrency must change the time taken, and no result."""
     results = []
@@ -54,6 +90,6 @@ def latency(web, sites=500):
 
 
 if __name__ == "__main__":
-    benchmark = {each.__name__: each for each in (footprint, baselines, latency)}[sys.argv[1]]
+    benchmark = {each.__name__: each for each in (footprint, baselines, hostile, latency)}[sys.argv[1]]
     with loopback() as running:
         benchmark(running, *map(int, sys.argv[2:]))

@@ -24,6 +24,8 @@ HEAD_LINES = 200
 _MAX_LINE_CHARS = 100_000
 _MAX_LINES_PER_ROW = 100
 _SEPARATORS = ",\t;|"
+# Not comments: "#" as the name of a rank column, and a spreadsheet's error such as #N/A. "sep=" is Excel's hint.
+_NO_CONTENT = re.compile(r"\s*+(?:$|```|sep=|#(?![,\t;|]|N/A|[A-Z/0]+[!?]))")
 
 Row = tuple[int, list[str]]
 
@@ -115,13 +117,7 @@ def _text_rows(text: str) -> Iterator[Row]:
 
 
 def _has_content(line: str) -> bool:
-    start = line.lstrip()[:6]
-    # "#" before a separator is the name of a rank column, and "sep=" is Excel's hint.
-    return (
-        bool(start)
-        and not (start[0] == "#" and (start[1:2] or " ") not in _SEPARATORS)
-        and not start.startswith("sep=")
-    )
+    return _NO_CONTENT.match(line) is None
 
 
 def _whole_row(

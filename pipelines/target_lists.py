@@ -5,7 +5,7 @@ import heapq
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,11 @@ _TARGET_COLUMNS = (
 _RANK_COLUMNS = ("rank", "globalrank", "#")
 _RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
 _CRUX_BUCKET = re.compile(r"[15]0{3,}")
-_RANK = re.compile(r"([0-9]{1,15}|[0-9]{1,3}(?:[,. '\xa0\u202f][0-9]{3}){1,4})(?:[.,]0{0,2})?")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4}")
+# Spreadsheets write 1.0, and R writes 1e+05.
+_NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{0,15})?(?:[eE]\+?0?\d)?")
 _BATCH_ROWS = 50_000
+_MAX_COLUMNS_SEARCHED = 100
 _LISTED = pa.schema([field for field in TARGETS.schema if field.name not in ("sweep", "shard")])
 _REJECTED = pa.schema([field for field in REJECTED_LINES.schema if field.name != "sweep"])
 
@@ -116,8 +119,10 @@ def _other_columns(layout: _Layout, cells: list[str], file_bucket: str | None) -
 
 
 def _rank(cell: str) -> int | None:
-    match = _RANK.fullmatch(cell)
-    return int(re.sub(r"\D", "", match[1])) if match else None
+    if cell.isdecimal() or _GROUPED_DIGITS.fullmatch(cell):
+        return int(digits) if len(digits := re.sub(r"\D", "", cell)) <= 15 else None
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else 0.5
+    return int(number) if number.is_integer() and number < 1e15 else None
 
 
 def _site_in(cell: str) -> SiteTarget | None:
@@ -129,38 +134,45 @@ def _site_in(cell: str) -> SiteTarget | None:
 
 def _find_layout(head: list[Row], name: str) -> tuple[_Layout, int]:
     """Which column is which, and where the data starts. What stands above a header is a title."""
-    first_site = next((n for n, (_, cells) in enumerate(head) if any(map(_site_in, cells))), len(head))
-    width = max((len(cells) for _, cells in head), default=1)
-    sites = [
-        [site for _, cells in head if n < len(cells) and (site := _site_in(cells[n]))] for n in range(min(width, 100))
-    ]
-    for position, (_, cells) in enumerate(head[: first_site + 5]):
-        keys = [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
-        named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
+    rows = [cells for _, cells in head]
+    first_site = next((n for n, cells in enumerate(rows) if any(map(_site_in, cells))), len(rows))
+    width = min(max(map(len, rows), default=1), _MAX_COLUMNS_SEARCHED)
+    sites = [[site for cells in rows if n < len(cells) and (site := _site_in(cells[n]))] for n in range(width)]
+    for position, cells in enumerate(rows[: first_site + 5]):
         # After a row with a site in it, a lone word is a bad line rather than a header.
-        if named and not any(map(_site_in, cells)) and (position <= first_site or len(cells) > 1):
-            # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
-            target = next((n for n in named if n < len(sites) and sites[n]), named[0])
-            rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
-            ranks = [row[rank] for _, row in head[position + 1 :] if rank is not None and rank < len(row)]
-            is_crux = (
-                keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(_rank(r))) for r in ranks)
-            )
-            return _Layout(target, rank, _column_names(cells), is_crux), position + 1
+        could_be_header = not any(map(_site_in, cells)) and (position <= first_site or len(cells) > 1)
+        if could_be_header and (layout := _layout_by_header(cells, rows[position + 1 :], sites)):
+            return layout, position + 1
     counts = [sum(1 + has_public_suffix(site.host) for site in column) for column in sites]
-    target = counts.index(max(counts))
     if counts.count(max(counts)) > 1 and max(counts) > 0:
         raise UsageError(f"More than one column of {name} holds sites; add a header row that calls one of them domain.")
-    firsts = [cells[0] for _, cells in head[first_site:] if len(cells) > 1]
-    has_rank = target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts)
-    above = head[first_site - 1][1] if 0 < first_site < len(head) else []
-    if (
-        width > 1
-        and len(above) == len(head[min(first_site, len(head) - 1)][1])
-        and all(re.fullmatch(r"[^\d.]+", c) for c in above)
-    ):
-        return _Layout(target, 0 if has_rank else None, _column_names(above)), first_site
-    return _Layout(target, 0 if has_rank else None, []), 0
+    return _layout_by_content(rows[:first_site], rows[first_site:], counts.index(max(counts)))
+
+
+def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list[SiteTarget]]) -> _Layout | None:
+    keys = [re.sub(r"[\s_-]", "", cell.lower()) for cell in header]
+    named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
+    if not named:
+        return None
+    # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
+    target = next((n for n in named if n < len(sites) and sites[n]), named[0])
+    rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
+    ranked = (row for row in rows if rank is not None and max(rank, target) < len(row) and _site_in(row[target]))
+    ranks = {_rank(row[rank or 0]) for row in ranked} - {None}
+    is_crux = keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(each)) for each in ranks)
+    return _Layout(target, rank, _column_names(header), is_crux)
+
+
+def _layout_by_content(above: list[list[str]], rows: list[list[str]], target: int) -> tuple[_Layout, int]:
+    """For a list whose header, if it has one, is in words that we do not know."""
+    firsts = [cells[0] for cells in rows if len(cells) > 1]
+    rank = 0 if target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts) else None
+    if not (above and rows and len(rows[0]) > 1):
+        return _Layout(target, rank, []), 0
+    if len(above[-1]) == len(rows[0]) and all(re.fullmatch(r"[^\d.]+", cell) for cell in above[-1]):
+        return _Layout(target, rank, _column_names(above[-1])), len(above)
+    titles = takewhile(lambda cells: " " in cells[0] and not any(cells[1:]), above)
+    return _Layout(target, rank, []), len(list(titles))
 
 
 def _column_names(cells: list[str]) -> list[str]:

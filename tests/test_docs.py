@@ -30,7 +30,9 @@ def test_the_replay_tutorial(cli, tmp_path):
             shutil.copy(*arguments)
         else:
             outputs[arguments[0]] = cli(*arguments)
-    assert {name: result.code for name, result in outputs.items()} == dict.fromkeys(("demo", "rubric", "rescore", "diff", "sql"), 0)
+    assert {name: result.code for name, result in outputs.items()} == dict.fromkeys(
+        ("demo", "rubric", "rescore", "diff", "sql"), 0
+    )
     assert "llms-txt: weight 3 -> 1" in outputs["diff"].out
     assert re.search(r"ready-shop.test +fail", outputs["sql"].out)
 

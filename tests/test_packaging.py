@@ -33,7 +33,9 @@ def test_the_demo_runs_from_a_wheel_built_from_a_git_url(tmp_path):
     run(*pip, "wheel", *offline, f"git+{source.as_uri()}", "--wheel-dir", tmp_path)
     run(*pip, "install", *offline, *tmp_path.glob("*.whl"), "--target", installed)
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
-    assert run(sys.executable, "-c", "import warehouse; print(warehouse.__file__)", **outside).startswith(str(installed))
+    assert run(sys.executable, "-c", "import warehouse; print(warehouse.__file__)", **outside).startswith(
+        str(installed)
+    )
     assert "made up" in run(sys.executable, installed / "bin" / "sweepmark", "demo", **outside)
     assert query(tmp_path / "sweepmark-store", "SELECT max(score) FROM scores") == [(100,)]
 

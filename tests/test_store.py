@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -96,6 +97,27 @@ def test_views_read_only_what_manifests_list(swept, tmp_path):
     (scans,) = (tmp_path / "copy").glob("sweeps/*/scan_attempts/*")
     shutil.copy(scans, scans.with_name("left-behind.parquet"))
     assert_whole(tmp_path / "copy", 10)
+
+
+@pytest.mark.parametrize(
+    "damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:99])], ids=["gone", "cut"]
+)
+def test_a_damaged_file_is_named(swept, cli, tmp_path, damage):
+    shutil.copytree(swept.store, tmp_path / "sweepmark-store")
+    (facts,) = tmp_path.glob("sweepmark-store/sweeps/*/site_facts/*")
+    damage(facts)
+    for result in (cli("sql", "FROM scores"), cli("rescore")):
+        assert (result.code, facts.name in result.err) == (2, True)
+
+
+def test_connecting_while_a_file_is_replaced(swept, tmp_path, monkeypatch):
+    store = Store(shutil.copytree(swept.store, tmp_path / "copy"))
+    stale, folder = store.sweeps(), store.sweep("2026-12-01")
+    folder.describe(folder.description() | {"top": 5})
+    folder.discard_uncommitted()
+    listings = iter([stale, [folder]])
+    monkeypatch.setattr(Store, "sweeps", lambda _: next(listings))
+    assert query(store.root, "SELECT top FROM sweeps") == [(5,)]
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

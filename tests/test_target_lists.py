@@ -56,6 +56,8 @@ def columns(listing, *names):
         f"{MAJESTIC}\n1,1,a.com,com,9,9,a.com,com,1,1,9,9\n2,1,b.org,org,8,8,b.org,org,2,1,8,8\n",
         "rank,domain,categories\n1,a.com,News;Search\n2,b.org,Video;Music;Games\n",
         "#;Host\n1.0;A.COM\n2,0;b.org.\n",
+        "1e+00,a.com\n2.00,b.org\n",
+        "Top sites of March\n\n1,a.com\n2,b.org\n",
         "Platz\tAdresse\n1\ta.com\n2\tb.org\n",
         parquet(Rank=[1.0, 2.0], URL=["https://a.com/x", "b.org"]),
     ],
@@ -100,8 +102,13 @@ def test_bad_lines_are_named_and_duplicates_merged(read):
     assert (listing.listed, listing.duplicates) == (13, 3)
 
 
+def test_a_rank_that_is_no_number_loses_no_row(read):
+    listing = read('#N/A,a.com\n"1,000",b.com\n1e+05,c.com\n# 4,d.com\n')
+    assert columns(listing, "host", "rank") == [("a.com", None), ("b.com", 1000), ("c.com", 100_000)]
+
+
 def test_buckets_are_not_ranks(read):
-    crux = read("origin,rank\nhttps://a.com,5000\nhttp://b.org:8080,1000\nhttps://c.net,1000\n")
+    crux = read("origin,rank\nhttps://a.com,5000\nhttp://b.org:8080,1000\nhttps://c.net,1000\nTotal,7000\n")
     assert columns(crux, "target_id", "rank", "rank_bucket")[:2] == [
         ("a.com", None, 5000),
         ("http://b.org:8080", None, 1000),

@@ -145,12 +145,16 @@ class SweepFolder:
 
     def batches(self, file: DataFile, schema: pa.Schema, rows: int = 16_384) -> Iterator[pa.RecordBatch]:
         """Streams the schema's columns of a file. A batch never spans row groups, which bounds its size."""
-        with pq.ParquetFile(self.path / file.path) as parquet:
-            present = set(parquet.schema_arrow.names)
-            columns = [name for name in schema.names if name in present]
-            for group in range(parquet.num_row_groups):
-                for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
-                    yield conform(batch, schema)
+        path = self.path / file.path
+        try:
+            with pq.ParquetFile(path) as parquet:
+                present = set(parquet.schema_arrow.names)
+                columns = [name for name in schema.names if name in present]
+                for group in range(parquet.num_row_groups):
+                    for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
+                        yield conform(batch, schema)
+        except (FileNotFoundError, pa.ArrowInvalid):
+            raise UsageError(f"{path} is missing or damaged; restore it from a copy of the store.") from None
 
     def description(self) -> dict[str, Any]:
         """The sweep's row of the `sweeps` view."""

@@ -10,12 +10,13 @@ import duckdb
 
 from warehouse import tables
 from warehouse.columns import Table, sql_type
+from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
 from warehouse.rubric.codes import outcome_columns_sql
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import current_id
 from warehouse.rubric.model import Rubric
-from warehouse.sql import identifier, literal, open_database
+from warehouse.sql import first_line, identifier, literal, open_database
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
 
@@ -26,20 +27,25 @@ _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
 def connect(store: Store, only: Iterable[Table] = tables.VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
     """Views of what is committed now. Their paths are absolute, so the working directory plays no part."""
     connection = open_database()
-    folders = [store.sweep(sweep)] if sweep else store.sweeps()
-    _create_views(connection, store, folders, f"{glob.escape(str(store.root))}/", set(only))
+    _create_views(connection, store, sweep, f"{glob.escape(str(store.root))}/", set(only))
     return connection
 
 
 def write_warehouse(store: Store) -> None:
     """Replaces warehouse.duckdb. Whoever has the old file open keeps it, and blocks nothing."""
-    path = store.root / WAREHOUSE_FILE
+    try:
+        _replace_warehouse(store, store.root / WAREHOUSE_FILE)
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(f"{WAREHOUSE_FILE} could not be written ({first_line(error)})") from None
+
+
+def _replace_warehouse(store: Store, path: Path) -> None:
     with locked(store.root / "locks" / "warehouse"), scratch_beside(path) as scratch, TemporaryDirectory() as links:
         # The search path splits at commas and expands wildcards, and the store's own path may hold either.
         Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
             connection.execute(f"SET file_search_path = {literal(links)}")
-            _create_views(connection, store, store.sweeps(), "", set(tables.VIEWS))
+            _create_views(connection, store, None, "", set(tables.VIEWS))
             for view in tables.VIEWS:
                 _comment(connection, view)
         sync(scratch)
@@ -49,8 +55,23 @@ def write_warehouse(store: Store) -> None:
 
 
 def _create_views(
-    connection: duckdb.DuckDBPyConnection, store: Store, folders: list[SweepFolder], prefix: str, wanted: set[Table]
+    connection: duckdb.DuckDBPyConnection, store: Store, sweep: str | None, prefix: str, wanted: set[Table]
 ) -> None:
+    """Another command may replace a file just after we listed it, so a failure is final only if nothing changed."""
+    failed = None
+    while True:
+        selects = _selects(store, [store.sweep(sweep)] if sweep else store.sweeps(), prefix)
+        try:
+            for view in filter(wanted.__contains__, selects):
+                connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects[view])}")
+            return
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+            if selects == failed:
+                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
+            failed = selects
+
+
+def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     score_paths: dict[str, list[str]] = defaultdict(list)
     for folder in folders:
@@ -84,9 +105,7 @@ def _create_views(
         # Of a draft that scored sweeps under several contents, the newest speaks for it.
         tables.CHECKS: [_checks(rubric) for rubric in {rubric.id: rubric for rubric, _ in scored}.values()],
     }
-    for view, parts in selects.items():
-        if view in wanted:
-            connection.execute(f"CREATE VIEW {view.name} AS {_typed(view, parts)}")
+    return selects
 
 
 def parquet_sql(paths: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from email.utils import parsedate
@@ -10,6 +11,7 @@ from typing import Any
 from pipelines.documents.shapes import is_web_url, lines, load_xml, looks_like_html, utf8, without_bom, xml_name
 from pipelines.observations import BODY_CAP
 
+_KEPT_URLS = 2000
 _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 _NEWS_NAMESPACE = b"http://www.google.com/schemas/sitemap-news/"
 _W3C_DATETIME = re.compile(
@@ -27,9 +29,16 @@ class Sitemap:
     malformed: bool = False
     defects: list[str] = field(default_factory=list)
     urls: list[str] = field(default_factory=list)
+    """The first of them, since many scans hold their sitemaps at once."""
+    origins: Counter[str] = field(default_factory=Counter)
+    """How many URLs start with each scheme and authority, as written."""
     dated_urls: int = 0
     children: list[str] = field(default_factory=list)
     has_news: bool = False
+
+    @property
+    def entries(self) -> int:
+        return self.origins.total()
 
 
 def parse_sitemap(body: bytes) -> Sitemap:
@@ -57,6 +66,8 @@ def parse_sitemap(body: bytes) -> Sitemap:
         sitemap.has_news = _NEWS_NAMESPACE in body and root.find(".//{*}news") is not None
     elif xml_name(root)[1] in ("rss", "feed"):
         _read_feed(sitemap, root)
+    sitemap.origins.update("" if url[0] == "/" else "/".join(url.split("/", 3)[:3]) for url in sitemap.urls)
+    del sitemap.urls[_KEPT_URLS:], sitemap.children[_KEPT_URLS:]
     return sitemap
 
 

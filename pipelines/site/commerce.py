@@ -40,7 +40,7 @@ def read_products(site: Site) -> Reading:
     )
     maps = sitemaps(site).search
     result.found += [
-        (len(each.urls), answer) for each, answer in maps.found if PRODUCT_SITEMAP.search(path_of(answer.ask.url))
+        (each.entries, answer) for each, answer in maps.found if PRODUCT_SITEMAP.search(path_of(answer.ask.url))
     ]
     result.note_gap(maps.first_gap)
     return result.reading(items=result.document)

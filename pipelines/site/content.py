@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from pipelines.documents.feeds import FEED_TYPES, has_search_template, parse_feed
 from pipelines.documents.html import UNSPACED_RUN
@@ -21,7 +22,7 @@ def read_llms(site: Site) -> Reading:
         return result.reading()
     own = [url for url in site.resolve(document.links, result.answer.final.url) if site.is_own(url)]
     free = [url for url in own if is_always_asked(site, url)]
-    sampled = [url for url in own if url not in free and site.allows(url)][:MAX_LLMS_LINKS]
+    sampled = islice((url for url in own if url not in free and site.allows(url)), MAX_LLMS_LINKS)
     answers = site.answers(Ask(url, "llms_link", ACCEPT_HTML) for url in (*free, *sampled))
     answered = [
         answer for answer in answers if answer.gap in (None, "forbidden", "server_error") and answer.status != 503

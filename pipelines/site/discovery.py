@@ -1,6 +1,7 @@
 """Facts of sitemaps and DNS agent records."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from pipelines.documents.agent_records import judge_record
@@ -96,18 +97,18 @@ def read_sitemap(site: Site) -> Reading:
 
     sitemap, answer = min(found, key=lambda pair: len(defects(pair[1])))
     distinct = {each.final.body_sha256: document for document, each in found}.values()
-    prefix = f"{site.origin}/"
-    urls = [url for each in distinct for url in each.urls]
-    spellings = {"/".join(url.split("/", 3)[:3]) for url in urls if not url.startswith((prefix, "/"))}
-    foreign = {each for each in sorted(spellings)[:200] if normal_url(each) != prefix}
+    origins = sum((each.origins for each in distinct), Counter[str]())
+    own = sum(
+        count for origin, count in origins.most_common(200) if not origin or normal_url(origin) == f"{site.origin}/"
+    )
     return Search([(sitemap, answer)]).reading(
         *(each for each in result.search.tried if each.ok and each is not answer),
         form=sitemap.form,
         gzipped=sitemap.gzipped,
         defects=defects(answer),
-        urls=len(urls),
+        urls=origins.total(),
         dated_urls=sum(each.dated_urls for each in distinct),
-        foreign_urls=sum("/".join(url.split("/", 3)[:3]) in foreign for url in urls) if foreign else 0,
+        foreign_urls=origins.total() - own,
         has_news=any(each.has_news for each in distinct),
     )
 

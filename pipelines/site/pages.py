@@ -13,7 +13,7 @@ from pipelines.site.site import Site
 from pipelines.urls import normal_url, path_of
 
 MAX_SAMPLED_PAGES = 3
-_CANDIDATES_PER_SOURCE = 2000
+_CANDIDATE_LINKS = 2000
 _TRIES_PER_KIND = 100
 _PRODUCT = re.compile(r"/(?:products?|p|dp|items?|itm|listings?|shop|produkte?|produits?|productos?)/[^/?#]")
 _ARTICLE = re.compile(r"/(?:blog|news|articles?|posts?|stor(?:y|ies)|20\d\d)/[^/?#]")
@@ -28,12 +28,12 @@ _NOT_A_PAGE = re.compile(
 def sampled_pages(site: Site) -> list[str]:
     """A product, an article and a deep page where there are such, then others. The order of links plays no part."""
     found = sitemaps(site).search.found
-    listed = [url for sitemap, _ in found for url in sitemap.urls[:_CANDIDATES_PER_SOURCE]]
+    listed = [url for sitemap, _ in found for url in sitemap.urls]
     from_products = [
         url for each, answer in found if PRODUCT_SITEMAP.search(path_of(answer.ask.url)) for url in each.urls[:50]
     ]
     own_host = site.origin.partition("//")[2]
-    hrefs = site.homepage.hrefs[:_CANDIDATES_PER_SOURCE] if site.homepage else []
+    hrefs = site.homepage.hrefs[:_CANDIDATE_LINKS] if site.homepage else []
     # Resolving every link would cost more than parsing the page, so they are ranked as written.
     written = {
         each.removeprefix(site.origin) for each in (*listed, *hrefs) if "//" not in each or own_host in each.lower()
