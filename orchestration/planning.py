@@ -29,7 +29,7 @@ TARGETS_PER_SHARD = 4000
 MIN_SHARDS = 32
 _RECORDED_SOFTWARE = (
     *("sweepmark", "scrapy", "aiohttp", "duckdb", "pyarrow", "dnspython", "certifi"),
-    *("selectolax", "lxml", "markdown-it-py", "feedparser", "publicsuffixlist"),
+    *("selectolax", "lxml", "markdown-it-py", "publicsuffixlist"),
 )
 # A sweep in which these changed half-way would be two experiments under one name.
 _FIXED_FOR_A_SWEEP = {

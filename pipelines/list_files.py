@@ -24,8 +24,10 @@ HEAD_LINES = 200
 _MAX_LINE_CHARS = 100_000
 _MAX_LINES_PER_ROW = 100
 _SEPARATORS = ",\t;|"
-# Not comments: "#" as the name of a rank column, and a spreadsheet's error such as #N/A. "sep=" is Excel's hint.
-_NO_CONTENT = re.compile(r"\s*+(?:$|```|sep=|#(?![,\t;|]|N/A|[A-Z/0]+[!?]))")
+# Not comments: "#" as the name of a rank column, a header behind a "#", and a spreadsheet's error such as #N/A.
+_HEADER = r"(?i:(?:[\w ]*+[,;\t])*? ?(?:domain|host|origin|url)(?:[,;\t][\w ]*+)*+$)"
+# "sep=" is Excel's hint.
+_NO_CONTENT = re.compile(rf"\s*+(?:$|```|sep=|#(?![,\t;|]|N/A|[A-Z/0]+[!?]|{_HEADER}))")
 
 Row = tuple[int, list[str]]
 
@@ -135,7 +137,7 @@ def _whole_row(
 
 def _separator(head: list[str]) -> str | None:
     """The one that most lines have. None where a line is one cell, or a rank and a name with a space between."""
-    unquoted = [re.sub(r'"[^"]*+"|(?<=://)[^/\s,;|]*+/[^\s?]*+\?\S++$', "", line.strip(" ")) for line in head]
+    unquoted = [re.sub(r'"[^"]*+"|\s#\s.*|(?<=://)[^/\s,;|]*+/[^\s?]*+\?\S++$', "", line.strip(" ")) for line in head]
     counts = {each: (sum(each in line for line in unquoted), each in "".join(unquoted[:1])) for each in _SEPARATORS}
     best = max(counts, key=lambda each: counts[each])
     return best if counts[best][0] * 2 >= len(head) > 0 or counts[best][1] else None

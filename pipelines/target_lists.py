@@ -140,22 +140,28 @@ def _find_layout(head: list[Row], name: str) -> tuple[_Layout, int]:
     sites = [[site for cells in rows if n < len(cells) and (site := _site_in(cells[n]))] for n in range(width)]
     for position, cells in enumerate(rows[: first_site + 5]):
         # After a row with a site in it, a lone word is a bad line rather than a header.
-        could_be_header = not any(map(_site_in, cells)) and (position <= first_site or len(cells) > 1)
+        has_site = any(_site_in(cell) for cell in cells if len(cells) == 1 or _key(cell) not in _TARGET_COLUMNS)
+        could_be_header = not has_site and (position <= first_site or len(cells) > 1)
         if could_be_header and (layout := _layout_by_header(cells, rows[position + 1 :], sites)):
             return layout, position + 1
     counts = [sum(1 + has_public_suffix(site.host) for site in column) for column in sites]
-    if counts.count(max(counts)) > 1 and max(counts) > 0:
-        raise UsageError(f"More than one column of {name} holds sites; add a header row that calls one of them domain.")
+    if sum(count * 2 > max(counts) for count in counts) > 1:
+        raise UsageError(f"More than one column of {name} holds sites; put one on each line, or head a column domain.")
     return _layout_by_content(rows[:first_site], rows[first_site:], counts.index(max(counts)))
 
 
+def _key(column_name: str) -> str:
+    return re.sub(r"[\s._-]|^#(?=.)", "", column_name.lower())
+
+
 def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list[SiteTarget]]) -> _Layout | None:
-    keys = [re.sub(r"[\s_-]", "", cell.lower()) for cell in header]
+    keys = list(map(_key, header))
     named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
     if not named:
         return None
     # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
-    target = next((n for n in named if n < len(sites) and sites[n]), named[0])
+    counts = {n: len(sites[n]) if n < len(sites) else 0 for n in named}
+    target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
     rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
     ranked = (row for row in rows if rank is not None and max(rank, target) < len(row) and _site_in(row[target]))
     ranks = {_rank(row[rank or 0]) for row in ranked} - {None}
@@ -178,7 +184,7 @@ def _layout_by_content(above: list[list[str]], rows: list[list[str]], target: in
 def _column_names(cells: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        name = cell.lower() or f"column{position}"
+        name = cell.lower().removeprefix("#").strip() or f"column{position}"
         names[f"{name}_{position}" if name in names else name] = None
     return list(names)
 

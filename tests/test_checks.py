@@ -264,7 +264,7 @@ NEED_NO_OTHER_PATH = {
         "server-rendered",
         "semantic-html",
     ),
-    *("language", "accessible-controls", "cache-validators", "indexable", "webmcp", "rate-limit-headers"),
+    *("language", "accessible-controls", "cache-validators", "indexable", "webmcp"),
 }
 
 

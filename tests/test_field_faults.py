@@ -13,7 +13,20 @@ from pipelines.documents.robots import parse_robots
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
 from tests.harness import sweep
-from tests.site_changes import body, everywhere, handle, head, header, moved, record, robots, serve, setting, together
+from tests.site_changes import (
+    body,
+    everywhere,
+    handle,
+    head,
+    header,
+    moved,
+    record,
+    rewrite,
+    robots,
+    serve,
+    setting,
+    together,
+)
 
 HTML, XML = "text/html", "application/xml"
 FALLBACK = "<!doctype html><title>App</title><pre>\n# Hi\n[a](/b)\n</pre>"
@@ -47,6 +60,14 @@ async def markdown_echo(request):
     return server.Response(
         text=f"# Nothing at {request.path}\n\n> Request {next(nonces)}\n\n[Home](/)", content_type="text/markdown"
     )
+
+
+def echo(template):
+    async def handler(request):
+        stem = request.path.rpartition("/")[2].partition(".")[0]
+        return server.Response(text=template.format(path=request.path, stem=stem), content_type="text/markdown")
+
+    return handler
 
 
 async def page_echo(request):
@@ -83,10 +104,22 @@ CATCH_ALLS = {
     "redirect": moved(ANY_PATH, "/"),
     "valid-card": serve(ANY_PATH, {"serverInfo": {"name": "a"}, "transport": "stdio", "entries": [], "linkset": []}),
     "empty": serve(ANY_PATH),
+    "names-the-path": handle(
+        ANY_PATH, echo("# Not found\n\n> No page at {path}. See /llms.txt for an index.\n\n[Home](/)")
+    ),
+    "names-the-stem": handle(ANY_PATH, echo("# {stem}\n\n> Nothing is known of {stem}.\n\n[Home](/)")),
 }
 WALLS = {
     "refusal-200": ("challenge", everywhere("<html><title>Blocked</title>Request refused. Reference 123</html>", HTML)),
     "text-200": ("challenge", everywhere("Access denied")),
+    "named-site": ("challenge", everywhere("<title>Access Denied - Acme</title>Your IP address has been blocked.", HTML)),
+    "fastly": ("challenge", everywhere('<title>Client Challenge</title><script src="/_fs-ch-1/a.js"></script>', HTML)),
+    "not-a-robot": ("challenge", everywhere("<title>Shop</title>We just need to make sure you\u2019re not a robot.", HTML)),
+    "in-german": ("challenge", everywhere("<title>Nur einen Moment</title><script>window._cf_chl_opt={}</script>", HTML)),
+    "json-200": ("challenge", everywhere({"error": "Access denied", "message": "Request blocked"})),
+    "refusal-405": ("refused", everywhere("<title>Access Denied</title>", HTML, 405)),
+    "venue": (None, setting(words=200), head("<title>The Waiting Room</title>")),
+    "contact-form": (None, body("Please complete the captcha to send us a message.")),
     "vercel-429": ("challenge", everywhere(status=429, x_vercel_mitigated="challenge")),
     "cloudflare-503": ("challenge", everywhere("<title>Just a moment...</title>", HTML, 503)),
     "challenge-404": ("challenge", serve("/", "<p>Please verify you are a human.</p>", HTML, 404)),
@@ -144,6 +177,24 @@ SITES = {
     "plain-wall-after-homepage": ("ucp", "na", *f.EVERY, wall_after(2, status=403)),
     "202-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, status=202)),
     "page-wall-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, body="<title>Just a moment...</title>", type=HTML)),
+    "406-after-homepage": ("llms-txt", "na", *f.EVERY, wall_after(2, status=406)),
+    "406-mid-scan": ("ucp", "na", *f.EVERY, wall_after(5, status=406)),
+    "400-after-homepage": ("llms-txt", "na", *f.EVERY, wall_after(2, status=400, body="Access Denied")),
+    "another-403": ("ucp", "na", serve(ANY_PATH, "<Error/>", XML, 403), wall_after(5, status=403, body="No", type=HTML)),
+    "wordy-404": ("llms-txt", "fail", serve(ANY_PATH, "<p>Not found. Has your request been refused? Request blocked?", HTML, 404)),
+    "robots-after-a-warning": ("robots-txt", "pass", robots("<br /><b>Warning</b>: PHP", "User-agent: *", "Allow: /")),
+    "robots-in-a-page": ("agent-access", "warn", serve("/robots.txt", "<html><pre>\nUser-agent: Claude-User\nDisallow: /\n</pre>", HTML)),
+    "twin-of-the-same-words": ("markdown-alternate", "pass", serve("/index.md", prose(20), "text/markdown")),
+    "link-to-the-landing": ("llms-txt", "pass", moved("/", "/en/"), moved("/en", "/en/"), serve("/en/", "<html>Hello", HTML), serve("/llms.txt", "# A\n> B\n\n[Home](/en)")),
+    "fourth-sitemap": ("sitemap", "pass", robots(*(f"Sitemap: ORIGIN/{n}.xml" for n in range(4))), serve("/3.xml", URLSET.format("ORIGIN/a"), XML)),
+    "no-product-sitemap": ("product-feed", "fail", *(together(robots(f"Sitemap: ORIGIN{path}"), serve(path, URLSET.format(f"ORIGIN{path}.html"), XML))
+        for path in ("/product-updates/sitemap.xml", "/sitemap-byproducts.xml", "/product_cat-sitemap.xml"))),
+    "shop-index-first": ("product-schema", "pass", f.products, robots("Sitemap: ORIGIN/product-sitemap.xml"), serve("/product-sitemap.xml", URLSET.format("ORIGIN/boutique/"), XML),
+        body('<a href="/product-category/men/a/">A</a><a href="/product-category/men/b/">B</a>')),
+    "archives": ("article-schema", "pass", f.articles, body("".join(f'<a href="/news/{each}/">A</a>' for each in ("category/a", "page/2", "tag/b", "2026/10")))),
+    "cart-in-a-name": ("product-schema", "pass", f.products, lambda site: site.routes.update({"/products/cart-cover": site.routes.pop("/products/hat")}), body('<a href="/products/cart-cover">A</a>')),
+    "surrogates-in-a-feed": ("feed", "pass", f.articles, rewrite("/feed.atom", "An entry", "Hi &#55357;&#56832;")),
+    "mcp-login-page": ("mcp-card", "warn", f.agent_protocols, moved("/mcp", "/login"), serve("/login", "<html>Log in", HTML)),
     "403-for-every-miss": ("llms-txt", "fail", serve(ANY_PATH, "<Error><Code>AccessDenied</Code></Error>", XML, 403)),
     "403-for-one-path": ("llms-txt", "na", serve("/llms.txt", status=403)),
     "forbidden-by-robots": ("llms-txt", "na", f.llms_txt, robots("User-agent: Sweepmark", "Disallow: /llms")),
@@ -193,7 +244,9 @@ def test_site(swept, name):
 
 def test_a_wall_mid_scan_lowers_confidence_and_fails_nothing(swept):
     assert 0 < swept.scores["wall-mid-scan.test"].confidence < 1
-    assert "fail" not in {each.observed for each in swept.outcomes.values() if each.host == "wall-mid-scan.test"}
+    assert not [
+        check for (host, check), o in swept.outcomes.items() if host == "wall-mid-scan.test" and o.observed == "fail"
+    ]
 
 
 def test_a_refusal_ends_the_scan(swept):

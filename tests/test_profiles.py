@@ -44,6 +44,7 @@ DETECTED = {
     "platform.test": ("retail", "identified", False, head('<script src="//cdn.shopify.com/a.js"></script>'), body('<a href="/cart">C</a>')),
     "manifest.test": ("general", "unknown", True, f.checkout_protocols),
     "sellers.test": ("marketplace", "identified", True, lambda site: f.products(site, sellers=2)),
+    "one-seller.test": ("retail", "identified", True, item("Product", offers=[{"price": 1, "seller": name} for name in ("Acme", "ACME Ltd.")])),
     "aggregate.test": ("marketplace", "identified", True, item("Product", offers={"@type": "AggregateOffer", "lowPrice": 3}), body("Sell on Hats")),
     "blog.test": ("publisher", "identified", False, item("BlogPosting"), f.articles),
     "api.test": ("developer", "identified", False, f.api),

@@ -64,7 +64,9 @@ def replayed(cli, store, text):
     (store.parent / "r.yaml").write_text(text)
     result = cli("rescore", "--rubric", "r.yaml")
     assert result.code == 0, result.err
-    return Swept(store, None, load_rubric("r.yaml"))
+    swept = Swept(store, None, load_rubric("r.yaml"))
+    swept.warnings = result.err
+    return swept
 
 
 @pytest.mark.parametrize("options", [[], ["--reextract"]])
@@ -135,6 +137,8 @@ checks:
   errs: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
     {when: "CASE WHEN host = 'bare.test' THEN host::INTEGER = 1 ELSE true END", status: pass, reason: a},
     {status: fail, reason: b}]}
+  typed: {dimension: content, tier: emerging, weight: 1, rationale: A, reads: {home: /}, rules: [
+    {when: "home.headers['Content-Type'] LIKE 'text/%'", status: pass, reason: a}, {status: fail, reason: b}]}
   unread: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
     {when: dns_valid_records > 0, status: fail, reason: a}, {status: pass, reason: b}]}
 """,
@@ -143,6 +147,8 @@ checks:
     assert (bare.profile, bare.level, swept.observed("bare.test", "server-rendered")) == ("terse", 1, "pass")
     assert "F" not in {score.grade for score in swept.scores.values()}
     assert [swept.outcomes[host, "errs"].reason for host in ("bare.test", "perfect.test")] == ["rule_error", "a"]
+    assert "errs is not measured in 1 scans (rule_error)" in swept.warnings
+    assert swept.observed("bare.test", "typed") == "pass"
     assert [swept.observed(host, "unread") for host in ("bare.test", "servfail.test")] == ["pass", "na"]
 
 
@@ -152,6 +158,15 @@ def test_rubric_0_6_undoes_what_0_7_changed(cli, store, original):
     for host, (check, new, old, *_) in VERSIONS.items():
         assert (original.observed(host, check), older.observed(host, check)) == (new, old), host
     assert (original.scores["slow.test"].blocked_reason, older.scores["slow.test"].blocked_reason) == ("deadline", None)
+
+
+def test_a_drafts_name_means_the_content_that_scored_last(cli, store):
+    shutil.copytree(store / "sweeps" / "test", store / "sweeps" / "z-copy")
+    replayed(cli, store, START + "checks: {https: {weight: 1}}")
+    (store.parent / "r.yaml").write_text(START + "checks: {https: {weight: 9}}")
+    assert cli("rescore", "--rubric", "r.yaml", "--sweep", "test").code == 0
+    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.8-draft' AND check_id = 'https'") == [(9,)]
+    assert json.loads(cli("rubric", "show", "site@0.8-draft", "--json").out)["checks"]["https"]["weight"] == 9
 
 
 def test_only_a_draft_may_change_under_its_name(cli, store):
@@ -204,6 +219,9 @@ def check_edit(name, **fields):
         ("good", {"score": None}, [], "tampered", ["score"]),
         ("good", {"profile": "public"}, [], "tampered", ["score"]),
         ("good", {"profile": "castle"}, [], "tampered", ["profile"]),
+        ("good", {"rubricName": "Site"}, [], "tampered", ["rubric"]),
+        ("good", {"rubric": "0.9"}, [], "tampered", ["fingerprint", "rubric"]),
+        ("good", {"rubric": "0.5"}, [], "superseded", []),
         ("good", {"rubricHash": "0"}, [], "tampered", ["rubricHash"]),
         ("good", check_edit("sitemap", status="pass", points=1), [], "tampered", ["fingerprint", "score"]),
         ("good", check_edit("sitemap", counted=False), [], "tampered", ["fingerprint", "score"]),

@@ -96,6 +96,12 @@ def test_a_file_can_extend_a_file_and_drop_a_check_that_a_level_needs(tmp_path):
     assert rubric.profiles["developer"].levels == {4: ["openapi"]}
 
 
+def test_a_dropped_profile_takes_its_signals_along(tmp_path):
+    (tmp_path / "r.yaml").write_text(START + "profiles: {marketplace: null}\nchecks:\n")
+    rubric = load_rubric(str(tmp_path / "r.yaml"))
+    assert ("several-sellers" in rubric.signals, rubric.checks["product-feed"].scope) == (False, ["retail"])
+
+
 def test_no_allowed_function_is_volatile():
     volatile = "SELECT DISTINCT function_name FROM duckdb_functions() WHERE stability = 'VOLATILE' OR has_side_effects"
     assert {name for (name,) in open_database().execute(volatile).fetchall()} & set(FUNCTIONS) == set()
@@ -138,6 +144,11 @@ UNSAFE = [
         ("values: {unused: now()}", r"values\.unused"),
         ("values: {a: b, b: a}", "in terms of itself"),
         (with_rule("home_wrods > 1"), "did you mean home_words"),
+        (with_rule("regexp_matches(home_title, '(?=x)')"), "does not fit"),
+        (with_rule("home_status = 'ok'"), "does not fit"),
+        (with_rule("home_title.lower() = 'a'"), r"lower\(x\)"),
+        ("profiles: {retial: {dimensions: {commerce: 50}}}", "did you mean retail"),
+        ("values: {markdown_type: '[]'}", "did you mean markdown_types"),
         (with_rule("home_words"), "make it a condition"),
         (with_rule("lower(home_words, 1) = 1"), "does not fit"),
         (with_rule("true", status="pas"), r"rules\[0\]\.status.*did you mean pass"),

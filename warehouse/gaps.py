@@ -14,7 +14,7 @@ class Gap(NamedTuple):
 GAPS = {
     "not_collected": Gap("scanner", "this sweep never planned the request"),
     "internal_error": Gap("scanner", "an internal error stopped the reading"),
-    "rule_error": Gap("scanner", "a rule of the rubric raised an error on this scan"),
+    "rule_error": Gap("scanner", "a rule of the rubric raised an error, or gave points outside 0 to 1"),
     "site_refused": Gap("publisher", "the scan ended at the homepage"),
     "excluded": Gap("scanner", "the exclusion list names the host or its address"),
     "address_refused": Gap("scanner", "the address is not public, and --allow-net does not cover it"),
@@ -34,7 +34,7 @@ GAPS = {
     "robots_unreachable": Gap("publisher", "robots.txt could not be read, which forbids every request"),
     "crawl_delay": Gap("publisher", "robots.txt asks for a longer delay than the crawler waits"),
     "retry_after": Gap("publisher", "Retry-After asks for a longer pause than the crawler waits"),
-    "request_cap": Gap("scanner", "the scan had used all its requests"),
+    "request_cap": Gap("scanner", "a cap on requests kept it from being asked"),
     "rate_limited": Gap("publisher", "the server answered 429"),
     "server_error": Gap("publisher", "the server answered 5xx"),
     "challenge": Gap("publisher", "a bot wall answered"),

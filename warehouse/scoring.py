@@ -1,6 +1,7 @@
 """Runs a compiled rubric over stored facts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
@@ -77,7 +78,12 @@ def score_sweeps(
         if left := folder.scans:
             with folder.writing():
                 writer = FileWriter(
-                    folder, SCORES.name, first.schema, rubric=rubric.id, rubric_hash=rubric.content_hash
+                    folder,
+                    SCORES.name,
+                    first.schema,
+                    rubric=rubric.id,
+                    rubric_hash=rubric.content_hash,
+                    scored_at=datetime.now(UTC).isoformat(),
                 )
                 while left and len(rows := scores.take(min(left, _OUTPUT_ROWS))):
                     writer.write(rows)

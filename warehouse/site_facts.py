@@ -172,7 +172,7 @@ FACT_GROUPS = (
         varies=(FLAG, "Vary names Accept."),
         overlap=(NUMBER, "Share of its words, or of its first heading's if that is more, found on the homepage."),
     ),
-    _document("feed", "a linked feed", entries=(INTEGER, "Entries in its first 64 KiB.")),
+    _document("feed", "a linked feed", entries=(INTEGER, "Entries read.")),
     _document("opensearch", "a linked OpenSearch description"),
     _group(
         "schema",
@@ -235,7 +235,7 @@ FACT_GROUPS = (
         transports=(TEXTS, "The MCP transports that it offers."),
         remotes=(
             records_of(url=TEXT, transport=TEXT, status=INTEGER, sign=TEXT),
-            "Requested remotes. sign is gap, catch_all, resource_metadata, json_rpc or plain.",
+            "Requested remotes. sign is gap, catch_all (a web page too), resource_metadata, json_rpc or plain.",
         ),
         unrequested=(TEXTS, "Remotes that were not requested."),
     ),

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from warehouse.errors import UsageError, did_you_mean
 from warehouse.files import create_exclusively
 from warehouse.rubric.loading import load_rubric, shipped_ids
 from warehouse.rubric.model import Rubric
-from warehouse.sweep_folder import SweepFolder
+from warehouse.sweep_folder import DataFile, SweepFolder
 from warehouse.tables import SCORES
 
 FORMAT = 1
@@ -89,15 +90,18 @@ class Store:
             raise UsageError(f"{path} is damaged; restore it from a copy of the store.") from None
 
     def rubrics(self) -> list[Rubric]:
-        """Those under which some sweep has scores."""
-        hashes = (str(file.rubric_hash) for folder in self.sweeps() for file in folder.files(SCORES.name))
-        return list(map(self.rubric, dict.fromkeys(hashes)))
+        """Those under which some sweep has scores. Of a draft with several contents, the one that scored last."""
+        return self.newest_rubrics(file for folder in self.sweeps() for file in folder.files(SCORES.name))
+
+    def newest_rubrics(self, scores: Iterable[DataFile]) -> list[Rubric]:
+        hashes = {file.rubric: str(file.rubric_hash) for file in sorted(scores, key=lambda file: file.scored_at or "")}
+        return list(map(self.rubric, hashes.values()))
 
 
 def find_rubric(name_or_file: str, store_root: Path) -> Rubric:
     """A shipped rubric, a file, or else the store's copy of a rubric of that name."""
     if name_or_file not in shipped_ids() and not Path(name_or_file).is_file() and Store.is_at(store_root):
-        for rubric in reversed(Store(store_root).rubrics()):
+        for rubric in Store(store_root).rubrics():
             if rubric.id == name_or_file:
                 return rubric
     return load_rubric(name_or_file)

@@ -1,11 +1,16 @@
 """What became of a sweep's targets, in counts."""
 
+import glob
 from dataclasses import dataclass
 from typing import Any
 
+from warehouse.rubric.codes import gap_code
+from warehouse.rubric.formula import column
+from warehouse.rubric.model import Rubric
+from warehouse.sql import open_database
 from warehouse.store import Store
 from warehouse.tables import REJECTED_LINES, SCORES
-from warehouse.views import connect
+from warehouse.views import connect, parquet_sql
 
 BAND_WIDTH = 10
 REJECTED_SHOWN = 10
@@ -65,3 +70,18 @@ def headline_figures(store: Store, rubric: str, sweeps: list[str]) -> list[tuple
         WHERE rubric = ? AND list_contains(?::VARCHAR[], sweep) GROUP BY sweep ORDER BY 2 DESC, sweep"""
     with connect(store, [SCORES]) as views:
         return list(views.execute(query, [rubric, sweeps]).fetchall())
+
+
+def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tuple[str, str, int]]:
+    """Each check that a fault of the rubric's or of ours left not measured, with the gap and the number of scans."""
+    places = [(check, gap) for check in rubric.checks for gap in ("rule_error", "internal_error")]
+    counts = ", ".join(f"count_if({column('check', check)} = {gap_code(gap)})" for check, gap in places)
+    folders = map(store.sweep, sweeps)
+    files = [
+        glob.escape(str(each.path / file.path)) for each in folders if (file := each.whole_scores(rubric.content_hash))
+    ]
+    if not files:
+        return []
+    with open_database() as database:
+        (totals,) = database.execute(f"SELECT {counts} FROM {parquet_sql(files)}").fetchall()
+    return [(check, gap, total) for (check, gap), total in zip(places, totals, strict=True) if total]

@@ -36,6 +36,8 @@ class DataFile:
     extractor_version: int | None = None
     rubric: str | None = None
     rubric_hash: str | None = None
+    scored_at: str | None = None
+    """Tells which content of a draft is the newest."""
 
 
 @dataclass(frozen=True)

@@ -230,7 +230,7 @@ PROFILE_SIGNALS = Table(
 
 CHECKS = Table(
     "checks",
-    "A check of a rubric that has scored this store.",
+    "A check of a rubric that has scored this store. Of a draft, the content that scored last.",
     (
         RUBRIC,
         CHECK_ID,

@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from warehouse.errors import UsageError
 from warehouse.rubric.codes import Kind, encode
-from warehouse.rubric.loading import current_rubric
+from warehouse.rubric.loading import current_rubric, version_order
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import apply_formula
 
@@ -50,9 +50,9 @@ class _Record(_Fields):
     rubric_hash: str | None = None
     fingerprint: str
     checks: list[_Outcome]
-    score: float | None = None
-    grade: str | None = None
-    level: float | None = None
+    score: float | None
+    grade: str | None
+    level: float | None
     profile: str = "general"
     commercial_signal: bool = False
     blocked_note: str | None = None
@@ -86,15 +86,21 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
     fingerprint = _fingerprint(record)
     matches = fingerprint == record.fingerprint
     if rubric.id != claimed:
-        return Verification("superseded", record.host, claimed, matches, [])
+        if record.rubric_name == rubric.name and version_order(record.rubric) < version_order(rubric.version):
+            return Verification("superseded", record.host, claimed, matches, [])
+        if record.rubric_hash != rubric.content_hash:
+            raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
+    found += [Disagreement("rubric", claimed, rubric.id)] if claimed != rubric.id else []
     if record.rubric_hash not in (None, rubric.content_hash):
         found.append(Disagreement("rubricHash", record.rubric_hash, rubric.content_hash))
     if record.profile in rubric.profiles:
         recomputed = _recompute(record, rubric)
-        stated = [field for field in ("score", "grade", "level") if field in record.model_fields_set]
+        stated = record.model_dump(include={"score", "grade", "level"})
         found += [
-            Disagreement(f, getattr(record, f), recomputed[f]) for f in stated if getattr(record, f) != recomputed[f]
+            Disagreement(field, value, recomputed[field])
+            for field, value in stated.items()
+            if value != recomputed[field]
         ]
     else:
         found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))

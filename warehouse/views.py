@@ -102,8 +102,9 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
         tables.OUTCOMES: per_rubric(_outcomes),
         tables.DIMENSION_SCORES: per_rubric(_dimension_scores),
         tables.PROFILE_SIGNALS: [_signals(rubric, source) for rubric, source in scored if rubric.signals],
-        # Of a draft that scored sweeps under several contents, the newest speaks for it.
-        tables.CHECKS: [_checks(rubric) for rubric in {rubric.id: rubric for rubric, _ in scored}.values()],
+        tables.CHECKS: list(
+            map(_checks, store.newest_rubrics(f for each in folders for f in each.files(tables.SCORES.name)))
+        ),
     }
     return selects
 

@@ -1,11 +1,9 @@
 """RSS, Atom and JSON feeds, product feeds, and OpenSearch descriptions."""
 
-import io
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-
-import feedparser
+from email.utils import parsedate_to_datetime
 
 from pipelines.documents.shapes import (
     items,
@@ -17,12 +15,12 @@ from pipelines.documents.shapes import (
     mappings,
     text,
     utf8,
+    without_bom,
     xml_name,
 )
 
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
-# feedparser is slow, and a feed's newest entries come first.
-_FEED_BYTES = 64 * 1024
+_DATES = ("{*}updated", "{*}published", "{*}pubDate", "{*}date")
 _PRODUCT_NAMESPACES = (b"http://base.google.com/ns/1.0", b"http://jadedpixel.com/-/spec/shopify")
 
 
@@ -35,25 +33,23 @@ class Feed:
 def parse_feed(body: bytes) -> Feed | None:
     content = mapping(load_json(body))
     if "jsonfeed.org" in text(content.get("version")) and isinstance(content.get("items"), list):
-        entries = mappings(content["items"])
-        times = [_iso_time(text(each.get("date_modified") or each.get("date_published"))) for each in entries]
-        return Feed(len(entries), max(filter(None, times), default=None))
-    start = body[:_FEED_BYTES]
-    if content or looks_like_html(start) or b"<" not in start:
+        posts = mappings(content["items"])
+        times = [_time(text(each.get("date_modified") or each.get("date_published"))) for each in posts]
+        return Feed(len(posts), max(filter(None, times), default=None))
+    # Not feedparser: it takes over 20 s on 60 KB of blank lines, and only entries and their dates are needed.
+    root = None if content or looks_like_html(body) else load_xml(without_bom(body).lstrip(), recover=True)
+    if root is None or not (xml_name(root)[1] == "feed" or root.find("{*}channel") is not None):
         return None
-    # Given bytes rather than a stream, feedparser would try them as a file name.
-    stream = io.BytesIO(start.replace(b"<!ENTITY", b"<!-- "))
-    parsed = feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
-    if not parsed.get("version"):
-        return None
-    stamps = [dict.get(each, "updated_parsed") or each.get("published_parsed") for each in parsed.entries]
-    times = [_iso_time("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*stamp)) for stamp in stamps if stamp]
-    return Feed(len(parsed.entries), max(filter(None, times), default=None))
+    entries = list(root.iter("{*}item", "{*}entry"))
+    stamps = [each.text or "" for entry in entries for each in entry.iterchildren(*_DATES)]
+    return Feed(len(entries), max(filter(None, map(_time, stamps)), default=None))
 
 
-def _iso_time(value: str) -> datetime | None:
+def _time(value: str) -> datetime | None:
+    """Atom and JSON Feed write RFC 3339, and RSS writes RFC 822."""
+    value = value.strip()[:100]
     try:
-        time = datetime.fromisoformat(value)
+        time = datetime.fromisoformat(value.upper()) if value[:4].isdigit() else parsedate_to_datetime(value)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None

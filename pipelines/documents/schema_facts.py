@@ -19,6 +19,7 @@ _CONTACTS = (
     "iso6523Code",
     "companyRegistration",
 )
+_NOT_THE_NAME = re.compile(r"\b(?:ltd|limited|inc|llc|gmbh|co|corp|plc|bv|sa|com|official|store|shop)\b|\W")
 # Items can share children by @id, so without a cap the offers of a page could grow with its square.
 _MAX_PRODUCTS = 200
 _MAX_OFFERS = 50
@@ -63,7 +64,7 @@ def summarise(pages: list[StructuredData]) -> dict[str, Any]:
         "valid_breadcrumbs": sum(valid for valid, _ in trails),
         "linked_breadcrumbs": sum(valid and linked for valid, linked in trails),
         "priced_products": sum(any(_is_above_zero(p) for o in each for p in _prices(o)) for _, each in products),
-        "sellers": len({name.casefold() for name in seller_names}),
+        "sellers": len({_NOT_THE_NAME.sub("", name.casefold()) for name in seller_names}),
         "return_policies": len(policies),
         "complete_return_policies": sum(map(_is_complete_policy, policies)),
         "search_actions": sum(any(re.search(r"\{.+\}", t) for t in _targets(item)) for item in of("SearchAction")),

@@ -1,9 +1,11 @@
 """Facts of who may fetch and use the site: robots.txt, usage policies, security.txt, keys and rate limits."""
 
+from typing import Any
+
 from pipelines.documents.oauth import parse_key_directory
 from pipelines.documents.robots import Robots, allowed_by
 from pipelines.documents.security_txt import parse_security_txt
-from pipelines.documents.shapes import is_json, without_bom
+from pipelines.documents.shapes import is_json, looks_like_html, without_bom
 from pipelines.documents.usage_policy import (
     TRAINING,
     Stance,
@@ -14,6 +16,7 @@ from pipelines.documents.usage_policy import (
     parse_tdmrep,
 )
 from pipelines.observations import Ask
+from pipelines.site.apis import read_openapi
 from pipelines.site.plan import fixed
 from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
 from pipelines.site.site import Site, remembered
@@ -35,22 +38,24 @@ def robots_file(site: Site) -> Search[Robots]:
     if site.is_open:
         (answer,) = site.answers([answer.ask])
     result = Search[Robots](tried=[answer], first_gap=answer.gap)
-    if site.holds_document(answer) and site.log.parse(answer.final, _is_text):
+    # A stray comment or a PHP warning above real groups does not make the file a page.
+    has_groups = answer.ok and robots.groups and not site.log.parse(answer.final, looks_like_html)
+    if site.holds_document(answer) and (has_groups or site.log.parse(answer.final, _is_text)):
         result.found.append((robots, answer))
     return result
 
 
 def read_robots(site: Site) -> Reading:
     result = robots_file(site)
-    if (robots := result.document) is None:
-        return result.reading() if result.gap else result.reading(agents=[], root_denied=[])
-    return result.reading(
-        is_utf16=robots.is_utf16,
-        groups=sum(bool(group.agents) for group in robots.groups),
-        sitemaps=len(robots.values("sitemap")),
-        agents=robots.agents,
-        root_denied=robots.denied_root(),
-    )
+    if result.gap:
+        return result.reading()
+    _, robots = site.robots_at(site.origin, may_ask=False)
+    # Crawlers obey these rules even where the file around them is a page.
+    rules: dict[str, Any] = {"agents": robots.agents, "root_denied": robots.denied_root()}
+    if not result.found:
+        return result.reading(**rules)
+    groups = sum(bool(group.agents) for group in robots.groups)
+    return result.reading(is_utf16=robots.is_utf16, groups=groups, sitemaps=len(robots.values("sitemap")), **rules)
 
 
 def _robots_lines(site: Site, name: str) -> list[tuple[str, bool]]:
@@ -188,4 +193,7 @@ def read_ratelimit(site: Site) -> Reading:
     legacy = sorted(name for name in seen if name.startswith(("x-ratelimit-", "x-rate-limit-")))
     shown = [seen[name] for name in (*current, *legacy)][:1]
     evidence = site.log.follow([Ask(each.url, each.probe) for each in shown], may_ask=False) or [site.home]
-    return Reading({"headers": current, "legacy_headers": legacy}, evidence, site.home.gap)
+    # These headers mostly come with an API's answers, so their absence says little if the API was out of reach.
+    api = read_openapi(site)
+    gap = first_gap(site.home.gap, api.gap, *(each.gap for each in api.evidence if each.gap != "forbidden"))
+    return Reading({"headers": current, "legacy_headers": legacy}, evidence, gap)

@@ -18,7 +18,7 @@ from pipelines.documents.oauth import (
     parse_protected_resource,
 )
 from pipelines.documents.robots import Robots
-from pipelines.documents.shapes import load_json, mapping
+from pipelines.documents.shapes import load_json, looks_like_html, mapping
 from pipelines.observations import Ask
 from pipelines.site.access import robots_file
 from pipelines.site.answers import Answer
@@ -82,13 +82,13 @@ def _is_json_rpc(body: bytes) -> bool:
 def _sign_of_life(site: Site, answer: Answer) -> str:
     if answer.status == 401 and _RESOURCE_METADATA.search(answer.final.headers.get("www-authenticate", "")):
         return "resource_metadata"
-    if answer.gap and not (answer.gap == "forbidden" and answer.status == 401):
+    if answer.gap and not (answer.status == 401 and answer.gap == "forbidden"):
         return "gap"
     if answer.status == 400 and site.log.parse(answer.final, _is_json_rpc):
         return "json_rpc"
     like_control = answer.status in (405, 406) and answer.status == site.control.status
-    is_homepage = answer.ok and answer.final.url == site.home.final.url
-    return "catch_all" if like_control or is_homepage or site.is_catch_all(answer) else "plain"
+    is_page = answer.ok and (answer.final.url == site.home.final.url or site.log.parse(answer.final, looks_like_html))
+    return "catch_all" if like_control or is_page or site.is_catch_all(answer) else "plain"
 
 
 def read_mcp(site: Site) -> Reading:

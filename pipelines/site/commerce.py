@@ -16,11 +16,10 @@ from pipelines.site.agents import a2a_card
 from pipelines.site.answers import Answer
 from pipelines.site.apis import openapi
 from pipelines.site.content import linked_feeds
-from pipelines.site.discovery import PRODUCT_SITEMAP, sitemaps
+from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.plan import fixed
 from pipelines.site.reading import Reading, first_gap, search
 from pipelines.site.site import Site, remembered
-from pipelines.urls import path_of
 
 _PLATFORM_FEEDS = {"woocommerce": "/wp-json/wc/store/v1/products", "shopify": "/collections/all.atom"}
 _FEED_NAME = re.compile(r"product|merchant|shopping", re.IGNORECASE)
@@ -39,9 +38,7 @@ def read_products(site: Site) -> Reading:
         site, count_products, [*fixed(site, "products"), *(Ask(url, "products") for url in linked)], by_platform
     )
     maps = sitemaps(site).search
-    result.found += [
-        (each.entries, answer) for each, answer in maps.found if PRODUCT_SITEMAP.search(path_of(answer.ask.url))
-    ]
+    result.found += [(each.entries, answer) for each, answer in maps.found if is_product_sitemap(answer.ask.url)]
     result.note_gap(maps.first_gap)
     return result.reading(items=result.document)
 

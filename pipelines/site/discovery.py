@@ -15,10 +15,9 @@ from pipelines.site.reading import Reading, Search
 from pipelines.site.site import Site, remembered
 from pipelines.urls import is_address, is_localhost, normal_url, path_of
 
-MAX_SITEMAP_FILES = 6
-_FILES_PER_LEVEL = 3
-_MAX_LEVELS = 3
-PRODUCT_SITEMAP = re.compile(r"products?(?![a-z])(?![_-]?(?:cat|tag|brand))", re.IGNORECASE)
+MAX_SITEMAP_FILES = 9
+_FILES_PER_ROUND = 3
+_PRODUCT_SITEMAP = re.compile(r"(?<![a-z])products?(?:/|(?![a-z]|[_-](?:cat|tag|brand))[^/]*$)", re.IGNORECASE)
 _ARTICLE_SITEMAP = re.compile(r"news|post|article|blog", re.IGNORECASE)
 
 
@@ -30,12 +29,17 @@ class Sitemaps:
     """For each file, by the URL asked, the indexes that led to it and then itself."""
 
 
-def _choose(urls: list[str], count: int) -> list[str]:
+def is_product_sitemap(url: str) -> bool:
+    return _PRODUCT_SITEMAP.search(path_of(url)) is not None
+
+
+def _choose(urls: list[str]) -> list[str]:
     """A product and an article sitemap first: on shop platforms the first child often holds neither."""
     telling = [
-        next((url for url in urls if kind.search(path_of(url))), "") for kind in (PRODUCT_SITEMAP, _ARTICLE_SITEMAP)
+        next(filter(is_product_sitemap, urls), ""),
+        next((u for u in urls if _ARTICLE_SITEMAP.search(path_of(u))), ""),
     ]
-    return [url for url in dict.fromkeys([*telling, *urls]) if url][:count]
+    return [url for url in dict.fromkeys([*telling, *urls]) if url][:_FILES_PER_ROUND]
 
 
 @remembered
@@ -44,40 +48,39 @@ def sitemaps(site: Site) -> Sitemaps:
     declared = site.resolve((robots.document or Robots()).values("sitemap"), f"{site.origin}/robots.txt")
     declared += site.linked(lambda link: "sitemap" in link.rels)
     result = Sitemaps()
-    _descend(
-        site, result, [*(Ask(url, "sitemap") for url in _choose(declared, _FILES_PER_LEVEL)), *fixed(site, "sitemap")]
-    )
-    if not result.search.found:
-        _descend(site, result, fallbacks(site, "sitemap"))
-    result.search.note_gap(robots.gap)
+    waiting: dict[str, list[Answer]] = {url: [] for url in declared}
+    chosen = [*_choose(declared), *(ask.url for ask in fixed(site, "sitemap"))]
+    older_paths = [ask.url for ask in fallbacks(site, "sitemap")]
+    while chosen:
+        children = _read_files(site, result, {url: waiting.get(url, []) for url in chosen})
+        # Once a file lists URLs, only an index's children add to what is known.
+        waiting = children if result.search.found else children | waiting | {url: [] for url in older_paths}
+        waiting = {url: route for url, route in waiting.items() if url not in result.routes}
+        chosen = _choose(list(waiting))[: MAX_SITEMAP_FILES - len(result.routes)]
+    result.search.note_gap(robots.gap or ("request_cap" if waiting else None))
     return result
 
 
-def _descend(site: Site, result: Sitemaps, asks: list[Ask]) -> None:
-    level: dict[Ask, list[Answer]] = {ask: [] for ask in asks if ask.url not in result.routes}
-    seen = {answer.final.url for answer in result.search.tried if answer.hops}
-    allowance = MAX_SITEMAP_FILES
-    for _ in range(_MAX_LEVELS):
-        children: dict[str, list[Answer]] = {}
-        for answer in site.answers(level):
-            route = result.routes[answer.ask.url] = [*level[answer.ask], answer]
-            result.search.tried.append(answer)
-            result.search.note_gap(answer.gap)
-            if not answer.ok or answer.final.url in seen:
-                continue
-            seen.add(answer.final.url)
-            sitemap = site.log.parse(answer.final, parse_sitemap)
-            if not (sitemap.urls or sitemap.children):
-                cut = sitemap.cut or (answer.final.truncated and not site.is_html(answer.final))
-                result.search.note_gap("truncated" if cut and not site.is_catch_all(answer) else None)
-            elif not site.is_catch_all(answer):
-                allowance -= 1
-                result.search.found += [(sitemap, answer)] if sitemap.urls else []
-                # An index can name thousands of files, so the telling ones are picked out before the cap.
-                named = [*filter(PRODUCT_SITEMAP.search, sitemap.children)][:20] + sitemap.children
-                children |= dict.fromkeys(site.resolve(named, answer.final.url), route)
-        fresh = [url for url in children if url not in result.routes]
-        level = {Ask(url, "sitemap"): children[url] for url in _choose(fresh, max(0, min(_FILES_PER_LEVEL, allowance)))}
+def _read_files(site: Site, result: Sitemaps, routes: dict[str, list[Answer]]) -> dict[str, list[Answer]]:
+    """Adds the files to the result, and returns the children that they name, each with its route."""
+    children: dict[str, list[Answer]] = {}
+    for answer in site.answers(Ask(url, "sitemap") for url in routes):
+        is_repeat = answer.ok and any(each.ok and each.final is answer.final for each in result.search.tried)
+        route = result.routes[answer.ask.url] = [*routes[answer.ask.url], answer]
+        result.search.tried.append(answer)
+        result.search.note_gap(answer.gap)
+        if not answer.ok or is_repeat:
+            continue
+        sitemap = site.log.parse(answer.final, parse_sitemap)
+        if not (sitemap.urls or sitemap.children):
+            cut = sitemap.cut or (answer.final.truncated and not site.is_html(answer.final))
+            result.search.note_gap("truncated" if cut and not site.is_catch_all(answer) else None)
+        elif not site.is_catch_all(answer):
+            result.search.found += [(sitemap, answer)] if sitemap.urls else []
+            # An index can name thousands of files, and only the first are resolved.
+            named = [*filter(_PRODUCT_SITEMAP.search, sitemap.children)][:20] + sitemap.children
+            children |= dict.fromkeys(site.resolve(named, answer.final.url), route)
+    return children
 
 
 def read_sitemap(site: Site) -> Reading:

@@ -20,9 +20,11 @@ from pipelines.urls import normal_url, origin_of, path_of
 
 ROBOTS_TOKEN = "sweepmark"
 _NO_HTTPS = ("connection_refused", "connection_error", "tls_error", "timeout")
-_PATH_REFUSALS = (401, 402, 403, 407, 451)
-_HOMEPAGE_REFUSALS = (*_PATH_REFUSALS, 406)
+_REFUSALS = (401, 402, 403, 406, 407, 451)
+_NOT_FOUND = (404, 410)
 _MAX_REFERENCES = 200
+_WORD = re.compile(r"[^\W_]+")
+_VARYING = re.compile(r"(?<![\w-])[^\W\d]*+(?:-[^\W\d]*+)*+\d[\w-]*+")
 
 T = TypeVar("T")
 
@@ -118,9 +120,19 @@ class Site:
     def answers(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Answer]:
         answers = self._traced(asks, may_ask=may_ask)
         for answer in answers:
-            if answer.gap == "forbidden" and self.control.gap is None and answer.status == self.control.status:
+            if answer.gap == "forbidden" and self._is_plain_no(answer):
                 answer.gap = None
         return answers
+
+    def _is_plain_no(self, answer: Answer) -> bool:
+        """Whether a refusal is only how the site says that it has no such path, or no such form of it."""
+        if answer.status == 406 and "*/*" not in answer.ask.accept:
+            return self.control.gap is None or self.control.status != 406
+        control = self.control
+        return control.gap is None and (answer.status, answer.final.media_type) == (
+            control.status,
+            control.final.media_type,
+        )
 
     def is_own(self, url: str) -> bool:
         return origin_of(url) == self.origin
@@ -157,7 +169,10 @@ class Site:
             return True
         if abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:
             return False
-        return self._likeness(first) == self._likeness(second) != ""
+        if self.log.parse(first, looks_like_html) != self.log.parse(second, looks_like_html):
+            return False
+        echoed = set(_WORD.findall(unquote(f"{path_of(first.url)} {path_of(second.url)}").lower()))
+        return self._likeness(first, echoed) == self._likeness(second, echoed) != []
 
     def is_html(self, exchange: Exchange) -> bool:
         return "html" in exchange.media_type or self.log.parse(exchange, looks_like_html)
@@ -168,19 +183,18 @@ class Site:
         return (self.homepage and self.homepage.base and normal_url(self.homepage.base, url)) or url
 
     def _points_at_homepage(self, url: str) -> bool:
-        bare = url.partition("?")[0]
-        return bare in (f"{self.origin}/", f"{self.origin}/index.html") or any(url == hop.url for hop in self.home.hops)
+        spellings = (self.origin, f"{self.origin}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
+        return url in spellings or url.partition("?")[0].rstrip("/") in spellings
 
-    def _likeness(self, exchange: Exchange) -> str:
-        """A body's text without what a catch-all varies: the path that it echoes, nonces and times."""
+    def _likeness(self, exchange: Exchange, echoed: set[str]) -> list[str]:
+        """A body's words without those that a catch-all varies: the path that it echoes, nonces and times."""
         if self.log.parse(exchange, looks_like_html):
             page = self.log.parse_markup(exchange, read_text)
             text = f"{page.title} {page.text}"
         else:
             text = utf8(exchange.read_body()[:65536])
-        if path := path_of(exchange.url).strip("/"):
-            text = text.replace(path, "").replace(unquote(path), "")
-        return " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
+        words = _WORD.findall(_VARYING.sub("", text.lower()))
+        return [word for word in words if word not in echoed]
 
     def _traced(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Answer]:
         answers = self.log.follow(asks, may_ask=may_ask and self.is_open)
@@ -192,23 +206,24 @@ class Site:
 
     def _gap_in(self, exchange: Exchange, wall: Wall | None = None) -> str | None:
         status = exchange.status or 0
-        wall = wall or self.log.parse(exchange, judge_body)
+        # A true 404 may say anything. On the homepage, the caller judges that too.
+        wall = wall or (Wall.NONE if status in _NOT_FOUND else self.log.parse(exchange, judge_body))
         if has_wall_header(exchange.headers) or wall is Wall.CHALLENGE:
             return "challenge"
         if 200 <= status < 300:
             return "challenge" if wall is Wall.REFUSAL or (status == 202 and not exchange.body_bytes) else None
-        if status >= 500:
-            return "server_error"
-        if status in _PATH_REFUSALS:
-            return "forbidden"
-        return "redirect_failed" if status < 400 else {408: "timeout", 425: "timeout", 429: "rate_limited"}.get(status)
+        if status < 400 or status >= 500:
+            return "redirect_failed" if status < 400 else "server_error"
+        is_refusal = status in _REFUSALS or wall is Wall.REFUSAL
+        return {408: "timeout", 425: "timeout", 429: "rate_limited"}.get(status, "forbidden" if is_refusal else None)
 
     def _read_homepage(self, home: Answer) -> Homepage | None:
         return self.log.parse_markup(home.final, read_homepage) if self.is_html(home.final) else None
 
     def _homepage_gap(self, home: Answer) -> str | None:
-        wall = None
+        # A page is parsed in any case, so judging that saves a second parse.
         if home.ok and (page := self._read_homepage(home)):
-            # The page is parsed in any case, so this saves a second parse.
             wall = judge_page(page.text.title, page.text.text, page.text.words, home.final.read_body())
-        return self._gap_in(home.final, wall) or ("forbidden" if home.status in _HOMEPAGE_REFUSALS else None)
+        else:
+            wall = self.log.parse(home.final, judge_body)
+        return self._gap_in(home.final, wall)

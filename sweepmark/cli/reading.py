@@ -91,8 +91,10 @@ def export(
     with connect(Store(store), sweep=sweep) as views, explaining_sql_errors():
         scored = [name for (name,) in views.execute("SELECT DISTINCT rubric FROM checks").fetchall()]
         if rubric and (rubric not in scored or "rubric" not in table.schema.names):
-            hint = did_you_mean(rubric, set(scored) - {rubric})
-            raise UsageError(f"{table.name} has no rows under {rubric}{hint}; leave out --rubric.")
+            remedy = (
+                f"give --rubric one of {', '.join(scored)}" if scored and rubric not in scored else "leave out --rubric"
+            )
+            raise UsageError(f"{table.name} has no rows under {rubric}; {remedy}.")
         query = f"FROM {table.name}" + (f" WHERE rubric = {literal(rubric)}" if rubric else "")
         if out:
             write_file(views, query, out, output)

@@ -26,6 +26,7 @@ def rescore(
 ) -> None:
     """Replay a rubric over stored sweeps, without the network."""
     from orchestration import replay
+    from sweepmark.cli.warnings import warn_of_errors
     from warehouse.rubric.loading import current_id
     from warehouse.store import Store, find_rubric
     from warehouse.summary import headline_figures
@@ -35,6 +36,7 @@ def rescore(
         done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, stage=stage)
     for name in busy:
         say(f"Sweep {name} is in use by another command, and was not scored.", to_stderr=True)
+    warn_of_errors(opened, loaded, done)
     figures = headline_figures(opened, loaded.id, done)
     say(f"Scored {sum(scans for _, scans, _, _ in figures):,} scans under {loaded.id}.", "bold")
     rows = (

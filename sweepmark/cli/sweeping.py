@@ -115,6 +115,7 @@ def sweep(
     from orchestration.sweeping import require_contact, run_sweep
     from pipelines.target_lists import read_target_list, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
+    from sweepmark.cli.warnings import warn_of_errors
     from sweepmark.config import network_settings
     from warehouse.errors import UsageError
     from warehouse.rubric.loading import current_id, load_rubric
@@ -157,4 +158,7 @@ def sweep(
         print_resume_hint(name)
         raise
     for each in rubrics:
+        warn_of_errors(opened, each, [name])
         print_summary(opened, store, name, each.id)
+    if current_id() not in (each.id for each in rubrics):
+        say(f"latest_scores shows only {current_id()}; sweepmark rescore adds its scores.", to_stderr=True)

@@ -22,6 +22,7 @@ from sweepmark.cli.options import DEFAULT_STORE
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROL_BUT_LAYOUT = re.compile(rf"(?![\t\n]|\r\n){_CONTROL.pattern}")
 _LOG_EVERY_SECONDS = 10
+_GAP = 3
 _UNLIMITED_WIDTH = 100_000
 
 
@@ -50,13 +51,26 @@ def say_command(text: str, *, indent: int = 0) -> None:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Iterable[int] = ()) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    right = set(numeric)
-    for position, name in enumerate(header):
-        table.add_column(Text(printable(name)), justify="right" if position in right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    _console().print(table)
+    """Columns that do not fit go into further tables, each led by the first column again."""
+    console, right = _console(), set(numeric)
+    columns = [[Text(printable(cell)) for cell in cells] for cells in zip(header, *rows, strict=True)]
+    widths = [min(max(cell.cell_len for cell in cells), console.width // 2 - _GAP) for cells in columns]
+    groups = [[0]]
+    for position in range(1, len(columns)):
+        if sum(widths[each] + _GAP for each in groups[-1]) + widths[position] > console.width:
+            groups.append([0])
+        groups[-1].append(position)
+    for group in groups if columns else ():
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for each in group:
+            table.add_column(
+                columns[each][0], justify="right" if each in right else "left", overflow="fold", width=widths[each]
+            )
+        for cells in zip(*(columns[each][1:] for each in group), strict=True):
+            table.add_row(*cells)
+        console.print(table)
+        if group is not groups[-1]:
+            console.print()
 
 
 def command_line(store: Path, *words: str) -> str:

@@ -1,6 +1,7 @@
 """The two sides of a diff, and the scorings between them that differ in one thing each."""
 
 import glob
+import re
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -36,6 +37,8 @@ class Side:
 
 def resolve_side(store: Store, text: str) -> Side:
     sweep, _, name = text.partition(":")
+    if not sweep or re.search(r"[@/]|\.ya?ml$", sweep):
+        raise UsageError(f"{text} names no sweep; write each side as SWEEP:RUBRIC, such as demo:{current_id()}.")
     folder = store.sweep(sweep)
     if not folder.scans:
         raise UsageError(f"Sweep {sweep} holds no scan yet; resume it first.")

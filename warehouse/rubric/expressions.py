@@ -90,6 +90,12 @@ class ExpressionParser:
         return str(self._database.execute(f"SELECT {function}({literal(argument)})").fetchall()[0][0])
 
 
+def _fold_header_name(holder: dict[str, Any], key: dict[str, Any]) -> None:
+    """Headers are kept by lower-case name, so headers['Content-Type'] as written would never match."""
+    if [name.lower() for name in holder.get("column_names", ())[1:]] == ["headers"] and key["class"] == "CONSTANT":
+        key["literal"]["text"] = key["literal"]["text"].lower()
+
+
 class _Walk:
     def __init__(self, parser: ExpressionParser, place: str, columns: Mapping[str, str]) -> None:
         self._parser = parser
@@ -117,12 +123,16 @@ class _Walk:
                 return node | {"expr": self.rebuild(node["expr"], bound | {parameter}, within, depth + 1)}
             case "FUNCTION":
                 self._check_function(node)
+            case "OPERATOR" if node["type"] == "ARRAY_EXTRACT":
+                _fold_header_name(*node["children"][:2])
             case kind if kind is not None and kind not in _NODE_CLASSES:
                 raise RubricError(self._place, f"a {kind.lower()} is not allowed; use one plain expression")
         return {key: self.rebuild(child, bound, within, depth + 1) for key, child in node.items()}
 
     def _check_function(self, node: dict[str, Any]) -> None:
         name = ".".join(node["qualified_name"]["path"]).lower()
+        if "." in name:
+            raise RubricError(self._place, f"{name}() has a dot; write a call as lower(x), not as x.lower()")
         if name not in _ALLOWED:
             hint = did_you_mean(name, FUNCTIONS)
             raise RubricError(self._place, f"{name}() is not on the list of pure functions{hint}; use one that is")

@@ -21,10 +21,13 @@ _MAX_NODES = 200_000
 _MAX_ANCESTORS = 10
 
 
+def version_order(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)]
+
+
 def shipped_ids() -> list[str]:
     """Oldest first."""
-    ids = (path.stem for path in SHIPPED_FOLDER.glob("*.yaml"))
-    return sorted(ids, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+    return sorted((path.stem for path in SHIPPED_FOLDER.glob("*.yaml")), key=version_order)
 
 
 def current_id() -> str:
@@ -75,6 +78,8 @@ def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
     base = _resolve(parent, ancestors + 1)
     for uninherited in ("version", "description", "changes"):
         base.pop(uninherited, None)
+    # A rubric cannot do without checks, so an empty `checks:` can only mean that none changes.
+    own = {key: change for key, change in own.items() if change is not None or key != "checks"}
     _forget_dropped(base, own)
     return _merge(base, own, "")
 
@@ -97,7 +102,7 @@ def _merge(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[st
 
 
 def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
-    """Whoever drops a check, dimension or level should not have to hunt for its mentions in the parent."""
+    """Whoever drops a check, profile, dimension or level should not have to hunt for its mentions in the parent."""
 
     def entries(holder: dict[str, Any], section: str) -> dict[str, Any]:
         found = holder.get(section)
@@ -111,6 +116,12 @@ def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
             [check for check in checks if str(check) not in dropped("checks")] if isinstance(checks, list) else checks
         )
 
+    for name, signal in list(entries(base, "signals").items()):
+        if isinstance(signal, dict) and str(signal.get("profile")) in dropped("profiles"):
+            changes["signals"] = {name: None} | entries(changes, "signals")
+    for check in entries(base, "checks").values():
+        if isinstance(check, dict) and isinstance(check.get("scope"), list):
+            check["scope"] = [profile for profile in check["scope"] if str(profile) not in dropped("profiles")]
     for level in entries(base, "levels").values():
         if isinstance(level, dict) and "requires" in level:
             level["requires"] = kept(level["requires"])

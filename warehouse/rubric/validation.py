@@ -1,6 +1,8 @@
 """Finds what the schema cannot: names that refer to nothing, rules that cannot work, and SQL of the wrong type."""
 
+import re
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 import duckdb
 import pyarrow as pa
@@ -30,12 +32,7 @@ def validate(rubric: Rubric) -> None:
         _require(f"signals.{name}.profile", "profile", [signal.profile], rubric.profiles)
     for number, level in rubric.levels.items():
         _require(f"levels.{number}.requires", "check", level.requires, rubric.checks)
-    for section, weights, field in (("dimensions", rubric.dimensions, "dimension"), ("tiers", rubric.tiers, "tier")):
-        used = {getattr(check, field) for check in rubric.checks.values()}
-        # An entry that no check uses does no harm, unless it is a misspelling that was meant to change another.
-        for name in weights.keys() - used:
-            if hint := did_you_mean(name, used & weights.keys()):
-                raise RubricError(f"{section}.{name}", f"no check is in this {field}{hint}")
+    _refuse_misspellings(rubric)
     if not any(rubric.tiers.values()):
         raise RubricError("tiers", "every pool is 0; give one some points")
     if "NA" in rubric.grades or min(grade.score for grade in rubric.grades.values()) > 0:
@@ -49,10 +46,28 @@ def validate(rubric: Rubric) -> None:
     _validate_types(compile_rubric(rubric))
 
 
+def _refuse_misspellings(rubric: Rubric) -> None:
+    """An entry that nothing uses does no harm, unless it was meant to change one with nearly its name."""
+    checks = rubric.checks.values()
+    sections: dict[str, tuple[Collection[str], set[str]]] = {
+        "dimensions": (rubric.dimensions, {check.dimension for check in checks}),
+        "tiers": (rubric.tiers, {check.tier for check in checks}),
+        "profiles": (rubric.profiles, {rubric.detection.fallback, *(each.profile for each in rubric.signals.values())}),
+        "values": (
+            rubric.values,
+            {n for n in rubric.values if len(re.findall(rf"\b{n}\b", rubric.canonical_json)) > 1},
+        ),
+    }
+    for section, (names, used) in sections.items():
+        for name in (name for name in names if name not in used):
+            if meant := get_close_matches(name, used.intersection(names), n=1, cutoff=0.8):
+                raise RubricError(f"{section}.{name}", f"nothing uses it (did you mean {meant[0]}?)")
+
+
 def _require(place: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise RubricError(place, f"there is no {what} {name}{did_you_mean(name, known)}")
+            raise RubricError(place, f"there is no {what} {name}{did_you_mean(name, known)}; name another, or add it")
 
 
 def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
@@ -82,10 +97,13 @@ def _validate_types(compiled: CompiledRubric) -> None:
     schema = schema.append(pa.field("profile", TEXT)).append(pa.field("commercial", FLAG))
     with open_sealed_database() as database:
         database.register("empty", schema.empty_table())
-        database.execute("CREATE TABLE input AS FROM empty")
+        # On a row of NULLs, only what is wrong for every scan raises: a bad pattern, or a bad constant.
+        database.execute("CREATE TABLE input AS FROM empty; INSERT INTO input DEFAULT VALUES")
         for place, wanted, expression in compiled.every_expression():
             try:
-                found = str(database.sql(f"SELECT {expression.sql} FROM input").types[0])
+                result = database.execute(f"SELECT {expression.sql} FROM input")
+                found = str(result.description[0][1])
+                result.fetchall()
             except duckdb.Error as error:
                 raise RubricError(place, f"the SQL does not fit the data ({first_line(error)}); correct it") from None
             if wanted == "BOOLEAN" and found != wanted:

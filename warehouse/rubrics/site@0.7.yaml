@@ -31,7 +31,7 @@ values:
     AND (remote.status BETWEEN 200 AND 299 OR remote.status IN (405, 406) AND remote.transport = 'streamable-http'))
   remote_answers: >-
     list_transform(mcp_remotes, lambda remote: concat(remote.url, ' (', coalesce(remote.status::VARCHAR, 'no answer'),
-    if(remote.sign = 'catch_all', ', like any other path', ''), ')'))
+    if(remote.sign = 'catch_all', ', a page or the same as any other path', ''), ')'))
   readable_docs: >-
     list_filter(docs_pages, lambda page: page.words >= 60 OR page.words >= 5 AND page.chars <= 4096)
   sells_for_others: schema_sellers >= 2 OR 'AggregateOffer' IN schema_types AND 'sell-on' IN home_copy_topics
@@ -207,7 +207,7 @@ checks:
     impact: high
     proves_document: true
     rationale: A sitemap lets an agent find pages without crawling for them.
-    requests: The Sitemap lines of robots.txt and /sitemap.xml, then /sitemap_index.xml and /wp-sitemap.xml. 6 files at most.
+    requests: The Sitemap lines of robots.txt and /sitemap.xml, then /sitemap_index.xml and /wp-sitemap.xml. 9 files at most.
     observes: A sitemap, or an index with a readable child, lists a URL. Partial if only a lenient reader accepts it.
     fix: Publish a well-formed /sitemap.xml, and name it in a Sitemap line of robots.txt.
     rules:
@@ -694,8 +694,11 @@ checks:
     observes: A group for a known AI token. Partial with only a * group.
     fix: Add groups to robots.txt for the AI crawlers that you allow or forbid, such as GPTBot and ClaudeBot.
     rules:
-      - {when: len(ai_groups) > 0, status: pass, reason: present, detail: "There are groups for {ai_groups}."}
-      - {when: "'*' IN robots_agents", status: warn, reason: star_only, detail: "There is a * group, but none for an AI token."}
+      - {when: robots_found AND len(ai_groups) > 0, status: pass, reason: present, detail: "There are groups for {ai_groups}."}
+      - when: robots_found AND '*' IN robots_agents
+        status: warn
+        reason: star_only
+        detail: There is a * group, but none for an AI token.
       - {status: fail, reason: absent, detail: No robots.txt group applies to an AI crawler.}
 
   agent-access:
@@ -708,11 +711,11 @@ checks:
     observes: Each of 14 such agents may fetch /, as with no robots.txt. Otherwise the share that may.
     fix: Allow / in robots.txt to search and user-triggered agents, such as OAI-SearchBot and Claude-User.
     rules:
-      - when: len(robots_root_denied) = 0 OR robots_found AND len(agents_denied) = 0
+      - when: len(robots_root_denied) = 0 OR robots_state = 'read' AND len(agents_denied) = 0
         status: pass
         reason: all_allowed
         detail: All {len(search_and_user_agents)} search and user-triggered agents may fetch /.
-      - when: robots_found AND len(agents_denied) < len(search_and_user_agents)
+      - when: robots_state = 'read' AND len(agents_denied) < len(search_and_user_agents)
         status: warn
         points: 1 - len(agents_denied) / len(search_and_user_agents)
         reason: some_denied
