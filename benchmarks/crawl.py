@@ -52,7 +52,7 @@ def baselines(web, sites=2000, runs=3):
         print(f"{name}: {1000 * median / sites:.1f} CPU ms a site, {median / ours:.2f} times the sweep's")
 
 
-def hostile(web, sites=30):
+def hostile(web, sites=10):
     """Sites that flood every path with bytes that never repeat, beside as many that send a bomb or trickle."""
     bomb = gzip.compress(b" " * 2**24) * 64
 

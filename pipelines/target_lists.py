@@ -105,11 +105,12 @@ def _target_row(site: SiteTarget, line: int) -> dict[str, Any]:
 
 
 def _other_columns(layout: _Layout, cells: list[str], file_bucket: str | None) -> dict[str, Any]:
-    names = layout.names + [f"column{n + 1}" for n in range(len(layout.names), len(cells))]
-    has_rank = layout.rank is not None and layout.rank < len(cells) and len(cells) > 1
-    rank = _rank(cells[layout.rank]) if has_rank and layout.rank is not None else None
-    used = (layout.target, layout.rank if rank is not None else None)
-    labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used and len(cells) > 1}
+    rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
+    labels = {}
+    if len(cells) > 1 + (rank is not None):
+        names = layout.names + [f"column{n + 1}" for n in range(len(layout.names), len(cells))]
+        used = (layout.target, layout.rank if rank is not None else None)
+        labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used}
     return {
         "rank": None if layout.is_bucketed else rank,
         "rank_bucket": rank if layout.is_bucketed else file_bucket and int(file_bucket),
@@ -119,8 +120,10 @@ def _other_columns(layout: _Layout, cells: list[str], file_bucket: str | None) -
 
 
 def _rank(cell: str) -> int | None:
-    if cell.isdecimal() or _GROUPED_DIGITS.fullmatch(cell):
-        return int(digits) if len(digits := re.sub(r"\D", "", cell)) <= 15 else None
+    if cell.isdecimal():
+        return int(cell) if len(cell) <= 15 else None
+    if _GROUPED_DIGITS.fullmatch(cell):
+        return int(re.sub(r"\D", "", cell))
     number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else 0.5
     return int(number) if number.is_integer() and number < 1e15 else None
 

@@ -158,6 +158,7 @@ SITES = {
     "llms-home-link": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[Home](/)")),
     "llms-soft-404": ("llms-txt", "warn", serve("/llms.txt", "# A\n> B\n\n[Gone](/gone)"), handle(ANY_PATH, page_echo)),
     "docs-soft-404": ("docs", "fail", body('<a href="/docs">Docs</a>'), handle(ANY_PATH, page_echo)),
+    "long-soft-404": ("docs", "fail", body('<a href="/docs">Docs</a>'), handle(ANY_PATH, echo("# No {path}\n\n" + prose(5000)))),
     "beside-catch-all": ("llms-txt", "pass", f.llms_txt, serve(ANY_PATH, FALLBACK, HTML)),
     "json-bom": ("ai-catalog", "pass", serve("/.well-known/ard.json", BOM + '{"entries": [{"identifier": "a", "url": "/a"}]}', "Application/JSON; charset=utf-8")),
     "robots-bom": ("ai-crawler-rules", "pass", serve("/robots.txt", f"{BOM}User-agent: GPTBot\r\nDisallow: /\r\n")),

@@ -17,8 +17,8 @@ EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\n'
 # A released rubric never changes: stores refuse other content under its name.
 PINNED = {
-    "site@0.6": "HASH06",
-    "site@0.7": "HASH07",
+    "site@0.6": "d1e690fede2d7674cffdc42a98206fa16a4c24517e588e3ff7cd22fcf84d0d90",
+    "site@0.7": "16b20e6411d05832600751e0d1e46c9d50807e1d1758d56e0ded6383d0b50df0",
 }
 
 

@@ -10,7 +10,8 @@ from pipelines.documents.payments import is_payment_info
 from pipelines.documents.shapes import Json, load_json, looks_like_html, mapping, mappings, one_or_many, text
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_YAML_VERSION = re.compile(rb"""(?:^|[\r\n{,]|\xef\xbb\xbf)[ \t]{0,8}["']?(?:openapi|swagger)["']?[ \t]*:""")
+# Each starts with a literal, which is searched for many times faster than an alternation.
+_VERSION_KEYS = [re.compile(name + rb"""["']?[ \t]{0,20}:""") for name in (b"openapi", b"swagger")]
 _KEPT_DEPTH = 8
 _MAX_DEPTH = 200
 _MAX_MERGED_KEYS = 100
@@ -30,7 +31,7 @@ class OpenApi:
 
 
 def parse_openapi(body: bytes) -> OpenApi | None:
-    if looks_like_html(body) or not _YAML_VERSION.search(body):
+    if looks_like_html(body) or not any(key.search(body) for key in _VERSION_KEYS):
         return None
     document = mapping(load_json(body) or _load_yaml(body))
     version = document.get("openapi", document.get("swagger"))

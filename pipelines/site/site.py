@@ -23,6 +23,7 @@ _NO_HTTPS = ("connection_refused", "connection_error", "tls_error", "timeout")
 _REFUSALS = (401, 402, 403, 406, 407, 451)
 _NOT_FOUND = (404, 410)
 _MAX_REFERENCES = 200
+_COMPARED_CHARS = 16_384
 _WORD = re.compile(r"[^\W_]+")
 _VARYING = re.compile(r"(?<![\w-])[^\W\d]*+(?:-[^\W\d]*+)*+\d[\w-]*+")
 
@@ -171,8 +172,15 @@ class Site:
             return False
         if self.log.parse(first, looks_like_html) != self.log.parse(second, looks_like_html):
             return False
+        texts = self._opening_text(first), self._opening_text(second)
+        if texts[0] == texts[1]:
+            return bool(texts[0].strip())
+        # A catch-all varies in the path that it echoes, and in nonces and times.
         echoed = set(_WORD.findall(unquote(f"{path_of(first.url)} {path_of(second.url)}").lower()))
-        return self._likeness(first, echoed) == self._likeness(second, echoed) != []
+        words = [[word for word in _WORD.findall(_VARYING.sub("", text)) if word not in echoed] for text in texts]
+        # Texts that were cut end at different places, perhaps within a word.
+        length = max(0, min(map(len, words)) - 1) if len(texts[0]) == _COMPARED_CHARS else None
+        return words[0][:length] == words[1][:length] != []
 
     def is_html(self, exchange: Exchange) -> bool:
         return "html" in exchange.media_type or self.log.parse(exchange, looks_like_html)
@@ -186,15 +194,11 @@ class Site:
         spellings = (self.origin, f"{self.origin}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
         return url in spellings or url.partition("?")[0].rstrip("/") in spellings
 
-    def _likeness(self, exchange: Exchange, echoed: set[str]) -> list[str]:
-        """A body's words without those that a catch-all varies: the path that it echoes, nonces and times."""
-        if self.log.parse(exchange, looks_like_html):
-            page = self.log.parse_markup(exchange, read_text)
-            text = f"{page.title} {page.text}"
-        else:
-            text = utf8(exchange.read_body()[:65536])
-        words = _WORD.findall(_VARYING.sub("", text.lower()))
-        return [word for word in words if word not in echoed]
+    def _opening_text(self, exchange: Exchange) -> str:
+        if not self.log.parse(exchange, looks_like_html):
+            return utf8(exchange.read_body()[: 4 * _COMPARED_CHARS]).lower()[:_COMPARED_CHARS]
+        page = self.log.parse_markup(exchange, read_text)
+        return f"{page.title} {page.text}".lower()[:_COMPARED_CHARS]
 
     def _traced(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Answer]:
         answers = self.log.follow(asks, may_ask=may_ask and self.is_open)
