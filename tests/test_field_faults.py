@@ -11,7 +11,7 @@ from aiohttp import web as server
 from crawler.bodies import zstd
 from pipelines.documents.robots import parse_robots
 from sweepmark.demo import features as f
-from sweepmark.demo.sites import ANY_PATH, Reply, prose
+from sweepmark.demo.sites import ANY_PATH, Reply, json_ld, prose
 from tests.harness import sweep
 from tests.site_changes import (
     body,
@@ -159,6 +159,7 @@ SITES = {
     "llms-soft-404": ("llms-txt", "warn", serve("/llms.txt", "# A\n> B\n\n[Gone](/gone)"), handle(ANY_PATH, page_echo)),
     "docs-soft-404": ("docs", "fail", body('<a href="/docs">Docs</a>'), handle(ANY_PATH, page_echo)),
     "long-soft-404": ("docs", "fail", body('<a href="/docs">Docs</a>'), handle(ANY_PATH, echo("# No {path}\n\n" + prose(5000)))),
+    "same-words": ("article-schema", "warn", body('<a href="/news/a">A</a>'), lambda site: serve("/news/a", site.homepage().body + json_ld({"@type": "Article", "headline": "A"}), HTML)(site)),
     "beside-catch-all": ("llms-txt", "pass", f.llms_txt, serve(ANY_PATH, FALLBACK, HTML)),
     "json-bom": ("ai-catalog", "pass", serve("/.well-known/ard.json", BOM + '{"entries": [{"identifier": "a", "url": "/a"}]}', "Application/JSON; charset=utf-8")),
     "robots-bom": ("ai-crawler-rules", "pass", serve("/robots.txt", f"{BOM}User-agent: GPTBot\r\nDisallow: /\r\n")),

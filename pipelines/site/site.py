@@ -130,10 +130,8 @@ class Site:
         if answer.status == 406 and "*/*" not in answer.ask.accept:
             return self.control.gap is None or self.control.status != 406
         control = self.control
-        return control.gap is None and (answer.status, answer.final.media_type) == (
-            control.status,
-            control.final.media_type,
-        )
+        is_like_control = answer.status == control.status and answer.final.media_type == control.final.media_type
+        return control.gap is None and is_like_control
 
     def is_own(self, url: str) -> bool:
         return origin_of(url) == self.origin
@@ -168,7 +166,9 @@ class Site:
         first, second = one.final, other.final
         if first.key == second.key or first.body_sha256 == second.body_sha256:
             return True
-        if abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:
+        # Where a made-up path gets a true miss there is no catch-all, and pages that read alike are still two pages.
+        has_true_misses = self.control.gap is None and not self.control.ok
+        if has_true_misses or abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:
             return False
         if self.log.parse(first, looks_like_html) != self.log.parse(second, looks_like_html):
             return False
