@@ -10,7 +10,8 @@ from pathlib import Path
 
 import certifi
 
-from crawler.guard import AddressGuard, Network
+from crawler.guard import AddressGuard
+from pipelines.exclusions import Network
 from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP
 from pipelines.site.site import ROBOTS_TOKEN
 from pipelines.urls import normal_url, without_credentials

@@ -1,6 +1,5 @@
 """What became of a sweep's targets, in counts."""
 
-import glob
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,9 +76,7 @@ def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tup
     places = [(check, gap) for check in rubric.checks for gap in ("rule_error", "internal_error")]
     counts = ", ".join(f"count_if({column('check', check)} = {gap_code(gap)})" for check, gap in places)
     folders = map(store.sweep, sweeps)
-    files = [
-        glob.escape(str(each.path / file.path)) for each in folders if (file := each.whole_scores(rubric.content_hash))
-    ]
+    files = [each.path / file.path for each in folders if (file := each.whole_scores(rubric.content_hash))]
     if not files:
         return []
     with open_database() as database:

@@ -27,7 +27,7 @@ _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
 def connect(store: Store, only: Iterable[Table] = tables.VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
     """Views of what is committed now. Their paths are absolute, so the working directory plays no part."""
     connection = open_database()
-    _create_views(connection, store, sweep, f"{glob.escape(str(store.root))}/", set(only))
+    _create_views(connection, store, sweep, f"{store.root}/", set(only))
     return connection
 
 
@@ -109,8 +109,10 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
     return selects
 
 
-def parquet_sql(paths: list[str]) -> str:
-    return f"read_parquet([{', '.join(map(literal, paths))}], union_by_name = true, hive_partitioning = false)"
+def parquet_sql(paths: Iterable[str | Path]) -> str:
+    """DuckDB takes each path as a pattern, so wildcards in it are escaped."""
+    patterns = (literal(glob.escape(str(path))) for path in paths)
+    return f"read_parquet([{', '.join(patterns)}], union_by_name = true, hive_partitioning = false)"
 
 
 def _typed(view: Table, selects: list[str]) -> str:

@@ -121,7 +121,7 @@ def parse_skills_index(body: bytes) -> SkillsIndex | None:
         "digests": all(re.fullmatch(r"sha256:[0-9a-f]{64}", text(each.get("digest"))) for each in entries),
     }
     skills = [Skill(text(each.get("url")), _sha256(each)) for each in entries]
-    return SkillsIndex(skills, [name for name, there in present.items() if not there])
+    return SkillsIndex(skills, lacking(**present))
 
 
 def _sha256(skill: Json) -> str:

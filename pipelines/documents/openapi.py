@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from pipelines.documents.payments import is_payment_info
-from pipelines.documents.shapes import Json, load_json, looks_like_html, mapping, mappings, one_or_many, text
+from pipelines.documents.shapes import Json, lacking, load_json, looks_like_html, mapping, mappings, one_or_many, text
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 # Each starts with a literal, which is searched for many times faster than an alternation.
@@ -52,7 +52,7 @@ def parse_openapi(body: bytes) -> OpenApi | None:
     gets.sort(key=lambda get: not ("x-payment-info" in get[1] or "402" in mapping(get[1].get("responses"))))
     servers, server_notes = _servers(document)
     return OpenApi(
-        missing=[name for name, value in present.items() if not value],
+        missing=lacking(**present),
         operations=len(operations),
         described_operations=sum(_is_described(operation) for _, _, operation in operations),
         servers=servers,

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pipelines.documents.shapes import Json, is_web_url, items, load_json, mapping, mappings, one_or_many, text
+from pipelines.documents.shapes import Json, is_web_url, items, lacking, load_json, mapping, mappings, one_or_many, text
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _REVERSE_DOMAIN = re.compile(r"[a-z][a-z0-9-]*(\.[a-z0-9][a-z0-9_-]*)+")
@@ -48,7 +48,7 @@ def parse_ucp(body: bytes) -> UcpProfile | None:
         "payment_handlers": not is_current or isinstance(ucp.get("payment_handlers"), dict),
     }
     declares_ap2 = _AP2_CAPABILITY in (capabilities if isinstance(capabilities, dict) else [name for name, _ in named])
-    return UcpProfile([name for name, there in present.items() if not there], declares_ap2)
+    return UcpProfile(lacking(**present), declares_ap2)
 
 
 def _has_endpoint(binding: Json) -> bool:
@@ -73,7 +73,7 @@ def parse_acp(body: bytes) -> list[str] | None:
         "transports": items(document.get("transports")),
         "capabilities.services": items(mapping(document.get("capabilities")).get("services")),
     }
-    return [name for name, there in present.items() if not there]
+    return lacking(**present)
 
 
 def _has_x402_terms(holder: Json) -> bool:

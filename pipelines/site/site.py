@@ -118,8 +118,8 @@ class Site:
     def ask(self, path: str, probe: str, **options: Any) -> Ask:
         return Ask(self.origin + path, probe, **options)
 
-    def answers(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Answer]:
-        answers = self._traced(asks, may_ask=may_ask)
+    def answers(self, asks: Iterable[Ask]) -> list[Answer]:
+        answers = self._traced(asks)
         for answer in answers:
             if answer.gap == "forbidden" and self._is_plain_no(answer):
                 answer.gap = None
@@ -200,8 +200,8 @@ class Site:
         page = self.log.parse_markup(exchange, read_text)
         return f"{page.title} {page.text}".lower()[:_COMPARED_CHARS]
 
-    def _traced(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Answer]:
-        answers = self.log.follow(asks, may_ask=may_ask and self.is_open)
+    def _traced(self, asks: Iterable[Ask]) -> list[Answer]:
+        answers = self.log.follow(asks, may_ask=self.is_open)
         for answer in answers:
             if answer.gap == "not_collected" and not self.is_open:
                 answer.gap = "site_refused"

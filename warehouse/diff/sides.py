@@ -1,6 +1,5 @@
 """The two sides of a diff, and the scorings between them that differ in one thing each."""
 
-import glob
 import re
 from dataclasses import dataclass, replace
 from itertools import count
@@ -85,7 +84,7 @@ class Scorings:
                 self._known[side.key] = side.folder.path / stored.path
             else:
                 self._known[side.key] = self._score(side)
-        return parquet_sql([glob.escape(str(self._known[side.key]))])
+        return parquet_sql([self._known[side.key]])
 
     def _score(self, side: Side) -> Path:
         path = next(self._paths)
