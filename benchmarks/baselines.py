@@ -1,15 +1,31 @@
-"""What the crawl is compared with: programs that only fetch a file of URLs. Usage: baselines.py scrapy|aiohttp URLS"""
+"""What the crawl is compared with: programs that only fetch a file of URLs.
+
+Usage: baselines.py scrapy|aiohttp URLS DNS_PORT CA_BUNDLE
+"""
 
 import asyncio
 import itertools
+import socket
+import ssl
 import sys
 from pathlib import Path
 
 
-def with_scrapy(urls):
-    """Scrapy as it comes, with the settings that its own guide to broad crawls advises."""
+def look_up(name, dns_port):
+    """Asks the benchmark's name server, which the system's resolver knows nothing of."""
+    import dns.message
+    import dns.query
+
+    answer = dns.query.udp(dns.message.make_query(name, "A"), "127.0.0.1", 10, dns_port)
+    return answer.answer[0][0].address
+
+
+def with_scrapy(urls, dns_port, ca_bundle):
+    """Scrapy as it comes, with the settings that its own guide to broad crawls advises. It verifies no certificate."""
     import scrapy
     from scrapy.crawler import AsyncCrawlerProcess
+
+    socket.gethostbyname = lambda name: name if name[-1].isdigit() else look_up(name, dns_port)
 
     class Fetch(scrapy.Spider):
         name = "fetch"
@@ -35,10 +51,19 @@ def with_scrapy(urls):
     return crawler.stats.get_value("downloader/response_count")
 
 
-def with_aiohttp(urls):
+def with_aiohttp(urls, dns_port, ca_bundle):
     import aiohttp
     import uvloop
 
+    class Resolver(aiohttp.abc.AbstractResolver):
+        async def resolve(self, host, port=0, family=0):
+            address = await asyncio.to_thread(look_up, host, dns_port)
+            return [{"hostname": host, "host": address, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}]
+
+        async def close(self):
+            pass
+
+    tls = ssl.create_default_context(cafile=ca_bundle)
     sites = (list(group) for _, group in itertools.groupby(urls, key=lambda url: url.split("/")[2]))
 
     async def lane(session, pending):
@@ -52,7 +77,7 @@ def with_aiohttp(urls):
     async def worker():
         fetched = 0
         for pending in sites:
-            async with aiohttp.ClientSession() as session:
+            async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=Resolver(), ssl=tls)) as session:
                 fetched += sum(await asyncio.gather(*(lane(session, pending) for _ in range(4))))
         return fetched
 
@@ -64,5 +89,5 @@ def with_aiohttp(urls):
 
 if __name__ == "__main__":
     wanted = Path(sys.argv[2]).read_text().split()
-    fetched = {"scrapy": with_scrapy, "aiohttp": with_aiohttp}[sys.argv[1]](wanted)
+    fetched = {"scrapy": with_scrapy, "aiohttp": with_aiohttp}[sys.argv[1]](wanted, int(sys.argv[3]), sys.argv[4])
     sys.exit(None if fetched == len(wanted) else f"fetched {fetched} of {len(wanted)}")

@@ -1,4 +1,4 @@
-"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|baselines|hostile|latency [SITES]"""
+"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|baselines|tls|hostile|latency [SITES]"""
 
 import asyncio
 import gzip
@@ -36,20 +36,26 @@ def footprint(web, sites=10_000):
         )
 
 
-def baselines(web, sites=2000, runs=3):
+def baselines(web, sites=2000, runs=3, kind="http"):
     """The whole sweep beside programs that only fetch the same URLs: medians of interleaved runs."""
     costs = {"sweepmark": [], "scrapy": [], "aiohttp": []}
     for _ in range(runs):
-        cost, store = web.sweep(sites, "http")
+        cost, store = web.sweep(sites, kind)
         costs["sweepmark"].append(cost.cpu_seconds)
         urls = web.folder / "urls.txt"
         urls.write_text("\n".join(url for (url,) in rows(store, "SELECT url FROM requests WHERE sent")))
         for name in ("scrapy", "aiohttp"):
-            costs[name].append(measure("-m", "benchmarks.baselines", name, urls).cpu_seconds)
+            fetched = measure("-m", "benchmarks.baselines", name, urls, web.dns_port, web.folder / "ca.pem")
+            costs[name].append(fetched.cpu_seconds)
     ours = statistics.median(costs["sweepmark"])
     for name, seconds in costs.items():
         median = statistics.median(seconds)
         print(f"{name}: {1000 * median / sites:.1f} CPU ms a site, {median / ours:.2f} times the sweep's")
+
+
+def tls(web, sites=2000, runs=1):
+    """The same comparison by name, over TLS."""
+    baselines(web, sites, runs, "https")
 
 
 def hostile(web, sites=10):
@@ -79,17 +85,18 @@ def hostile(web, sites=10):
     print(f"{3 * sites} hostile sites: {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU s, peak {cost.peak_mb:.0f} MB")
 
 
-def latency(web, sites=500):
-    """Every answer takes 200 ms. Concurrency must change the time taken, and no result."""
+def latency(web, sites=2000):
+    """Every answer takes 200 ms. Concurrency and workers must change the time taken, and no result."""
     results = []
-    for concurrency in (10, 500):
-        cost, store = web.sweep(sites, "slow", "--concurrency", concurrency)
+    for options in (("--concurrency", 100), ("--concurrency", 500), ("--workers", 2)):
+        cost, store = web.sweep(sites, "slow", *options)
         results.append(rows(store, "SELECT host, confidence, fingerprint FROM scores ORDER BY host"))
-        print(f"concurrency {concurrency}: {cost.seconds:.0f} s, core {cost.cpu_seconds / cost.seconds:.0%} busy")
-    print(f"{sum(a == b and a[1] == 1 for a, b in zip(*results, strict=True))} of {sites} fully measured, and the same")
+        print(*options, f": {cost.seconds:.0f} s, {cost.cpu_seconds / cost.seconds:.2f} cores busy")
+    same = sum(len(set(each)) == 1 and each[0][1] == 1 for each in zip(*results, strict=True))
+    print(f"{same} of {sites} fully measured, and the same")
 
 
 if __name__ == "__main__":
-    benchmark = {each.__name__: each for each in (footprint, baselines, hostile, latency)}[sys.argv[1]]
+    benchmark = {each.__name__: each for each in (footprint, baselines, tls, hostile, latency)}[sys.argv[1]]
     with loopback() as running:
         benchmark(running, *map(int, sys.argv[2:]))
