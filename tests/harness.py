@@ -1,5 +1,6 @@
 """Sweeps made-up sites for real, and reads the result back through the public views."""
 
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -21,6 +22,10 @@ from warehouse.store import Store
 ROOT = Path(__file__).parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the public corpus is not at ../shared/corpus")
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"missing program: {name}")
 
 
 def query(store, sql, *parameters):
