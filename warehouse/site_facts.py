@@ -24,12 +24,12 @@ class FactGroup(NamedTuple):
             yield fact._replace(name=f"{self.name}_{fact.name}")
 
 
-def _group(name: str, subject: str, /, **facts: tuple[pa.DataType, str]) -> FactGroup:
+def fact_group(name: str, subject: str, /, **facts: tuple[pa.DataType, str]) -> FactGroup:
     return FactGroup(name, subject, tuple(Column(fact, *declared) for fact, declared in facts.items()))
 
 
 def _document(name: str, subject: str, /, **facts: tuple[pa.DataType, str]) -> FactGroup:
-    return _group(
+    return fact_group(
         name,
         subject,
         found=(FLAG, f"A body parsed as {subject}, and is not a catch-all."),
@@ -44,7 +44,7 @@ _DEFECTS = (TEXTS, "Required members that are missing or malformed.")
 _HEADINGS = (INTEGER, "Headings in its first 32 KiB.")
 
 FACT_GROUPS = (
-    _group(
+    fact_group(
         "scan",
         "the scan",
         hit_deadline=(FLAG, "The scan reached its deadline."),
@@ -55,7 +55,7 @@ FACT_GROUPS = (
             "For each path asked with a plain GET, the request at which it ended. A rubric's reads use this.",
         ),
     ),
-    _group(
+    fact_group(
         "home",
         "the homepage",
         url=(TEXT, "The URL on which it landed."),
@@ -85,7 +85,7 @@ FACT_GROUPS = (
         link_topics=(TEXTS, "Which of cart, pricing, sign-up and returns it links to."),
         copy_topics=(TEXTS, "Which of sell-on, sdk and booking its text speaks of."),
     ),
-    _group("control", "the made-up path", url=(TEXT, "The made-up URL."), status=(INTEGER, "Its final status.")),
+    fact_group("control", "the made-up path", url=(TEXT, "The made-up URL."), status=(INTEGER, "Its final status.")),
     _document(
         "robots",
         "robots.txt",
@@ -100,8 +100,8 @@ FACT_GROUPS = (
         "a Content-Signal line or header",
         values=(TEXTS, "Its valid key=value pairs."),
     ),
-    _group("usage", "the usage preferences", sources=(TEXTS, "Which of Content-Usage, usage group and TDMRep.")),
-    _group(
+    fact_group("usage", "the usage preferences", sources=(TEXTS, "Which of Content-Usage, usage group and TDMRep.")),
+    fact_group(
         "policy",
         "the usage policy",
         sources=(TEXTS, "Where a usage policy is stated."),
@@ -126,7 +126,7 @@ FACT_GROUPS = (
         public_keys=(INTEGER, "Keys with their public members."),
         private_keys=(INTEGER, "Keys with a private member."),
     ),
-    _group(
+    fact_group(
         "ratelimit",
         "the response headers",
         headers=(TEXTS, "RateLimit headers seen on the site's origin."),
@@ -143,7 +143,7 @@ FACT_GROUPS = (
         foreign_urls=(INTEGER, "Those on another origin."),
         has_news=(FLAG, "A file uses the news extension."),
     ),
-    _group(
+    fact_group(
         "dns",
         "the agent records",
         is_address=(FLAG, "The host is an IP address or localhost, so nothing was asked."),
@@ -174,7 +174,7 @@ FACT_GROUPS = (
     ),
     _document("feed", "a linked feed", entries=(INTEGER, "Entries read.")),
     _document("opensearch", "a linked OpenSearch description"),
-    _group(
+    fact_group(
         "schema",
         "the pages' structured data",
         pages=(INTEGER, "Pages read, the homepage included."),
@@ -210,7 +210,7 @@ FACT_GROUPS = (
         endpoints=_ENDPOINTS,
     ),
     _document("catalog", "an RFC 9727 linkset", apis=(INTEGER, "Links that name an API."), endpoints=_ENDPOINTS),
-    _group(
+    fact_group(
         "docs",
         "the documentation",
         pages=(records_of(url=TEXT, words=INTEGER, chars=INTEGER), "Requested pointers that gave a page."),
@@ -219,7 +219,9 @@ FACT_GROUPS = (
         unrequested=(TEXTS, "Pointers that were not requested."),
         text_anchors=(INTEGER, "Homepage links whose text alone names documentation."),
     ),
-    _group("sandbox", "the API's descriptions", sources=(TEXTS, "Which of them name a sandbox or test environment.")),
+    fact_group(
+        "sandbox", "the API's descriptions", sources=(TEXTS, "Which of them name a sandbox or test environment.")
+    ),
     _document("status", "a linked status page", newest_entry=(TIME, "Time of the newest entry in its feed.")),
     _document(
         "oauth",
@@ -254,9 +256,9 @@ FACT_GROUPS = (
     _document("products", "a product feed or product sitemap", items=(INTEGER, "Items read.")),
     _document("ucp", "a UCP profile", defects=_DEFECTS),
     _document("acp", "an ACP discovery document", defects=_DEFECTS),
-    _group("ap2", "the A2A card and the UCP profile", sources=(TEXTS, "Which of them declare AP2.")),
-    _group("x402", "the x402 documents", sources=(TEXTS, "URLs of valid challenges and discovery documents.")),
-    _group("mpp", "the payment terms", sources=(TEXTS, "URLs of valid Payment challenges and x-payment-info.")),
+    fact_group("ap2", "the A2A card and the UCP profile", sources=(TEXTS, "Which of them declare AP2.")),
+    fact_group("x402", "the x402 documents", sources=(TEXTS, "URLs of valid challenges and discovery documents.")),
+    fact_group("mpp", "the payment terms", sources=(TEXTS, "URLs of valid Payment challenges and x-payment-info.")),
 )
 
 FACT_COLUMNS = tuple(column for group in FACT_GROUPS for column in group.columns())

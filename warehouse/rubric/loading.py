@@ -25,13 +25,13 @@ def version_order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"[0-9]{1,9}", version)]
 
 
-def shipped_ids() -> list[str]:
-    """Oldest first."""
-    return sorted((path.stem for path in SHIPPED_FOLDER.glob("*.yaml")), key=version_order)
+def shipped_ids(kind: str = "*") -> list[str]:
+    """Of one kind of target, after which its rubrics are named, or of all. Oldest first."""
+    return sorted((path.stem for path in SHIPPED_FOLDER.glob(f"{kind}@*.yaml")), key=version_order)
 
 
-def current_id() -> str:
-    return shipped_ids()[-1]
+def current_id(kind: str = "site") -> str:
+    return shipped_ids(kind)[-1]
 
 
 @cache
@@ -39,8 +39,8 @@ def shipped_rubric(rubric_id: str) -> Rubric:
     return Rubric.model_validate(_resolve(SHIPPED_FOLDER / f"{rubric_id}.yaml", 0))
 
 
-def current_rubric() -> Rubric:
-    return shipped_rubric(current_id())
+def current_rubric(kind: str = "site") -> Rubric:
+    return shipped_rubric(current_id(kind))
 
 
 def load_rubric(name_or_file: str) -> Rubric:
