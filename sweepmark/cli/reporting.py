@@ -1,0 +1,29 @@
+"""The command that writes a report."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sweepmark.cli.options import DEFAULT_STORE, StoreOption
+from sweepmark.cli.terminal import say
+
+
+def report(
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: report, in the store.")] = None,
+    sweep: Annotated[
+        str | None, Option("--sweep", metavar="SWEEP", help="Default: the newest sweep of each kind of target.")
+    ] = None,
+    rubric: Annotated[
+        str | None, Option(metavar="R", help="A rubric that has scored the sweep. Default: the current one.")
+    ] = None,
+    by: Annotated[
+        str, Option(metavar="GROUPING", help="ecosystem, profile, suffix, platform, rank, or a column of the list.")
+    ] = "ecosystem",
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Write a static HTML report: ceilings, fixes, adoption and trends."""
+    from warehouse.report.writing import write_report
+    from warehouse.store import Store
+
+    say(f"Report: {write_report(Store(store), out, sweep=sweep, rubric=rubric, by=by)}")

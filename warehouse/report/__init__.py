@@ -1,0 +1,1 @@
+"""Static reports on a sweep, and the views that hold their figures."""
