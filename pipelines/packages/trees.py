@@ -1,0 +1,75 @@
+"""A package's production dependencies, as a stored graph and as a list with the path to each."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+from packageurl import PackageURL
+
+from pipelines.documents.shapes import Json
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Dependency(NamedTuple):
+    ecosystem: str
+    """A purl type: npm, pypi or nuget, and others in an SBOM."""
+    name: str
+    version: str
+    purl: str
+    path: tuple[str, ...] = ()
+    """name@version of each package on a shortest way from the root to this one, both included."""
+    is_direct: bool = True
+
+
+class Tree(NamedTuple):
+    source: str
+    """resolver, bundle or sbom."""
+    root: Dependency
+    dependencies: tuple[Dependency, ...]
+    """Each name and version once, nearest first, less the root."""
+    unresolved: tuple[str, ...] = ()
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.unresolved)
+
+
+def graph(
+    root: Key, identify: Callable[[Key], tuple[str, str, str]], needs: Callable[[Key], Iterable[Key]]
+) -> list[Json]:
+    """What the root reaches, breadth first. Each package names its ecosystem, name, version and nearest parent."""
+    packages: list[Json] = []
+    places: dict[tuple[str, str, str], int] = {}
+    seen = {root}
+    waiting: deque[tuple[Key, int | None]] = deque([(root, None)])
+    while waiting:
+        key, parent = waiting.popleft()
+        ecosystem, name, version = identity = identify(key)
+        if identity not in places:
+            places[identity] = len(packages)
+            packages.append({"ecosystem": ecosystem, "name": name, "version": version, "parent": parent})
+        for needed in needs(key):
+            if needed not in seen:
+                seen.add(needed)
+                waiting.append((needed, places[identity]))
+    return packages
+
+
+def tree_observation(source: str, packages: list[Json], unresolved: Iterable[str] = ()) -> Json:
+    return {"source": source, "packages": packages, "unresolved": list(unresolved)}
+
+
+def read_tree(observation: Json) -> Tree:
+    read: list[Dependency] = []
+    for package in observation["packages"]:
+        ecosystem, name, version, parent = (package[key] for key in ("ecosystem", "name", "version", "parent"))
+        namespace, _, short_name = name.rpartition("/")
+        purl = PackageURL(ecosystem, namespace or None, short_name or "-", version or None).to_string()
+        above = () if parent is None else read[parent].path
+        read.append(Dependency(ecosystem, name, version, purl, (*above, f"{name}@{version}"), len(above) < 2))
+    return Tree(observation["source"], read[0], tuple(read[1:]), tuple(observation["unresolved"]))
+
+
+def tree_facts(tree: Tree) -> Json:
+    return {"source": tree.source, "packages": len(tree.dependencies), "unresolved": list(tree.unresolved)}
