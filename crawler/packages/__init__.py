@@ -1,0 +1,1 @@
+"""The steps of a package scan that ask registries and other servers."""

@@ -1,0 +1,272 @@
+"""The HTTP client of a package scan. Every exchange goes through Scrapy and becomes a row of `requests`."""
+
+import asyncio
+import json
+import re
+from base64 import b64encode
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, Any, NamedTuple
+
+import aiohttp
+from scrapy import Request
+from yarl import URL
+
+from crawler.bodies import ACCEPT_ENCODING, BodySpool, UndecodableError, decode
+from crawler.clock import FairClock
+from crawler.guard import AddressGuard
+from crawler.handler import TRANSFER
+from crawler.pacing import OriginGate, retry_after_seconds
+from crawler.packages.artifacts import Artifact, ArtifactCache, measure
+from crawler.packages.transfer import FileTransfer
+from pipelines.observations import Exchange
+from pipelines.packages.observations import GapError
+from pipelines.urls import host_of, normal_url, origin_of
+
+DOCUMENT_CAP = 16 * 2**20
+ARTIFACT_CAP = 512 * 2**20
+REQUESTS_AT_ONCE = 8
+REQUEST_SECONDS = 30
+RETRY_WAITS = (0.5, 2.0)
+LONGEST_PAUSE_SECONDS = 60
+_MAX_REDIRECTS = 5
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING_ERRORS = ("timeout", "cut_short", "connection_error", "connection_refused")
+_SECRET_PARAMETER = re.compile(r"([?&][\w.-]*(?:sig|token|credential|key|secret|jwt|verify|auth)[\w.-]*=)[^&#]*", re.I)
+
+
+@dataclass(frozen=True)
+class Connections:
+    """What the clients of one process share."""
+
+    user_agent: str
+    guard: AddressGuard
+    clock: FairClock
+    guarded: aiohttp.ClientSession
+    exempt: aiohttp.ClientSession
+    download: Callable[[Request], Awaitable[object]]
+    artifacts: ArtifactCache
+    at_once: int = REQUESTS_AT_ONCE
+    gates: dict[str, tuple[OriginGate, asyncio.Semaphore]] = field(default_factory=dict)
+
+
+class Answer(NamedTuple):
+    url: str
+    """After redirects."""
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    def require_ok(self) -> "Answer":
+        if not 200 <= self.status < 300:
+            code = {401: "denied", 403: "denied", 404: "not_found", 410: "not_found"}.get(self.status, "bad_answer")
+            raise GapError(code, f"{_shown(self.url)} answered {self.status}.")
+        return self
+
+    def json(self) -> dict[str, Any]:
+        """The object in a 2xx answer."""
+        try:
+            if isinstance(content := json.loads(self.require_ok().body), dict):
+                return content
+        except (ValueError, RecursionError):
+            pass
+        raise GapError("bad_answer", f"{_shown(self.url)} did not answer with a JSON object.")
+
+
+class _Call(NamedTuple):
+    method: str
+    probe: str
+    server: str | None
+    headers: Mapping[str, str]
+    body: bytes
+    cap: int
+    seconds: float
+
+
+class Client:
+    """`server` is the configured address that a call is made for. Only hops to its origin pass the address guard.
+
+    With no whole answer, or a 429 or 5xx after the retries, a call raises GapError. Other statuses are returned.
+    """
+
+    def __init__(self, connections: Connections, spool: BodySpool) -> None:
+        self.exchanges: list[Exchange] = []
+        self._shared = connections
+        self._spool = spool
+
+    async def get(
+        self,
+        url: str,
+        probe: str,
+        *,
+        server: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        cap: int = DOCUMENT_CAP,
+        keep: bool = True,
+    ) -> Answer:
+        """Without `keep` the body is not stored: for tokens, and for bulk that an observation sums up."""
+        return await self._document(url, _Call("GET", probe, server, headers or {}, b"", cap, REQUEST_SECONDS), keep)
+
+    async def post(
+        self,
+        url: str,
+        probe: str,
+        content: object,
+        *,
+        server: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        cap: int = DOCUMENT_CAP,
+        keep: bool = True,
+        seconds: float = REQUEST_SECONDS,
+    ) -> Answer:
+        """Sends `content` as JSON, which is not stored. It may be sent more than once."""
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        call = _Call("POST", probe, server, headers, json.dumps(content).encode(), cap, seconds)
+        return await self._document(url, call, keep)
+
+    async def download(
+        self,
+        url: str,
+        probe: str,
+        *,
+        digest: str | None,
+        server: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        cap: int = ARTIFACT_CAP,
+        immutable: bool = False,
+    ) -> Artifact:
+        """A read-only file in the cache. `digest` is ALGORITHM:HEX.
+
+        A cached file is not asked for at all if it has the digest, or if its URL is `immutable`.
+        """
+        cache = self._shared.artifacts
+        place = cache.place(digest, url)
+        cached = await asyncio.to_thread(cache.find, place, digest)
+        if cached and (digest or immutable):
+            return cached
+        tag = place.with_suffix(".etag")
+        headers = {"Accept-Encoding": "identity", **(headers or {})}
+        if cached and tag.exists():
+            headers["If-None-Match"] = tag.read_text()
+        with NamedTemporaryFile(dir=cache.folder, prefix="partial-", delete=False) as wire:
+            try:
+                final, exchange = await self._follow(
+                    url, _Call("GET", probe, server, headers, b"", cap, REQUEST_SECONDS), wire
+                )
+                if cached and exchange.status == 304:
+                    return cached
+                Answer(final, exchange.status or 0, {}, b"").require_ok()
+                wire.flush()
+                artifact = cache.keep(await asyncio.to_thread(measure, Path(wire.name), digest), place)
+            finally:
+                Path(wire.name).unlink(missing_ok=True)
+        tag.unlink(missing_ok=True)
+        if not (digest or immutable) and re.fullmatch(r"[ -~]+", etag := exchange.headers.get("etag", "")):
+            tag.write_text(etag)
+        return artifact
+
+    async def _document(self, url: str, call: _Call, keep: bool) -> Answer:
+        wire = BytesIO()
+        final, exchange = await self._follow(url, call, wire)
+        try:
+            body, ended = decode(wire.getvalue(), exchange.headers.get("content-encoding", ""), call.cap)
+        except UndecodableError as error:
+            exchange.error, exchange.error_detail = "undecodable", str(error)[:300]
+            raise _failure(exchange, call) from None
+        exchange.truncated = len(body) > call.cap
+        exchange.error = None if ended or exchange.truncated else "cut_short"
+        if exchange.truncated or exchange.error:
+            raise _failure(exchange, call)
+        if keep and body:
+            exchange.body_sha256, exchange.read_body = self._spool.keep(body)
+            exchange.body_bytes = len(body)
+        return Answer(final, exchange.status or 0, exchange.headers, body)
+
+    async def _follow(self, reference: str, call: _Call, wire: IO[bytes]) -> tuple[str, Exchange]:
+        url = None
+        for _ in range(_MAX_REDIRECTS + 1):
+            previous, url = url, _absolute(reference, url)
+            if previous and origin_of(previous) != origin_of(url):
+                call = call._replace(headers={k: v for k, v in call.headers.items() if k.lower() != "authorization"})
+            exchange, location = await self._ask_with_retries(url, call, wire)
+            if exchange.status not in _REDIRECTS or not location:
+                return url, exchange
+            reference = location
+        raise GapError("bad_answer", f"{_shown(reference)} is the last of too many redirects.")
+
+    async def _ask_with_retries(self, url: str, call: _Call, wire: IO[bytes]) -> tuple[Exchange, str | None]:
+        at_once = self._shared.at_once
+        gate, slots = self._shared.gates.setdefault(origin_of(url), (OriginGate(at_once), asyncio.Semaphore(at_once)))
+        for wait in (*RETRY_WAITS, None):
+            async with gate.turn(slots):
+                exchange, location = await self._ask(url, call, wire, refusal="retry_after" if gate.closed else None)
+            is_busy = exchange.status == 429 or (exchange.status or 0) >= 500
+            if not (is_busy or exchange.error or exchange.truncated):
+                return exchange, location
+            pause = retry_after_seconds(exchange.headers) if is_busy else None
+            if pause and pause > LONGEST_PAUSE_SECONDS:
+                gate.closed = True
+                asyncio.get_running_loop().call_later(min(pause, 3600), setattr, gate, "closed", False)
+            elif pause:
+                gate.pause(pause)
+            if wait is None or gate.closed or not (is_busy or exchange.error in _PASSING_ERRORS):
+                break
+            await asyncio.sleep(wait if pause is None else 0)
+        raise _failure(exchange, call)
+
+    async def _ask(self, url: str, call: _Call, wire: IO[bytes], refusal: str | None) -> tuple[Exchange, str | None]:
+        shared = self._shared
+        is_exempt = call.server is not None and origin_of(_absolute(call.server, None)) == origin_of(url)
+        headers = {"User-Agent": shared.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
+        if is_exempt and (address := URL(call.server or "")).user:
+            headers["Authorization"] = (
+                "Basic " + b64encode(f"{address.user}:{address.password or ''}".encode()).decode()
+            )
+        headers |= call.headers
+        stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]
+        exchange = Exchange(_shown(url), call.probe, stored, seq=len(self.exchanges))
+        exchange.method = call.method
+        self.exchanges.append(exchange)
+        exchange.error = "excluded" if not is_exempt and shared.guard.excludes_host(host_of(url)) else refusal
+        if exchange.error:
+            return exchange, None
+        wire.seek(0)
+        wire.truncate()
+        session = shared.exempt if is_exempt else shared.guarded
+        transfer = FileTransfer(url, headers, exchange, session, shared.clock, wire, call.cap, call.seconds)
+        meta = {TRANSFER: transfer, "verbatim_url": True}
+        await shared.download(Request(url, method=call.method, body=call.body, meta=meta))
+        exchange.sent = exchange.error != "address_refused"
+        exchange.response_headers = [(name, _shown(value)) for name, value in exchange.response_headers]
+        return exchange, transfer.location
+
+
+def _absolute(reference: str, base: str | None) -> str:
+    """In normal form, but a path and query that are already encoded stay as they are, since they may be signed."""
+    if (url := normal_url(reference, base)) is None:
+        raise GapError("bad_answer", f"{_shown(reference)[:200]!r} is no http or https URL.")
+    verbatim = re.fullmatch(r"https?://[^/?#\\]+(/[!-\"$-~]*)(?:#.*)?", reference)
+    return origin_of(url) + verbatim[1] if verbatim else url
+
+
+def _shown(url: str) -> str:
+    """Registries redirect to URLs that are signed, and so are credentials."""
+    return _SECRET_PARAMETER.sub(r"\1[redacted]", re.sub(r"(?<=//)[^/?#\s]*@", "", url))
+
+
+def _failure(exchange: Exchange, call: _Call) -> GapError:
+    if exchange.error in ("address_refused", "excluded"):
+        remedy = (
+            "--exclude names it" if exchange.error == "excluded" else "it is not public, and no --allow-net covers it"
+        )
+        return GapError(exchange.error, f"{origin_of(exchange.url)} was not asked: {remedy}.")
+    if exchange.status == 429 or exchange.error == "retry_after":
+        return GapError("rate_limited", f"{origin_of(exchange.url)} limits the rate of our requests.")
+    if exchange.error:
+        return GapError("unreachable", f"{exchange.url} gave no whole answer ({exchange.error}).")
+    if (exchange.status or 0) >= 500:
+        return GapError("server_error", f"{exchange.url} answered {exchange.status}.")
+    return GapError("too_large", f"{exchange.url} is over {call.cap // 2**20} MiB.")

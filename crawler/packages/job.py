@@ -1,0 +1,38 @@
+"""What each step of a package scan is given."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, cast
+
+from crawler.packages.client import Client
+from crawler.packages.settings import PackageSettings
+from pipelines.packages.observations import Observations, Release
+from pipelines.packages.targets import PackageTarget
+
+
+@dataclass
+class Job:
+    target: PackageTarget
+    entry: dict[str, Any]
+    """Its item of `packages` in a server.json, with the server's `repository`. Empty for other targets."""
+    settings: PackageSettings
+    client: Client
+    scanned_at: datetime
+    folder: Path
+    """Scratch space, removed when the scan ends."""
+    cache: Path
+    """A folder that outlives the scan and is shared by workers. Anything in it may be deleted."""
+    shared: dict[str, Any]
+    """What steps keep for all the scans of this worker, such as an index of advisories."""
+    seen: Observations = field(default_factory=dict)
+    paths: dict[str, Path] = field(default_factory=dict)
+    """Where the release's files are, by name. Read only."""
+
+    @property
+    def release(self) -> Release:
+        return cast(Release, self.seen["release"])
+
+    @property
+    def artifact(self) -> Path:
+        return self.paths[self.release["files"][0]["name"]]

@@ -1,0 +1,1 @@
+"""Package targets, and the pure readers that turn what a package scan saw into facts."""

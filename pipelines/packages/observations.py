@@ -1,0 +1,69 @@
+"""What the steps of a package scan saw. Each observation is plain JSON, stored under the name of its step."""
+
+from typing import Any, NotRequired, TypedDict
+
+Observation = dict[str, Any]
+"""One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""
+Observations = dict[str, Observation]
+"""By step: release, archives, source, tree, health, advisories, provenance, capture, baseline, judge and so on."""
+
+_MAX_DETAIL = 300
+_REGISTRY_GAPS = {
+    "unreachable": "registry_unavailable",
+    "server_error": "registry_unavailable",
+    "bad_answer": "registry_unavailable",
+    "rate_limited": "registry_rate_limited",
+    "denied": "registry_refused",
+    "too_large": "archive_too_large",
+}
+
+
+class GapError(Exception):
+    """Ends a step with a named finding. The scan goes on with the steps that do not need it."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail.encode(errors="replace").decode()[:_MAX_DETAIL]
+
+    def observation(self) -> Observation:
+        return {"gap": self.code, "detail": self.detail}
+
+    def of_registry(self, missing: str = "no_such_package") -> "GapError":
+        """The HTTP client's code as a gap of the rubric, where it was a registry that was asked."""
+        return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(self.code, self.code), self.detail)
+
+
+class ReleaseFile(TypedDict):
+    name: str
+    kind: str
+    """tarball, wheel, sdist, nupkg, bundle or image."""
+    url: str | None
+    size: int | None
+    digests: dict[str, str]
+    """Hex by algorithm, computed from the bytes: sha256 and sha512. Empty if it could not be had."""
+    provenance: NotRequired[str | None]
+    """PyPI: where the index says that its provenance is. None if it says there is none, absent if it does not say."""
+    gap: NotRequired[str]
+
+
+class Release(TypedDict):
+    """The observation `release`: one version of a package, in the same shape for every ecosystem."""
+
+    ecosystem: str
+    name: str
+    version: str
+    package: str
+    """The same for every version: a purl without one, where the ecosystem has purls."""
+    local: bool
+    published_at: str | None
+    repository: str | None
+    """As declared."""
+    license: str | None
+    manifest: dict[str, Any]
+    """npm: the registry's document of the version. PyPI: core metadata. NuGet: the nuspec. MCPB: manifest.json."""
+    files: list[ReleaseFile]
+    """The first is the one that is installed. PyPI adds the sdist, if that is another."""
+    gap: NotRequired[str]
+    """The registry answered, but the first file could not be had or read."""
+    detail: NotRequired[str]
