@@ -1,0 +1,75 @@
+"""Reads stored attestations: who signed each, and whether it binds this artifact to the declared repository."""
+
+from typing import Literal, TypedDict
+
+from yarl import URL
+
+from pipelines.documents.shapes import Json
+
+CI_ISSUERS = ("https://token.actions.githubusercontent.com", "https://gitlab.com")
+_BUILD_PREDICATES = ("https://slsa.dev/provenance/", "https://docs.pypi.org/attestations/publish/v1")
+
+
+class Signature(TypedDict):
+    """What verification showed. The signer's members are None unless it is verified."""
+
+    status: Literal["verified", "invalid", "unsupported"]
+    problem: str | None
+    trusted_root: str
+    """SHA-256 of the trusted root's file."""
+    issuer: str | None
+    repository: str | None
+    workflow: str | None
+    subjects: list[str]
+    """The digests that the statement is about, each as algorithm:hex."""
+
+
+class Attestation(TypedDict):
+    predicate_type: str
+    signature: Signature
+    bundle: Json
+    """As it was served."""
+
+
+class ProvenanceSeen(TypedDict):
+    state: str
+    digests: list[str]
+    """Those of the artifact that we downloaded, each as algorithm:hex."""
+    attestations: list[Attestation]
+
+
+def is_build_predicate(predicate_type: str) -> bool:
+    return predicate_type.startswith(_BUILD_PREDICATES)
+
+
+def same_repository(signer: str | None, declared: str | None) -> bool:
+    """The declared address may go on to a folder of the repository."""
+    if not signer or not declared:
+        return False
+    try:
+        signed, named = URL(signer.lower()), URL(declared.lower())
+    except ValueError:
+        return False
+    path = named.path.rstrip("/").removesuffix(".git")
+    return signed.host == (named.host or "").removeprefix("www.") and f"{path}/".startswith(f"{signed.path}/")
+
+
+def binding(signature: Signature, digests: list[str], repository: str | None) -> Json:
+    return {
+        "signature": signature["status"],
+        "issuer": signature["issuer"],
+        "repository": signature["repository"],
+        "workflow": signature["workflow"],
+        "digest_matches": not set(digests).isdisjoint(signature["subjects"]),
+        "repository_matches": same_repository(signature["repository"], repository),
+    }
+
+
+def provenance_facts(seen: ProvenanceSeen, repository: str | None) -> Json:
+    """The `provenance` group. `repository` is the URL that the package declares."""
+    attestations = [
+        {"predicate_type": attestation["predicate_type"]}
+        | binding(attestation["signature"], seen["digests"], repository)
+        for attestation in seen["attestations"]
+    ]
+    return {"provenance_state": seen["state"], "provenance_attestations": attestations}

@@ -1,0 +1,69 @@
+"""An image's dependency tree, from the SBOMs that its publisher attached."""
+
+from typing import TypedDict
+
+from pipelines.documents.shapes import Json
+from pipelines.packages.provenance import CI_ISSUERS, Signature, binding
+from pipelines.packages.sbom_formats import Listed
+from pipelines.packages.trees import Dependency, Tree, tree_facts
+
+_LONGEST_PATH = 32
+
+
+class Sbom(TypedDict):
+    route: str
+    """referrers, sbom-tag, att-tag or buildkit."""
+    digest: str
+    """Of the blob that held it."""
+    signature: Signature | None
+    packages: list[Listed]
+
+
+class SbomsSeen(TypedDict):
+    state: str
+    name: str
+    digests: list[str]
+    """The image's: that of its index if it has one, then that of the platform's manifest."""
+    sboms: list[Sbom]
+    unread: list[str]
+    """Attachments that may be SBOMs and could not be read, each with the reason."""
+
+
+def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree | None:
+    """All that the signed SBOMs list or, if there is none, all that the others do."""
+    if not seen["sboms"]:
+        return None
+    name, digest = seen["name"], seen["digests"][0]
+    root = Dependency("oci", name, digest, f"pkg:oci/{name.rpartition('/')[2]}@{digest}", (f"{name}@{digest}",))
+    dependencies: dict[object, Dependency] = {}
+    for sbom in _signed(seen, repository) or seen["sboms"]:
+        read: list[Dependency] = []
+        for package in sbom["packages"]:
+            name, version, purl, parent = package["name"], package["version"], package["purl"], package["parent"]
+            above = root.path if parent is None else read[parent].path
+            if len(above) >= _LONGEST_PATH:
+                above = (*above[: _LONGEST_PATH - 2], "…")
+            ecosystem = purl.removeprefix("pkg:").partition("/")[0]
+            read.append(Dependency(ecosystem, name, version, purl, (*above, f"{name}@{version}"), parent is None))
+            dependencies.setdefault(purl or (name, version), read[-1])
+    return Tree("sbom", root, tuple(dependencies.values()), tuple(seen["unread"]))
+
+
+def sbom_facts(seen: SbomsSeen, repository: str | None) -> Json:
+    """The `tree` group. is_signed is None if all that stands in the way is a signature that we cannot check."""
+    tree = sbom_tree(seen, repository)
+    if tree is None:
+        return {"tree_state": seen["state"], "tree_unresolved": seen["unread"]}
+    is_signed: bool | None = bool(_signed(seen, repository))
+    if not is_signed and any(s["signature"] and s["signature"]["status"] == "unsupported" for s in seen["sboms"]):
+        is_signed = None
+    facts = tree_facts(tree) | {"state": seen["state"], "is_signed": is_signed}
+    return {f"tree_{name}": value for name, value in facts.items()}
+
+
+def _signed(seen: SbomsSeen, repository: str | None) -> list[Sbom]:
+    def is_bound(signature: Signature) -> bool:
+        bound = binding(signature, seen["digests"], repository)
+        return signature["issuer"] in CI_ISSUERS and bound["digest_matches"] and bound["repository_matches"]
+
+    return [sbom for sbom in seen["sboms"] if sbom["signature"] and is_bound(sbom["signature"])]
