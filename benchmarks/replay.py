@@ -38,15 +38,16 @@ def make_store(demo, root, scans):
 
     import sweepmark
     from warehouse.compaction import SCANS_PER_FILE
+    from warehouse.kinds import SITES
     from warehouse.site_facts import FACT_GROUPS
     from warehouse.store import Store
     from warehouse.sweep_folder import new_id
-    from warehouse.tables import PART_TABLES, SCAN_ATTEMPTS, SITE_FACTS
+    from warehouse.tables import SCAN_ATTEMPTS, SITE_FACTS
 
     chance = random.Random(0)
     real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(SITE_FACTS.schema)
     folder = Store.open_or_create(root).folder("big")
-    folder.describe({"sweep": "big", "planned": scans})
+    folder.describe({"sweep": "big", "kind": "site", "planned": scans})
     for start in range(0, scans, SCANS_PER_FILE):
         numbers = range(start, min(scans, start + SCANS_PER_FILE))
         hosts = [f"{chance.getrandbits(40):x}.example" if n != scans // 2 else "wanted.example" for n in numbers]
@@ -65,7 +66,9 @@ def make_store(demo, root, scans):
         facts["home_named_controls"] = [chance.randrange(40, 101) for _ in numbers]
         listing = {name: listing.get(name, [None] * len(numbers)) for name in SCAN_ATTEMPTS.schema.names}
         content, group_id = {SCAN_ATTEMPTS: listing, SITE_FACTS: facts}, new_id()
-        tables = {t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in PART_TABLES}
+        tables = {
+            t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in SITES.part_tables
+        }
         folder.commit([folder.write(t, rows, group=group_id, extractor_version=1) for t, rows in tables.items()])
 
 

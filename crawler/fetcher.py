@@ -104,15 +104,18 @@ class Fetcher:
             ("User-Agent", self._worker.user_agent),
             ("Accept", ask.accept),
             ("Accept-Encoding", ACCEPT_ENCODING),
+            *ask.headers,
         ]
         exchange = Exchange(ask.url, ask.probe, headers, error=refusal)
         if not exchange.error and (self._clock.remaining <= 0 or not self._requests_left):
             exchange.error = "request_cap" if self._clock.remaining > 0 else "deadline"
         if not exchange.error:
+            # Taken before the lookup, during which other asks may be admitted.
+            self._requests_left -= 1
             route = await self._route(origin_of(ask.url))
+            self._requests_left += bool(route.refusal)
             exchange.error = route.refusal
             exchange.ip = route.addresses[0] if route.refusal and route.addresses else None
-        self._requests_left -= not exchange.error
         return exchange
 
     async def _route(self, origin: str) -> _Route:

@@ -110,8 +110,8 @@ class ScanDownloadHandler(BaseDownloadHandler):
             except (OSError, ValueError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
                 if is_our_own_trouble(error):
                     raise
-                exchange.error = _gap_for(error, answered=exchange.status is not None)
-                exchange.error_detail = _printable(str(error) or type(error).__name__)[:300]
+                exchange.error = gap_for(error, answered=exchange.status is not None)
+                exchange.error_detail = printable(str(error) or type(error).__name__)[:300]
             exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
             if wire.tell():
                 wire.seek(0)
@@ -127,7 +127,7 @@ async def _download(transfer: Transfer, wire: IO[bytes]) -> None:
             raise ValueError(f"over {_MAX_HEADER_BYTES} bytes of headers")
         exchange.status = response.status
         exchange.ip = getattr(response, "peer", None)
-        exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
+        exchange.response_headers = [stored_header(name, value) for name, value in response.raw_headers]
         exchange.truncated = transfer.ask.skip_stream and exchange.media_type == "text/event-stream"
         while not exchange.truncated and (chunk := await response.content.readany()):
             wire.write(chunk)
@@ -151,7 +151,7 @@ def _keep_body(transfer: Transfer, wire: bytes) -> None:
 
 
 @lru_cache(maxsize=256)
-def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
+def stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace").strip()
     if name.lower() in _COOKIE_HEADERS:
         cookie, equals, _ = value.partition(";")[0].partition("=")
@@ -161,7 +161,7 @@ def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     return name, without_credentials(value) if "@" in value else value
 
 
-def _gap_for(error: Exception, *, answered: bool) -> str:
+def gap_for(error: Exception, *, answered: bool) -> str:
     if isinstance(error, TimeoutError):
         return "timeout"
     if answered:
@@ -177,5 +177,5 @@ def _gap_for(error: Exception, *, answered: bool) -> str:
     return "connection_error"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return text.encode(errors="replace").decode()

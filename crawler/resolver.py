@@ -25,7 +25,7 @@ from warehouse.errors import UsageError
 
 _DNS_MESSAGE = "application/dns-message"
 _MAX_MESSAGE_BYTES = 65535
-_ANSWERED = ("NOERROR", "NXDOMAIN")
+ANSWERED = ("NOERROR", "NXDOMAIN")
 _OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
 
@@ -108,7 +108,7 @@ class Resolver:
                 continue
             records = [(dns.rdatatype.to_text(each.rdtype), _text(r)) for each in response.answer for r in each]
             answer = DnsAnswer(name, record_type, dns.rcode.to_text(response.rcode()), records)
-            if answer.rcode in _ANSWERED:
+            if answer.rcode in ANSWERED:
                 break
         return answer
 

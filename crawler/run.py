@@ -15,8 +15,8 @@ from scrapy.logformatter import LogFormatter
 
 from crawler.handler import DirectDownloader, ScanDownloadHandler
 from crawler.settings import NetworkSettings
-from crawler.spider import SiteSpider
-from pipelines.part_writer import PartPipeline, PartWriter
+from crawler.spider import ScanSpider
+from pipelines.part_writer import ItemWriter, PartPipeline
 from warehouse.errors import UsageError
 
 # A connection and a temporary file for each of a site's requests, its spool, DNS, and idle connections elsewhere.
@@ -52,17 +52,23 @@ SCRAPY_SETTINGS = {
 }
 
 
-def crawl(rows: Iterable[dict[str, Any]], network: NetworkSettings, parts: PartWriter, workers: int = 1) -> None:
+def crawl(
+    spider: type[ScanSpider],
+    rows: Iterable[dict[str, Any]],
+    network: NetworkSettings,
+    parts: ItemWriter,
+    workers: int = 1,
+) -> None:
     """Scans each row and commits it. After SIGINT or SIGTERM it commits what is done and raises KeyboardInterrupt."""
     _allow_open_files(network.limits.sites_at_once)
 
     async def run() -> bool:
         stop = asyncio.Event()
         runner = AsyncCrawlerRunner(SCRAPY_SETTINGS)
-        crawler = runner.create_crawler(SiteSpider)
+        crawler = runner.create_crawler(spider)
         with _stopping_on_signals(stop):
             await runner.crawl(crawler, rows, network, parts, workers, stop)
-            assert isinstance(crawler.spider, SiteSpider)
+            assert isinstance(crawler.spider, ScanSpider)
             if crawler.spider.failure:
                 raise crawler.spider.failure
             parts.commit()

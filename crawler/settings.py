@@ -4,13 +4,14 @@ import hashlib
 import ipaddress
 import re
 import ssl
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import certifi
 
 from crawler.guard import AddressGuard
+from crawler.packages.settings import PackageSettings
 from pipelines.exclusions import Network
 from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP
 from pipelines.site.site import ROBOTS_TOKEN
@@ -34,6 +35,17 @@ class Limits:
     dns_seconds: float = 3
     dns_tries: int = 3
     sites_at_once: int = DEFAULT_CONCURRENCY
+    outage_seconds: float = 600
+    """How long a sweep waits for our own network to come back."""
+
+    def gentler(self) -> "Limits":
+        """One request at a time, and so as many times as long for the scan. A request gets no longer."""
+        return replace(
+            self,
+            scan_seconds=self.scan_seconds * self.requests_at_once_per_site,
+            requests_at_once_per_site=1,
+            requests_at_once_per_address=max(1, self.requests_at_once_per_address // 4),
+        )
 
     def as_map(self) -> dict[str, float]:
         caps = {"body_bytes": BODY_CAP, "openapi_body_bytes": OPENAPI_BODY_CAP}
@@ -51,6 +63,7 @@ class NetworkSettings:
     doh: str | None = None
     ca_bundle: Path | None = None
     limits: Limits = field(default_factory=Limits)
+    packages: PackageSettings = field(default_factory=PackageSettings)
 
     def __post_init__(self) -> None:
         if self.contact is not None and not re.fullmatch(r"[ -'*-\[\]-~]{3,200}", self.contact):

@@ -10,7 +10,7 @@ from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.read_fields import READ_FIELDS
-from warehouse.tables import VIEWS
+from warehouse.views import VIEWS
 from warehouse.worth import WORTH_LEGEND, worth_table
 
 NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"

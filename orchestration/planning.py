@@ -53,6 +53,8 @@ class SweepRequest:
 
     def __post_init__(self) -> None:
         for rubric in self.rubrics:
+            if rubric.kind != self.listing.kind:
+                raise UsageError(f"{rubric.id} scores {rubric.kind}s; give --rubric one for {self.listing.kind}s.")
             if self.profile is not None and self.profile not in rubric.profiles:
                 raise UsageError(
                     f"{rubric.id} has no profile {self.profile}{did_you_mean(self.profile, rubric.profiles)}; "
@@ -77,7 +79,7 @@ class SweepRequest:
         """The columns of `sweeps` that the request settles."""
         listing = self.listing
         return {
-            "kind": "site",
+            "kind": listing.kind,
             "list_name": listing.name,
             "list_sha256": listing.sha256,
             "listed": listing.listed,
@@ -97,15 +99,18 @@ class SweepRequest:
         }
 
 
-def choose_name(store: Store, request: SweepRequest) -> str:
-    """The unfinished sweep of the same request if there is one, or else a new name from today's date."""
+def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = False) -> str:
+    """The last unfinished sweep of the same request if there is one, or else a new name from today's date."""
     wanted = request.description()
     folders = store.sweeps()
-    for folder in reversed(folders):
-        if not folder.name.startswith("scan-"):
-            stored = folder.description()
-            if stored["finished_at"] is None and all(stored[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP):
-                return folder.name
+    same = [
+        stored
+        for stored in (folder.description() for folder in folders if not folder.name.startswith("scan-"))
+        if (or_finished or stored["finished_at"] is None)
+        and all(stored[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)
+    ]
+    if same:
+        return str(max(same, key=lambda stored: stored["started_at"])["sweep"])
     today = f"{datetime.now(UTC):%Y-%m-%d}"
     taken = {folder.name for folder in folders}
     return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)
@@ -138,7 +143,18 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
             raise UsageError(
                 f"Sweep {folder.name} was begun with another {what}; give the same again, or another --name."
             )
+    if stored["finished_at"] is None:
+        _note_changes(folder, stored, wanted)
+
+
+def reopen_sweep(folder: SweepFolder, request: SweepRequest) -> None:
+    """Marks a sweep as unfinished, before further attempts are added to it."""
+    _note_changes(folder, folder.description(), request.description())
+
+
+def _note_changes(folder: SweepFolder, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     changes = json.dumps({key: wanted[key] for key in _MAY_CHANGE if stored[key] != wanted[key]}, sort_keys=True)
-    if stored["finished_at"] is None and changes != (stored["resumed_with"] or ["{}"])[-1]:
+    noted = stored["resumed_with"] + ([] if changes == (stored["resumed_with"] or ["{}"])[-1] else [changes])
+    if stored != (row := stored | {"resumed_with": noted, "finished_at": None}):
         with folder.writing():
-            folder.describe(stored | {"resumed_with": [*stored["resumed_with"], changes]})
+            folder.describe(row)

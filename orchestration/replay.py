@@ -20,8 +20,9 @@ def rescore(
 ) -> tuple[list[str], list[str]]:
     """Scores one sweep, or all. Returns those scored, and those passed over since another command has them."""
     folders = [folder for folder in ([store.sweep(sweep)] if sweep else store.sweeps()) if folder.scans]
-    if not folders:
-        raise UsageError("There is no stored scan to score; run a sweep first.")
+    if not (folders := [folder for folder in folders if folder.kind.name == rubric.kind]):
+        place = f"Sweep {sweep}" if sweep else "The store"
+        raise UsageError(f"{place} has no scan of a {rubric.kind} for {rubric.id} to score; run a sweep first.")
     store.check_rubric_name(rubric)
     total = sum(folder.scans for folder in folders)
     extracted = stage("Extracting", 0, total) if extract_again else None

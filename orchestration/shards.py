@@ -1,4 +1,4 @@
-"""Scans the targets of some shards that are not yet in the store."""
+"""Scans the targets of some shards that are due: those not yet in the store, or those to try again."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -8,9 +8,12 @@ import pyarrow.compute as pc
 
 from crawler.run import crawl
 from crawler.settings import NetworkSettings
+from crawler.site_spider import SiteSpider
+from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
+from warehouse.attempts import scan_id
 from warehouse.columns import INTEGER
-from warehouse.parts import select
+from warehouse.parts import read_columns
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS, TARGETS
 
@@ -21,23 +24,25 @@ def scan_shards(
     network: NetworkSettings,
     on_scan: Callable[[], None],
     workers: int = 1,
+    retry: Retry | None = None,
 ) -> None:
     """`workers` is how many processes share the limit per address."""
     with folder.writing():
         folder.refresh()
-        crawl(_unscanned(folder, shards), network, PartWriter(folder, shards, on_scan), workers)
+        crawl(SiteSpider, _due(folder, shards, retry), network, PartWriter(folder, shards, on_scan), workers)
 
 
-def _unscanned(folder: SweepFolder, shards: Collection[int]) -> Iterator[dict[str, Any]]:
+def _due(folder: SweepFolder, shards: Collection[int], retry: Retry | None) -> Iterator[dict[str, Any]]:
+    attempt = retry.attempt if retry else 1
+    done = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt"], pc.field("attempt") == attempt)["line"]
+    is_due = pc.field("shard").isin(pa.array(sorted(shards), INTEGER)) & ~pc.field("line").isin(done.combine_chunks())
+    if retry:
+        is_due &= pc.field("line").isin(retry.lines)
     description = folder.description()
-    lines = select(SCAN_ATTEMPTS, ["line"])
-    batches = (batch for file in folder.files(SCAN_ATTEMPTS.name) for batch in folder.batches(file, lines))
-    done = pa.Table.from_batches(batches, lines)["line"].combine_chunks()
-    wanted = pa.array(sorted(shards), INTEGER)
-    constants = {"attempt": 1, **{key: description[key] for key in ("probe_plan", "declared_profile")}}
+    constants = {"attempt": attempt, **{key: description[key] for key in ("probe_plan", "declared_profile")}}
     (plan,) = folder.files(TARGETS.name)
     for batch in folder.batches(plan, TARGETS.schema):
-        due = batch.filter(pc.and_not(pc.is_in(batch["shard"], wanted), pc.is_in(batch["line"], done)))
+        due = batch.filter(is_due)
         for start in range(0, len(due), 256):
             for row in due.slice(start, 256).to_pylist():
-                yield row | constants | {"scan_id": f"{folder.name}:{row['line']}:1"}
+                yield row | constants | {"scan_id": scan_id(folder.name, row["line"], attempt)}

@@ -2,19 +2,24 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep
-from orchestration.progress import Stage, no_progress
+from crawler.settings import NetworkSettings
+from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
+from orchestration.progress import Advance, Stage, no_progress
+from orchestration.retrying import Retry, next_retry
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
 from warehouse.compaction import compact
 from warehouse.errors import UsageError
 from warehouse.records import latest_scan, make_record, reusable_scan
+from warehouse.rubric.model import Rubric
 from warehouse.scoring import score_sweeps
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import SCORES
 from warehouse.views import write_warehouse
 
 
@@ -38,54 +43,89 @@ def require_contact(request: SweepRequest) -> None:
         )
 
 
-def run_sweep(store: Store, name: str, request: SweepRequest, workers: int = 1, stage: Stage = no_progress) -> None:
-    require_contact(request)
+def run_sweep(
+    store: Store,
+    name: str,
+    request: SweepRequest,
+    workers: int = 1,
+    stage: Stage = no_progress,
+    *,
+    retry_unmeasured: bool = False,
+    render: bool = False,
+) -> None:
     folder = store.folder(name)
     with folder.running():
-        for rubric in request.rubrics:
-            store.keep_rubric(rubric)
-        folder.discard_uncommitted()
-        plan_sweep(folder, request)
+        begin_sweep(store, folder, request)
         try:
-            _scan(store, folder, request, workers, stage)
-            _finish(store, folder, request, stage)
+            if missing := unscanned(folder):
+                planned = folder.description()["planned"]
+                _scan(store, folder, request.network, workers, stage("Scanning", planned - missing, planned))
+            if retry_unmeasured and (retry := next_retry(folder)):
+                gentle = replace(request, network=replace(request.network, limits=request.network.limits.gentler()))
+                reopen_sweep(folder, gentle)
+                _scan(store, folder, gentle.network, workers, stage("Retrying", 0, len(retry.lines)), retry)
+            if unscanned(folder):
+                raise UsageError(f"Sweep {name} ended with targets unscanned; run the command again to resume.")
+            compact_sweep(folder)
+            score_sweep(store, folder, request.rubrics, stage)
+            finish_sweep(store, folder)
         except BaseException:
             # Shows what was committed. On a full disk, the first error is the one to report.
             with suppress(Exception):
                 folder.discard_uncommitted()
                 write_warehouse(store)
             raise
-        # The views move to the merged files before the old ones go.
-        write_warehouse(store)
-        folder.discard_uncommitted()
 
 
-def _scanned(folder: SweepFolder) -> int:
-    folder.refresh()
-    return folder.scans
-
-
-def _scan(store: Store, folder: SweepFolder, request: SweepRequest, workers: int, stage: Stage) -> None:
-    description = folder.description()
-    planned, shards = description["planned"], description["shards"]
-    if _scanned(folder) == planned:
-        return
-    advance = stage("Scanning", _scanned(folder), planned)
-    if (workers := min(workers, shards)) == 1:
-        scan_shards(folder, range(shards), request.network, lambda: advance(1))
-    else:
-        scan_in_processes(store, folder.name, shards, request.network, lambda: advance(1), workers)
-    if _scanned(folder) != planned:
-        raise UsageError(f"Sweep {folder.name} ended with targets unscanned; run the command again to resume.")
-
-
-def _finish(store: Store, folder: SweepFolder, request: SweepRequest, stage: Stage) -> None:
-    description = folder.description()
-    with folder.writing():
-        compact(folder)
+def begin_sweep(store: Store, folder: SweepFolder, request: SweepRequest) -> None:
+    """Plans the sweep, or checks that the request is the one that it was planned for."""
+    require_contact(request)
     for rubric in request.rubrics:
+        store.keep_rubric(rubric)
+    folder.discard_uncommitted()
+    plan_sweep(folder, request)
+
+
+def unscanned(folder: SweepFolder) -> int:
+    """No target is tried again before all have been tried once, so attempts can be counted for targets."""
+    folder.refresh()
+    return max(0, int(folder.description()["planned"]) - folder.scans)
+
+
+def _scan(
+    store: Store,
+    folder: SweepFolder,
+    network: NetworkSettings,
+    workers: int,
+    advance: Advance,
+    retry: Retry | None = None,
+) -> None:
+    shards = folder.description()["shards"]
+    if (workers := min(workers, shards)) == 1:
+        scan_shards(folder, range(shards), network, lambda: advance(1), retry=retry)
+    else:
+        scan_in_processes(store, folder.name, shards, network, lambda: advance(1), workers, retry)
+
+
+def compact_sweep(folder: SweepFolder) -> None:
+    with folder.writing():
+        folder.refresh()
+        compact(folder)
+
+
+def score_sweep(store: Store, folder: SweepFolder, rubrics: list[Rubric], stage: Stage = no_progress) -> None:
+    """Scores under these rubrics, and again under any other whose scores were made before the last scans."""
+    folder.refresh()
+    earlier = {rubric.id: rubric for rubric in store.newest_rubrics(folder.files(SCORES.name))}
+    for rubric in (earlier | {rubric.id: rubric for rubric in rubrics}).values():
         if not folder.whole_scores(rubric.content_hash):
-            score_sweeps(store, [folder], rubric, stage(f"Scoring {rubric.id}", 0, description["planned"]))
-    if description["finished_at"] is None:
+            score_sweeps(store, [folder], rubric, stage(f"Scoring {rubric.id}", 0, folder.description()["planned"]))
+
+
+def finish_sweep(store: Store, folder: SweepFolder) -> None:
+    if (description := folder.description())["finished_at"] is None:
         with folder.writing():
             folder.describe(description | {"finished_at": datetime.now(UTC)})
+    # The views move to the merged files before the old ones go.
+    write_warehouse(store)
+    folder.discard_uncommitted()

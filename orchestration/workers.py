@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from crawler.settings import NetworkSettings
+from orchestration.retrying import Retry
 from orchestration.shards import scan_shards
 from warehouse.errors import UsageError
 from warehouse.store import Store
@@ -19,14 +20,20 @@ class WorkerDiedError(UsageError):
 
 
 def scan_in_processes(
-    store: Store, sweep: str, shards: int, network: NetworkSettings, on_scan: Callable[[], None], workers: int
+    store: Store,
+    sweep: str,
+    shards: int,
+    network: NetworkSettings,
+    on_scan: Callable[[], None],
+    workers: int,
+    retry: Retry | None,
 ) -> None:
     """Raises the first error of any worker, once all have committed what they had and ended."""
     context = multiprocessing.get_context("spawn")
     processes = {}
     for number in range(workers):
         reports, sender = context.Pipe(duplex=False)
-        arguments = (store.root, sweep, range(number, shards, workers), network, workers, sender)
+        arguments = (store.root, sweep, range(number, shards, workers), network, workers, retry, sender)
         processes[reports] = context.Process(target=_work, args=arguments)
         processes[reports].start()
         sender.close()
@@ -57,7 +64,15 @@ def scan_in_processes(
         raise errors[0]
 
 
-def _work(root: Path, sweep: str, shards: range, network: NetworkSettings, workers: int, sender: Connection) -> None:
+def _work(
+    root: Path,
+    sweep: str,
+    shards: range,
+    network: NetworkSettings,
+    workers: int,
+    retry: Retry | None,
+    sender: Connection,
+) -> None:
     """Sends True for each scan, and then the error that ended it, if any."""
 
     def report() -> None:
@@ -69,7 +84,7 @@ def _work(root: Path, sweep: str, shards: range, network: NetworkSettings, worke
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        scan_shards(Store(root).sweep(sweep), shards, network, report, workers)
+        scan_shards(Store(root).sweep(sweep), shards, network, report, workers, retry)
     except (KeyboardInterrupt, UsageError, OSError) as error:
         with suppress(BrokenPipeError):
             sender.send(error)

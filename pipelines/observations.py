@@ -24,6 +24,7 @@ class Ask(NamedTuple):
     body_cap: int = BODY_CAP
     skip_stream: bool = False
     """An event stream is an answer in itself, so do not wait for its end."""
+    headers: tuple[tuple[str, str], ...] = ()
 
     @property
     def key(self) -> tuple[str, bool]:
@@ -38,6 +39,7 @@ class Exchange:
     url: str
     probe: str
     request_headers: list[tuple[str, str]]
+    method: str = "GET"
     seq: int = 0
     sent: bool = False
     status: int | None = None
@@ -85,7 +87,8 @@ class Scan:
     row: dict[str, Any]
     """Its row of `scan_attempts`, less the part."""
     exchanges: list[Exchange]
-    dns_answers: list[DnsAnswer]
+    further_rows: dict[str, list[dict[str, Any]]]
+    """By name, its rows of the further tables of its kind, less their keys."""
     facts: dict[str, Any]
     release: Callable[[], None]
     """Frees the bodies."""

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
 from pipelines.observations import Scan
-from pipelines.site.survey import EXTRACTOR_VERSION
 from warehouse.sweep_folder import FileWriter, SweepFolder, new_id
-from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
 
 PART_SCANS = 1000
 PART_SECONDS = 20
@@ -17,8 +16,17 @@ PART_SECONDS = 20
 PART_BYTES = 48 * 2**20
 _BODY_BATCH_BYTES = 4 * 2**20
 _ROW_BATCH_SCANS = 50
-_ROW_TABLES = (SCAN_ATTEMPTS, REQUESTS, DNS_ANSWERS, SITE_FACTS)
-_EXCHANGE_FIELDS = [name for name in REQUESTS.schema.names if name not in ("scan_id", "sweep", "part_id", "method")]
+_EXCHANGE_FIELDS = [name for name in REQUESTS.schema.names if name not in ("scan_id", "sweep", "part_id")]
+
+
+class ItemWriter(Protocol):
+    folder: SweepFolder
+
+    def add(self, item: Any, /) -> None: ...
+
+    def commit_if_due(self) -> None: ...
+
+    def commit(self) -> None: ...
 
 
 class _Part:
@@ -27,9 +35,11 @@ class _Part:
         self.opened = monotonic()
         self.scans = 0
         self.size = 0
+        self.facts = folder.kind.facts
+        self.tables = [table for table in folder.kind.part_tables if table is not BODIES]
         self.bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=self.id)
-        self.batches: dict[str, list[pa.RecordBatch]] = {table.name: [] for table in _ROW_TABLES}
-        self._rows: dict[str, list[dict[str, Any]]] = {table.name: [] for table in _ROW_TABLES}
+        self.batches: dict[str, list[pa.RecordBatch]] = {table.name: [] for table in self.tables}
+        self._rows: dict[str, list[dict[str, Any]]] = {table.name: [] for table in self.tables}
         self._digests: set[str] = set()
         self._body_rows: list[dict[str, Any]] = []
         self._body_bytes = 0
@@ -37,13 +47,12 @@ class _Part:
     def add(self, scan: Scan) -> None:
         keys = {"scan_id": scan.row["scan_id"], "sweep": scan.row["sweep"], "part_id": self.id}
         self._rows[SCAN_ATTEMPTS.name].append(scan.row | keys)
-        self._rows[SITE_FACTS.name].append(scan.facts | keys)
-        self._rows[DNS_ANSWERS.name] += [answer._asdict() | keys for answer in scan.dns_answers]
+        self._rows[self.facts.name].append(scan.facts | keys)
+        for table, rows in scan.further_rows.items():
+            self._rows[table] += [row | keys for row in rows]
         for exchange in scan.exchanges:
             fields = vars(exchange)
-            self._rows[REQUESTS.name].append(
-                {name: fields[name] for name in _EXCHANGE_FIELDS} | keys | {"method": "GET"}
-            )
+            self._rows[REQUESTS.name].append({name: fields[name] for name in _EXCHANGE_FIELDS} | keys)
             if exchange.body_sha256 and exchange.body_sha256 not in self._digests:
                 self._digests.add(exchange.body_sha256)
                 self._body_rows.append(keys | {"body_sha256": exchange.body_sha256, "body": exchange.read_body()})
@@ -61,7 +70,7 @@ class _Part:
 
     def flush_rows(self) -> None:
         """As Arrow, rows take a tenth of the memory."""
-        for table in _ROW_TABLES:
+        for table in self.tables:
             self.batches[table.name].append(pa.RecordBatch.from_pylist(self._rows[table.name], table.schema))
             self.size += self.batches[table.name][-1].nbytes
             self._rows[table.name] = []
@@ -69,14 +78,14 @@ class _Part:
 
 class PartWriter:
     def __init__(self, folder: SweepFolder, shards: Collection[int], on_scan: Callable[[], None]) -> None:
-        self._folder = folder
+        self.folder = folder
         self._shards = shards
         self._on_scan = on_scan
         self._part: _Part | None = None
 
     def add(self, scan: Scan) -> None:
         # A part that an error leaves half made is dropped, and a resume scans its targets again.
-        part, self._part = self._part or _Part(self._folder), None
+        part, self._part = self._part or _Part(self.folder), None
         part.add(scan)
         self._part = part
         scan.release()
@@ -95,15 +104,15 @@ class PartWriter:
         part.flush_bodies()
         part.flush_rows()
         files = [part.bodies.close()]
-        for table in _ROW_TABLES:
+        for table in part.tables:
             rows = pa.Table.from_batches(part.batches[table.name])
-            version = EXTRACTOR_VERSION if table is SITE_FACTS else None
-            files.append(self._folder.write(table, rows, group=part.id, extractor_version=version))
-        self._folder.commit(files, shards=self._shards)
+            version = rows["extractor_version"][0].as_py() if table is part.facts else None
+            files.append(self.folder.write(table, rows, group=part.id, extractor_version=version))
+        self.folder.commit(files, shards=self._shards)
 
 
 class PartPipeline:
-    """The Scrapy item pipeline that hands each scan to its spider's PartWriter."""
+    """The Scrapy item pipeline that hands each item to its spider's ItemWriter."""
 
     def __init__(self, crawler: Any) -> None:
         self._crawler = crawler
@@ -112,7 +121,7 @@ class PartPipeline:
     def from_crawler(cls, crawler: Any) -> "PartPipeline":
         return cls(crawler)
 
-    def process_item(self, item: Scan) -> Scan:
+    def process_item(self, item: Any) -> Any:
         spider = self._crawler.spider
         try:
             if not spider.failure:

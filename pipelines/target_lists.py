@@ -46,6 +46,10 @@ class TargetList:
     sample: int | None = None
     seed: int | None = None
 
+    @property
+    def kind(self) -> str:
+        return str(self.targets["kind"][0].as_py())
+
 
 @dataclass(frozen=True)
 class _Layout:

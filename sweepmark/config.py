@@ -12,6 +12,7 @@ from pipelines.exclusions import read_exclusions
 from warehouse.errors import UsageError, did_you_mean
 
 CONFIG_FILE = Path("sweepmark.toml")
+_SCHEDULE_TABLES = ("schedule", "dagster")
 
 
 class _NetworkOptions(BaseModel):
@@ -46,13 +47,22 @@ def network_settings(**given: Any) -> NetworkSettings:
     )
 
 
-def _read_file() -> _NetworkOptions:
+def schedule_tables() -> dict[str, Any]:
+    """The tables that only Dagster reads, as they stand in the file."""
+    return {name.lower(): table for name, table in _file_content().items() if name.lower() in _SCHEDULE_TABLES}
+
+
+def _file_content() -> dict[str, Any]:
     if not CONFIG_FILE.exists():
-        return _NetworkOptions()
+        return {}
     try:
-        content = tomllib.loads(CONFIG_FILE.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(CONFIG_FILE.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(f"{CONFIG_FILE} is not TOML in UTF-8 ({error}); correct it.") from None
+
+
+def _read_file() -> _NetworkOptions:
+    content = {name: value for name, value in _file_content().items() if name.lower() not in _SCHEDULE_TABLES}
     tables = [
         content.pop(name) for name in list(content) if name.lower() == "network" and isinstance(content[name], dict)
     ]
@@ -63,6 +73,6 @@ def _read_file() -> _NetworkOptions:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         if fault["type"] == "extra_forbidden":
-            hint = did_you_mean(name, [*_NetworkOptions.model_fields, "network"])
+            hint = did_you_mean(name, [*_NetworkOptions.model_fields, "network", *_SCHEDULE_TABLES])
             raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option{hint}; correct or remove it.") from None
         raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({fault['msg']}); correct it.") from None

@@ -155,7 +155,7 @@ def swept(module_web, tmp_path_factory):
         assert ANY_PATH not in site.routes
     line = (CORPUS / "dns-aid" / "readme-examples" / "records.txt").read_text().splitlines()[0]
     module_web.add("dns-aid.test", record("_index._agents", *line.split(maxsplit=2)[1:]))
-    with patch("crawler.spider.datetime", CorpusDate):
+    with patch("crawler.site_spider.datetime", CorpusDate):
         # One file asks for a Crawl-delay that would take minutes to honour. Its robots.txt is judged all the same.
         return sweep(module_web, tmp_path_factory.mktemp("corpus"), limits=Limits(crawl_delay_seconds=0.1))
 

@@ -8,14 +8,15 @@ from orchestration.replay import rescore
 from tests.harness import query
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.store import Store
-from warehouse.tables import VIEWS
 
 GOLDEN = Path(__file__).parent / "golden"
+FIRST_VIEWS = """sweeps targets rejected_lines scan_attempts requests bodies dns_answers site_facts scans scores
+    latest_scores outcomes dimension_scores profile_signals checks""".split()
 
 
 def replay(folder):
     store = Store(shutil.copytree(GOLDEN / "store", folder / "store"))
-    for position, name in enumerate(shipped_ids()):
+    for position, name in enumerate(shipped_ids("site")):
         rescore(store, shipped_rubric(name), extract_again=position == 0)
     columns = "rubric, host, score, grade, level, confidence, profile, blocked_reason, fingerprint"
     rows = [columns.split(", "), *query(store.root, f"SELECT {columns} FROM scores ORDER BY rubric, host")]
@@ -23,7 +24,7 @@ def replay(folder):
 
 
 def test_a_store_of_format_1_opens_whole():
-    counts = {view.name: query(GOLDEN / "store", f"SELECT count(*) FROM {view.name}")[0][0] for view in VIEWS}
+    counts = {view: query(GOLDEN / "store", f"SELECT count(*) FROM {view}")[0][0] for view in FIRST_VIEWS}
     assert (counts["scans"], counts["scores"], counts["outcomes"]) == (59, 59, 59 * 61)
     assert all(counts.values())
 

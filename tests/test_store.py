@@ -27,7 +27,8 @@ from tests.site_changes import serve
 from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import CommitConflictError, SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, VIEWS
+from warehouse.tables import SCAN_ATTEMPTS
+from warehouse.views import VIEWS
 
 SMALL_PARTS = "from pipelines import part_writer as p; p.PART_SCANS = 3; from sweepmark.cli import main; main()"
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from warehouse.columns import Table
+from warehouse.render_table import RENDERS
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
-from warehouse.tables import BODIES, PART_TABLES, SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.tables import BODIES, SCAN_ATTEMPTS
 
 SCANS_PER_FILE = 100_000
 _ROW_GROUP_BYTES = 48 * 2**20
@@ -16,17 +17,20 @@ _BODY_ROW_GROUP_BYTES = 4 * 2**20
 
 def compact(folder: SweepFolder) -> None:
     """Rows keep their order and their part_id, so bodies can still be joined one small part at a time."""
+    tables = folder.kind.part_tables
     for run in list(_runs_to_merge(folder)):
         group = new_id()
-        old = {table.name: [f for scans in run for f in folder.files(table.name, scans.group)] for table in PART_TABLES}
-        merged = [_merge(folder, table, old[table.name], group) for table in PART_TABLES]
+        old = {table.name: [f for scans in run for f in folder.files(table.name, scans.group)] for table in tables}
+        merged = [_merge(folder, table, old[table.name], group) for table in tables]
         folder.commit(merged, remove=[file for files in old.values() for file in files])
+    if len(renders := folder.files(RENDERS.name)) > 1:
+        folder.commit([_merge(folder, RENDERS, renders, None)], remove=renders)
 
 
 def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
     by_version: dict[int | None, list[DataFile]] = {}
     for scans in folder.files(SCAN_ATTEMPTS.name):
-        facts = folder.files(SITE_FACTS.name, scans.group)
+        facts = folder.files(folder.kind.facts.name, scans.group)
         if len(facts) == 1 and scans.rows < SCANS_PER_FILE // 2:
             by_version.setdefault(facts[0].extractor_version, []).append(scans)
     for candidates in by_version.values():
@@ -38,7 +42,7 @@ def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
         yield from (run for run in runs if len(run) > 1)
 
 
-def _merge(folder: SweepFolder, table: Table, files: list[DataFile], group: str) -> DataFile:
+def _merge(folder: SweepFolder, table: Table, files: list[DataFile], group: str | None) -> DataFile:
     writer = FileWriter(folder, table.name, table.schema, group=group, extractor_version=files[0].extractor_version)
     limit = _BODY_ROW_GROUP_BYTES if table is BODIES else _ROW_GROUP_BYTES
     held: list[pa.RecordBatch] = []

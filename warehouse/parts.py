@@ -14,6 +14,15 @@ def select(table: Table, names: Iterable[str]) -> pa.Schema:
     return pa.schema([field for field in table.schema if field.name in wanted])
 
 
+def read_columns(
+    folder: SweepFolder, table: Table, names: Iterable[str], where: pc.Expression | None = None
+) -> pa.Table:
+    """A few narrow columns of a whole sweep."""
+    schema = select(table, names)
+    batches = (batch for file in folder.files(table.name) for batch in folder.batches(file, schema))
+    return pa.Table.from_batches([batch if where is None else batch.filter(where) for batch in batches], schema)
+
+
 class RowStream:
     """Hands out consecutive rows of a file, whatever its batch boundaries."""
 

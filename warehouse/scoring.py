@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from warehouse.attempts import superseded_ids, without
 from warehouse.errors import UsageError
 from warehouse.parts import RowStream, select
 from warehouse.reads import REQUEST_COLUMNS, with_reads
@@ -16,7 +17,7 @@ from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, open_sealed_database
 from warehouse.store import Store
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
-from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES, SITE_FACTS
+from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 8192
 _OUTPUT_ROWS = 61_440
@@ -56,12 +57,7 @@ def score_batches(
 ) -> Iterator[pa.RecordBatch]:
     """Scores the sweeps in order, from their newest facts or those of one extractor version."""
     compiled = compile_rubric(rubric)
-    inputs = (
-        batch
-        for folder in folders
-        for scans in folder.files(SCAN_ATTEMPTS.name)
-        for batch in _inputs(compiled, folder, folder.facts(scans.group, extractor_version))
-    )
+    inputs = (batch for folder in folders for batch in _latest_inputs(compiled, folder, extractor_version))
     return run_query(compiled.query(), compiled.input_schema(), inputs)
 
 
@@ -75,7 +71,8 @@ def score_sweeps(
         return
     scores = RowStream(chain([first], batches), first.schema)
     for folder in folders:
-        if left := folder.scans:
+        superseded = len(superseded_ids(folder))
+        if left := folder.scans - superseded:
             with folder.writing():
                 writer = FileWriter(
                     folder,
@@ -84,6 +81,7 @@ def score_sweeps(
                     rubric=rubric.id,
                     rubric_hash=rubric.content_hash,
                     scored_at=datetime.now(UTC).isoformat(),
+                    superseded=superseded or None,
                 )
                 while left and len(rows := scores.take(min(left, _OUTPUT_ROWS))):
                     writer.write(rows)
@@ -94,11 +92,19 @@ def score_sweeps(
     next(batches, None)
 
 
-def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile) -> Iterator[pa.RecordBatch]:
-    schema = compiled.input_schema()
-    names = {*schema.names, *(("part_id", "scan_paths", "scan_state") if compiled.reads else ())}
+def _latest_inputs(
+    compiled: CompiledRubric, folder: SweepFolder, extractor_version: int | None
+) -> Iterator[pa.RecordBatch]:
+    names, superseded = compiled.input_schema().names, superseded_ids(folder)
+    for scans in folder.files(SCAN_ATTEMPTS.name):
+        for rows in _inputs(compiled, folder, folder.facts(scans.group, extractor_version)):
+            yield from without(rows.select(names), superseded).to_batches()
+
+
+def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile) -> Iterator[pa.Table]:
+    names = {*compiled.input_schema().names, *(("part_id", "scan_paths", "scan_state") if compiled.reads else ())}
     scans_schema = select(SCAN_ATTEMPTS, names)
-    facts_schema = select(SITE_FACTS, names - set(scans_schema.names))
+    facts_schema = select(folder.kind.facts, names - set(scans_schema.names))
     scans = RowStream.of(folder, facts_file.group, SCAN_ATTEMPTS, scans_schema)
     facts = RowStream(folder.batches(facts_file, facts_schema), facts_schema)
 
@@ -108,12 +114,11 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile)
 
     if not compiled.reads:
         while len(rows := scans.take(_BATCH_ROWS)):
-            yield from with_facts(rows).select(schema.names).to_batches()
+            yield with_facts(rows)
         return
     requests = RowStream.of(folder, facts_file.group, REQUESTS, select(REQUESTS, REQUEST_COLUMNS))
     needs_bodies = any(map(compiled.needs_text, compiled.reads))
     bodies = RowStream.of(folder, facts_file.group, BODIES, BODIES.schema)
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if needs_bodies else BODIES.schema.empty_table()
-        for piece in with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies):
-            yield from piece.select(schema.names).to_batches()
+        yield from with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ import pyarrow.parquet as pq
 from warehouse.columns import Table, conform
 from warehouse.errors import UsageError
 from warehouse.files import create_exclusively, locked, sync
-from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS, SWEEPS
+from warehouse.kinds import KINDS, TargetKind
+from warehouse.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
 
 
 class CommitConflictError(UsageError):
@@ -38,6 +40,8 @@ class DataFile:
     rubric_hash: str | None = None
     scored_at: str | None = None
     """Tells which content of a draft is the newest."""
+    superseded: int | None = None
+    """Attempts that scores leave out, since later ones had replaced them."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,8 @@ class SweepFolder:
         first one's manifest.
         """
         manifest = Manifest(list(add), [file.path for file in remove], sorted(shards))
-        while not create_exclusively(self._next_manifest_path(), json.dumps(asdict(manifest))):
+        content = asdict(manifest, dict_factory=lambda pairs: {key: each for key, each in pairs if each is not None})
+        while not create_exclusively(self._next_manifest_path(), json.dumps(content)):
             for other in self.refresh():
                 if set(other.shards) & set(shards) or set(other.remove) & set(manifest.remove):
                     raise CommitConflictError(f"Another run is writing sweep {self.name}; let it finish first.")
@@ -127,18 +132,24 @@ class SweepFolder:
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
         return [file for file in self._files.values() if file.table == table and group in (None, file.group)]
 
+    @cached_property
+    def kind(self) -> TargetKind:
+        return KINDS[self.description()["kind"] or "site"]
+
     @property
     def scans(self) -> int:
+        """Counts every attempt."""
         return sum(file.rows for file in self.files(SCAN_ATTEMPTS.name))
 
     def facts(self, group: str | None, extractor_version: int | None = None) -> DataFile:
         """A group's facts under one extractor version, or else its newest."""
-        files = self.files(SITE_FACTS.name, group)
+        files = self.files(self.kind.facts.name, group)
         return max(files, key=lambda file: (file.extractor_version == extractor_version, file.extractor_version or 0))
 
     def whole_scores(self, rubric_hash: str) -> DataFile | None:
         """The scores under a rubric's content, unless scans were added after them."""
-        return next((f for f in self.files(SCORES.name) if f.rubric_hash == rubric_hash and f.rows == self.scans), None)
+        files = (file for file in self.files(SCORES.name) if file.rubric_hash == rubric_hash)
+        return next((file for file in files if file.rows + (file.superseded or 0) == self.scans), None)
 
     def write(self, table: Table, rows: pa.Table, **tags: Any) -> DataFile:
         writer = FileWriter(self, table.name, table.schema, **tags)

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from warehouse import package_facts, site_facts
 from warehouse.columns import (
     BIG_INTEGER,
     FLAG,
@@ -15,14 +16,13 @@ from warehouse.columns import (
     Table,
     records_of,
 )
-from warehouse.site_facts import FACT_COLUMNS
 
 HEADERS = records_of(name=TEXT, value=TEXT)
 
 SWEEP = Column("sweep", TEXT, "Name of the sweep.")
 SCAN_ID = Column("scan_id", TEXT, "Identifies one attempt at one target in one sweep.")
 PART_ID = Column("part_id", TEXT, "The batch of scans that was committed together.")
-KIND = Column("kind", TEXT, "Kind of target: site.")
+KIND = Column("kind", TEXT, "Kind of target: site or package.")
 TARGET = Column("target", TEXT, "The target as listed, less any credentials.")
 TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep.")
 HOST = Column("host", TEXT, "The listed host name or address: lower case, IDNA-encoded, without a port.")
@@ -162,14 +162,20 @@ DNS_ANSWERS = Table(
 SITE_FACTS = Table(
     "site_facts",
     "A scan's measurements under one extractor version: counts and values, never verdicts.",
-    (SCAN_ID, SWEEP, EXTRACTOR_VERSION, *FACT_COLUMNS),
+    (SCAN_ID, SWEEP, EXTRACTOR_VERSION, *site_facts.FACT_COLUMNS),
+)
+
+PACKAGE_FACTS = Table(
+    "package_facts",
+    "A package scan's measurements under one extractor version: counts and values, never verdicts.",
+    (SCAN_ID, SWEEP, EXTRACTOR_VERSION, *package_facts.FACT_COLUMNS),
 )
 
 _SCORED_SCAN = (SCAN_ID, SWEEP, TARGET, HOST, ECOSYSTEM, RUBRIC)
 
 SCORES = Table(
     "scores",
-    "A scan under a rubric.",
+    "A scan under a rubric. Of several attempts at a target, only the latest.",
     (
         *_SCORED_SCAN,
         TARGET_ID,
@@ -186,6 +192,7 @@ SCORES = Table(
         Column("fingerprint", TEXT, "SHA-256 over host, rubric version and outcomes."),
         EXTRACTOR_VERSION,
         RUBRIC_HASH,
+        Column("ceiling", NUMBER, "The most that a package could have scored, given the gaps that are not its own."),
     ),
 )
 
@@ -201,7 +208,7 @@ OUTCOMES = Table(
         Column("points", NUMBER, "0 to 1, in thousandths."),
         Column("counted", FLAG, "The check is in the score's denominator."),
         Column("na_reason", TEXT, "For na: not_measured, not_collected or out_of_scope."),
-        Column("gap_owner", TEXT, "For what could not be read, whose gap it is: publisher or scanner."),
+        Column("gap_owner", TEXT, "For what was not read, whose gap it is: publisher, scanner, ecosystem or history."),
         Column("reason", TEXT, "Stable code of the rule or gap behind observed."),
         Column("observed", TEXT, "The status that the check would have in scope. Use it for adoption."),
     ),
@@ -241,8 +248,3 @@ CHECKS = Table(
         Column("rationale", TEXT, "Why it matters to an agent."),
     ),
 )
-
-# What a part holds. Each file of a part lists its scans in the same order.
-PART_TABLES = (SCAN_ATTEMPTS, REQUESTS, BODIES, DNS_ANSWERS, SITE_FACTS)
-STORED_TABLES = (SWEEPS, TARGETS, REJECTED_LINES, *PART_TABLES)
-VIEWS = (*STORED_TABLES, SCANS, SCORES, LATEST_SCORES, OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, CHECKS)

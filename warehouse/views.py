@@ -12,9 +12,11 @@ from warehouse import tables
 from warehouse.columns import Table, sql_type
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
+from warehouse.kinds import KINDS
+from warehouse.render_table import RENDERS
 from warehouse.rubric.codes import outcome_columns_sql
 from warehouse.rubric.formula import column
-from warehouse.rubric.loading import current_id
+from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, identifier, literal, open_database
 from warehouse.store import Store
@@ -22,9 +24,16 @@ from warehouse.sweep_folder import SweepFolder
 
 WAREHOUSE_FILE = "warehouse.duckdb"
 _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
+_PART_TABLES = dict.fromkeys(table for kind in KINDS.values() for table in kind.part_tables)
+_STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REJECTED_LINES, *_PART_TABLES, RENDERS)
+VIEWS = (
+    *_STORED_TABLES,
+    *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
+    *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS),
+)
 
 
-def connect(store: Store, only: Iterable[Table] = tables.VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
+def connect(store: Store, only: Iterable[Table] = VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
     """Views of what is committed now. Their paths are absolute, so the working directory plays no part."""
     connection = open_database()
     _create_views(connection, store, sweep, f"{store.root}/", set(only))
@@ -45,8 +54,8 @@ def _replace_warehouse(store: Store, path: Path) -> None:
         Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
             connection.execute(f"SET file_search_path = {literal(links)}")
-            _create_views(connection, store, None, "", set(tables.VIEWS))
-            for view in tables.VIEWS:
+            _create_views(connection, store, None, "", set(VIEWS))
+            for view in VIEWS:
                 _comment(connection, view)
         sync(scratch)
         # A log left by a client of the old file must not be replayed into the new one.
@@ -75,7 +84,7 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
     paths: dict[str, list[str]] = defaultdict(list)
     score_paths: dict[str, list[str]] = defaultdict(list)
     for folder in folders:
-        for table in tables.STORED_TABLES:
+        for table in _STORED_TABLES:
             paths[table.name] += [f"{prefix}sweeps/{folder.name}/{file.path}" for file in folder.files(table.name)]
         for file in folder.files(tables.SCORES.name):
             score_paths[str(file.rubric_hash)].append(f"{prefix}sweeps/{folder.name}/{file.path}")
@@ -84,9 +93,11 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
 
-    score_columns = ", ".join(each.name for each in tables.SCORES.columns)
+    current = ", ".join(literal(each) for kind in KINDS for each in shipped_ids(kind)[-1:])
+    # By pattern, since a file lacks the columns that were added after it was written.
+    score_columns = f"COLUMNS('^({'|'.join(tables.SCORES.schema.names)})$')"
     selects = {
-        table: [f"FROM {parquet_sql(paths[table.name])}"] if paths[table.name] else [] for table in tables.STORED_TABLES
+        table: [f"FROM {parquet_sql(paths[table.name])}"] if paths[table.name] else [] for table in _STORED_TABLES
     }
     selects |= {
         tables.SCANS: [
@@ -96,7 +107,7 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
         ],
         tables.SCORES: per_rubric(lambda _, source: f"SELECT {score_columns} FROM {source}"),
         tables.LATEST_SCORES: [
-            f"""FROM scores WHERE rubric = {literal(current_id())}
+            f"""FROM scores WHERE rubric IN ({current})
             QUALIFY row_number() OVER (PARTITION BY target_id ORDER BY scanned_at DESC, scan_id DESC) = 1"""
         ],
         tables.OUTCOMES: per_rubric(_outcomes),

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from yarl import URL
 
 from crawler.clock import FairClock
-from crawler.handler import TRANSFER, _gap_for, _printable, _stored_header
+from crawler.handler import TRANSFER, gap_for, printable, stored_header
 from crawler.resolver import is_our_own_trouble
 from pipelines.observations import Exchange
 
@@ -43,8 +43,8 @@ class PackageDownloadHandler(BaseDownloadHandler):
         except (OSError, ValueError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             if is_our_own_trouble(error):
                 raise
-            exchange.error = _gap_for(error, answered=exchange.status is not None)
-            exchange.error_detail = _printable(str(error) or type(error).__name__).partition("?")[0][:300]
+            exchange.error = gap_for(error, answered=exchange.status is not None)
+            exchange.error_detail = printable(str(error) or type(error).__name__).partition("?")[0][:300]
         exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
         return Response(request.url, status=exchange.status or 0)
 
@@ -58,7 +58,7 @@ async def _download(transfer: FileTransfer, request: Request, started: float) ->
     async with response:
         exchange.status = response.status
         exchange.ip = getattr(response, "peer", None)
-        exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
+        exchange.response_headers = [stored_header(name, value) for name, value in response.raw_headers]
         transfer.location = response.headers.get("Location")
         exchange.truncated = request.method != "HEAD" and (response.content_length or 0) > transfer.cap
         while not exchange.truncated:

@@ -81,8 +81,7 @@ def export(
     from warehouse.exporting import write_csv, write_file, write_json_lines
     from warehouse.sql import literal
     from warehouse.store import Store
-    from warehouse.tables import VIEWS
-    from warehouse.views import connect
+    from warehouse.views import VIEWS, connect
 
     tables = {each.name: each for each in VIEWS}
     if (table := tables.get(view.lower())) is None:

@@ -101,6 +101,9 @@ def sweep(
         int | None, Option(metavar="S", min=0, max=2**63 - 1, help="Seed of the sample. Default: 0.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Count targets and requests. Send and store nothing.")] = False,
+    retry_unmeasured: Annotated[
+        bool, Option("--retry-unmeasured", help="Try passing failures again, more gently, as a new attempt.")
+    ] = False,
     store: StoreOption = DEFAULT_STORE,
     contact: ContactOption = None,
     exclude: ExcludeOption = None,
@@ -143,17 +146,14 @@ def sweep(
         return
     require_contact(request)
     opened = Store.open_or_create(store)
-    name = name or choose_name(opened, request)
+    name = name or choose_name(opened, request, or_finished=retry_unmeasured)
     if (folder := opened.folder(name)).exists:
-        state = (
-            "is finished, so nothing is crawled"
-            if folder.description()["finished_at"]
-            else "is unfinished; resuming it"
-        )
+        crawled = "only its passing failures are tried again" if retry_unmeasured else "nothing is crawled"
+        state = f"is finished, so {crawled}" if folder.description()["finished_at"] else "is unfinished; resuming it"
         say(f"Sweep {name} {state}.", to_stderr=True)
     try:
         with progress() as stage:
-            run_sweep(opened, name, request, workers, stage)
+            run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured)
     except KeyboardInterrupt:
         print_resume_hint(name)
         raise
