@@ -192,7 +192,6 @@ SCORES = Table(
         Column("fingerprint", TEXT, "SHA-256 over host, rubric version and outcomes."),
         EXTRACTOR_VERSION,
         RUBRIC_HASH,
-        Column("ceiling", NUMBER, "The most that a package could have scored, given the gaps that are not its own."),
     ),
 )
 
