@@ -12,11 +12,10 @@ from functools import cache
 from pathlib import Path
 
 from pipelines.packages.observations import GapError
+from pipelines.packages.repositories import GITHUB, GITLAB
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
 
-GITHUB = "https://github.com"
-GITLAB = "https://gitlab.com"
 JUDGE_KEY_VARIABLE = "SWEEPMARK_JUDGE_KEY"
 _ADDRESSES = ("npm_registry", "pypi_index", "nuget_index", "oci_registry", "github_url", "gitlab_url", "judge_url")
 _CLIENT_SECONDS = 60
