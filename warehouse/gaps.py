@@ -45,13 +45,17 @@ _WEB_GAPS = {
 _PACKAGE_GAPS = {
     "no_such_package": Gap("publisher", "the registry has no package of this name"),
     "no_such_version": Gap("publisher", "the registry has no such version of the package"),
+    "no_registry": Gap("scanner", "no registry is configured, and no client names one"),
     "registry_unavailable": Gap("scanner", "the registry gave no usable answer"),
     "registry_rate_limited": Gap("scanner", "the registry kept answering 429"),
     "registry_refused": Gap("scanner", "the registry asks for credentials, or refuses this client"),
     "digest_mismatch": Gap("publisher", "the download does not have the digest that was declared for it"),
-    "unsafe_archive": Gap("publisher", "the archive has paths or links that lead outside it, or entries that clash"),
-    "unreadable_archive": Gap("publisher", "the archive or its manifest could not be read"),
-    "archive_too_large": Gap("scanner", "the archive is over the cap on size or on entries"),
+    "archive_unreadable": Gap("publisher", "the archive is damaged, or of another format"),
+    "archive_unsafe_path": Gap("publisher", "the archive names a path outside its own folder"),
+    "archive_link": Gap("publisher", "the archive holds a link or a device"),
+    "archive_ambiguous": Gap("publisher", "two readers could see different files in the archive"),
+    "archive_bomb": Gap("scanner", "the archive is larger, packed or unpacked, than the scanner takes"),
+    "archive_too_many_entries": Gap("scanner", "the archive has more entries than the scanner walks"),
     "unpublished": Gap("publisher", "the package is a local file, for which no registry vouches yet"),
     "not_covered": Gap("ecosystem", "no source covers this ecosystem"),
     "repository_unavailable": Gap("scanner", "the repository's host gave no usable answer"),
@@ -62,16 +66,21 @@ _PACKAGE_GAPS = {
     "no_malware_list": Gap("scanner", "no list of known malware was loaded; give --osv a source with MAL- records"),
     "osv_unavailable": Gap("scanner", "the advisory source gave no usable answer"),
     "attestations_hidden": Gap("scanner", "the registry is a mirror that hides attestations, or did not serve them"),
-    "no_sandbox": Gap("scanner", "the sandbox is not available, so nothing was run"),
-    "no_runtime": Gap("scanner", "the runtime that the package needs is not installed"),
+    "sandbox_missing": Gap("scanner", "the sandbox is not installed, or does not work here"),
+    "runtime_missing": Gap("scanner", "a program that the package needs is not installed here"),
+    "unsupported_platform": Gap("scanner", "the package does not run on this system"),
+    "unsupported_transport": Gap("scanner", "the server does not speak over stdio"),
     "install_failed": Gap("scanner", "the package could not be installed in the sandbox"),
-    "no_command": Gap("scanner", "the package names no command that speaks MCP over stdio"),
-    "server_crashed": Gap("scanner", "the server ended in the sandbox before it had answered"),
-    "server_timeout": Gap("scanner", "the server gave no answer in the sandbox before the timeout"),
-    "server_flooded": Gap("scanner", "the server went over a limit of the sandbox"),
-    "protocol_error": Gap("scanner", "the server's output in the sandbox was not MCP"),
-    "list_failed": Gap("scanner", "the server declares tools, prompts or resources that it did not list"),
-    "capture_truncated": Gap("scanner", "the server's lists are over the cap on what is read"),
+    "install_over_limit": Gap("scanner", "the install passed a limit on time, memory, processes or disk"),
+    "no_entry_point": Gap("scanner", "the package does not say what to run"),
+    "server_crashed": Gap("scanner", "the server ended before it had answered"),
+    "server_hung": Gap("scanner", "the server did not answer in time"),
+    "server_forked": Gap("scanner", "the server started too many processes"),
+    "server_out_of_memory": Gap("scanner", "the server took too much memory"),
+    "server_flooded": Gap("scanner", "the server wrote more than the scanner reads"),
+    "server_junk": Gap("scanner", "the server wrote something other than MCP, and no answer"),
+    "handshake_refused": Gap("scanner", "the server refused both handshakes"),
+    "list_failed": Gap("scanner", "the server declared a list and did not give all of it"),
     "no_baseline": Gap("history", "the store holds no other capture from the 30 days before"),
     "no_judge": Gap("scanner", "no judge is configured; give --judge-url and --judge-model"),
     "judge_unavailable": Gap("scanner", "the judge gave no answer"),
@@ -79,6 +88,10 @@ _PACKAGE_GAPS = {
 }
 # Stored outcomes refer to a gap by its position here, so new ones go at the end.
 GAPS = _WEB_GAPS | _PACKAGE_GAPS
+# What a sweep lacked, so that no package in it could have done better.
+SETUP_GAPS = frozenset(
+    "no_advisories no_malware_list attestations_hidden sandbox_missing runtime_missing no_baseline no_judge".split()
+)
 
 
 def package_gap_owner(gap: str) -> str:

@@ -18,6 +18,7 @@ FACT_GROUPS = (
         repository=(TEXT, "URL of the source repository that it declares. NULL if it declares none."),
         license=(TEXT, "The licence as declared. NULL if it declares none."),
         license_is_spdx=(FLAG, "The licence is a valid SPDX expression."),
+        problem=(TEXT, "Why the metadata or the artifact could not be read, in more words."),
     ),
     fact_group(
         "artifact",

@@ -1,5 +1,7 @@
 """What each check is worth under each profile, from the scoring query's own formula."""
 
+from typing import Any
+
 import pyarrow as pa
 
 from warehouse.rubric.codes import Kind, encode
@@ -11,15 +13,25 @@ WORTH_LEGEND = (
 )
 
 
-def worth_table(rubric: Rubric) -> list[list[str]]:
-    """A row for each check: its id, then a cell for each profile."""
+def package_worth(rubric: Rubric) -> dict[str, float]:
+    """Every check of a package counts, so each is worth the same to all."""
+    (row,) = _score_failures(rubric, [False])
+    return {name: row[f"worth:{name}"] for name in rubric.checks}
+
+
+def _score_failures(rubric: Rubric, commercial_signals: list[bool]) -> list[dict[str, Any]]:
     measured = {f"observed:{name}": encode(Kind.FAIL) for name in rubric.checks}
-    sites = [
+    targets = [
         {"host": "", "profile": profile, "commercial": commercial, "blocked_reason": None} | measured
         for profile in rubric.profiles
-        for commercial in (False, True)
+        for commercial in commercial_signals
     ]
-    scored = apply_formula(rubric, pa.RecordBatch.from_pylist(sites))
+    return apply_formula(rubric, pa.RecordBatch.from_pylist(targets))
+
+
+def worth_table(rubric: Rubric) -> list[list[str]]:
+    """A row for each check: its id, then a cell for each profile."""
+    scored = _score_failures(rubric, [False, True])
     table = []
     for name in rubric.checks:
         texts = ["-" if row[f"worth:{name}"] is None else f"{row[f'worth:{name}']:.2f}" for row in scored]

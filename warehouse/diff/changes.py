@@ -2,7 +2,7 @@
 
 from warehouse.columns import NUMBER, TEXT, Column, Table
 from warehouse.diff.sides import Side
-from warehouse.rubric.codes import CAUSE_SHIFT, FIRST_RULE, KIND_SHIFT, POINTS_MASK, Kind, kind_sql, outcome_columns_sql
+from warehouse.rubric.codes import FIRST_RULE, KIND_SHIFT, POINTS_MASK, Kind, cause_sql, kind_sql, outcome_columns_sql
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
@@ -124,7 +124,7 @@ def _cause(step: str) -> str:
     same_finding = f"({old}, code_before & {POINTS_MASK}) = ({new}, code_after & {POINTS_MASK})"
     # Time can turn a good document stale. It cannot make one appear or go.
     by_clock = " OR ".join(
-        f"(code_{side} >> {CAUSE_SHIFT}) IN clock_rules AND {opposite} <= {Kind.WARN}"
+        f"{cause_sql(f'code_{side}')} IN clock_rules AND {opposite} <= {Kind.WARN}"
         for side, opposite in (("before", new), ("after", old))
     )
     own = f"""CASE WHEN {same_finding} THEN NULL

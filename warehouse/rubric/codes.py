@@ -2,12 +2,13 @@
 
 From the lowest bit: 10 bits of points in thousandths, 3 of what was observed, 1 for out of scope, 1 for a target
 that was not measured, then the cause: a gap by its position, or FIRST_RULE plus the position of the rule.
+From bit 24: the owner of a gap, by its position from 1, where the cause alone does not say it.
 """
 
 from dataclasses import dataclass
 from enum import IntEnum
 
-from warehouse.gaps import GAPS
+from warehouse.gaps import GAPS, OWNERS, package_gap_owner
 from warehouse.rubric.model import Check, Rule
 from warehouse.sql import literal
 
@@ -16,6 +17,8 @@ KIND_SHIFT = 10
 OUT_OF_SCOPE_BIT = 1 << 13
 BLOCKED_BIT = 1 << 14
 CAUSE_SHIFT = 15
+CAUSE_MASK = 511
+OWNER_SHIFT = 24
 FIRST_RULE = 128
 _GAP_NAMES = list(GAPS)
 
@@ -39,12 +42,17 @@ class Kind(IntEnum):
         return None if self <= Kind.FAIL else self.name.lower()
 
 
-def encode(kind: Kind, points: int = 0, cause: int = 0) -> int:
-    return cause << CAUSE_SHIFT | kind << KIND_SHIFT | points
+def encode(kind: Kind, points: int = 0, cause: int = 0, owner: str | None = None) -> int:
+    stated_owner = OWNERS.index(owner) + 1 if owner else 0
+    return stated_owner << OWNER_SHIFT | cause << CAUSE_SHIFT | kind << KIND_SHIFT | points
 
 
-def gap_code(gap: str) -> int:
-    return encode(Kind.NOT_COLLECTED if gap == "not_collected" else Kind.NOT_MEASURED, cause=_GAP_NAMES.index(gap))
+def gap_code(gap: str, target_kind: str = "site") -> int:
+    cause = _GAP_NAMES.index(gap)
+    if target_kind == "package":
+        # Every check of a package counts, so even what was never collected is not measured.
+        return encode(Kind.NOT_MEASURED, cause=cause, owner=package_gap_owner(gap))
+    return encode(Kind.NOT_COLLECTED if gap == "not_collected" else Kind.NOT_MEASURED, cause=cause)
 
 
 def rule_kind(rule: Rule) -> Kind:
@@ -59,9 +67,18 @@ def kind_sql(code: str) -> str:
     )
 
 
+def cause_sql(code: str) -> str:
+    return f"(({code} >> {CAUSE_SHIFT}) & {CAUSE_MASK})"
+
+
+def is_publishers_sql(code: str) -> str:
+    """Whether a package's outcome is anything but another's gap."""
+    return f"({code} >> {OWNER_SHIFT}) IN (0, {OWNERS.index('publisher') + 1})"
+
+
 def outcome_columns_sql(code: str, rule_reasons: str) -> str:
     """Selects the decoded columns of the outcomes view, given SQL for a code and for its check's list of reasons."""
-    kind, cause = kind_sql(code), f"({code} >> {CAUSE_SHIFT})"
+    kind, cause = kind_sql(code), cause_sql(code)
 
     def name_of(position: str, names: list[str | None]) -> str:
         return f"CASE {position} {' '.join(f'WHEN {n} THEN {literal(name)}' for n, name in enumerate(names))} END"
@@ -73,6 +90,7 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
         {kind} <= {Kind.NOT_MEASURED} AS counted,
         {name_of(kind, [each.na_reason for each in Kind])} AS na_reason,
         CASE WHEN {kind} IN ({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED}) THEN coalesce(
+            [{", ".join(map(literal, OWNERS))}][{code} >> {OWNER_SHIFT}],
             [{", ".join(literal(gap.owner) for gap in GAPS.values())}][{cause} + 1], 'publisher'
         ) END AS gap_owner,
         CASE WHEN {cause} < {FIRST_RULE} THEN [{", ".join(map(literal, GAPS))}][{cause} + 1]
@@ -88,6 +106,7 @@ class Outcome:
     reason: str
     rule: Rule | None
     """None where a gap kept every rule from deciding."""
+    gap_owner: str | None
 
     @property
     def counted(self) -> bool:
@@ -97,7 +116,11 @@ class Outcome:
 def decode(code: int, check: Check) -> Outcome:
     observed = Kind(code >> KIND_SHIFT & 7)
     kind = Kind.NOT_MEASURED if code & BLOCKED_BIT else Kind.OUT_OF_SCOPE if code & OUT_OF_SCOPE_BIT else observed
-    cause = code >> CAUSE_SHIFT
+    cause = code >> CAUSE_SHIFT & CAUSE_MASK
     rule = check.rules[cause - FIRST_RULE] if cause >= FIRST_RULE else None
     points = (code & POINTS_MASK) / 1000 if kind <= Kind.WARN else 0.0
-    return Outcome(kind, observed, points, rule.reason if rule else _GAP_NAMES[cause], rule)
+    reason = rule.reason if rule else _GAP_NAMES[cause]
+    stated = code >> OWNER_SHIFT
+    owner = OWNERS[stated - 1] if stated else "publisher" if rule else GAPS[reason].owner
+    is_gap = kind in (Kind.NOT_MEASURED, Kind.NOT_COLLECTED)
+    return Outcome(kind, observed, points, reason, rule, owner if is_gap else None)

@@ -8,23 +8,27 @@ import pyarrow as pa
 
 from warehouse.columns import TEXT
 from warehouse.gaps import GAPS, READ
-from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, rule_kind
+from warehouse.kinds import KINDS
+from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser
 from warehouse.rubric.formula import Formula, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
-from warehouse.site_facts import GROUP_OF_FACT
 from warehouse.sql import identifier, literal
-from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS
+from warehouse.tables import SCAN_ATTEMPTS, SCORES
 
-SCAN_NAMES = ("host", "final_origin", "scanned_at")
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
-_FACT_NAMES = {name: name for name in (*SCAN_NAMES, *GROUP_OF_FACT)}
+_SCAN_NAMES = {"site": ("host", "final_origin", "scanned_at"), "package": ("scanned_at",)}
 _SCOPE_NAMES = {"profile": "profile", "commercial": "commercial"}
 _CARRIED = ("scan_id", "sweep", "target", "target_id", "host", "ecosystem", "scanned_at", "extractor_version")
 _USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
-_RULE_ERROR = gap_code("rule_error")
+_NOT_OF_PACKAGES = {"profile": "NULL::VARCHAR", "profile_basis": "NULL::VARCHAR", "commercial": "NULL::BOOLEAN"}
+
+
+def fact_names(target_kind: str) -> list[str]:
+    """The columns that a rubric of this kind can read."""
+    return [*_SCAN_NAMES[target_kind], *KINDS[target_kind].group_of_fact]
 
 
 def select_through(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
@@ -39,6 +43,10 @@ class CompiledRubric:
 
     def __init__(self, rubric: Rubric) -> None:
         self.rubric = rubric
+        self._is_package = rubric.kind == "package"
+        self._kind = KINDS[rubric.kind]
+        self._fact_names = {name: name for name in fact_names(rubric.kind)}
+        self._rule_error = gap_code("rule_error", rubric.kind)
         self.reads = {path: f"{READ_PREFIX}{number}" for number, path in enumerate(rubric.read_paths)}
         self._expressions: list[tuple[str, str | None, Expression]] = []
         self.sources: dict[str, list[str]] = {}
@@ -63,19 +71,24 @@ class CompiledRubric:
     def query(self, also: Iterable[str] = ()) -> str:
         """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
         rubric = self.rubric
-        constants = {"rubric": rubric.id, "rubric_hash": rubric.content_hash}
+        source, given = "input", {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
+        if self._is_package:
+            purl = "coalesce(package_purl, target_id)"
+            source = f"(SELECT * REPLACE ({purl} AS host), host AS listed_host FROM input)"
+            given |= _NOT_OF_PACKAGES | {"host": "listed_host"}
         names = (each.name for each in SCORES.columns)
-        selected = [f"{literal(constants[name])} AS {name}" if name in constants else name for name in names]
+        selected = [f"{given[name]} AS {name}" if name in given else name for name in names]
         selected += [column("check", name) for name in rubric.checks]
         selected += [column("dimension", name) for name in rubric.dimensions]
         selected += [column("signal", name) for name in rubric.signals]
-        return select_through("input", self._steps, [*selected, *also])
+        return select_through(source, self._steps, [*selected, *also])
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
         """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
         needed = {path[0] for path in self._scored_uses} | {*_CARRIED, "declared_profile"}
         needed |= {f"{group}_state" for groups in self.sources.values() for group in groups}
-        fields = {field.name: field for field in (*SCAN_ATTEMPTS.schema, *SITE_FACTS.schema)}
+        needed |= {"package_purl", "package_ecosystem"}
+        fields = {field.name: field for field in (*SCAN_ATTEMPTS.schema, *self._kind.facts.schema)}
         kept = [field for name, field in fields.items() if everything or name in needed]
         for read in self.reads.values():
             kept += [pa.field(read, READ_TYPE), pa.field(f"{read}_state", TEXT)]
@@ -99,23 +112,23 @@ class CompiledRubric:
     def every_expression(self) -> list[tuple[str, str | None, Expression]]:
         """Each one's place, the SQL type that it must have, and itself."""
         values = [(f"values.{name}", source) for name, source in self.rubric.values.items()]
-        parsed = [(place, None, self._parser.parse(source, place, _FACT_NAMES)) for place, source in values]
+        parsed = [(place, None, self._parser.parse(source, place, self._fact_names)) for place, source in values]
         self.placeholders  # noqa: B018 - parsing them adds them to the list
         return [*parsed, *self._expressions]
 
     def _names(self, check: Check) -> dict[str, str]:
-        return _FACT_NAMES | {alias: self.reads[path] for alias, path in check.reads.items()}
+        return self._fact_names | {alias: self.reads[path] for alias, path in check.reads.items()}
 
     def _parse(
-        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] = _FACT_NAMES, scored: bool = True
+        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] | None = None, scored: bool = True
     ) -> Expression:
-        expression = self._parser.parse(source, place, names)
+        expression = self._parser.parse(source, place, names or self._fact_names)
         self._expressions.append((place, sql_type, expression))
         if scored:
             self._scored_uses |= expression.uses
         return expression
 
-    def _condition(self, source: str, place: str, names: Mapping[str, str] = _FACT_NAMES) -> str:
+    def _condition(self, source: str, place: str, names: Mapping[str, str] | None = None) -> str:
         return f"coalesce(TRY({self._parse(source, place, 'BOOLEAN', names).sql}), false)"
 
     def _scopes(self) -> dict[str, str]:
@@ -130,11 +143,12 @@ class CompiledRubric:
 
     def _gaps(self) -> list[str]:
         """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
-        branches = " ".join(f"WHEN {literal(gap)} THEN {gap_code(gap)}" for gap in GAPS)
+        kind = self.rubric.kind
+        branches = " ".join(f"WHEN {literal(gap)} THEN {gap_code(gap, kind)}" for gap in GAPS)
         sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
         return [
             f"CASE {identifier(f'{source}_state')} WHEN {literal(READ)} THEN NULL {branches} "
-            f"ELSE {gap_code('not_collected')} END AS {column('gap', source)}"
+            f"ELSE {gap_code('not_collected', kind)} END AS {column('gap', source)}"
             for source in sources
         ]
 
@@ -148,7 +162,8 @@ class CompiledRubric:
             conditions.append(condition)
             codes.append(code)
             used += sorted(points_columns | (condition.columns if condition else set()))
-        groups = self.sources[name] = list(dict.fromkeys(GROUP_OF_FACT[n] for n in used if n in GROUP_OF_FACT))
+        group_of = self._kind.group_of_fact
+        groups = self.sources[name] = list(dict.fromkeys(group_of[n] for n in used if n in group_of))
 
         self.clock_rules[name] = [n for n, each in enumerate(conditions) if each and "scanned_at" in each.columns]
         branches = []
@@ -160,16 +175,19 @@ class CompiledRubric:
                 code = f"coalesce({', '.join([*(column('gap', group) for group in groups), code])})"
             branches.append(f"WHEN {condition.sql if condition else 'true'} THEN {code}")
         read_gaps = [column("gap", self.reads[path]) for path in check.reads.values()]
-        return f"coalesce({', '.join([*read_gaps, 'TRY(CASE ' + ' '.join(branches) + ' END)', str(_RULE_ERROR)])})"
+        code = f"coalesce({', '.join([*read_gaps, 'TRY(CASE ' + ' '.join(branches) + ' END)', str(self._rule_error)])})"
+        return _where_covered(check, code)
 
     def _rule_code(self, rule: Rule, position: int, place: str, names: Mapping[str, str]) -> tuple[str, set[str]]:
         kind = rule_kind(rule)
-        code = encode(kind, _USUAL_POINTS.get(kind, 0) if rule.points is None else 0, FIRST_RULE + position)
+        usual_points = _USUAL_POINTS.get(kind, 0) if rule.points is None else 0
+        code = encode(kind, usual_points, FIRST_RULE + position, rule.gap_owner)
         if rule.points is None:
             return str(code), set()
         share = self._parse(str(rule.points), f"{place}.points", "DOUBLE", names)
         points = f"{round_half_up_sql(f'{share.sql}::DOUBLE', 1000)}::INTEGER"
-        return f"CASE WHEN {share.sql} BETWEEN 0 AND 1 THEN {code} + {points} ELSE {_RULE_ERROR} END", share.columns
+        sql = f"CASE WHEN {share.sql} BETWEEN 0 AND 1 THEN {code} + {points} ELSE {self._rule_error} END"
+        return sql, share.columns
 
     def _signals(self) -> list[str]:
         return [
@@ -212,6 +230,15 @@ class CompiledRubric:
         return f"""CASE WHEN profile_basis = 'declared' THEN declared_profile
             WHEN profile_basis <> 'identified' THEN {literal(self.rubric.detection.fallback)}
             {" ".join(leaders)} END"""
+
+
+def _where_covered(check: Check, code: str) -> str:
+    if not check.not_covered:
+        return code
+    condition = f"package_ecosystem IN ({', '.join(map(literal, check.not_covered))})"
+    if check.caps_score is not None:
+        condition += f" AND {kind_sql(code)} <> {Kind.FAIL}"
+    return f"CASE WHEN {condition} THEN {gap_code('not_covered', 'package')} ELSE {code} END"
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 
-from warehouse.rubric.codes import BLOCKED_BIT, OUT_OF_SCOPE_BIT, POINTS_MASK, Kind, kind_sql
+from warehouse.rubric.codes import BLOCKED_BIT, OUT_OF_SCOPE_BIT, POINTS_MASK, Kind, is_publishers_sql, kind_sql
 from warehouse.rubric.model import Rubric
 from warehouse.sql import identifier, literal
 
@@ -42,7 +42,10 @@ def _weight_present(terms: list[tuple[str, str]]) -> str:
 
 
 class Formula:
-    """Reads `host`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check."""
+    """Reads `host`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check.
+
+    For a package, `host` is its purl.
+    """
 
     def __init__(self, rubric: Rubric, scopes: Mapping[str, str]) -> None:
         self._rubric = rubric
@@ -51,11 +54,13 @@ class Formula:
         for check_id, check in rubric.checks.items():
             self._cells.setdefault((check.tier, check.dimension), []).append(check_id)
         self._tiers = [tier for tier in rubric.tiers if any(tier == cell[0] for cell in self._cells)]
+        self._is_package = rubric.kind == "package"
 
     def steps(self) -> list[list[str]]:
         """Lists of columns, each computed from those before it."""
         rubric = self._rubric
         scopes = list(dict.fromkeys(self._scopes.values()))
+        ceiling = self._as_score(_mean(self._pool_terms("open"))) if self._is_package else "NULL::DOUBLE"
         return [
             [f"{sql} AS {column('scope', str(n))}" for n, sql in enumerate(scopes)]
             + [f"{self._dimension_weight(name)} AS {column('weight', name)}" for name in rubric.dimensions],
@@ -64,11 +69,12 @@ class Formula:
             [sql for cell in self._cells for sql in self._cell_columns(cell)],
             [
                 f"{_mean(self._tier_terms(measure, tier))} AS {column(measure, tier)}"
-                for measure in ("earned", "measured")
+                for measure in ("earned", "measured", *(["open"] if self._is_package else []))
                 for tier in self._tiers
             ],
             [
-                f"{self._as_score(_mean(self._pool_terms('earned')))} AS score",
+                f"{self._capped(self._as_score(_mean(self._pool_terms('earned'))))} AS score",
+                f"{ceiling} AS ceiling",
                 f"CASE WHEN blocked_reason IS NOT NULL THEN 0 ELSE "
                 f"coalesce({round_half_up_sql(_mean(self._pool_terms('measured')), 1000)} / 1000, 0) END AS confidence",
                 f"{self._fingerprint()} AS fingerprint",
@@ -123,10 +129,16 @@ class Formula:
         counted = self._weight_up_to(checks, Kind.NOT_MEASURED)
         measured = self._weight_up_to(checks, Kind.FAIL)
         in_scope = self._weight_up_to(checks, Kind.NOT_COLLECTED)
-        return [
-            f"{earned} / 1000 / nullif({counted}, 0) AS {column('earned', *cell)}",
-            f"{measured} / nullif({in_scope}, 0) AS {column('measured', *cell)}",
-        ]
+        shares = {
+            "earned": f"{earned} / 1000 / nullif({counted}, 0)",
+            "measured": f"{measured} / nullif({in_scope}, 0)",
+        }
+        if self._is_package:
+            own = self._weighted(
+                checks, Kind.NOT_MEASURED, lambda c: f" * ({is_publishers_sql(column('check', c))})::INT"
+            )
+            shares["open"] = f"{own} / nullif({counted}, 0)"
+        return [f"{sql} AS {column(measure, *cell)}" for measure, sql in shares.items()]
 
     def _tier_terms(self, measure: str, tier: str) -> list[tuple[str, str]]:
         return [(column("weight", cell[1]), column(measure, *cell)) for cell in self._cells if cell[0] == tier]
@@ -136,6 +148,15 @@ class Formula:
 
     def _as_score(self, share: str) -> str:
         return f"CASE WHEN blocked_reason IS NULL THEN {round_half_up_sql(share, 1000)} / 10 END::DOUBLE"
+
+    def _capped(self, score: str) -> str:
+        caps = [
+            f"CASE WHEN {column('kind', name)} = {Kind.FAIL} THEN {_number(check.caps_score)} END"
+            for name, check in self._rubric.checks.items()
+            if check.caps_score is not None
+        ]
+        # least() passes over NULL, which is what a cap that does not bite gives.
+        return f"least({score}, {', '.join(caps)})" if caps else score
 
     def _dimension_score(self, dimension: str) -> str:
         cells = [cell for cell in self._cells if cell[1] == dimension]
@@ -150,6 +171,8 @@ class Formula:
         def met(checks: list[str]) -> list[str]:
             return [f"{column('kind', check)} IN ({Kind.PASS}, {Kind.OUT_OF_SCOPE})" for check in checks]
 
+        if self._is_package:
+            return "NULL::INTEGER"
         held = 0
         branches = ["WHEN score IS NULL THEN NULL"]
         for number, level in sorted(self._rubric.levels.items()):
@@ -176,5 +199,7 @@ class Formula:
                 f"WHEN {Kind.WARN} THEN concat({warned}, {share}, ',1]') ELSE {uncounted} END"
             )
         middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
-        host = "to_json(lower(trim(host)))::VARCHAR"
-        return f"""sha256(concat('{{"v":2,"host":', {host}, {middle}, {", ".join(rows)}, ']}}'))"""
+        key, subject = ("purl", "host") if self._is_package else ("host", "lower(trim(host))")
+        return (
+            f"""sha256(concat('{{"v":2,"{key}":', to_json({subject})::VARCHAR, {middle}, {", ".join(rows)}, ']}}'))"""
+        )

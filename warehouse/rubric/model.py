@@ -2,9 +2,9 @@
 
 import hashlib
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
 SqlName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,63}$")]
@@ -13,6 +13,17 @@ Weight = Annotated[float, Field(ge=0, le=1e6, strict=True)]
 Score = Annotated[float, Field(ge=0, le=100, strict=True)]
 UrlPath = Annotated[str, Field(pattern=r"^/[^\s#\\]{0,500}$")]
 LevelNumber = Annotated[int, Field(ge=0, le=100)]
+
+# A package rubric is a site rubric with one tier, one scope and one profile, which its file need not declare.
+_ONLY = "all"
+PACKAGE_FIELDS: dict[str, Any] = {
+    "tiers": {_ONLY: 100},
+    "commercial": "false",
+    "scopes": {_ONLY: {"when": "true"}},
+    "detection": {"threshold": 0, "margin": 0, "fallback": _ONLY},
+    "profiles": {_ONLY: {}},
+}
+_PACKAGE_CHECK_FIELDS = {"tier": _ONLY, "reproduce": "sweepmark scan {target} --fresh"}
 
 
 class _Part(BaseModel):
@@ -28,6 +39,8 @@ class Rule(_Part):
     """The outcome."""
     na_reason: Literal["not_measured", "not_collected", "out_of_scope"] | None = None
     """Required with status na."""
+    gap_owner: Literal["publisher", "scanner", "ecosystem", "history"] | None = None
+    """With status na: whose gap it is. The publisher's if left out."""
     points: Annotated[float, Field(ge=0, le=1, strict=True)] | Sql | None = None
     """With status warn: the share earned, as a number or SQL. 0.5 if left out."""
     reason: Id
@@ -37,12 +50,12 @@ class Rule(_Part):
 
 
 class Check(_Part):
-    """One question about a site."""
+    """One question about a site or a package."""
 
     dimension: Id
     """One of the rubric's dimensions."""
     tier: Id
-    """One of the rubric's tiers."""
+    """One of the rubric's tiers. Sites only."""
     weight: Weight
     """Weight within its dimension and tier."""
     scope: str | list[Id] = "all"
@@ -60,13 +73,18 @@ class Check(_Part):
     observes: str = ""
     """What passes, and what is partial."""
     reproduce: str = "curl -sSiL {url}"
-    """Shell command. {url} becomes the URL of the first evidence, {origin} and {host} those of the site."""
+    """Shell command. {url} becomes the URL of the first evidence, {origin} and {host} those of the site.
+    For a package, {target} becomes its target."""
     fix: str = ""
     """What to ship."""
     reads: dict[SqlName, UrlPath] = {}
     """Binds each name to the final response to a plain GET of a path."""
     not_scored: SqlName | None = None
     """A fact that lists declared endpoints. Each becomes a "Not scored:" sentence."""
+    not_covered: list[Id] = []
+    """Ecosystems whose packages can never earn it. For them it is a gap, unless it fails and caps the score."""
+    caps_score: Score | None = None
+    """The most that a package can score if this check fails."""
     rules: Annotated[list[Rule], Field(min_length=1, max_length=100)]
     """The first that matches wins."""
 
@@ -147,8 +165,9 @@ class Rubric(_Part):
     """With the version, it makes the id: site@0.7."""
     version: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     """Text, so write it in quotes. Only a version that ends in -draft may change once it has scored a store."""
-    kind: Literal["site"] = "site"
-    """The kind of target that it scores."""
+    kind: Literal["site", "package"] = "site"
+    """The kind of target that it scores. A package rubric has no tiers, commercial, scopes, detection, profiles,
+    signals or levels."""
     description: str = ""
     """What this version is for. Not inherited."""
     changes: list[str] = []
@@ -177,6 +196,16 @@ class Rubric(_Part):
     """Levels by number."""
     checks: Annotated[dict[Id, Check], Field(min_length=1, max_length=300)]
     """Checks by id."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_package_rubric(cls, fields: Any) -> Any:
+        if not (isinstance(fields, dict) and fields.get("kind") == "package"):
+            return fields
+        if isinstance(checks := fields.get("checks"), dict):
+            checks = {name: _PACKAGE_CHECK_FIELDS | c if isinstance(c, dict) else c for name, c in checks.items()}
+            fields = fields | {"checks": checks}
+        return PACKAGE_FIELDS | fields
 
     @property
     def id(self) -> str:

@@ -9,17 +9,22 @@ import pyarrow as pa
 
 from warehouse.columns import FLAG, TEXT
 from warehouse.errors import did_you_mean
-from warehouse.rubric.compiler import SCAN_NAMES, CompiledRubric, compile_rubric
-from warehouse.rubric.model import Check, Rubric, RubricError
-from warehouse.site_facts import GROUP_OF_FACT
+from warehouse.package_facts import ECOSYSTEMS
+from warehouse.rubric.compiler import CompiledRubric, compile_rubric, fact_names
+from warehouse.rubric.model import PACKAGE_FIELDS, Check, Rubric, RubricError
 from warehouse.sql import first_line, open_sealed_database
 
 MAX_READ_PATHS = 20
-_TAKEN_NAMES = {*SCAN_NAMES, *GROUP_OF_FACT, "profile", "commercial"}
+_OTHER_KINDS_CHECK_FIELDS = {"site": ("not_covered", "caps_score"), "package": ("reads", "not_scored")}
 _NUMERIC_TYPES = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", "SMALLINT", "TINYINT")
 
 
 def validate(rubric: Rubric) -> None:
+    if rubric.kind == "package":
+        stated = rubric.model_dump(exclude_defaults=True)
+        for field in (*PACKAGE_FIELDS, "signals", "levels"):
+            if stated.get(field) != PACKAGE_FIELDS.get(field):
+                raise RubricError(field, "a package rubric has no use for it; remove it")
     _require("detection.fallback", "profile", [rubric.detection.fallback], rubric.profiles)
     for name, profile in rubric.profiles.items():
         _require(f"profiles.{name}.dimensions", "dimension", profile.dimensions, rubric.dimensions)
@@ -27,7 +32,8 @@ def validate(rubric: Rubric) -> None:
         for number, checks in profile.levels.items():
             _require(f"profiles.{name}.levels.{number}", "check", checks, rubric.checks)
         if not any(rubric.dimension_weights(name).values()):
-            raise RubricError(f"profiles.{name}", "every dimension weighs 0; give one a weight")
+            place = f"profiles.{name}" if rubric.kind == "site" else "dimensions"
+            raise RubricError(place, "every dimension weighs 0; give one a weight")
     for name, signal in rubric.signals.items():
         _require(f"signals.{name}.profile", "profile", [signal.profile], rubric.profiles)
     for number, level in rubric.levels.items():
@@ -37,13 +43,17 @@ def validate(rubric: Rubric) -> None:
         raise RubricError("tiers", "every pool is 0; give one some points")
     if "NA" in rubric.grades or min(grade.score for grade in rubric.grades.values()) > 0:
         raise RubricError("grades", "one grade must start at score 0, and none may be called NA")
-    for name in rubric.values.keys() & _TAKEN_NAMES:
+    for name in rubric.values.keys() & _taken_names(rubric):
         raise RubricError(f"values.{name}", "a fact has this name; choose another")
     if len(rubric.read_paths) > MAX_READ_PATHS:
         raise RubricError("checks", f"they read over {MAX_READ_PATHS} paths, which a scan has no requests for")
     for name, check in rubric.checks.items():
         _validate_check(rubric, f"checks.{name}", check)
     _validate_types(compile_rubric(rubric))
+
+
+def _taken_names(rubric: Rubric) -> set[str]:
+    return {*fact_names(rubric.kind), "profile", "commercial"}
 
 
 def _refuse_misspellings(rubric: Rubric) -> None:
@@ -71,6 +81,10 @@ def _require(place: str, what: str, names: Iterable[str], known: Collection[str]
 
 
 def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
+    for field in _OTHER_KINDS_CHECK_FIELDS[rubric.kind]:
+        if getattr(check, field) != Check.model_fields[field].default:
+            raise RubricError(f"{place}.{field}", f"a {rubric.kind} rubric has no use for it; remove it")
+    _require(f"{place}.not_covered", "ecosystem", check.not_covered, ECOSYSTEMS)
     _require(f"{place}.dimension", "dimension", [check.dimension], rubric.dimensions)
     _require(f"{place}.tier", "tier", [check.tier], rubric.tiers)
     if isinstance(check.scope, str):
@@ -78,9 +92,9 @@ def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
     else:
         _require(f"{place}.scope", "profile", check.scope, rubric.profiles)
     if check.not_scored:
-        endpoint_facts = [name for name in GROUP_OF_FACT if name.endswith("_endpoints")]
+        endpoint_facts = [name for name in fact_names(rubric.kind) if name.endswith("_endpoints")]
         _require(f"{place}.not_scored", "list of endpoints", [check.not_scored], endpoint_facts)
-    for name in check.reads.keys() & (_TAKEN_NAMES | rubric.values.keys()):
+    for name in check.reads.keys() & (_taken_names(rubric) | rubric.values.keys()):
         raise RubricError(f"{place}.reads.{name}", "a fact or value has this name; choose another")
     for position, rule in enumerate(check.rules):
         at = f"{place}.rules[{position}]"
@@ -88,6 +102,10 @@ def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
             raise RubricError(f"{at}.when", "the last rule must have no condition, and every other rule one")
         if (rule.status == "na") != (rule.na_reason is not None):
             raise RubricError(f"{at}.na_reason", "give it with status na, and only then")
+        if rubric.kind == "package" and rule.na_reason not in (None, "not_measured"):
+            raise RubricError(f"{at}.na_reason", "every check of a package counts; make it not_measured")
+        if rule.gap_owner and rule.na_reason in (None, "out_of_scope"):
+            raise RubricError(f"{at}.gap_owner", "only what could not be read is a gap; remove it")
         if rule.points is not None and rule.status != "warn":
             raise RubricError(f"{at}.points", "only a warn has points of its own; remove them")
 
