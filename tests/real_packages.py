@@ -1,0 +1,89 @@
+"""Four real servers and all that they depend on. `python -m tests.real_packages` fetches them, once, by name."""
+
+import fcntl
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.parent / ".real-packages"
+NPM = ("@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-filesystem")
+PYPI = ("mcp-server-time", "mcp-server-git")
+
+
+def _run(*command, cwd):
+    subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.DEVNULL, timeout=900)
+
+
+def _fetch_npm(into):
+    specs = set()
+    for name in NPM:
+        with tempfile.TemporaryDirectory() as project:
+            Path(project, "package.json").write_text("{}")
+            _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", name, cwd=project)
+            locked = json.loads(Path(project, "package-lock.json").read_bytes())["packages"]
+        for path, package in locked.items():
+            if path:
+                specs.add(f"{package.get('name') or path.rpartition('node_modules/')[2]}@{package['version']}")
+    _run("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error", *sorted(specs), cwd=into)
+
+
+def _fetch_pypi(into):
+    _run(sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", *PYPI, cwd=into)
+
+
+def fetch():
+    FOLDER.mkdir(exist_ok=True)
+    for name, fetch_into in (("pypi", _fetch_pypi), ("npm", _fetch_npm)):
+        if not (FOLDER / name).exists() and (name != "npm" or shutil.which("npm")):
+            with tempfile.TemporaryDirectory(dir=FOLDER) as partial:
+                (fetched := Path(partial, name)).mkdir()
+                fetch_into(fetched)
+                fetched.rename(FOLDER / name)
+
+
+def serve_real_packages(registries):
+    for tarball in sorted(FOLDER.glob("npm/*.tgz")):
+        registries.add_npm(tarball.read_bytes())
+    for wheel in sorted(FOLDER.glob("pypi/*.whl")):
+        registries.add_pypi(wheel.name, wheel.read_bytes())
+    registries.add_repository("modelcontextprotocol/servers", policy="SECURITY.md")
+
+
+@contextmanager
+def _once_per_run(tmp_path_factory, name):
+    """The workers of one pytest run share the parent of their folders."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if base.name.startswith("popen-") else base) / name
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
+def real_store(tmp_path_factory):
+    """A store whose sweep `real` holds the four, with a stand-in judge. Copy it before changing it."""
+    from tests.harness import CORPUS, program, run_process
+    from tests.registries import Registries
+
+    program("npm"), program("bwrap")
+    assert (FOLDER / "npm").is_dir(), "fetch the real packages first: python -m tests.real_packages"
+    with _once_per_run(tmp_path_factory, "real-packages") as folder:
+        if not (folder / "done").exists():
+            purls = [*(f"pkg:npm/{name}" for name in NPM), *(f"pkg:pypi/{name}" for name in PYPI)]
+            (folder / "servers.txt").write_text("\n".join(purls))
+            with Registries() as registries:
+                serve_real_packages(registries)
+                osv = {"osv": CORPUS / "advisories"} if CORPUS.is_dir() else {}
+                flags = ["--store", folder / "store", *registries.flags(judge=True, **osv)]
+                swept = run_process("sweep", folder / "servers.txt", "--name", "real", *flags)
+            assert swept.returncode == 0, swept.stderr
+            (folder / "done").touch()
+    return folder / "store"
+
+
+if __name__ == "__main__":
+    fetch()
