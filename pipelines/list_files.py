@@ -23,6 +23,7 @@ STANDARD_INPUT = "-"
 HEAD_LINES = 200
 _MAX_LINE_CHARS = 100_000
 _MAX_LINES_PER_ROW = 100
+_LINE_END = re.compile(r"\r\n|\r|\n")
 _SEPARATORS = ",\t;|"
 # Not comments: "#" as the name of a rank column, a header behind a "#", and a spreadsheet's error such as #N/A.
 _HEADER = r"(?i:(?:[\w ]*+[,;\t])*? ?(?:domain|host|origin|url)(?:[,;\t][\w ]*+)*+$)"
@@ -94,15 +95,25 @@ def _parquet_rows(content: bytes) -> Iterator[Row]:
 
 def _lines(text: str) -> Iterator[str]:
     """Lazily, since a list of a million lines would take several times the text's memory."""
-    return (match[1][:_MAX_LINE_CHARS] for match in re.finditer(r"([^\r\n]*+)(?:\r\n|\r|\n|$)", text))
+    start = 0
+    while start < len(text):
+        end = match.end() if (match := _LINE_END.search(text, start + 2**20)) else len(text)
+        block = text[start:end].replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+        yield from [line[:_MAX_LINE_CHARS] for line in block.split("\n")]
+        start = end
 
 
 def _text_rows(text: str) -> Iterator[Row]:
     separator = _separator(list(islice((line for line in _lines(text) if _has_content(line)), HEAD_LINES)))
+    # Nearly every line of a top list, and one that needs none of the care below.
+    plain = re.compile(r'(?!sep=)\w[^\s"]*+')
     numbered = enumerate(_lines(text), 1)
     pending: list[tuple[int, str]] = []
     while entry := pending.pop() if pending else next(numbered, None):
         number, line = entry
+        if plain.fullmatch(line):
+            yield number, line.split(separator)
+            continue
         if not _has_content(line):
             continue
         if separator and line.count('"') % 2 and re.search(rf'(^|{re.escape(separator)})\s*"', line):

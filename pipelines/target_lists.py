@@ -28,7 +28,9 @@ _CRUX_BUCKET = re.compile(r"[15]0{3,}")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4}")
 # Spreadsheets write 1.0, and R writes 1e+05.
 _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{0,15})?(?:[eE]\+?0?\d)?")
-_BATCH_ROWS = 50_000
+# A name that is in normal form already, as nearly all in a top list are. Parsing each would take several times as long.
+_PLAIN_SITE = re.compile(r"(?:https://)?(?!.{254})((?:(?!-)[a-z0-9-]{1,63}+(?<!-)\.)++[a-z]{2,63})")
+_BATCH_ROWS = 2000
 _MAX_COLUMNS_SEARCHED = 100
 _LISTED = pa.schema([field for field in TARGETS.schema if field.name not in ("sweep", "shard")])
 _REJECTED = pa.schema([field for field in REJECTED_LINES.schema if field.name != "sweep"])
@@ -61,7 +63,7 @@ class _Layout:
 
 def single_site(text: str) -> TargetList:
     site = require_site(text)
-    targets = pa.Table.from_pylist([_target_row(site, 1) | {"labels": []}], _LISTED)
+    targets = pa.table([[value] for value in (*_naming(text), 1, None, None, None, [])], _LISTED)
     return TargetList(None, hashlib.sha256(site.listed.encode()).hexdigest(), targets, _REJECTED.empty_table(), 0, 1)
 
 
@@ -70,7 +72,7 @@ def read_target_list(name: str) -> TargetList:
     rows = rows_of(content, name)
     head = list(islice(rows, HEAD_LINES))
     layout, first_data_row = _find_layout(head, name)
-    file_bucket = match[1] if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
+    file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
     rejected: list[dict[str, Any]] = []
     batches, listed = [], 0
     seen: set[str] = set()
@@ -81,16 +83,16 @@ def read_target_list(name: str) -> TargetList:
             # A lone cell is the target, in whichever column the other rows keep theirs.
             text = cells[layout.target] if layout.target < len(cells) else cells[0] if len(cells) == 1 else ""
             try:
-                site = parse_site(text)
+                naming = _naming(text)
             except InvalidTargetError as error:
                 shown = without_credentials(text or ",".join(cells))[:200]
                 rejected.append({"line": line, "text": shown, "reason": str(error) if text else "names no target"})
                 continue
-            row = _target_row(site, line)
-            if row["target_id"] not in seen:
-                seen.add(row["target_id"])
-                accepted.append(row | _other_columns(layout, cells, file_bucket))
-        batches.append(pa.RecordBatch.from_pylist(accepted, _LISTED))
+            if naming[2] not in seen:
+                seen.add(naming[2])
+                accepted.append((*naming, line, *_other_columns(layout, cells, file_bucket)))
+        if accepted:
+            batches.append(pa.record_batch(list(zip(*accepted, strict=True)), _LISTED))
     if not seen:
         example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
         raise UsageError(f"{name} names no valid site{example}; give one name or URL a line, or a domain column.")
@@ -104,23 +106,24 @@ def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
         yield chunk
 
 
-def _target_row(site: SiteTarget, line: int) -> dict[str, Any]:
-    return {"kind": "site", "target": site.listed, "target_id": site.id, "host": site.host, "line": line}
+def _naming(text: str) -> tuple[str, str, str, str]:
+    """The kind, the target as listed, its id and its host."""
+    if match := _PLAIN_SITE.fullmatch(text):
+        return "site", text, match[1], match[1]
+    site = parse_site(text)
+    return "site", site.listed, site.id, site.host
 
 
-def _other_columns(layout: _Layout, cells: list[str], file_bucket: str | None) -> dict[str, Any]:
+def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
+    """Rank, rank bucket, ecosystem and labels."""
     rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
     labels = {}
     if len(cells) > 1 + (rank is not None):
         names = layout.names + [f"column{n + 1}" for n in range(len(layout.names), len(cells))]
         used = (layout.target, layout.rank if rank is not None else None)
         labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used}
-    return {
-        "rank": None if layout.is_bucketed else rank,
-        "rank_bucket": rank if layout.is_bucketed else file_bucket and int(file_bucket),
-        "ecosystem": labels.pop("ecosystem", None),
-        "labels": list(labels.items()),
-    }
+    ranks = (None, rank) if layout.is_bucketed else (rank, file_bucket)
+    return *ranks, labels.pop("ecosystem", None), labels or ()
 
 
 def _rank(cell: str) -> int | None:

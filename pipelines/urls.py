@@ -87,7 +87,7 @@ def _suffixes() -> PublicSuffixList:
 
 
 def registrable_domain(host: str) -> str:
-    return host if is_address(host) else _suffixes().privatesuffix(host) or host
+    return host if host.count(".") < 2 or is_address(host) else _suffixes().privatesuffix(host) or host
 
 
 def public_suffix(host: str) -> str | None:

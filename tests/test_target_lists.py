@@ -167,6 +167,28 @@ def test_a_target_is_refused_or_its_stored_forms_read_back_the_same(text):
     assert parse_site(site.listed).id == parse_site(site.origins[0]).id == site.id
 
 
+LABELS = st.sampled_from(
+    ["a", "com", "COM", "x-y", "-x", "x-", "1", "0x7f", "a_b", "", "a" * 63, "a" * 64, "ü", "xn--tda"]
+)
+
+
+@given(
+    st.sampled_from(["", "https://", "http://"]),
+    st.lists(LABELS, min_size=1, max_size=6),
+    st.sampled_from(["\n", "\r", "\r\n"]),
+)
+def test_a_listed_name_reads_as_it_does_alone(tmp_path_factory, scheme, labels, line_end):
+    text, path = scheme + ".".join([*labels, "org"]), tmp_path_factory.getbasetemp() / "listed.csv"
+    path.write_bytes(line_end.join(["rank,domain", "1,first.test", f"2,{text}", ""]).encode())
+    listed = read_target_list(str(path)).targets.select(["target", "target_id", "host", "line"]).to_pylist()[1:]
+    try:
+        site = parse_site(text)
+    except InvalidTargetError:
+        assert listed == []
+    else:
+        assert listed == [{"target": text, "target_id": site.id, "host": site.host, "line": 3}]
+
+
 def test_exclusions(tmp_path):
     path = tmp_path / "out.txt"
     path.write_text(
