@@ -1,14 +1,13 @@
 """Reads the stored advisories of a tree: one finding for each package and advisory, aliases merged."""
 
 from collections import defaultdict
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from pipelines.documents.shapes import Json
 from pipelines.packages.advisories_names import Query, package_key
 from pipelines.packages.advisories_ranges import first_fix
 from pipelines.packages.advisories_records import is_malware, rating
-from pipelines.packages.trees import Tree
-from warehouse.gaps import READ
+from pipelines.packages.trees import Dependency, Tree
 
 
 class Hit(TypedDict):
@@ -20,8 +19,9 @@ class Hit(TypedDict):
 
 class AdvisoriesSeen(TypedDict):
     source: str | None
-    state: str
-    malware_state: str
+    gap: NotRequired[str]
+    detail: NotRequired[str]
+    has_malware_list: bool
     records: dict[str, Json]
     """By id, as they stood, less their prose and what they say of other packages."""
     hits: list[Hit]
@@ -30,21 +30,13 @@ class AdvisoriesSeen(TypedDict):
 
 
 class Finding(NamedTuple):
-    """A row of `advisories`, less the scan."""
-
     id: str
     aliases: list[str]
-    summary: str
-    modified: str
-    is_malware: bool
+    package: Dependency
     severity: str | None
     cvss: float | None
-    package: str
-    version: str
-    purl: str
     fixed: str | None
-    is_direct: bool
-    path: list[str]
+    summary: str
 
 
 def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[Finding]:
@@ -52,60 +44,68 @@ def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[Finding]:
     hits: dict[str, dict[str, list[Hit]]] = defaultdict(lambda: defaultdict(list))
     for hit in seen["hits"]:
         hits[hit["purl"]][groups[hit["id"]]].append(hit)
-    findings = []
-    for package in (tree.root, *tree.dependencies):
-        for group, its_hits in sorted(hits.pop(package.purl, {}).items()):
-            keys = {Query(*hit["query"]).key for hit in its_hits}
-            records = [about(seen["records"][name], keys) for name in sorted({hit["id"] for hit in its_hits})]
-            names = {name for record in records for name in _names(record)}
-            severity, cvss = rating(records)
-            blocks = [block for record in records for block in record["affected"]]
-            findings.append(
-                Finding(
-                    id=group,
-                    aliases=sorted(names - {group}),
-                    summary=next(filter(None, (record["summary"] for record in records)), ""),
-                    modified=max(record["modified"] for record in records),
-                    is_malware=is_malware(group),
-                    severity=severity,
-                    cvss=cvss,
-                    package=package.name,
-                    version=package.version,
-                    purl=package.purl,
-                    fixed=first_fix(blocks, Query(*its_hits[0]["query"]).version),
-                    is_direct=package.is_direct,
-                    path=list(package.path),
-                )
-            )
-    return findings
+    return [
+        _finding(group, package, its_hits, seen["records"])
+        for package in (tree.root, *tree.dependencies)
+        for group, its_hits in sorted(hits.pop(package.purl, {}).items())
+    ]
+
+
+def _finding(group: str, package: Dependency, hits: list[Hit], by_id: dict[str, Json]) -> Finding:
+    queries = [Query(*hit["query"]) for hit in hits]
+    records = [about(by_id[name], {query.key for query in queries}) for name in sorted({hit["id"] for hit in hits})]
+    aliases = sorted({name for record in records for name in _names(record)} - {group})
+    fixed = first_fix([block for record in records for block in record["affected"]], queries[0].version)
+    summary = next(filter(None, (record["summary"] for record in records)), "")
+    return Finding(group, aliases, package, *rating(records), fixed, summary)
 
 
 def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
-    """The `advisories` and `malware` groups. An advisory that touches several packages counts once, at its dearest."""
-    dearest: dict[str, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.fixed is None, not finding.is_direct)):
-        if not finding.is_malware:
-            dearest.setdefault(finding.id, finding)
-    return {
-        "advisories_state": seen["state"],
-        "advisories_source": seen["source"],
-        "advisories_found": [
-            _only(finding, "id", "package", "version", "severity", "fixed", "is_direct", "path")
-            for finding in dearest.values()
-        ],
-        "advisories_unchecked": len(seen["unchecked"]) if seen["state"] == READ else None,
-        "malware_state": seen["malware_state"],
-        "malware_found": [_only(found, "id", "package", "version", "path") for found in findings if found.is_malware],
-    }
+    """An advisory that touches several packages counts once, where it weighs most."""
+    heaviest: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: (finding.fixed is None, not finding.package.is_direct)):
+        if not is_malware(finding.id):
+            heaviest.setdefault(finding.id, finding)
+    found = [
+        _place(finding) | {"severity": finding.severity, "fixed": finding.fixed, "is_direct": finding.package.is_direct}
+        for finding in heaviest.values()
+    ]
+    return {"source": seen["source"], "found": found, "unchecked": len(seen["unchecked"])}
+
+
+def malware_facts(findings: list[Finding]) -> Json:
+    return {"found": [_place(finding) for finding in findings if is_malware(finding.id)]}
+
+
+def _place(finding: Finding) -> Json:
+    package = finding.package
+    return {"id": finding.id, "package": package.name, "version": package.version, "path": list(package.path)}
+
+
+def advisory_rows(findings: list[Finding], *, graded: bool) -> list[Json]:
+    return [
+        {
+            "advisory_id": finding.id,
+            "aliases": finding.aliases,
+            "ecosystem": finding.package.ecosystem,
+            "name": finding.package.name,
+            "version": finding.package.version,
+            "direct": finding.package.is_direct,
+            "path": list(finding.package.path),
+            "malware": is_malware(finding.id),
+            "severity": finding.severity,
+            "cvss": finding.cvss,
+            "fixed_in": finding.fixed,
+            "graded": graded,
+            "summary": finding.summary,
+        }
+        for finding in findings
+    ]
 
 
 def about(record: Json, keys: set[tuple[str, str]]) -> Json:
     """The record, less what it says of other packages."""
     return record | {"affected": [block for block in record["affected"] if package_key(**block["package"]) in keys]}
-
-
-def _only(finding: Finding, *fields: str) -> Json:
-    return {field: getattr(finding, field) for field in fields}
 
 
 def _names(record: Json) -> list[str]:

@@ -1,10 +1,9 @@
 """Reads stored attestations: who signed each, and whether it binds this artifact to the declared repository."""
 
-from typing import Literal, TypedDict
-
-from yarl import URL
+from typing import Literal, NotRequired, TypedDict
 
 from pipelines.documents.shapes import Json
+from pipelines.packages.repositories import repository_url
 
 CI_ISSUERS = ("https://token.actions.githubusercontent.com", "https://gitlab.com")
 _BUILD_PREDICATES = ("https://slsa.dev/provenance/", "https://docs.pypi.org/attestations/publish/v1")
@@ -32,7 +31,8 @@ class Attestation(TypedDict):
 
 
 class ProvenanceSeen(TypedDict):
-    state: str
+    gap: NotRequired[str]
+    detail: NotRequired[str]
     digests: list[str]
     """Those of the artifact that we downloaded, each as algorithm:hex."""
     attestations: list[Attestation]
@@ -43,15 +43,8 @@ def is_build_predicate(predicate_type: str) -> bool:
 
 
 def same_repository(signer: str | None, declared: str | None) -> bool:
-    """The declared address may go on to a folder of the repository."""
-    if not signer or not declared:
-        return False
-    try:
-        signed, named = URL(signer.lower()), URL(declared.lower())
-    except ValueError:
-        return False
-    path = named.path.rstrip("/").removesuffix(".git")
-    return signed.host == (named.host or "").removeprefix("www.") and f"{path}/".startswith(f"{signed.path}/")
+    signed, named = repository_url(signer or ""), repository_url(declared or "")
+    return signed is not None and named is not None and signed.lower() == named.lower()
 
 
 def binding(signature: Signature, digests: list[str], repository: str | None) -> Json:
@@ -66,10 +59,10 @@ def binding(signature: Signature, digests: list[str], repository: str | None) ->
 
 
 def provenance_facts(seen: ProvenanceSeen, repository: str | None) -> Json:
-    """The `provenance` group. `repository` is the URL that the package declares."""
+    """`repository` is the one that the package declares."""
     attestations = [
         {"predicate_type": attestation["predicate_type"]}
         | binding(attestation["signature"], seen["digests"], repository)
         for attestation in seen["attestations"]
     ]
-    return {"provenance_state": seen["state"], "provenance_attestations": attestations}
+    return {"attestations": attestations}

@@ -1,11 +1,10 @@
 """An image's dependency tree, from the SBOMs that its publisher attached."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
-from pipelines.documents.shapes import Json
 from pipelines.packages.provenance import CI_ISSUERS, Signature, binding
 from pipelines.packages.sbom_formats import Listed
-from pipelines.packages.trees import Dependency, Tree, tree_facts
+from pipelines.packages.trees import Dependency, Tree
 
 _LONGEST_PATH = 32
 
@@ -20,7 +19,8 @@ class Sbom(TypedDict):
 
 
 class SbomsSeen(TypedDict):
-    state: str
+    gap: NotRequired[str]
+    detail: NotRequired[str]
     name: str
     digests: list[str]
     """The image's: that of its index if it has one, then that of the platform's manifest."""
@@ -29,10 +29,8 @@ class SbomsSeen(TypedDict):
     """Attachments that may be SBOMs and could not be read, each with the reason."""
 
 
-def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree | None:
+def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree:
     """All that the signed SBOMs list or, if there is none, all that the others do."""
-    if not seen["sboms"]:
-        return None
     name, digest = seen["name"], seen["digests"][0]
     root = Dependency("oci", name, digest, f"pkg:oci/{name.rpartition('/')[2]}@{digest}", (f"{name}@{digest}",))
     dependencies: dict[object, Dependency] = {}
@@ -49,16 +47,12 @@ def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree | None:
     return Tree("sbom", root, tuple(dependencies.values()), tuple(seen["unread"]))
 
 
-def sbom_facts(seen: SbomsSeen, repository: str | None) -> Json:
-    """The `tree` group. is_signed is None if all that stands in the way is a signature that we cannot check."""
-    tree = sbom_tree(seen, repository)
-    if tree is None:
-        return {"tree_state": seen["state"], "tree_unresolved": seen["unread"]}
-    is_signed: bool | None = bool(_signed(seen, repository))
-    if not is_signed and any(s["signature"] and s["signature"]["status"] == "unsupported" for s in seen["sboms"]):
-        is_signed = None
-    facts = tree_facts(tree) | {"state": seen["state"], "is_signed": is_signed}
-    return {f"tree_{name}": value for name, value in facts.items()}
+def is_signed(seen: SbomsSeen, repository: str | None) -> bool | None:
+    """Whether CI signed an SBOM, from this repository and over this image. None if we cannot check a signature."""
+    if _signed(seen, repository):
+        return True
+    statuses = {sbom["signature"]["status"] for sbom in seen["sboms"] if sbom["signature"]}
+    return None if "unsupported" in statuses else False
 
 
 def _signed(seen: SbomsSeen, repository: str | None) -> list[Sbom]:
