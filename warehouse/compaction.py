@@ -31,7 +31,8 @@ def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
     by_version: dict[int | None, list[DataFile]] = {}
     for scans in folder.files(SCAN_ATTEMPTS.name):
         facts = folder.files(folder.kind.facts.name, scans.group)
-        if len(facts) == 1 and scans.rows < SCANS_PER_FILE // 2:
+        has_bodies = bool(folder.files(BODIES.name, scans.group))
+        if len(facts) == 1 and has_bodies and scans.rows < SCANS_PER_FILE // 2:
             by_version.setdefault(facts[0].extractor_version, []).append(scans)
     for candidates in by_version.values():
         runs: list[list[DataFile]] = [[]]

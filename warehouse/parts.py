@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.columns import Table
+from warehouse.errors import UsageError
 from warehouse.sweep_folder import SweepFolder
 
 
@@ -33,8 +34,9 @@ class RowStream:
 
     @classmethod
     def of(cls, folder: SweepFolder, group: str | None, table: Table, schema: pa.Schema) -> "RowStream":
-        (file,) = folder.files(table.name, group)
-        return cls(folder.batches(file, schema), schema)
+        if not (files := folder.files(table.name, group)):
+            raise UsageError(f"This copy of sweep {folder.name} was exported without {table.name}; use a whole one.")
+        return cls(folder.batches(files[0], schema), schema)
 
     def take(self, count: int) -> pa.Table:
         taken = []

@@ -118,7 +118,7 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile)
         return
     requests = RowStream.of(folder, facts_file.group, REQUESTS, select(REQUESTS, REQUEST_COLUMNS))
     needs_bodies = any(map(compiled.needs_text, compiled.reads))
-    bodies = RowStream.of(folder, facts_file.group, BODIES, BODIES.schema)
+    bodies = RowStream.of(folder, facts_file.group, BODIES, BODIES.schema) if needs_bodies else None
     for part_id, rows in scans.parts():
-        part_bodies = bodies.take_part(part_id) if needs_bodies else BODIES.schema.empty_table()
+        part_bodies = bodies.take_part(part_id) if bodies else BODIES.schema.empty_table()
         yield from with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies)
