@@ -1,0 +1,123 @@
+"""The render spider: the homepage as the scan would ask for it, and then whatever the browser wants for it."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, TypeVar
+
+from crawler.bodies import BodySpool
+from crawler.fetcher import Fetcher, Worker
+from crawler.lookout import Lookout
+from crawler.render.browser import Browser
+from crawler.render.proxy import open_proxy
+from crawler.spider import Scanner, ScanSpider
+from pipelines.observations import ACCEPT_ANY, Ask, Exchange, Scan
+from pipelines.site.answers import ExchangeLog, Needed
+from pipelines.site.site import Site
+from pipelines.targets import parse_site
+from pipelines.urls import normal_url, origin_of
+
+# Bundles of scripts are often over the scan's own cap.
+RESOURCE_CAP = 8 * 2**20
+MAX_URLS = 200
+_MAX_REFUSED_URL_CHARS = 500
+# Without these, servers do not allow a page to read from another origin.
+_PASSED_HEADERS = ("origin", "referer")
+
+T = TypeVar("T")
+
+
+class RenderSpider(ScanSpider):
+    name = "renders"
+
+    @asynccontextmanager
+    async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
+        idle = [Browser() for _ in range(self.scans_at_once)]
+        try:
+            yield Lookout(worker, self.parts.folder, partial(_render_site, idle, worker)).scan
+        finally:
+            for browser in idle:
+                browser.close()
+
+
+async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]) -> Scan:
+    """The result's row is the scan's, with the columns of `renders` added."""
+    row = scan | {"rendered_at": datetime.now(UTC)}
+    site = Site(parse_site(scan["target"]), ExchangeLog(live=True), [])
+    visit, browser = _Visit(worker, site), idle.pop()
+    try:
+        return Scan(row | await visit.render(browser) | visit.account(), site.log.exchanges, {}, {}, lambda: None)
+    finally:
+        idle.append(browser)
+        await visit.close()
+
+
+class _Visit:
+    def __init__(self, worker: Worker, site: Site) -> None:
+        self._worker = worker
+        self._site = site
+        self._spool = BodySpool()
+        self._fetcher = Fetcher(worker, site, self._spool)
+        self._robots_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._wanted: set[str] = set()
+        self._refusals: dict[str, str] = {}
+
+    async def render(self, browser: Browser) -> dict[str, Any]:
+        site = self._site
+        home = await self._fetched(lambda: site.home)
+        if site.homepage is None:
+            return {"state": home.gap or "not_a_page"}
+        async with open_proxy(self._relay) as proxy:
+            seconds = self._worker.settings.limits.scan_seconds
+            shown = await browser.show(home.final.url, proxy, self._worker.user_agent, seconds)
+        if shown["state"] == "read":
+            given = {name for item in site.homepage.data.items for name in item.types}
+            shown["words_gained"] = shown["words"] - site.homepage.text.words
+            shown["schema_types_gained"] = [name for name in shown["schema_types"] if name not in given]
+        return shown
+
+    def account(self) -> dict[str, Any]:
+        return {
+            "requests": sum(exchange.sent for exchange in self._site.log.exchanges),
+            "refusals": [{"url": url, "reason": reason} for url, reason in sorted(self._refusals.items())],
+        }
+
+    async def close(self) -> None:
+        await self._fetcher.close()
+        self._spool.close()
+
+    async def _relay(self, method: str, address: str, headers: dict[str, str]) -> Exchange | None:
+        if (url := normal_url(address)) is None:
+            return self._refuse(address, "address_refused")
+        if method != "GET" or "upgrade" in headers:
+            return self._refuse(url, "not_a_get")
+        # The fetcher's cap is on what it sends. This one bounds lookups and refusals too.
+        if len(self._wanted) >= MAX_URLS and url not in self._wanted:
+            return self._refuse(url, "request_cap")
+        self._wanted.add(url)
+        passed = tuple((name.title(), headers[name]) for name in _PASSED_HEADERS if name in headers)
+        ask = Ask(url, "render", headers.get("accept", ACCEPT_ANY), RESOURCE_CAP, skip_stream=True, headers=passed)
+        async with self._robots_locks[origin_of(url)]:
+            await self._fetched(lambda: self._site.robots_at(origin_of(url)))
+        if ask not in self._site.log:
+            await self._fetcher.fetch([ask])
+        # The browser follows a redirect itself, and so comes back here with it.
+        (answer,) = self._site.log.follow([ask], may_ask=False)
+        exchange = answer.hops[0]
+        # As in the scan, a long homepage is judged by what was read.
+        is_cut = exchange.truncated and exchange is not self._site.home.final
+        return self._refuse(url, exchange.error or "truncated") if exchange.error or is_cut else exchange
+
+    def _refuse(self, url: str, reason: str) -> None:
+        if len(self._refusals) < MAX_URLS:
+            self._refusals[url[:_MAX_REFUSED_URL_CHARS]] = reason
+
+    async def _fetched(self, read: Callable[[], T]) -> T:
+        while True:
+            try:
+                return read()
+            except Needed as needed:
+                await self._fetcher.fetch(needed.asks)
