@@ -25,6 +25,8 @@ _SHIPPED_ROOT = "_store/https%3A%2F%2Ftuf-repo-cdn.sigstore.dev/trusted_root.jso
 _IN_TOTO = "application/vnd.in-toto+json"
 _LOG_ENTRIES = (("dsse", "0.0.1"), ("hashedrekord", "0.0.2"))
 _ISSUER, _REPOSITORY, _WORKFLOW = (f"1.3.6.1.4.1.57264.1.{number}" for number in (8, 12, 18))
+# The library reads no entry without a proof. This one would fail if it were ever checked.
+_NO_PROOF = {"logIndex": "0", "rootHash": "", "treeSize": "1", "hashes": [], "checkpoint": {"envelope": ""}}
 
 # It warns on stderr about the shape of other people's bundles.
 logging.getLogger("sigstore").setLevel(logging.ERROR)
@@ -130,13 +132,7 @@ def _from_cosign(served: Json) -> Bundle:
         "kindVersion": {"kind": body["kind"], "version": body["apiVersion"]},
         "integratedTime": str(logged["integratedTime"]),
         "inclusionPromise": {"signedEntryTimestamp": promise["SignedEntryTimestamp"]},
-        "inclusionProof": {
-            "logIndex": "0",
-            "rootHash": "",
-            "treeSize": "0",
-            "hashes": [],
-            "checkpoint": {"envelope": ""},
-        },
+        "inclusionProof": _NO_PROOF,
         "canonicalizedBody": logged["body"],
     }
     material = {
