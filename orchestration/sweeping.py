@@ -9,6 +9,7 @@ from typing import Any
 from crawler.settings import NetworkSettings
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
 from orchestration.progress import Advance, Stage, no_progress
+from orchestration.rendering import render_sweep, unrendered
 from orchestration.retrying import Retry, next_retry
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
@@ -28,11 +29,15 @@ def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[dict[
     target_id = request.listing.targets["target_id"][0].as_py()
     reused = None if fresh else reusable_scan(store, target_id, request.profile)
     if (scan := reused) is None:
-        name = f"scan-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+        name = single_scan_name()
         run_sweep(store, name, request)
         scan = latest_scan(store, target_id, sweep=name)
         assert scan
     return make_record(store, scan, request.rubrics[0]), reused is not None
+
+
+def single_scan_name() -> str:
+    return f"scan-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
 
 
 def require_contact(request: SweepRequest) -> None:
@@ -52,7 +57,9 @@ def run_sweep(
     *,
     retry_unmeasured: bool = False,
     render: bool = False,
+    publish: bool = True,
 ) -> None:
+    """Without `publish`, the caller rewrites warehouse.duckdb, which it can then do once for many new sweeps."""
     folder = store.folder(name)
     with folder.running():
         begin_sweep(store, folder, request)
@@ -66,9 +73,11 @@ def run_sweep(
                 _scan(store, folder, gentle.network, workers, stage("Retrying", 0, len(retry.lines)), retry)
             if unscanned(folder):
                 raise UsageError(f"Sweep {name} ended with targets unscanned; run the command again to resume.")
+            if render and (due := unrendered(folder)):
+                render_sweep(folder, request.network, stage("Rendering", 0, due), workers=workers)
             compact_sweep(folder)
             score_sweep(store, folder, request.rubrics, stage)
-            finish_sweep(store, folder)
+            finish_sweep(store, folder, publish=publish)
         except BaseException:
             # Shows what was committed. On a full disk, the first error is the one to report.
             with suppress(Exception):
@@ -122,10 +131,11 @@ def score_sweep(store: Store, folder: SweepFolder, rubrics: list[Rubric], stage:
             score_sweeps(store, [folder], rubric, stage(f"Scoring {rubric.id}", 0, folder.description()["planned"]))
 
 
-def finish_sweep(store: Store, folder: SweepFolder) -> None:
+def finish_sweep(store: Store, folder: SweepFolder, *, publish: bool = True) -> None:
     if (description := folder.description())["finished_at"] is None:
         with folder.writing():
             folder.describe(description | {"finished_at": datetime.now(UTC)})
-    # The views move to the merged files before the old ones go.
-    write_warehouse(store)
+    if publish:
+        # The views move to the merged files before the old ones go.
+        write_warehouse(store)
     folder.discard_uncommitted()

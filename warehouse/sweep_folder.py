@@ -132,6 +132,23 @@ class SweepFolder:
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
         return [file for file in self._files.values() if file.table == table and group in (None, file.group)]
 
+    def all_files(self, group: str | None = None) -> list[DataFile]:
+        """Given a group, leaves out the files of the other groups."""
+        return [file for file in self._files.values() if group is None or file.group in (None, group)]
+
+    def group_of(self, scan_id: str, part_id: str | None) -> str | None:
+        """The group of files that holds a scan. A part is a group of its own until it is merged."""
+        files = self.files(SCAN_ATTEMPTS.name)
+        if len(files) == 1:
+            return files[0].group
+        if part_id and self.files(SCAN_ATTEMPTS.name, part_id):
+            return part_id
+        ids = pa.schema([SCAN_ATTEMPTS.schema.field("scan_id")])
+        for file in files:
+            if any(batch["scan_id"].index(scan_id).as_py() >= 0 for batch in self.batches(file, ids)):
+                return file.group
+        return None
+
     @cached_property
     def kind(self) -> TargetKind:
         return KINDS[self.description()["kind"] or "site"]

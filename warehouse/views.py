@@ -1,15 +1,17 @@
 """The views over a store: in memory for `connect`, and in warehouse.duckdb for any DuckDB client."""
 
 import glob
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import pyarrow as pa
 
 from warehouse import tables
-from warehouse.columns import Table, sql_type
+from warehouse.columns import FLAG, INTEGER, NUMBER, Table, sql_type
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
 from warehouse.kinds import KINDS
@@ -20,9 +22,10 @@ from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, identifier, literal, open_database
 from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder
+from warehouse.sweep_folder import DataFile
 
 WAREHOUSE_FILE = "warehouse.duckdb"
+_PARQUET_END = b"PAR1"
 _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
 _PART_TABLES = dict.fromkeys(table for kind in KINDS.values() for table in kind.part_tables)
 _STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REJECTED_LINES, *_PART_TABLES, RENDERS)
@@ -31,12 +34,18 @@ VIEWS = (
     *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
     *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS),
 )
+_Files = list[tuple[str, DataFile]]
 
 
-def connect(store: Store, only: Iterable[Table] = VIEWS, sweep: str | None = None) -> duckdb.DuckDBPyConnection:
-    """Views of what is committed now. Their paths are absolute, so the working directory plays no part."""
+def connect(
+    store: Store, only: Iterable[Table] = VIEWS, sweep: str | None = None, group: str | None = None
+) -> duckdb.DuckDBPyConnection:
+    """Views of what is committed now, in all or in one sweep, and there in all parts or in one group of files.
+
+    Their paths are absolute, so the working directory plays no part.
+    """
     connection = open_database()
-    _create_views(connection, store, sweep, f"{store.root}/", set(only))
+    _create_views(connection, store, f"{store.root}/", set(only), sweep, group)
     return connection
 
 
@@ -54,7 +63,7 @@ def _replace_warehouse(store: Store, path: Path) -> None:
         Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
             connection.execute(f"SET file_search_path = {literal(links)}")
-            _create_views(connection, store, None, "", set(VIEWS))
+            _create_views(connection, store, "", set(VIEWS))
             for view in VIEWS:
                 _comment(connection, view)
         sync(scratch)
@@ -64,40 +73,57 @@ def _replace_warehouse(store: Store, path: Path) -> None:
 
 
 def _create_views(
-    connection: duckdb.DuckDBPyConnection, store: Store, sweep: str | None, prefix: str, wanted: set[Table]
+    connection: duckdb.DuckDBPyConnection,
+    store: Store,
+    prefix: str,
+    wanted: set[Table],
+    sweep: str | None = None,
+    group: str | None = None,
 ) -> None:
     """Another command may replace a file just after we listed it, so a failure is final only if nothing changed."""
     failed = None
     while True:
-        selects = _selects(store, [store.sweep(sweep)] if sweep else store.sweeps(), prefix)
+        folders = [store.sweep(sweep)] if sweep else store.sweeps()
+        files = [(folder.name, file) for folder in folders for file in folder.all_files(group)]
         try:
-            for view in filter(wanted.__contains__, selects):
-                connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects[view])}")
+            _check_whole(store, files, {view.name for view in wanted})
+            for view, selects in _selects(store, files, prefix).items():
+                if view in wanted:
+                    connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects)}")
             return
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
-            if selects == failed:
+        except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
+            if files == failed:
                 raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
-            failed = selects
+            failed = files
 
 
-def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Table, list[str]]:
+def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
+    """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long."""
+    for path in (f"{store.root}/sweeps/{sweep}/{file.path}" for sweep, file in files if file.table in table_names):
+        with open(path, "rb", buffering=0) as parquet:  # noqa: PTH123 - a Path for each file doubles the time
+            parquet.seek(max(0, parquet.seek(0, os.SEEK_END) - len(_PARQUET_END)))
+            if parquet.read() != _PARQUET_END:
+                raise OSError(f"{path} is cut short")
+
+
+def _selects(store: Store, files: _Files, prefix: str) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     score_paths: dict[str, list[str]] = defaultdict(list)
-    for folder in folders:
-        for table in _STORED_TABLES:
-            paths[table.name] += [f"{prefix}sweeps/{folder.name}/{file.path}" for file in folder.files(table.name)]
-        for file in folder.files(tables.SCORES.name):
-            score_paths[str(file.rubric_hash)].append(f"{prefix}sweeps/{folder.name}/{file.path}")
-    scored = [(store.rubric(content_hash), parquet_sql(files)) for content_hash, files in score_paths.items()]
+    for sweep, file in files:
+        (score_paths[file.rubric_hash] if file.rubric_hash else paths[file.table]).append(
+            f"{prefix}sweeps/{sweep}/{file.path}"
+        )
+    rubrics = {store.rubric(content_hash): scores for content_hash, scores in score_paths.items()}
+    scored = [(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
 
     current = ", ".join(literal(each) for kind in KINDS for each in shipped_ids(kind)[-1:])
-    # By pattern, since a file lacks the columns that were added after it was written.
-    score_columns = f"COLUMNS('^({'|'.join(tables.SCORES.schema.names)})$')"
+    score_columns = ", ".join(map(identifier, tables.SCORES.schema.names))
     selects = {
-        table: [f"FROM {parquet_sql(paths[table.name])}"] if paths[table.name] else [] for table in _STORED_TABLES
+        table: [f"FROM {parquet_sql(paths[table.name], table.schema)}"] if paths[table.name] else []
+        for table in _STORED_TABLES
     }
     selects |= {
         tables.SCANS: [
@@ -113,17 +139,32 @@ def _selects(store: Store, folders: list[SweepFolder], prefix: str) -> dict[Tabl
         tables.OUTCOMES: per_rubric(_outcomes),
         tables.DIMENSION_SCORES: per_rubric(_dimension_scores),
         tables.PROFILE_SIGNALS: [_signals(rubric, source) for rubric, source in scored if rubric.signals],
-        tables.CHECKS: list(
-            map(_checks, store.newest_rubrics(f for each in folders for f in each.files(tables.SCORES.name)))
-        ),
+        tables.CHECKS: list(map(_checks, store.newest_rubrics(file for _, file in files if file.rubric_hash))),
     }
     return selects
 
 
-def parquet_sql(paths: Iterable[str | Path]) -> str:
-    """DuckDB takes each path as a pattern, so wildcards in it are escaped."""
+def scores_schema(rubric: Rubric) -> pa.Schema:
+    """The columns of a file of scores."""
+    wide = (
+        ("check", rubric.checks, INTEGER),
+        ("dimension", rubric.dimensions, NUMBER),
+        ("signal", rubric.signals, FLAG),
+    )
+    fields = [(f"{prefix}:{name}", arrow_type) for prefix, names, arrow_type in wide for name in names]
+    return pa.schema([*tables.SCORES.schema, *fields])
+
+
+def parquet_sql(paths: Iterable[str | Path], schema: pa.Schema | None = None) -> str:
+    """With a schema, DuckDB opens no file before it reads it, and a column that a file lacks is NULL."""
+    # DuckDB takes each path as a pattern.
     patterns = (literal(glob.escape(str(path))) for path in paths)
-    return f"read_parquet([{', '.join(patterns)}], union_by_name = true, hive_partitioning = false)"
+    fields = ", ".join(
+        f"{literal(each.name)}: {{name: {literal(each.name)}, type: '{sql_type(each.type)}', default_value: NULL}}"
+        for each in schema or ()
+    )
+    columns = f"schema = MAP {{{fields}}}" if fields else "union_by_name = true"
+    return f"read_parquet([{', '.join(patterns)}], {columns}, hive_partitioning = false)"
 
 
 def _typed(view: Table, selects: list[str]) -> str:
