@@ -42,7 +42,7 @@ FACT_GROUPS = (
         source=(TEXT, "What it came from: resolver, bundle (what the artifact ships) or sbom."),
         packages=(INTEGER, "Dependencies, direct and transitive, less the package itself."),
         unresolved=(TEXTS, "What could not be resolved. Any entry makes the tree partial."),
-        is_signed=(FLAG, "Of an SBOM: it was signed in CI from the declared repository, over this image's digest."),
+        is_signed=(FLAG, "Of an SBOM: CI signed it for this image and repository. NULL if that cannot be verified."),
     ),
     fact_group(
         "health",
@@ -115,7 +115,7 @@ FACT_GROUPS = (
         with_parameters=(INTEGER, "Tools that take parameters."),
         with_examples=(INTEGER, "Those of them that give an example."),
         with_output_schema=(INTEGER, "Tools that declare an output schema."),
-        invalid=(TEXTS, "Tools without a name of their own, or whose input schema is no JSON Schema of an object."),
+        invalid=(TEXTS, "Tools without a name of their own, an input schema of an object, or valid JSON Schemas."),
         irreversible=(TEXTS, "Tools whose name, description or annotations speak of something irreversible."),
         unannotated=(TEXTS, "Those of them that declare neither destructiveHint nor readOnlyHint."),
         ui_templates=(INTEGER, "Tools that name a UI template."),

@@ -139,7 +139,15 @@ checks:
       that if transitive. A partial tree gets 0.5 at most. An image needs an SBOM signed from its own repository.
     fix: Raise each range that is named to its fixed version, and publish. For an image, attach an SBOM signed in CI.
     rules:
-      - when: tree_state = 'read' AND tree_source = 'sbom' AND tree_is_signed IS NOT true
+      - when: tree_state = 'read' AND tree_source = 'sbom' AND tree_is_signed IS NULL
+        status: na
+        na_reason: not_measured
+        gap_owner: scanner
+        reason: unsupported_signature
+        detail: >-
+          The SBOM is signed in a format that this scanner cannot verify. Advisories against it, not graded:
+          {len(advisories_found)}.
+      - when: tree_state = 'read' AND tree_source = 'sbom' AND NOT tree_is_signed
         status: na
         na_reason: not_measured
         reason: unsigned_sbom

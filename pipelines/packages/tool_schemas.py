@@ -1,0 +1,77 @@
+"""Walks a tool's JSON Schema, which may be of any shape, and may refer to itself."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+from urllib.parse import unquote
+
+from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
+
+MAX_BRANCHES = 100
+_MAX_PATH = 200
+_COMBINATORS = ("allOf", "anyOf", "oneOf")
+_NESTED = ("items", "prefixItems", "additionalProperties", "then", "else", *_COMBINATORS)
+
+
+def referred(schema: Json, root: Json) -> Json | None:
+    """What its $ref points to within the same document. Nothing is ever fetched."""
+    reference = schema.get("$ref")
+    if not (isinstance(reference, str) and re.match("#(/|$)", reference)):
+        return None
+    node: Any = root
+    for step in unquote(reference).split("/")[1:]:
+        if isinstance(node, list) and re.fullmatch("[0-9]{1,9}", step) and int(step) < len(node):
+            node = node[int(step)]
+        else:
+            node = mapping(node).get(step.replace("~1", "/").replace("~0", "~"))
+    return node if isinstance(node, dict) else None
+
+
+def subschemas(root: Json) -> Iterator[tuple[str, Json]]:
+    """Each schema that an argument can meet, with its parameter's path. One that is shared comes once."""
+    waiting, seen = deque([("", root)]), {id(root)}
+    while waiting:
+        path, schema = waiting.popleft()
+        yield path, schema
+        children = [(joined(path, name), child) for name, child in mapping(schema.get("properties")).items()]
+        children += [(path, child) for keyword in _NESTED for child in one_or_many(schema.get(keyword))]
+        children += [(path, child) for child in mapping(schema.get("patternProperties")).values()]
+        for child_path, child in (*children, (path, referred(schema, root))):
+            if isinstance(child, dict) and id(child) not in seen:
+                seen.add(id(child))
+                waiting.append((child_path, child))
+
+
+def joined(path: str, name: str) -> str:
+    return (f"{path}.{name}" if path else name)[:_MAX_PATH]
+
+
+def faces(schema: Json, root: Json) -> Iterator[Json]:
+    """The schema, and those that speak of the same value through $ref or a combinator."""
+    found = [schema]
+    for each in islice(found, MAX_BRANCHES):
+        yield each
+        found += filter(None, [referred(each, root)])
+        found += (branch for keyword in _COMBINATORS for branch in mappings(items(each.get(keyword))[:MAX_BRANCHES]))
+
+
+def is_schema(schema: Any) -> bool:
+    try:
+        return isinstance(schema, dict) and bool(_meta_validator().is_valid(schema))
+    except RecursionError:
+        return False
+
+
+@cache
+def _meta_validator() -> Any:
+    """Servers write draft 7 or 2020-12, often without saying which, so this takes the keywords of both."""
+    from jsonschema import Draft7Validator
+
+    meta = {key: value for key, value in Draft7Validator.META_SCHEMA.items() if key != "$id"}
+    known = meta["properties"]
+    return Draft7Validator(
+        meta | {"properties": known | {"$defs": known["definitions"], "prefixItems": known["allOf"]}}
+    )
