@@ -1,0 +1,1 @@
+"""Signed verdicts: keys, DSSE envelopes, and the statements that they carry."""

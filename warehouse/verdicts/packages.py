@@ -1,0 +1,82 @@
+"""Turns the outcomes of package scans into what a verdict or a SARIF log is made of."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import pyarrow as pa
+
+from warehouse.gaps import GAPS, READ, package_gap_owner
+from warehouse.records import outcomes_of
+from warehouse.rubric.loading import load_rubric
+from warehouse.rubric.model import Rubric
+from warehouse.verdicts.issuing import (
+    RULES_FOLDER,
+    Assessed,
+    Found,
+    Unobserved,
+    marker_found,
+    observed_at,
+    verdict_rules,
+)
+from warehouse.verdicts.steps import Json
+
+
+@cache
+def package_checks() -> Rubric:
+    return load_rubric(str(RULES_FOLDER / "package-checks.yaml"))
+
+
+def assess_packages(scans: pa.Table) -> Iterator[Assessed | None]:
+    """`scans` has the columns of scan_attempts and package_facts. What could not be read at all gets no verdict."""
+    for scan, outcomes in zip(scans.to_pylist(), outcomes_of(package_checks(), scans), strict=True):
+        yield _assess(scan, outcomes) if scan["package_state"] == READ or scan["malware_found"] else None
+
+
+def _assess(scan: Json, outcomes: list[Json]) -> Assessed:
+    name, digest = scan["package_purl"] or scan["target_id"], scan["artifact_sha256"]
+    if scan["package_is_local"]:
+        # A file can claim any name and version, so its verdict must not pass for that of a published release.
+        name += f"{'&' if '?' in name else '?'}checksum=sha256:{digest}"
+    source = observed_at(scan) + (f" The artifact is sha256:{digest}." if digest else "")
+    assessed = Assessed(name, verdict_rules("package"), source)
+    assessed.metrics = {
+        "compliance": {"tools": scan["tools_count"]},
+        "security": {"dependencies": scan["tree_packages"]},
+        "load": {each: scan[f"load_{each}"] for each in ("requests", "errors", "median_ms", "max_ms")},
+    }
+    for outcome in outcomes:
+        if outcome["status"] == "na":
+            gap = Unobserved(outcome["id"], outcome["reason"], outcome["gapOwner"], outcome["detail"])
+            assessed.unobserved.append(gap)
+        else:
+            assessed.found += _findings(outcome, scan)
+            assessed.unobserved += _seen_in_part(outcome["id"], scan)
+    return assessed
+
+
+def _findings(outcome: Json, scan: Json) -> list[Found]:
+    check, reason = outcome["id"], outcome["reason"]
+    if check == "known-cves":
+        return [_advisory_found(each) for each in scan["advisories_found"] or ()]
+    if reason == "markers_found":
+        return [marker_found(each["kind"], each["place"], each["excerpt"]) for each in scan["markers_found"]]
+    return [] if outcome["status"] == "pass" or reason == "partial_tree" else [Found(check, reason, outcome["detail"])]
+
+
+def _advisory_found(advisory: Json) -> Found:
+    path = f" (by way of {' > '.join(advisory['path'])})" if not advisory["is_direct"] else ""
+    fix = f"It is fixed in {advisory['fixed']}." if advisory["fixed"] else "It has no fix."
+    cause = (advisory["severity"] or "unrated") if advisory["fixed"] else "no_fix"
+    return Found(
+        "known-cves", cause, f"{advisory['id']} affects {advisory['package']} {advisory['version']}{path}. {fix}"
+    )
+
+
+def _seen_in_part(check: str, scan: Json) -> Iterator[Unobserved]:
+    """The rubric answers these with half the points. A verdict has no halves, so they are gaps."""
+    unchecked = len(scan["tree_unresolved"] or ()) + (scan["advisories_unchecked"] or 0)
+    if check in ("malware", "known-cves", "dependency-health") and unchecked:
+        reason = f"{unchecked} packages of the tree did not resolve, or could not be looked up."
+        yield Unobserved(check, "partial_tree", "scanner", reason, in_part=True)
+    if check == "install-scripts" and (gap := scan["hooks_state"]) != READ:
+        yield Unobserved(check, gap, package_gap_owner(gap), f"Read in part: {GAPS[gap].meaning}.", in_part=True)

@@ -1,0 +1,130 @@
+"""Verifies an envelope from its first byte to the verifier's own threshold. It needs no store and no network."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import rfc8785
+
+from warehouse.errors import UsageError
+from warehouse.strict_json import load_strictly, read_bounded
+from warehouse.verdicts.admission import Admission, Standing
+from warehouse.verdicts.assessment import SCORECARD_VERDICT, check_assessment
+from warehouse.verdicts.dsse import Statement, open_envelope
+from warehouse.verdicts.exports import SWEEP_EXPORT, check_export
+from warehouse.verdicts.keys import load_trust_anchor
+from warehouse.verdicts.steps import Checklist, Rejected, Step, demand, quoted
+from warehouse.verdicts.substrate_gate import check_substrate_gate
+
+PREDICATE_TYPES = (SCORECARD_VERDICT, SWEEP_EXPORT)
+_NO_VERDICT_PROVES = [
+    "that the target is safe: a verdict says nothing of what its coverage leaves out",
+    "that the checks were run as stated: the layers are the signer's own account",
+]
+_NOT_PROVED = {
+    "A": [
+        *_NO_VERDICT_PROVES,
+        "which build was assessed, or that it is unchanged since: the subject is the assessment, not an artifact",
+    ],
+    "B": [
+        *_NO_VERDICT_PROVES,
+        "that the corpus held real exploits, or that the named engine is the one that ran",
+        "that a model which was resident at a catch caused it",
+    ],
+    None: ["that the measurements were right, or that the sweep was run as its manifest says"],
+}
+
+
+@dataclass
+class Verified:
+    """True only if the envelope is accepted. Nothing is filled in from a statement until it is known to be valid."""
+
+    accepted: bool = False
+    valid: bool = False
+    """It passed every step before the verifier's own threshold."""
+    failed_step: str | None = None
+    subject: str | None = None
+    key_id: str | None = None
+    predicate_type: str | None = None
+    profile: str | None = None
+    standing: Standing | None = None
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    not_proved: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+def is_envelope(content: bytes, *, if_unclear: bool) -> bool:
+    """Tells an envelope, even a broken one, from a scan record."""
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        return if_unclear or b'"payloadType"' in content
+    members = document.keys() if isinstance(document, dict) else set()
+    if "fingerprint" in members and "payload" not in members:
+        return False
+    return if_unclear or bool(members & {"payload", "signatures", "predicateType"})
+
+
+def digest_of_policy(path: Path | None) -> str | None:
+    """Profile B pins its catch policy by the SHA-256 of the policy's RFC 8785 form."""
+    if path is None:
+        return None
+    try:
+        with path.open("rb") as file:
+            return hashlib.sha256(rfc8785.dumps(load_strictly(read_bounded(file)))).hexdigest()
+    except ValueError as error:
+        raise UsageError(f"{path} has no RFC 8785 form ({error}); give --catch-policy the policy as JSON.") from None
+
+
+def verify_envelope(content: bytes, folder: Path | None, trust: Path | None, admission: Admission) -> Verified:
+    """`folder` holds the envelope's file, and so the files of an export that it signs."""
+    anchor = load_trust_anchor(trust) if trust else None
+    checklist = Checklist()
+    verified = Verified(steps=checklist.steps, warnings=checklist.warnings)
+    try:
+        statement, key_id = open_envelope(content, anchor, checklist)
+        known = statement.predicate_type in PREDICATE_TYPES
+        demand(known, "type", f"Statements of the type {quoted(statement.predicate_type)} are not known here.")
+        demand(len(statement.subject) == 1, "type", f"It has {len(statement.subject)} subjects, not one.")
+        if statement.predicate_type == SWEEP_EXPORT:
+            checklist.passed("type", "It signs the export of a sweep.")
+            verified.subject = check_export(statement, folder, checklist)
+        else:
+            checklist.passed("type", "It is a scorecard verdict on one subject.")
+            verified.profile, verified.standing = _check_verdict(statement, admission, checklist)
+            verified.subject = statement.subject[0].name
+        verified.valid, verified.key_id, verified.predicate_type = True, key_id, statement.predicate_type
+        verified.not_proved += _NOT_PROVED[verified.profile]
+        _admit(statement, verified, admission, checklist)
+        verified.accepted = True
+    except Rejected as rejection:
+        checklist.steps.append(Step(rejection.step, "failed", rejection.reason))
+        verified.failed_step = rejection.step
+    return verified
+
+
+def _check_verdict(statement: Statement, admission: Admission, checklist: Checklist) -> tuple[str, Standing]:
+    is_a, is_b = "ar4si_tier" in statement.predicate, "cve_results" in statement.predicate
+    markers = "both ar4si_tier and" if is_a else "neither ar4si_tier nor"
+    demand(is_a != is_b, "discriminator", f"It has {markers} cve_results, so it is of no profile.")
+    profile, check = ("A", check_assessment) if is_a else ("B", check_substrate_gate)
+    checklist.passed("discriminator", f"It is of Profile {profile}.")
+    return profile, check(statement.subject[0], statement.predicate, admission, checklist)
+
+
+def _admit(statement: Statement, verified: Verified, admission: Admission, checklist: Checklist) -> None:
+    """An option that a statement cannot answer refuses it. Otherwise one kind could stand in for another."""
+    if verified.standing is None:
+        demand(not admission.is_asked, "admission", "An export has no verdict to admit.")
+    elif verified.profile == "A":
+        is_bound = admission.image_digest or admission.catch_policy_digest
+        demand(not is_bound, "A8", "Profile A binds no image and no catch policy; that takes another attestation.")
+        admission.apply(verified.standing, "A8", checklist)
+    else:
+        pinned = statement.predicate["catch_policy_digest"].lower()
+        demand(admission.catch_policy_digest in (None, pinned), "B9", "It was run under another catch policy.")
+        admission.apply(verified.standing, "B9", checklist)
