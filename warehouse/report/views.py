@@ -1,0 +1,200 @@
+"""The SQL of the views behind reports. Ceilings and lost points come from the rubric's own formula."""
+
+from collections.abc import Iterable, Sequence
+
+from warehouse.columns import Table
+from warehouse.gaps import READ, SETUP_GAPS
+from warehouse.report.tables import ADOPTION, CEILINGS, CENSUS, LOST_POINTS, OUTCOME_COUNTS
+from warehouse.rubric.codes import POINTS_MASK, Kind, encode, gap_code, kind_sql, outcome_columns_sql
+from warehouse.rubric.compiler import select_through
+from warehouse.rubric.formula import Formula, column
+from warehouse.rubric.model import Rubric
+from warehouse.sql import literal
+
+BY_VARIABLE = "ecosystem_by"
+LABEL_PREFIX = "label:"
+GROUPINGS = {
+    "ecosystem": "coalesce(scores.ecosystem, package_ecosystem)",
+    "profile": "profile",
+    "suffix": "scan_suffix",
+    "platform": "home_platform",
+    "rank": """CASE WHEN place <= 1000 THEN '1 to 1,000'
+        ELSE format('{:,} to {:,}', (10 ** (digits - 1))::HUGEINT + 1, (10 ** digits)::HUGEINT) END""",
+}
+_BY = f"coalesce(getvariable('{BY_VARIABLE}')::VARCHAR, 'ecosystem')"
+_GROUP = "sweep, rubric, ecosystem"
+_Z = 1.959964
+_FULL = encode(Kind.PASS, 1000)
+_SAMPLED = "(SELECT sweep FROM sweeps WHERE sample IS NOT NULL)"
+# A mean of scores to one decimal is within this of the mean of the exact ones.
+_ROUNDING = 0.0501
+
+
+def wilson_sql(hits: str, total: str) -> tuple[str, str]:
+    """The ends of the 95% Wilson interval."""
+    centre = f"{hits} + {_Z**2 / 2:.6f}"
+    reach = f"{_Z} * sqrt({hits} * (1 - {hits} / nullif({total}, 0)) + {_Z**2 / 4:.6f})"
+    low, high = (f"abs(round(({centre} {sign} {reach}) / ({total} + {_Z**2:.6f}), 4))" for sign in "-+")
+    return low, high
+
+
+def report_selects(scored: Sequence[tuple[Rubric, str]]) -> dict[Table, list[str]]:
+    """For each view, selects to unite. Takes each rubric that has scores, with SQL that reads its wide files."""
+    return {
+        CENSUS: [_census()],
+        CEILINGS: [_ceilings([_reachable(*each) for each in scored])] if scored else [],
+        OUTCOME_COUNTS: [_outcome_counts(*each) for each in scored],
+        LOST_POINTS: [_lost_points()],
+        ADOPTION: [_adoption()],
+    }
+
+
+def _interval(hits: str, total: str, prefix: str = "") -> str:
+    ends = zip(("low", "high"), wilson_sql(hits, total), strict=True)
+    return ", ".join(f"CASE WHEN sweep IN {_SAMPLED} THEN {sql} END AS {prefix}{end}" for end, sql in ends)
+
+
+def _census() -> str:
+    groups = " ".join(f"WHEN {literal(name)} THEN {sql}" for name, sql in GROUPINGS.items())
+    # The variable is known when a query is planned, so facts and labels are read only if they are asked for.
+    return f"""SELECT sweep, rubric, scan_id, target_id, host, score, grade, level, blocked_reason,
+            CASE {_BY} {groups} ELSE labels[regexp_replace({_BY}, '^{LABEL_PREFIX}', '')] END AS ecosystem,
+            CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
+                WHEN row_number() OVER (
+                    PARTITION BY sweep, rubric, coalesce(final_origin, scan_id)
+                    ORDER BY score IS NULL, blocked_reason IS NOT DISTINCT FROM 'excluded',
+                        NOT contains(final_origin || ':', '//' || host || ':'), line
+                ) > 1 THEN 'same_origin'
+                WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing,
+            package_ecosystem AS registry, tools_state = {literal(READ)} AS captured
+        FROM scores
+        JOIN (SELECT sweep, scan_id, final_origin, line, labels, coalesce(rank, rank_bucket) AS place,
+            length((place - 1)::VARCHAR) AS digits FROM scan_attempts) USING (sweep, scan_id)
+        LEFT JOIN (SELECT sweep, scan_id, extractor_version, scan_suffix, home_platform FROM site_facts
+            WHERE {_BY} IN ('suffix', 'platform')) USING (sweep, scan_id, extractor_version)
+        LEFT JOIN (SELECT sweep, scan_id, extractor_version, package_ecosystem, tools_state FROM package_facts)
+            USING (sweep, scan_id, extractor_version)"""
+
+
+def _peers(rubric: Rubric, source: str, aggregates: Iterable[str]) -> str:
+    """Aggregates the members of an ecosystem that have the same checks counted, and so the same worth for each."""
+    counted = (
+        f"{kind_sql(column('check', name))} <= {Kind.NOT_MEASURED} AS {column('counted', name)}"
+        for name in rubric.checks
+    )
+    return f"""(SELECT sweep, rubric, census.ecosystem, registry, profile, {", ".join([*counted, *aggregates])}
+        FROM {source} JOIN census USING (sweep, rubric, scan_id) WHERE standing = 'scored' GROUP BY ALL)"""
+
+
+def _formula(rubric: Rubric) -> Formula:
+    """Stored outcomes have had their scopes applied."""
+    return Formula(rubric, dict.fromkeys(rubric.checks, "true"))
+
+
+def _formula_over(rubric: Rubric, peers: str, codes: dict[str, str], selected: list[str]) -> str:
+    """Runs the formula on a made-up target for each row of peers, whose counted checks end as `codes` say."""
+    inputs = ["'' AS host", "NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
+        f"if({column('counted', name)}, {code}, {encode(Kind.OUT_OF_SCOPE)}) AS {column('observed', name)}"
+        for name, code in codes.items()
+    ]
+    return f"({select_through(peers, [inputs, *_formula(rubric).steps()], selected)})"
+
+
+def _reachable(rubric: Rubric, source: str) -> str:
+    lacking = ", ".join(str(gap_code(gap, rubric.kind)) for gap in sorted(SETUP_GAPS))
+    aggregates, codes = [], {}
+    for name, check in rubric.checks.items():
+        code, best, lacked = column("check", name), column("best", name), column("lacked", name)
+        aggregates.append(f"max({code} & {POINTS_MASK}) AS {best}")
+        codes[name] = f"{encode(Kind.WARN)} + max({best}) OVER members"
+        if rubric.kind == "package":
+            aggregates.append(f"bool_or({code} IN ({lacking})) AS {lacked}")
+            closed = " OR ".join(
+                f"bool_or({lacked}) OVER {among} AND max({best}) OVER {among} = 0" for among in ("members", "everyone")
+            )
+            codes[name] = f"""CASE WHEN supposing = 'composite' THEN {codes[name]}
+                WHEN registry IN [{", ".join(map(literal, check.not_covered))}]::VARCHAR[] 
+                    OR supposing = 'configured' AND ({closed})
+                THEN {encode(Kind.NOT_MEASURED)} ELSE {_FULL} END"""
+    ceilings = ["structural", "configured", "composite"]
+    wanted = ceilings if rubric.kind == "package" else ["composite"]
+    supposed = f"""(SELECT *, {", ".join(f"{sql} AS {column('supposed', name)}" for name, sql in codes.items())}
+        FROM {_peers(rubric, source, aggregates)}, unnest({wanted}) AS ceilings(supposing)
+        WINDOW members AS (PARTITION BY {_GROUP}), everyone AS (PARTITION BY sweep, rubric))"""
+    scores = _formula_over(
+        rubric,
+        supposed,
+        {name: column("supposed", name) for name in codes},
+        [_GROUP, "supposing", "score"],
+    )
+    highest = ", ".join(f"max(score) FILTER (supposing = '{name}') AS {name}" for name in ceilings)
+    return f"SELECT sweep, rubric, ecosystem, {highest} FROM {scores} GROUP BY ALL"
+
+
+def _ceilings(reachable: list[str]) -> str:
+    return f"""SELECT observed.*, structural, configured, composite FROM (
+            SELECT *, round(captured / nullif(scored, 0), 4) AS capture_rate, {_interval("captured", "scored", "capture_")}
+            FROM (
+                SELECT sweep, rubric, ecosystem, count(*) AS targets, count(score) AS scored, max(score) AS best,
+                    round(quantile_cont(score, 0.9), 2) AS p90, round(median(score), 2) AS median,
+                    round(avg(score::DECIMAL(4, 1)), 2) AS mean, sum((captured AND score IS NOT NULL)::INTEGER)
+                        FILTER (registry IS NOT NULL)::BIGINT AS captured
+                FROM census WHERE standing IN ('scored', 'not_measured') GROUP BY ALL)
+        ) AS observed LEFT JOIN ({" UNION ALL ".join(reachable)}) AS reachable
+        ON observed.sweep = reachable.sweep AND observed.rubric = reachable.rubric
+            AND observed.ecosystem IS NOT DISTINCT FROM reachable.ecosystem"""
+
+
+def _outcome_counts(rubric: Rubric, source: str) -> str:
+    checks = rubric.checks
+    # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
+    tallies = [f"list_histogram(list({column('check', name)})) AS {column('tally', name)}" for name in checks]
+    lists = {
+        "check_id": map(literal, checks),
+        "dimension": (literal(check.dimension) for check in checks.values()),
+        "reasons": (f"[{', '.join(literal(rule.reason) for rule in check.rules)}]" for check in checks.values()),
+        "worth": (column("worth", name) for name in checks),
+        "tally": (column("tally", name) for name in checks),
+    }
+    judged = _formula_over(
+        rubric,
+        _peers(rubric, source, tallies),
+        dict.fromkeys(checks, str(_FULL)),
+        [_GROUP, *(column("tally", name) for name in checks), *_formula(rubric).worth_columns()],
+    )
+    unnested = ", ".join(f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
+    by_check = f"SELECT {_GROUP}, {unnested} FROM {judged}"
+    by_code = f"SELECT *, unnest(map_keys(tally)) AS code, unnest(map_values(tally)) AS targets FROM ({by_check})"
+    # Decimals add up alike in any order, so that a query gives the same figures on every run.
+    return f"""SELECT sweep, rubric, ecosystem, check_id, dimension, status, na_reason, gap_owner, reason, observed,
+            sum(targets)::BIGINT AS targets,
+            sum((coalesce(worth, 0) * (1 - points) * targets)::DECIMAL(18, 6))::DOUBLE AS points_lost
+        FROM (SELECT *, {outcome_columns_sql("code", "reasons")} FROM ({by_code})) GROUP BY ALL"""
+
+
+def _lost_points() -> str:
+    return f"""WITH lost AS (
+            SELECT sweep, rubric, ecosystem, dimension, gap_owner, sum(points_lost::DECIMAL(18, 6)) AS total
+            FROM outcome_counts GROUP BY ALL
+        ), means AS (
+            SELECT sweep, rubric, ecosystem, count(*) AS scored, avg(score::DECIMAL(4, 1)) AS mean
+            FROM census WHERE standing = 'scored' GROUP BY ALL
+        ), shares AS (
+            SELECT lost.* EXCLUDE (total), scored, mean, total FROM lost JOIN means
+            ON lost.sweep = means.sweep AND lost.rubric = means.rubric
+                AND lost.ecosystem IS NOT DISTINCT FROM means.ecosystem
+        )
+        SELECT * EXCLUDE (mean, total), round(total / scored, 3) AS points FROM shares WHERE total > 0
+        UNION ALL BY NAME
+        SELECT sweep, rubric, ecosystem, scored, round(100 - mean - sum(total) / scored, 3) AS points
+        FROM shares GROUP BY sweep, rubric, ecosystem, scored, mean HAVING points > {_ROUNDING}"""
+
+
+def _adoption() -> str:
+    def count(condition: str) -> str:
+        return f"sum(if(observed {condition}, targets, 0))::BIGINT"
+
+    return f"""SELECT *, round(passed / nullif(measured, 0), 4) AS rate, {_interval("passed", "measured")} FROM (
+        SELECT sweep, rubric, check_id, dimension, {count("<> 'na'")} AS measured, {count("= 'pass'")} AS passed,
+            {count("= 'warn'")} AS partial
+        FROM outcome_counts GROUP BY ALL)"""
