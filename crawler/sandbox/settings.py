@@ -24,9 +24,9 @@ class SandboxLimits:
     memory_bytes: int = 2048 * MIB
     processes: int = 128
     scratch_bytes: int = 1024 * MIB
-    """For each of the in-memory folders, which are all that a package's code can write to."""
+    """For each of its folders in memory, which are all that it can write to."""
     install_bytes: int = 4096 * MIB
-    output_bytes: int = 16 * MIB
+    output_bytes: int = 8 * MIB
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,66 @@
+"""What the installers of all ecosystems share."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler.sandbox.bubblewrap import Room, writing_only_to
+from crawler.sandbox.process import finish, started
+from crawler.sandbox.redaction import quoted
+from crawler.sandbox.settings import Download, InstallSettings
+from pipelines.documents.shapes import Json, utf8
+from pipelines.packages.problems import Problem
+
+_USERINFO_OR_QUERY = re.compile(r"(?<=://)[^/\s]*@|\?[^\s`)]+")
+
+
+@dataclass
+class Install:
+    file: Path
+    archive: Json
+    folder: Path
+    """Ours alone, and gone afterwards. The sandbox sees only parts of it."""
+    settings: InstallSettings
+    download: Download
+    tree: Json | None = None
+    """Set as soon as it is known, so that it outlives a failure further on."""
+
+
+@dataclass(frozen=True)
+class Program:
+    command: list[str]
+    room: Room
+    scripts: list[str] = field(default_factory=list)
+    """The command that runs its install scripts, if it has any."""
+    default_arguments: list[str] = field(default_factory=list)
+    user_config: Json | None = None
+    """Of a bundle, whose command and environment name these settings."""
+
+
+class ResolverError(Problem):
+    def __init__(self, complaint: str) -> None:
+        self.complaint = _USERINFO_OR_QUERY.sub("", complaint)
+        super().__init__("install_failed", f"The package could not be installed: {quoted(self.complaint)}")
+
+
+async def run_resolver(install: Install, cache: Path, command: list[str], environment: dict[str, str]) -> str:
+    """Runs npm or uv outside the sandbox. The caller's options must keep it from running any package's code."""
+    cache.mkdir(parents=True, exist_ok=True)
+    limits, folder = install.settings.limits, install.folder
+    # uv's variables outrank the settings that we give it in a file.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
+    environment = inherited | environment | {"TMPDIR": str(folder), "NO_COLOR": "1"}
+    confined = writing_only_to([folder, cache], command)
+    async with started(confined, limits, writes_to_disk=True, env=environment, cwd=folder) as process:
+        status, output = await finish(process, limits.install_seconds, limits.output_bytes)
+    if status:
+        raise ResolverError(process.stderr.replace(f"{folder}/", ""))
+    return utf8(output)
+
+
+def choose_command(names: Iterable[str], package: str) -> str | None:
+    """The one named as the package is, which npx and uvx would run, or else the likeliest."""
+    plain = [name for name in names if re.fullmatch(r"\w[\w.+-]*", name)]
+    return min(plain, key=lambda name: (name != package, "mcp" not in name, "server" not in name, name), default=None)

@@ -1,0 +1,89 @@
+"""Installs a package of any ecosystem for as long as a block lasts. No code of the package runs outside the sandbox."""
+
+import asyncio
+import platform
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from crawler.sandbox.bubblewrap import MOUNT_POINTS, Room, sandbox_problem
+from crawler.sandbox.install import Install, Program
+from crawler.sandbox.mcpb import install_mcpb
+from crawler.sandbox.npm import install_npm
+from crawler.sandbox.nuget import install_nuget
+from crawler.sandbox.pypi import install_pypi
+from crawler.sandbox.settings import Download, InstallSettings
+from pipelines.documents.shapes import Json, items, mapping, text
+from pipelines.packages.archives_unpack import make_folders, remove, unpack_layers, within
+from pipelines.packages.problems import Problem
+
+_INSTALLERS = {"npm": install_npm, "pypi": install_pypi, "nuget": install_nuget, "mcpb": install_mcpb}
+_ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+
+
+@dataclass(frozen=True)
+class Installed:
+    tree: Json | None = None
+    """None if nothing is known of the dependencies."""
+    program: Program | None = None
+    problem: Problem | None = None
+    """Why there is no program."""
+
+
+@asynccontextmanager
+async def installed(
+    ecosystem: str, file: Path, archive: Json, settings: InstallSettings, download: Download
+) -> AsyncIterator[Installed]:
+    async with _work_folder() as folder:
+        install = Install(file, archive, folder, settings, download)
+        try:
+            if archive["problem"]:
+                raise Problem(**archive["problem"])
+            program = await _INSTALLERS[ecosystem](install)
+            result = Installed(install.tree, program)
+        except Problem as problem:
+            result = Installed(install.tree, problem=problem)
+        yield result
+
+
+@asynccontextmanager
+async def installed_image(layers: list[Path], config: Json, settings: InstallSettings) -> AsyncIterator[Installed]:
+    """`config` is the image's whole configuration, with its os and architecture."""
+    async with _work_folder() as folder:
+        try:
+            program = await asyncio.to_thread(_unpack_image, layers, config, folder / "root", settings)
+            result = Installed(program=program)
+        except Problem as problem:
+            result = Installed(problem=problem)
+        yield result
+
+
+@asynccontextmanager
+async def _work_folder() -> AsyncIterator[Path]:
+    folder = tempfile.TemporaryDirectory(prefix="sweepmark-package-", ignore_cleanup_errors=True)
+    try:
+        yield Path(folder.name).resolve()
+    finally:
+        await asyncio.to_thread(folder.cleanup)
+
+
+def _unpack_image(layers: list[Path], config: Json, root: Path, settings: InstallSettings) -> Program:
+    if problem := sandbox_problem():
+        raise problem
+    system = f"{config.get('os', 'linux')}/{config.get('architecture', _ARCHITECTURE)}"
+    if system != f"linux/{_ARCHITECTURE}":
+        raise Problem("unsupported_platform", f"The image is for {system[:50]!a}, not for linux/{_ARCHITECTURE}.")
+    run = mapping(config.get("config"))
+    entry_point, arguments = (list(map(str, items(run.get(name)))) for name in ("Entrypoint", "Cmd"))
+    if not entry_point and not arguments:
+        raise Problem("no_entry_point", "The image has neither an entry point nor a command.")
+    unpack_layers(layers, root, settings.limits.install_bytes)
+    for name in MOUNT_POINTS:
+        remove(root / name)
+        make_folders(root / name)
+    environment = dict(str(each).partition("=")[::2] for each in items(run.get("Env")))
+    directory = f"/{text(run.get('WorkingDir')).lstrip('/')}"
+    room = Room({}, environment, directory if within(root, directory).is_dir() else "/", root)
+    return Program(entry_point, room, default_arguments=arguments)

@@ -1,0 +1,92 @@
+"""Installs an npm tarball with npm, which fetches from the registry alone and runs no script."""
+
+import json
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from crawler.sandbox import runtimes
+from crawler.sandbox.bubblewrap import PACKAGE, Room, sandbox_problem
+from crawler.sandbox.install import Install, Program, ResolverError, choose_command, run_resolver
+from pipelines.documents.shapes import Json, load_json, mapping, text
+from pipelines.packages.archives import manifest_text
+from pipelines.packages.archives_unpack import make_folders, remove
+from pipelines.packages.problems import Problem
+from pipelines.packages.trees_formats import npm_tree
+
+_NAME = re.compile(r"(?:@[\w-][\w.-]*/)?[\w-][\w.-]*", re.ASCII)
+_TARBALL = "file:../package.tgz"
+_OPTIONS = (
+    *("--ignore-scripts", "--allow-git=none", "--allow-remote=none", "--allow-directory=none", "--allow-file=root"),
+    *("--no-audit", "--no-fund", "--no-update-notifier", "--no-progress", "--loglevel=error", "--logs-max=0"),
+    *("--fetch-retry-mintimeout=1000", "--fetch-retry-maxtimeout=10000"),
+    # A user's own settings must not change the tree or its layout.
+    *("--package-lock", "--lockfile-version=3", "--install-strategy=hoisted", "--include=optional", "--include=peer"),
+    *("--bin-links", "--no-global", "--no-dry-run", "--no-engine-strict", "--umask=022"),
+)
+
+
+async def install_npm(install: Install) -> Program:
+    manifest = mapping(load_json(manifest_text(install.archive) or ""))
+    name = text(manifest.get("name"))
+    if not _NAME.fullmatch(name):
+        raise Problem("archive_unreadable", "The tarball has no package.json with a valid name.")
+    root, place = ("npm", name, text(manifest.get("version"))), f"node_modules/{name}"
+    project = install.folder / "package"
+    shutil.copyfile(install.file, install.folder / "package.tgz")
+    try:
+        wanted = {"dependencies": {name: _TARBALL}}
+        locked = await _npm_install(install, project, wanted, resolve_only=sandbox_problem() is not None)
+    except ResolverError:
+        with suppress(ResolverError):
+            install.tree = npm_tree("resolver", root, await _what_resolves(install, project, manifest), "")
+        raise
+    install.tree = npm_tree("resolver", root, locked, place)
+    command = choose_command(mapping(locked[place].get("bin")), name.rpartition("/")[2])
+    if command is None:
+        raise Problem("no_entry_point", "Its package.json names no bin to run.")
+    node, npm = runtimes.node(), runtimes.npm()
+    has_scripts = any(each.get("hasInstallScript") and (project / at).is_dir() for at, each in locked.items())
+    has_scripts |= "binding.gyp" in install.archive["entries"]
+    rebuild = [str(node.executable), str(npm / "bin/npm-cli.js"), "rebuild", f"--prefix={PACKAGE}", "--offline"]
+    headers = f"npm_config_nodedir={node.executable.parent.parent}"
+    return Program(
+        [f"{PACKAGE}/node_modules/.bin/{command}"],
+        Room(
+            node.mounts | {str(npm): npm, PACKAGE: project},
+            {"PATH": f"{node.search_path}:{PACKAGE}/node_modules/.bin"},
+        ),
+        scripts=[headers, *rebuild, "--dangerously-allow-all-scripts", "--no-update-notifier"] if has_scripts else [],
+    )
+
+
+async def _what_resolves(install: Install, project: Path, manifest: Json) -> dict[str, Json]:
+    """npm leaves out an optional dependency that it cannot resolve, and goes on with the others."""
+    declared = mapping(manifest.get("dependencies")) | mapping(manifest.get("optionalDependencies"))
+    from_registry = {
+        name: wanted
+        for name, wanted in declared.items()
+        if isinstance(wanted, str) and re.fullmatch(r"npm:.+|(?!\.|.*\.(?:tgz|tar|gz)$)[^/\\:]*", wanted, re.IGNORECASE)
+    }
+    remove(project)
+    locked = await _npm_install(install, project, {"optionalDependencies": from_registry}, resolve_only=True)
+    return locked | {"": manifest}
+
+
+async def _npm_install(install: Install, project: Path, wanted: Json, *, resolve_only: bool) -> dict[str, Json]:
+    make_folders(project)
+    (project / "package.json").write_text(json.dumps(wanted))
+    (project / "package.json").chmod(0o644)
+    settings, cache = install.settings, install.settings.cache.resolve() / "npm"
+    command = [str(runtimes.node().executable), str(runtimes.npm() / "bin/npm-cli.js"), "install", *_OPTIONS]
+    command += [f"--prefix={project}", f"--cache={cache}", f"--package-lock-only={str(resolve_only).lower()}"]
+    # Not as options, since an address may hold a password.
+    environment = {"npm_config_registry": settings.npm_registry, "NODE_EXTRA_CA_CERTS": settings.ca_bundle}
+    await run_resolver(install, cache, command, {name: str(value) for name, value in environment.items() if value})
+    lock = project / "package-lock.json"
+    locked: dict[str, Json] = json.loads(lock.read_bytes())["packages"]
+    # Both locks name the registry.
+    lock.unlink()
+    (project / "node_modules/.package-lock.json").unlink(missing_ok=True)
+    return locked
