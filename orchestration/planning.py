@@ -4,6 +4,7 @@ import ipaddress
 import json
 import platform
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -14,15 +15,16 @@ import pyarrow as pa
 
 from crawler.guard import is_public
 from crawler.settings import NetworkSettings
+from pipelines.observations import Exchange
 from pipelines.site.plan import probe_plan
 from pipelines.target_lists import TargetList
 from pipelines.urls import has_public_suffix, is_address, is_localhost, registrable_domain
 from warehouse.columns import INTEGER, TEXT
-from warehouse.errors import UsageError, did_you_mean
+from warehouse.errors import UsageError, did_you_mean, require_extra
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import REJECTED_LINES, TARGETS
+from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
+from warehouse.tables import BODIES, REJECTED_LINES, REQUESTS, TARGETS
 
 MAX_ANONYMOUS_HOSTS = 100
 TARGETS_PER_SHARD = 4000
@@ -31,6 +33,8 @@ _RECORDED_SOFTWARE = (
     *("sweepmark", "scrapy", "aiohttp", "duckdb", "pyarrow", "dnspython", "certifi"),
     *("selectolax", "lxml", "markdown-it-py", "publicsuffixlist"),
 )
+_PACKAGE_SOFTWARE = ("packaging", "sigstore", "pypi-attestations", "univers", "cvss")
+PACKAGE_PLAN = "package-1"
 # A sweep in which these changed half-way would be two experiments under one name.
 _FIXED_FOR_A_SWEEP = {
     "list_sha256": "list",
@@ -52,6 +56,10 @@ class SweepRequest:
     profile: str | None = None
 
     def __post_init__(self) -> None:
+        if self.listing.kind == "package":
+            require_extra("packages", "sigstore", "pypi_attestations", "univers", "cvss", "uv", "psutil")
+            if self.profile is not None:
+                raise UsageError("Packages have no profiles; leave out --profile.")
         for rubric in self.rubrics:
             if rubric.kind != self.listing.kind:
                 raise UsageError(f"{rubric.id} scores {rubric.kind}s; give --rubric one for {self.listing.kind}s.")
@@ -67,7 +75,7 @@ class SweepRequest:
     def lacks_contact(self) -> bool:
         hosts = (host for chunk in self.listing.targets["host"].chunks for host in chunk.unique().to_pylist())
         public = islice(filter(self._may_be_public, hosts), MAX_ANONYMOUS_HOSTS + 1)
-        return not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
+        return self.listing.kind == "site" and not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
 
     def _may_be_public(self, host: str) -> bool:
         if is_address(host):
@@ -77,7 +85,8 @@ class SweepRequest:
 
     def description(self) -> dict[str, Any]:
         """The columns of `sweeps` that the request settles."""
-        listing = self.listing
+        listing, is_sites = self.listing, self.listing.kind == "site"
+        software = _RECORDED_SOFTWARE + (() if is_sites else _PACKAGE_SOFTWARE)
         return {
             "kind": listing.kind,
             "list_name": listing.name,
@@ -90,12 +99,14 @@ class SweepRequest:
             "sample": listing.sample,
             "seed": listing.seed,
             "declared_profile": self.profile,
-            "probe_plan": probe_plan(path for rubric in self.rubrics for path in rubric.read_paths),
+            "probe_plan": probe_plan(path for rubric in self.rubrics for path in rubric.read_paths)
+            if is_sites
+            else PACKAGE_PLAN,
             "user_agent": self.network.user_agent,
             "robots_policy": "ignore" if self.network.ignore_robots else "obey",
             "limits": self.network.limits.as_map(),
-            "vantage": self.network.vantage(),
-            "software": {"python": platform.python_version()} | {name: version(name) for name in _RECORDED_SOFTWARE},
+            "vantage": self.network.vantage() | ({} if is_sites else self.network.packages.vantage()),
+            "software": {"python": platform.python_version()} | {name: version(name) for name in software},
         }
 
 
@@ -118,21 +129,35 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
 
 def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     """Stores the plan in one commit. For a sweep that has one, checks that the request is the same."""
-    wanted = request.description()
+    wanted, listing = request.description(), request.listing
+    if listing.kind == "package":
+        from crawler.packages.spider import check_inputs
+
+        check_inputs(request.network.packages, folder)
     if folder.exists:
         _resume(folder, wanted)
         return
-    listing = request.listing
+    shard_key = registrable_domain if listing.kind == "site" else str
     shards = max(min(len(listing.targets), MIN_SHARDS), -(-len(listing.targets) // TARGETS_PER_SHARD))
-    shard_of = (zlib.crc32(registrable_domain(host).encode()) % shards for host in listing.targets["host"].to_pylist())
+    shard_of = (zlib.crc32(shard_key(host).encode()) % shards for host in listing.targets["host"].to_pylist())
     targets = listing.targets.append_column("shard", pa.array(shard_of, INTEGER))
     with folder.writing():
-        files = []
+        files = _keep_listing_requests(folder, listing.exchanges) if listing.exchanges else []
         for table, rows in ((TARGETS, targets), (REJECTED_LINES, listing.rejected)):
             named = rows.append_column("sweep", pa.repeat(pa.scalar(folder.name, TEXT), len(rows)))
             files.append(folder.write(table, named.select(table.schema.names)))
         settled = {"sweep": folder.name, "started_at": datetime.now(UTC), "shards": shards, "resumed_with": []}
         folder.describe(wanted | settled, also_add=files)
+
+
+def _keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) -> list[DataFile]:
+    """A part of their own, since they belong to no scan."""
+    keys = {"sweep": folder.name, "part_id": new_id()}
+    bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=keys["part_id"])
+    for digest, read in {each.body_sha256: each.read_body for each in exchanges if each.body_sha256}.items():
+        bodies.write(pa.Table.from_pylist([keys | {"body_sha256": digest, "body": read()}], BODIES.schema))
+    requests = pa.Table.from_pylist([vars(exchange) | keys for exchange in exchanges], REQUESTS.schema)
+    return [bodies.close(), folder.write(REQUESTS, requests, group=keys["part_id"])]
 
 
 def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:

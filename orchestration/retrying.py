@@ -15,6 +15,13 @@ from warehouse.tables import SCAN_ATTEMPTS
 TRANSIENT_GAPS = (
     *("dns_failure", "connection_refused", "connection_error", "timeout", "deadline", "cut_short"),
     *("rate_limited", "retry_after", "server_error", "robots_unreachable", "internal_error"),
+    *(
+        "registry_unavailable",
+        "registry_rate_limited",
+        "repository_unavailable",
+        "osv_unavailable",
+        "judge_unavailable",
+    ),
 )
 
 

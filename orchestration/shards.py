@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 from crawler.run import crawl
 from crawler.settings import NetworkSettings
 from crawler.site_spider import SiteSpider
+from crawler.spider import ScanSpider
 from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
 from warehouse.attempts import scan_id
 from warehouse.columns import INTEGER
+from warehouse.kinds import SITES
 from warehouse.parts import read_columns
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS, TARGETS
@@ -29,7 +31,15 @@ def scan_shards(
     """`workers` is how many processes share the limit per address."""
     with folder.writing():
         folder.refresh()
-        crawl(SiteSpider, _due(folder, shards, retry), network, PartWriter(folder, shards, on_scan), workers)
+        crawl(_spider(folder), _due(folder, shards, retry), network, PartWriter(folder, shards, on_scan), workers)
+
+
+def _spider(folder: SweepFolder) -> type[ScanSpider]:
+    if folder.kind is SITES:
+        return SiteSpider
+    from crawler.packages.spider import PackageSpider
+
+    return PackageSpider
 
 
 def _due(folder: SweepFolder, shards: Collection[int], retry: Retry | None) -> Iterator[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -12,36 +12,59 @@ from pipelines.site.answers import ExchangeLog
 from pipelines.site.site import Site
 from pipelines.site.survey import EXTRACTOR_VERSION, Survey
 from pipelines.targets import parse_site
+from warehouse.columns import Table
+from warehouse.errors import require_extra
+from warehouse.kinds import SITES, TargetKind
+from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.parts import RowStream, select
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
-from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 
 _SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "probe_plan"))
 _EXCHANGE_FIELDS = [field.name for field in fields(Exchange) if field.name in REQUESTS.schema.names]
 _ROW_GROUP_BYTES = 32 * 2**20
 
 
+class _Extractor(NamedTuple):
+    version: int
+    tables: tuple[Table, ...]
+    facts_of_part: Callable[..., Iterator[dict[str, Any]]]
+    """Takes a part's scans, and then its rows of each table."""
+
+
 def reextract(folder: SweepFolder, advance: Callable[[int], None]) -> None:
     """Adds facts under this extractor's version in one commit. Those of other versions stay."""
+    extractor = _extractor(folder.kind)
     with folder.writing():
-        new = [_reextract_group(folder, scans.group, advance) for scans in folder.files(SCAN_ATTEMPTS.name)]
-        folder.commit(
-            new, remove=[f for f in folder.files(SITE_FACTS.name) if f.extractor_version == EXTRACTOR_VERSION]
-        )
+        new = [_reextract_group(folder, scans.group, extractor, advance) for scans in folder.files(SCAN_ATTEMPTS.name)]
+        old = [file for file in folder.files(folder.kind.facts.name) if file.extractor_version == extractor.version]
+        folder.commit(new, remove=old)
 
 
-def _reextract_group(folder: SweepFolder, group: str | None, advance: Callable[[int], None]) -> DataFile:
-    streams = [RowStream.of(folder, group, table, table.schema) for table in (REQUESTS, BODIES, DNS_ANSWERS)]
-    writer = FileWriter(folder, SITE_FACTS.name, SITE_FACTS.schema, group=group, extractor_version=EXTRACTOR_VERSION)
+def _extractor(kind: TargetKind) -> _Extractor:
+    if kind is SITES:
+        return _Extractor(EXTRACTOR_VERSION, (REQUESTS, BODIES, DNS_ANSWERS), _facts_of_part)
+    require_extra("packages", "univers", "cvss")
+    from pipelines.packages import extraction
+
+    return _Extractor(extraction.EXTRACTOR_VERSION, (PACKAGE_OBSERVATIONS,), extraction.facts_of_part)
+
+
+def _reextract_group(
+    folder: SweepFolder, group: str | None, extractor: _Extractor, advance: Callable[[int], None]
+) -> DataFile:
+    streams = [RowStream.of(folder, group, table, table.schema) for table in extractor.tables]
+    name, schema = folder.kind.facts.name, folder.kind.facts.schema
+    writer = FileWriter(folder, name, schema, group=group, extractor_version=extractor.version)
     held: list[pa.RecordBatch] = []
     for part_id, scans in RowStream.of(folder, group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
-        facts = _facts_of_part(scans, *(stream.take_part(part_id) for stream in streams))
-        held.append(pa.RecordBatch.from_pylist(list(facts), SITE_FACTS.schema))
+        facts = extractor.facts_of_part(scans, *(stream.take_part(part_id) for stream in streams))
+        held.append(pa.RecordBatch.from_pylist(list(facts), schema))
         advance(len(scans))
         if sum(batch.nbytes for batch in held) >= _ROW_GROUP_BYTES:
             writer.write(pa.Table.from_batches(held))
             held = []
-    writer.write(pa.Table.from_batches(held, SITE_FACTS.schema))
+    writer.write(pa.Table.from_batches(held, schema))
     return writer.close()
 
 

@@ -1,10 +1,11 @@
-"""Reads a list of sites in whatever form users have it, and selects from it."""
+"""Reads a list of sites or packages in whatever form users have it, and selects from it."""
 
 import hashlib
 import heapq
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.documents.shapes import load_json, without_bom
 from pipelines.list_files import HEAD_LINES, Row, read_file, rows_of
-from pipelines.targets import InvalidTargetError, SiteTarget, parse_site, require_site
+from pipelines.naming import Namer, Naming, name_package, name_site, name_target
+from pipelines.observations import Exchange
+from pipelines.packages.server_lists import package_rows, servers_in
+from pipelines.packages.targets import is_package
+from pipelines.targets import InvalidTargetError
 from pipelines.urls import has_public_suffix, without_credentials
 from warehouse.errors import UsageError
 from warehouse.tables import REJECTED_LINES, TARGETS
@@ -28,12 +34,16 @@ _CRUX_BUCKET = re.compile(r"[15]0{3,}")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4}")
 # Spreadsheets write 1.0, and R writes 1e+05.
 _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{0,15})?(?:[eE]\+?0?\d)?")
-# A name that is in normal form already, as nearly all in a top list are. Parsing each would take several times as long.
-_PLAIN_SITE = re.compile(r"(?:https://)?(?!.{254})((?:(?!-)[a-z0-9-]{1,63}+(?<!-)\.)++[a-z]{2,63})")
 _BATCH_ROWS = 2000
 _MAX_COLUMNS_SEARCHED = 100
 _LISTED = pa.schema([field for field in TARGETS.schema if field.name not in ("sweep", "shard")])
 _REJECTED = pa.schema([field for field in REJECTED_LINES.schema if field.name != "sweep"])
+_Accepted = tuple[Any, ...]
+_Rejected = dict[str, Any]
+
+
+class EmptyListError(UsageError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,8 @@ class TargetList:
     top: int | None = None
     sample: int | None = None
     seed: int | None = None
+    exchanges: Sequence[Exchange] = ()
+    """The requests for a registry's listing."""
 
     @property
     def kind(self) -> str:
@@ -61,61 +73,82 @@ class _Layout:
     is_bucketed: bool = False
 
 
-def single_site(text: str) -> TargetList:
-    site = require_site(text)
-    targets = pa.table([[value] for value in (*_naming(text), 1, None, None, None, [])], _LISTED)
-    return TargetList(None, hashlib.sha256(site.listed.encode()).hexdigest(), targets, _REJECTED.empty_table(), 0, 1)
+def single_target(text: str) -> TargetList:
+    naming = name_target(text)
+    row = naming._asdict() | {"line": 1, "labels": {}}
+    return list_of_rows(None, hashlib.sha256(naming.target.encode()).hexdigest(), [row])
 
 
 def read_target_list(name: str) -> TargetList:
     content = read_file(name)
+    digest = hashlib.sha256(content).hexdigest()
+    if name.lower().endswith(".json") or without_bom(content[:1024]).lstrip().startswith(b"{"):
+        if not isinstance(document := load_json(content), dict):
+            raise UsageError(f"{name} is no JSON object; correct it, or give a list with one target a line.")
+        return list_of_rows(
+            Path(name).name, digest, package_rows(servers_in(document), latest_only="servers" in document)
+        )
     rows = rows_of(content, name)
     head = list(islice(rows, HEAD_LINES))
-    layout, first_data_row = _find_layout(head, name)
+    namer = name_package if _lists_packages(head) else name_site
+    layout, first_data_row = _find_layout(head, name, namer)
     file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
-    rejected: list[dict[str, Any]] = []
+    data = chain(head[first_data_row:], rows)
+    return _gather(name, Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data))
+
+
+def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
+    """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
+    cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
+    return _gather(name, name, digest, cells)
+
+
+def _gather(source: str | None, name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected]) -> TargetList:
+    rejected: list[_Rejected] = []
     batches, listed = [], 0
     seen: set[str] = set()
-    for chunk in _chunks(chain(head[first_data_row:], rows)):
+    while chunk := list(islice(rows, _BATCH_ROWS)):
         listed += len(chunk)
         accepted = []
-        for line, cells in chunk:
-            # A lone cell is the target, in whichever column the other rows keep theirs.
-            text = cells[layout.target] if layout.target < len(cells) else cells[0] if len(cells) == 1 else ""
-            try:
-                naming = _naming(text)
-            except InvalidTargetError as error:
-                shown = without_credentials(text or ",".join(cells))[:200]
-                rejected.append({"line": line, "text": shown, "reason": str(error) if text else "names no target"})
-                continue
-            if naming[2] not in seen:
-                seen.add(naming[2])
-                accepted.append((*naming, line, *_other_columns(layout, cells, file_bucket)))
+        for row in chunk:
+            if isinstance(row, dict):
+                rejected.append(row)
+            elif row[2] not in seen:
+                seen.add(row[2])
+                accepted.append(row)
         if accepted:
             batches.append(pa.record_batch(list(zip(*accepted, strict=True)), _LISTED))
     if not seen:
         example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
-        raise UsageError(f"{name} names no valid site{example}; give one name or URL a line, or a domain column.")
+        raise EmptyListError(
+            f"{source} names no valid site or package{example}; give one name, URL or purl a line, or a domain column."
+        )
     targets, bad = pa.Table.from_batches(batches, _LISTED), pa.Table.from_pylist(rejected, _REJECTED)
-    digest = hashlib.sha256(content).hexdigest()
-    return TargetList(Path(name).name, digest, targets, bad, listed - len(bad) - len(targets), listed)
+    return TargetList(name, digest, targets, bad, listed - len(bad) - len(targets), listed)
 
 
-def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    while chunk := list(islice(rows, _BATCH_ROWS)):
-        yield chunk
+def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket: int | None) -> _Accepted | _Rejected:
+    # A lone cell is the target, in whichever column the other rows keep theirs.
+    text = cells[layout.target] if layout.target < len(cells) else cells[0] if len(cells) == 1 else ""
+    try:
+        kind, target, target_id, host, ecosystem = namer(text)
+    except InvalidTargetError as error:
+        shown = without_credentials(text or ",".join(cells))[:200]
+        return {"line": line, "text": shown, "reason": str(error) if text else "names no target"}
+    rank, rank_bucket, labels = _other_columns(layout, cells, bucket)
+    ecosystem = ecosystem or labels.pop("ecosystem", None)
+    return kind, target, target_id, host, line, rank, rank_bucket, ecosystem, labels or ()
 
 
-def _naming(text: str) -> tuple[str, str, str, str]:
-    """The kind, the target as listed, its id and its host."""
-    if match := _PLAIN_SITE.fullmatch(text):
-        return "site", text, match[1], match[1]
-    site = parse_site(text)
-    return "site", site.listed, site.id, site.host
+def _lists_packages(head: list[Row]) -> bool:
+    """A sweep has one kind of target: that of most of its list's first lines, unless it has a domain column."""
+    packages = sum(any(map(is_package, cells)) for _, cells in head)
+    either = sum(any(is_package(cell) or _target_in(cell, name_site) for cell in cells) for _, cells in head)
+    return packages * 2 > either and "domain" not in map(_key, head[0][1])
 
 
 def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
-    """Rank, rank bucket, ecosystem and labels."""
+    """Rank, rank bucket and labels."""
     rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
     labels = {}
     if len(cells) > 1 + (rank is not None):
@@ -123,7 +156,7 @@ def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -
         used = (layout.target, layout.rank if rank is not None else None)
         labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used}
     ranks = (None, rank) if layout.is_bucketed else (rank, file_bucket)
-    return *ranks, labels.pop("ecosystem", None), labels or ()
+    return *ranks, labels
 
 
 def _rank(cell: str) -> int | None:
@@ -135,28 +168,30 @@ def _rank(cell: str) -> int | None:
     return int(number) if number.is_integer() and number < 1e15 else None
 
 
-def _site_in(cell: str) -> SiteTarget | None:
+def _target_in(cell: str, namer: Namer) -> Naming | None:
     try:
-        return parse_site(cell)
+        return namer(cell)
     except InvalidTargetError:
         return None
 
 
-def _find_layout(head: list[Row], name: str) -> tuple[_Layout, int]:
+def _find_layout(head: list[Row], name: str, namer: Namer) -> tuple[_Layout, int]:
     """Which column is which, and where the data starts. What stands above a header is a title."""
-    rows = [cells for _, cells in head]
-    first_site = next((n for n, cells in enumerate(rows) if any(map(_site_in, cells))), len(rows))
+    rows, target_in = [cells for _, cells in head], partial(_target_in, namer=namer)
+    first_site = next((n for n, cells in enumerate(rows) if any(map(target_in, cells))), len(rows))
     width = min(max(map(len, rows), default=1), _MAX_COLUMNS_SEARCHED)
-    sites = [[site for cells in rows if n < len(cells) and (site := _site_in(cells[n]))] for n in range(width)]
+    sites = [[site for cells in rows if n < len(cells) and (site := target_in(cells[n]))] for n in range(width)]
     for position, cells in enumerate(rows[: first_site + 5]):
         # After a row with a site in it, a lone word is a bad line rather than a header.
-        has_site = any(_site_in(cell) for cell in cells if len(cells) == 1 or _key(cell) not in _TARGET_COLUMNS)
+        has_site = any(target_in(cell) for cell in cells if len(cells) == 1 or _key(cell) not in _TARGET_COLUMNS)
         could_be_header = not has_site and (position <= first_site or len(cells) > 1)
         if could_be_header and (layout := _layout_by_header(cells, rows[position + 1 :], sites)):
             return layout, position + 1
     counts = [sum(1 + has_public_suffix(site.host) for site in column) for column in sites]
     if sum(count * 2 > max(counts) for count in counts) > 1:
-        raise UsageError(f"More than one column of {name} holds sites; put one on each line, or head a column domain.")
+        raise UsageError(
+            f"More than one column of {name} holds targets; put one on each line, or head a column domain."
+        )
     return _layout_by_content(rows[:first_site], rows[first_site:], counts.index(max(counts)))
 
 
@@ -164,7 +199,7 @@ def _key(column_name: str) -> str:
     return re.sub(r"[\s._-]|^#(?=.)", "", column_name.lower())
 
 
-def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list[SiteTarget]]) -> _Layout | None:
+def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list[Naming]]) -> _Layout | None:
     keys = list(map(_key, header))
     named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
     if not named:
@@ -173,7 +208,9 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
     counts = {n: len(sites[n]) if n < len(sites) else 0 for n in named}
     target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
     rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
-    ranked = (row for row in rows if rank is not None and max(rank, target) < len(row) and _site_in(row[target]))
+    ranked = (
+        row for row in rows if rank is not None and max(rank, target) < len(row) and _target_in(row[target], name_site)
+    )
     ranks = {_rank(row[rank or 0]) for row in ranked} - {None}
     is_crux = keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(each)) for each in ranks)
     return _Layout(target, rank, _column_names(header), is_crux)

@@ -38,7 +38,7 @@ class SiteTarget(NamedTuple):
 def parse_site(text: str) -> SiteTarget:
     text = text.strip()
     if text.lower().startswith("pkg:"):
-        raise InvalidTargetError("is a package, and this release scans only sites")
+        raise InvalidTargetError("is a package, which needs a list of its own")
     if text.count(":") > 1 and "/" not in text and "]:" not in text and (address := normal_host(text)):
         return SiteTarget(text, None, address, None)
     match = _SITE.fullmatch(text) if len(text) <= MAX_URL_LENGTH else None

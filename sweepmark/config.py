@@ -1,5 +1,6 @@
-"""Network options, from the command line and from sweepmark.toml in the working directory."""
+"""Network, registry and judge options, from the command line and from sweepmark.toml in the working directory."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -7,17 +8,33 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crawler.guard import AddressGuard
+from crawler.packages.settings import JUDGE_KEY_VARIABLE, PackageSettings, parse_env
 from crawler.settings import DEFAULT_CONCURRENCY, DOH_OFF, Limits, NetworkSettings, parse_nameserver, parse_network
 from pipelines.exclusions import read_exclusions
 from warehouse.errors import UsageError, did_you_mean
 
 CONFIG_FILE = Path("sweepmark.toml")
+_OPTION_TABLES = ("network", "packages")
 _SCHEDULE_TABLES = ("schedule", "dagster")
 
 
-class _NetworkOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class _PackageOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
+    osv: str | None = None
+    judge_url: str | None = None
+    judge_model: str | None = None
+    env: list[str] | dict[str, str] | str = []
+    trusted_root: Path | None = None
+    npm_registry: str | None = None
+    pypi_index: str | None = None
+    nuget_index: str | None = None
+    oci_registry: str | None = None
+    github_url: str | None = None
+    gitlab_url: str | None = None
+
+
+class _NetworkOptions(_PackageOptions):
     contact: str | None = None
     exclude: Path | None = None
     ignore_robots: bool = False
@@ -44,7 +61,20 @@ def network_settings(**given: Any) -> NetworkSettings:
         doh=DOH_OFF if str(options.doh).lower() == DOH_OFF else options.doh,
         ca_bundle=options.ca_bundle and options.ca_bundle.expanduser(),
         limits=Limits(sites_at_once=options.concurrency),
+        packages=_package_settings(options),
     )
+
+
+def _package_settings(options: _PackageOptions) -> PackageSettings:
+    given = {name: value for name in _PackageOptions.model_fields if (value := getattr(options, name)) is not None}
+    env = [options.env] if isinstance(options.env, str) else options.env
+    given["env"] = parse_env([f"{name}={value}" for name, value in env.items()] if isinstance(env, dict) else env)
+    # Absolute, since a worker may have another working directory.
+    if options.trusted_root:
+        given["trusted_root"] = options.trusted_root.expanduser().absolute()
+    if options.osv and "://" not in options.osv:
+        given["osv"] = str(Path(options.osv).expanduser().absolute())
+    return PackageSettings(**given, judge_key=os.environ.get(JUDGE_KEY_VARIABLE, "").strip() or None)
 
 
 def schedule_tables() -> dict[str, Any]:
@@ -64,7 +94,9 @@ def _file_content() -> dict[str, Any]:
 def _read_file() -> _NetworkOptions:
     content = {name: value for name, value in _file_content().items() if name.lower() not in _SCHEDULE_TABLES}
     tables = [
-        content.pop(name) for name in list(content) if name.lower() == "network" and isinstance(content[name], dict)
+        content.pop(name)
+        for name in list(content)
+        if name.lower() in _OPTION_TABLES and isinstance(content[name], dict)
     ]
     options = {key.lower().replace("-", "_"): value for table in (content, *tables) for key, value in table.items()}
     try:
@@ -73,6 +105,6 @@ def _read_file() -> _NetworkOptions:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         if fault["type"] == "extra_forbidden":
-            hint = did_you_mean(name, [*_NetworkOptions.model_fields, "network", *_SCHEDULE_TABLES])
+            hint = did_you_mean(name, [*_NetworkOptions.model_fields, *_OPTION_TABLES, *_SCHEDULE_TABLES])
             raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option{hint}; correct or remove it.") from None
         raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({fault['msg']}); correct it.") from None

@@ -188,7 +188,9 @@ class Registries:
         since = visit.query.get("updated_since") and datetime.fromisoformat(visit.query["updated_since"])
 
         def is_listed(official):
-            is_due = datetime.fromisoformat(official["updatedAt"]) >= since if since else official["status"] != "deleted"
+            is_due = (
+                datetime.fromisoformat(official["updatedAt"]) >= since if since else official["status"] != "deleted"
+            )
             return is_due and (official["isLatest"] or visit.query.get("version") != "latest")
 
         servers = [each for each in self.servers if is_listed(each["_meta"][OFFICIAL])]
@@ -215,11 +217,9 @@ def run_job(step, target, folder, settings, network=None, entry=None):
     async def run():
         clock, spool = FairClock(), BodySpool()
         ticking = asyncio.create_task(clock.run())
-        (folder / "scratch").mkdir(parents=True, exist_ok=True)
         async with open_connections(network or NetworkSettings(), clock, download, folder / "cache") as connections:
             client = Client(connections, spool)
-            scratch, cache = folder / "scratch", folder / "cache"
-            job = Job(parse_package(target), entry or {}, settings, client, datetime.now(UTC), scratch, cache, {})
+            job = Job(parse_package(target), entry or {}, settings, client, datetime.now(UTC), folder / "cache", {})
             try:
                 return await step(job), client.exchanges
             finally:

@@ -63,7 +63,7 @@ class Answer(NamedTuple):
     def require_ok(self) -> "Answer":
         if not 200 <= self.status < 300:
             code = {401: "denied", 403: "denied", 404: "not_found", 410: "not_found"}.get(self.status, "bad_answer")
-            raise GapError(code, f"{_shown(self.url)} answered {self.status}.")
+            raise GapError(code, f"{shown_url(self.url)} answered {self.status}.")
         return self
 
     def json(self) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class Answer(NamedTuple):
                 return content
         except (ValueError, RecursionError):
             pass
-        raise GapError("bad_answer", f"{_shown(self.url)} did not answer with a JSON object.")
+        raise GapError("bad_answer", f"{shown_url(self.url)} did not answer with a JSON object.")
 
 
 class _Call(NamedTuple):
@@ -96,6 +96,13 @@ class Client:
         self.exchanges: list[Exchange] = []
         self._shared = connections
         self._spool = spool
+        self.asked: list[int] = []
+
+    def branch(self) -> "Client":
+        """One that adds to the same exchanges, and knows which of them are its own."""
+        branch = Client(self._shared, self._spool)
+        branch.exchanges = self.exchanges
+        return branch
 
     async def get(
         self,
@@ -195,7 +202,7 @@ class Client:
             if exchange.status not in _REDIRECTS or not location:
                 return url, exchange
             reference = location
-        raise GapError("bad_answer", f"{_shown(reference)} is the last of too many redirects.")
+        raise GapError("bad_answer", f"{shown_url(reference)} is the last of too many redirects.")
 
     async def _ask_with_retries(self, url: str, call: _Call, wire: IO[bytes]) -> tuple[Exchange, str | None]:
         at_once = self._shared.at_once
@@ -227,8 +234,8 @@ class Client:
             )
         headers |= call.headers
         stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]
-        exchange = Exchange(_shown(url), call.probe, stored, seq=len(self.exchanges))
-        exchange.method = call.method
+        exchange = Exchange(shown_url(url), call.probe, stored, call.method, seq=len(self.exchanges))
+        self.asked.append(exchange.seq)
         self.exchanges.append(exchange)
         exchange.error = "excluded" if not is_exempt and shared.guard.excludes_host(host_of(url)) else refusal
         if exchange.error:
@@ -238,21 +245,25 @@ class Client:
         session = shared.exempt if is_exempt else shared.guarded
         transfer = FileTransfer(url, headers, exchange, session, shared.clock, wire, call.cap, call.seconds)
         meta = {TRANSFER: transfer, "verbatim_url": True}
-        await shared.download(Request(url, method=call.method, body=call.body, meta=meta))
+        try:
+            await shared.download(Request(url, method=call.method, body=call.body, meta=meta))
+        except asyncio.CancelledError:
+            exchange.sent, exchange.error = True, "deadline"
+            raise
         exchange.sent = exchange.error != "address_refused"
-        exchange.response_headers = [(name, _shown(value)) for name, value in exchange.response_headers]
+        exchange.response_headers = [(name, shown_url(value)) for name, value in exchange.response_headers]
         return exchange, transfer.location
 
 
 def _absolute(reference: str, base: str | None) -> str:
     """In normal form, but a path and query that are already encoded stay as they are, since they may be signed."""
     if (url := normal_url(reference, base)) is None:
-        raise GapError("bad_answer", f"{_shown(reference)[:200]!r} is no http or https URL.")
+        raise GapError("bad_answer", f"{shown_url(reference)[:200]!r} is no http or https URL.")
     verbatim = re.fullmatch(r"https?://[^/?#\\]+(/[!-\"$-~]*)(?:#.*)?", reference)
     return origin_of(url) + verbatim[1] if verbatim else url
 
 
-def _shown(url: str) -> str:
+def shown_url(url: str) -> str:
     """Registries redirect to URLs that are signed, and so are credentials."""
     return _SECRET_PARAMETER.sub(r"\1[redacted]", re.sub(r"(?<=//)[^/?#\s]*@", "", url))
 

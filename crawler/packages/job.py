@@ -19,8 +19,6 @@ class Job:
     settings: PackageSettings
     client: Client
     scanned_at: datetime
-    folder: Path
-    """Scratch space, removed when the scan ends."""
     cache: Path
     """A folder that outlives the scan and is shared by workers. Anything in it may be deleted."""
     shared: dict[str, Any]

@@ -39,7 +39,6 @@ class PackageSettings:
     judge_model: str | None = None
     judge_key: str | None = field(default=None, repr=False)
     env: dict[str, str] = field(default_factory=dict, repr=False)
-    packages_at_once: int = 2
     rematch_of: str | None = None
     """The sweep whose observations are kept, while only its advisories are matched again."""
 
@@ -70,7 +69,7 @@ class PackageSettings:
 
     def vantage(self) -> dict[str, str]:
         """What a sweep records. Of --env, that is nothing."""
-        given = {f.name: getattr(self, f.name) for f in fields(self) if f.repr and f.name != "packages_at_once"}
+        given = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
         root = given.pop("trusted_root")
         shown = {name: without_credentials(value).partition("?")[0] for name, value in given.items() if value}
         return shown | ({"trusted_root_sha256": hashlib.sha256(root.read_bytes()).hexdigest()} if root else {})

@@ -1,7 +1,7 @@
 """Scrapy's download handler for package scans: any method, and bodies that go to a file."""
 
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import aiohttp
 from scrapy import Request
@@ -47,6 +47,9 @@ class PackageDownloadHandler(BaseDownloadHandler):
             exchange.error_detail = printable(str(error) or type(error).__name__).partition("?")[0][:300]
         exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
         return Response(request.url, status=exchange.status or 0)
+
+
+HANDLER_SETTINGS: dict[Any, Any] = {"DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https"), PackageDownloadHandler)}
 
 
 async def _download(transfer: FileTransfer, request: Request, started: float) -> None:

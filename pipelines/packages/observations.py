@@ -14,7 +14,7 @@ _REGISTRY_GAPS = {
     "bad_answer": "registry_unavailable",
     "rate_limited": "registry_rate_limited",
     "denied": "registry_refused",
-    "too_large": "archive_too_large",
+    "too_large": "archive_bomb",
 }
 
 
@@ -32,6 +32,16 @@ class GapError(Exception):
     def of_registry(self, missing: str = "no_such_package") -> "GapError":
         """The HTTP client's code as a gap of the rubric, where it was a registry that was asked."""
         return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(self.code, self.code), self.detail)
+
+
+def gap_of(observation: Observation) -> str | None:
+    """The sandbox calls it a problem."""
+    return observation.get("gap") or (observation.get("problem") or {}).get("code")
+
+
+def release_gap(release: Observation) -> str | None:
+    """What keeps a package from being scored at all. An image whose layers could not be had still has its metadata."""
+    return gap_of(release) if "manifest" not in release or gap_of(release) == "digest_mismatch" else None
 
 
 class ReleaseFile(TypedDict):
@@ -65,5 +75,5 @@ class Release(TypedDict):
     files: list[ReleaseFile]
     """The first is the one that is installed. PyPI adds the sdist, if that is another."""
     gap: NotRequired[str]
-    """The registry answered, but the first file could not be had or read."""
+    """With a gap, only the members down to `local` are sure to be there."""
     detail: NotRequired[str]

@@ -1,5 +1,6 @@
 """A package as a user names it: a purl, the URL of a bundle, or a file."""
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -78,16 +79,18 @@ def parse_package(text: str) -> PackageTarget:
         return _from_purl(without_credentials(text))
     if text.lower().startswith(("http://", "https://")):
         return _from_url(without_credentials(text))
-    path = Path(unquote(text[7:]) if text.lower().startswith("file://") else text).expanduser().resolve()
+    if "://" in text and not text.lower().startswith("file://"):
+        raise InvalidTargetError("is not an http or https URL")
+    path = Path(os.path.expanduser(unquote(text[7:]) if "://" in text else text))  # noqa: PTH111
     ecosystem = next(ecosystem for ending, ecosystem in _FILE_ENDINGS.items() if text.lower().endswith(ending))
-    return PackageTarget(text, ecosystem, path.name, path=path)
+    return PackageTarget(text, ecosystem, path.name, path=path.parent.resolve() / path.name)
 
 
 def _from_url(text: str) -> PackageTarget:
     address, _, digest = text.partition("#sha256=")
     if (url := normal_url(address)) is None:
         raise InvalidTargetError("is not a valid URL")
-    if "#sha256=" in text and not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
+    if digest and not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
         raise InvalidTargetError("has no valid SHA-256")
     name = unquote(url.partition("?")[0].rpartition("/")[2])
     return PackageTarget(text, "mcpb", name, url=url, sha256=digest.lower() or None)

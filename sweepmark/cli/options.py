@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
@@ -24,3 +26,55 @@ DohOption = Annotated[
     Option(metavar="URL|off", help="Ask this DoH server for agent records, or with off, do not ask for them."),
 ]
 CaBundleOption = Annotated[Path | None, Option(metavar="FILE", help="Also trust the certificates in this PEM file.")]
+WorkersOption = Annotated[int, Option(metavar="N", min=1, max=256, help="Processes to crawl with.")]
+OsvOption = Annotated[
+    str | None, Option(metavar="DIR|URL", help="OSV records on disk, or the OSV API, for advisories and malware.")
+]
+
+
+def _address(text: str) -> Any:
+    return Annotated[str | None, Option(metavar="URL", help=text)]
+
+
+NETWORK_OPTIONS = {
+    "contact": ContactOption,
+    "exclude": ExcludeOption,
+    "ignore_robots": IgnoreRobotsOption,
+    "allow_net": AllowNetOption,
+    "nameserver": NameserverOption,
+    "doh": DohOption,
+    "ca_bundle": CaBundleOption,
+}
+PACKAGE_OPTIONS = {
+    "osv": OsvOption,
+    "judge_url": _address("An OpenAI-compatible API that judges a package's tools."),
+    "judge_model": Annotated[str | None, Option(metavar="NAME", help="The model that judges.")],
+    "env": Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A test value for a package's server. Never stored. Can be repeated."),
+    ],
+    "trusted_root": Annotated[Path | None, Option(metavar="FILE", help="Sigstore's trusted root. Default: its own.")],
+    "npm_registry": _address("Default: the one that your npm uses."),
+    "pypi_index": _address("A simple index. Default: the one that your pip uses."),
+    "nuget_index": _address("A NuGet v3 service index. Default: that of nuget.org."),
+    "oci_registry": _address("Serves the images that name its host, Docker Hub or no host."),
+    "github_url": _address("Ask this server in place of github.com."),
+    "gitlab_url": _address("Ask this server in place of gitlab.com."),
+}
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+
+def with_options(options: dict[str, Any]) -> Callable[[_Command], _Command]:
+    """Declares options that a command takes as **options, to pass on to network_settings."""
+
+    def declare(command: _Command) -> _Command:
+        own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+            for name, option in options.items()
+        ]
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= options
+        return command
+
+    return declare

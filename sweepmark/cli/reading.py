@@ -24,22 +24,24 @@ class ExportFormat(StrEnum):
 
 
 def show(
-    target: Annotated[str, Argument(metavar="TARGET", help="A host name or URL.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL or a package.")],
     as_json: JsonOption = False,
+    sarif: Annotated[bool, Option("--sarif", help="Print a package's findings as SARIF 2.1.0.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Show a target's latest record, under the current rubric."""
-    from pipelines.targets import require_site
+    from orchestration.lookup import find_scan
     from sweepmark.cli.record_report import print_record
-    from warehouse.records import latest_scan, make_record
+    from sweepmark.cli.signing import print_sarif
+    from warehouse.records import make_record
     from warehouse.rubric.loading import current_rubric
     from warehouse.store import Store
 
-    site, opened = require_site(target), Store(store)
-    scan = latest_scan(opened, site.id, or_host=site.host if site.port is None else None)
-    if scan is None:
-        raise UsageError(f"The store has no scan of {site.id}; run sweepmark scan for it first.")
-    print_record(make_record(opened, scan, current_rubric()), as_json=as_json)
+    scan = find_scan(opened := Store(store), target)
+    if sarif:
+        print_sarif(opened, scan)
+    else:
+        print_record(make_record(opened, scan, current_rubric(scan["kind"])), as_json=as_json)
 
 
 def sql(
@@ -67,23 +69,37 @@ def sql(
 
 
 def export(
-    view: Annotated[str, Argument(metavar="[VIEW]", help="The view to export.")] = "scores",
+    view: Annotated[str | None, Argument(metavar="[VIEW]", help="The view to export. Default: scores.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write. Default: standard output.")] = None,
     output: Annotated[
         ExportFormat | None, Option("--format", case_sensitive=False, help="Default: by the ending of --out, or csv.")
     ] = None,
     sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows.")] = None,
     rubric: Annotated[str | None, Option(metavar="R", help="Only this rubric's rows, such as site@0.7.")] = None,
+    citable: Annotated[
+        Path | None, Option(metavar="DIR", help="Instead, copy --sweep into a new store, with checksums.")
+    ] = None,
+    no_bodies: Annotated[bool, Option("--no-bodies", help="Leave the bodies out of the citable copy.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Export a view as CSV, JSON Lines or Parquet."""
+    """Export a view as CSV, JSON Lines or Parquet, or a citable copy of a sweep."""
     from sweepmark.cli.results import explaining_sql_errors, standard_output
+    from warehouse.citable import CHECKSUMS_FILE, write_citable_copy
     from warehouse.exporting import write_csv, write_file, write_json_lines
     from warehouse.sql import literal
     from warehouse.store import Store
     from warehouse.views import VIEWS, connect
 
-    tables = {each.name: each for each in VIEWS}
+    if citable or no_bodies:
+        if not (citable and sweep) or view or out or output or rubric:
+            raise UsageError(
+                "A citable copy is of one whole sweep; "
+                "give --citable DIR and --sweep SWEEP, and no view, --out, --format or --rubric."
+            )
+        digest = write_citable_copy(Store(store), sweep, citable, with_bodies=not no_bodies)
+        say(f"Wrote sweep {sweep} to {citable}. Cite it by the SHA-256 of its {CHECKSUMS_FILE}: {digest}")
+        return
+    view, tables = view or "scores", {each.name: each for each in VIEWS}
     if (table := tables.get(view.lower())) is None:
         raise UsageError(f"There is no view {view}{did_you_mean(view, tables)}; choose one of {', '.join(tables)}.")
     output = export_format(out, output)

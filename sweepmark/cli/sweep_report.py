@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -36,15 +37,21 @@ def _print_listing(sweep: dict[str, Any], rejected: Iterable[tuple[int, str, str
 
 
 def print_dry_run(request: SweepRequest) -> None:
-    say("Dry run: nothing was sent or stored.", "bold")
+    sent = "only the listing was asked for, and nothing was" if request.listing.exchanges else "nothing was sent or"
+    say(f"Dry run: {sent} stored.", "bold")
     rejected = request.listing.rejected.slice(0, REJECTED_SHOWN).to_pylist()
     _print_listing(request.description(), ((row["line"], row["text"], row["reason"]) for row in rejected))
     guard, targets = request.network.guard, request.listing.targets
-    excluded = sum(map(guard.excludes_host, targets["host"].to_pylist())) if guard.has_exclusions else 0
-    _step("excluded", excluded)
-    _step("to scan", sites := len(targets) - excluded)
-    most = sites * request.network.limits.requests_per_site
-    say(f"That is about {sites * BARE_SITE_REQUESTS:,} requests, and at most {most:,}.")
+    if request.listing.kind == "site":
+        excluded = sum(map(guard.excludes_host, targets["host"].to_pylist())) if guard.has_exclusions else 0
+        _step("excluded", excluded)
+        _step("to scan", sites := len(targets) - excluded)
+        most = sites * request.network.limits.requests_per_site
+        say(f"That is about {sites * BARE_SITE_REQUESTS:,} requests, and at most {most:,}.")
+    else:
+        _step("to scan", len(targets))
+        for ecosystem, count in Counter(targets["ecosystem"].to_pylist()).most_common():
+            _step(f"  {ecosystem}", count)
     say(f"First in the plan: {', '.join(targets['target'].slice(0, 5).to_pylist())}")
     if request.lacks_contact:
         say(f"With over {MAX_ANONYMOUS_HOSTS} public hosts, the sweep itself will need --contact.")
@@ -64,7 +71,8 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     say("Try next:")
     if summary.best_target:
         say_command(command_line(store_path, "show", summary.best_target), indent=2)
-    columns = "host, score, grade, profile" if summary.scored else "host, blocked_note"
+    last = "profile" if summary.sweep["kind"] == "site" else "ceiling"
+    columns = f"host, score, grade, {last}" if summary.scored else "host, blocked_note"
     query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)} ORDER BY score DESC LIMIT 20"
     say_command(command_line(store_path, "sql", query), indent=2)
 

@@ -1,30 +1,30 @@
 """The commands that crawl."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from sweepmark.cli.options import (
     DEFAULT_STORE,
-    AllowNetOption,
-    CaBundleOption,
-    ContactOption,
-    DohOption,
-    ExcludeOption,
-    IgnoreRobotsOption,
+    NETWORK_OPTIONS,
+    PACKAGE_OPTIONS,
     JsonOption,
-    NameserverOption,
     ProfileOption,
     StoreOption,
+    WorkersOption,
+    with_options,
 )
+from sweepmark.cli.packages import first_package, needs_fresh_scan, registry_listing
 from sweepmark.cli.terminal import progress, say
+from warehouse.errors import UsageError
 
 
 def demo(store: StoreOption = DEFAULT_STORE) -> None:
     """Sweep a bundled web of made-up sites on loopback."""
     from sweepmark.cli.sweep_report import print_demo_scores, print_summary
     from sweepmark.demo.run import run_demo
+    from warehouse.report.writing import write_report
     from warehouse.rubric.loading import current_id
     from warehouse.store import Store
 
@@ -36,10 +36,14 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
     print_demo_scores(opened, name)
     say()
     print_summary(opened, store, name, current_id())
+    say(f"Report: {write_report(opened, sweep=name)}")
 
 
+@with_options(NETWORK_OPTIONS | PACKAGE_OPTIONS)
 def scan(
-    target: Annotated[str, Argument(metavar="TARGET", help="A host name or URL.")],
+    target: Annotated[
+        str, Argument(metavar="TARGET", help="A host name or URL; or a purl, bundle, tarball, wheel or server.json.")
+    ],
     as_json: JsonOption = False,
     profile: ProfileOption = None,
     fresh: Annotated[bool, Option("--fresh", help="Scan even if there is a record under 6 hours old.")] = False,
@@ -47,53 +51,53 @@ def scan(
         float | None, Option(metavar="N", min=0, max=100, help="Exit 1 if the score is under N, or there is none.")
     ] = None,
     store: StoreOption = DEFAULT_STORE,
-    contact: ContactOption = None,
-    exclude: ExcludeOption = None,
-    ignore_robots: IgnoreRobotsOption = False,
-    allow_net: AllowNetOption = None,
-    nameserver: NameserverOption = None,
-    doh: DohOption = None,
-    ca_bundle: CaBundleOption = None,
+    **options: Any,
 ) -> None:
-    """Scan one site: its score, the evidence, and fixes in order of points gained."""
+    """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
+    from orchestration.lookup import is_server_json
     from orchestration.planning import SweepRequest
     from orchestration.sweeping import scan_one
-    from pipelines.target_lists import single_site
+    from pipelines.target_lists import single_target
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_rubric
     from warehouse.store import Store
 
-    network = network_settings(
-        contact=contact,
-        exclude=exclude,
-        ignore_robots=ignore_robots,
-        allow_net=allow_net,
-        nameserver=nameserver,
-        doh=doh,
-        ca_bundle=ca_bundle,
-    )
-    request = SweepRequest(single_site(target), [current_rubric()], network, profile and profile.lower())
-    record, reused = scan_one(Store.open_or_create(store), request, fresh=fresh)
+    network = network_settings(**options)
+    listing = first_package(target) if is_server_json(target) else single_target(target)
+    request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
+    opened = Store.open_or_create(store)
+    fresh = fresh or (listing.kind == "package" and needs_fresh_scan(opened, request))
+    record, reused = scan_one(opened, request, fresh=fresh)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
     print_record(record, as_json=as_json)
     if fail_under is not None and not (record["score"] is not None and record["score"] >= fail_under):
-        say(f"The site did not reach a score of {fail_under:g}.", to_stderr=True)
+        say(f"The {listing.kind} did not reach a score of {fail_under:g}.", to_stderr=True)
         raise typer.Exit(1)
 
 
+@with_options(NETWORK_OPTIONS | PACKAGE_OPTIONS)
 def sweep(
-    target_list: Annotated[str, Argument(metavar="LIST", help="A file of sites, or - for standard input.")],
+    target_list: Annotated[
+        str,
+        Argument(metavar="LIST", help="A file of sites or packages, - for standard input, or an MCP registry's URL."),
+    ],
     name: Annotated[str | None, Option(metavar="SWEEP", help="Name of the sweep. An existing one is resumed.")] = None,
     rubric: Annotated[
         list[str] | None,
         Option(metavar="R", help="A rubric's name or file. Can be repeated. Default: the current one."),
     ] = None,
     profile: ProfileOption = None,
-    workers: Annotated[int, Option(metavar="N", min=1, max=256, help="Processes to crawl with.")] = 1,
+    workers: WorkersOption = 1,
     concurrency: Annotated[
-        int | None, Option(metavar="N", min=1, max=5000, help="Sites at once in each worker. Default: 100.")
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            max=5000,
+            help="Targets at once in each worker. Default: 100 sites, or a package for each core.",
+        ),
     ] = None,
     top: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="Only the N best ranked.")] = None,
     sample: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="A random N, after --top.")] = None,
@@ -104,23 +108,23 @@ def sweep(
     retry_unmeasured: Annotated[
         bool, Option("--retry-unmeasured", help="Try passing failures again, more gently, as a new attempt.")
     ] = False,
+    render: Annotated[
+        bool, Option("--render", help="Also open each homepage in Chromium. No rubric scores it.")
+    ] = False,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Of an MCP registry, only the servers that changed since then.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
-    contact: ContactOption = None,
-    exclude: ExcludeOption = None,
-    ignore_robots: IgnoreRobotsOption = False,
-    allow_net: AllowNetOption = None,
-    nameserver: NameserverOption = None,
-    doh: DohOption = None,
-    ca_bundle: CaBundleOption = None,
+    **options: Any,
 ) -> None:
-    """Sweep a list of sites: crawl, store and score."""
+    """Sweep a list of sites or packages: crawl, store and score."""
+    from orchestration.listings import is_registry, parse_since, read_listing
     from orchestration.planning import SweepRequest, choose_name
     from orchestration.sweeping import require_contact, run_sweep
-    from pipelines.target_lists import read_target_list, select_targets
+    from pipelines.target_lists import EmptyListError, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
     from sweepmark.cli.warnings import warn_of_errors
     from sweepmark.config import network_settings
-    from warehouse.errors import UsageError
     from warehouse.rubric.loading import current_id, load_rubric
     from warehouse.store import Store, check_sweep_name
 
@@ -128,18 +132,21 @@ def sweep(
         raise UsageError("--seed only steers a sample; add --sample N, or leave it out.")
     if name is not None:
         check_sweep_name(name)
-    network = network_settings(
-        contact=contact,
-        exclude=exclude,
-        ignore_robots=ignore_robots,
-        allow_net=allow_net,
-        nameserver=nameserver,
-        doh=doh,
-        ca_bundle=ca_bundle,
-        concurrency=concurrency,
-    )
-    rubrics = list(dict.fromkeys(map(load_rubric, rubric or [current_id()])))
-    listing = select_targets(read_target_list(target_list), top, sample, seed)
+    network = network_settings(concurrency=concurrency, **options)
+    given = list(dict.fromkeys(map(load_rubric, rubric or [])))
+    changed_since = None if since is None else parse_since(since)
+    try:
+        if is_registry(target_list):
+            listing = registry_listing(target_list, changed_since, network, store, name, retry=retry_unmeasured)
+        else:
+            listing = read_listing(target_list, network, changed_since)
+    except EmptyListError:
+        if since is None:
+            raise
+        say(f"No package has changed since {since}.")
+        return
+    listing, current = select_targets(listing, top, sample, seed), current_id(listing.kind)
+    rubrics = given or [load_rubric(current)]
     request = SweepRequest(listing, rubrics, network, profile and profile.lower())
     if dry_run:
         print_dry_run(request)
@@ -153,12 +160,12 @@ def sweep(
         say(f"Sweep {name} {state}.", to_stderr=True)
     try:
         with progress() as stage:
-            run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured)
+            run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured, render=render)
     except KeyboardInterrupt:
         print_resume_hint(name)
         raise
     for each in rubrics:
         warn_of_errors(opened, each, [name])
         print_summary(opened, store, name, each.id)
-    if current_id() not in (each.id for each in rubrics):
-        say(f"latest_scores shows only {current_id()}; sweepmark rescore adds its scores.", to_stderr=True)
+    if current not in (each.id for each in rubrics):
+        say(f"latest_scores shows only {current}; sweepmark rescore adds its scores.", to_stderr=True)

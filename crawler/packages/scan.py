@@ -1,0 +1,155 @@
+"""Takes a package through the steps of a scan. A step that fails is an observation too, and the others go on."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from crawler.packages.health import observe_health
+from crawler.packages.job import Job
+from crawler.packages.judge import observe_judge
+from crawler.packages.oci import image_parts, observe_image
+from crawler.packages.oci_attachments import observe_attachments
+from crawler.packages.osv import observe_advisories
+from crawler.packages.provenance import observe_provenance
+from crawler.packages.release import fetch_dependency, named, observe_release
+from crawler.packages.source import observe_policy, observe_repository
+from crawler.resolver import is_our_own_trouble
+from crawler.sandbox.capture import observe_capture
+from crawler.sandbox.installing import Installed, installed, installed_image
+from crawler.sandbox.settings import InstallSettings
+from pipelines.documents.shapes import mapping, text
+from pipelines.packages.captures import read_capture
+from pipelines.packages.history import Captures
+from pipelines.packages.observations import GapError, Observation, gap_of, release_gap
+from pipelines.packages.reading import tree_of
+from warehouse.errors import UsageError
+
+logger = logging.getLogger(__name__)
+
+
+async def observe_package(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
+    """Fills job.seen."""
+    await _step(job, "release", _release)
+    job.seen["release"] = named(job.target) | job.seen["release"]
+    if release_gap(job.seen["release"]):
+        # A registry takes malware down, so the list may know a package that it no longer has.
+        await match_advisories(job)
+        return
+    await _together(
+        _source(job),
+        _attachments(job) if job.target.ecosystem == "oci" else _step(job, "provenance", observe_provenance),
+        _server(job, captures, ca_bundle),
+    )
+
+
+async def match_advisories(job: Job) -> None:
+    await _step(job, "advisories", lambda job: observe_advisories(job, tree_of(job.seen)))
+
+
+async def _step(job: Job, name: str, observe: Callable[[Job], Awaitable[Mapping[str, Any]]]) -> Observation:
+    """Stores what it saw, with the seq of each request that it made."""
+    own = replace(job, client=job.client.branch())
+    try:
+        observation = dict(await observe(own))
+    except GapError as error:
+        observation = error.observation()
+    except Exception as error:
+        if fatal := _fatal(error):
+            raise fatal from None
+        logger.warning("The %s of %s raised an internal error", name, job.target.id, exc_info=True)
+        observation = GapError("internal_error", type(error).__name__).observation()
+    job.seen[name] = observation | {"requests": own.client.asked}
+    return observation
+
+
+def _fatal(error: BaseException) -> BaseException | None:
+    """A full disk, say, tells nothing about a package, and must stop the sweep."""
+    if isinstance(error, BaseExceptionGroup):
+        return next(filter(None, map(_fatal, error.exceptions)), None)
+    return error if is_our_own_trouble(error) or isinstance(error, UsageError) else None
+
+
+async def _together(*steps: Awaitable[object]) -> None:
+    tasks = list(map(asyncio.ensure_future, steps))
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _release(job: Job) -> Observation:
+    release = dict(await (observe_image if job.target.ecosystem == "oci" else observe_release)(job))
+    listed = text(mapping(job.entry.get("repository")).get("url"))
+    return release | {"repository": release.get("repository") or listed or None}
+
+
+async def _source(job: Job) -> None:
+    repository = await _step(job, "repository", observe_repository)
+    if repository.get("is_public"):
+        await _step(job, "policy", partial(observe_policy, repository=repository["url"]))
+
+
+async def _attachments(job: Job) -> None:
+    async def observe(job: Job) -> Mapping[str, Any]:
+        sboms, provenance = await observe_attachments(job)
+        job.seen["provenance"] = {**provenance, "requests": job.client.asked}
+        return sboms
+
+    await _step(job, "sbom", observe)
+    await match_advisories(job)
+
+
+async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
+    """Installs the package, and looks its tree up while its server is listed."""
+    lookups: list[asyncio.Task[None]] = []
+
+    async def install_and_list(own: Job) -> Observation:
+        if gap := own.release.get("gap"):
+            raise GapError(gap, own.release.get("detail", ""))
+        settings = await asyncio.to_thread(_install_settings, own, ca_bundle)
+        async with _installed(own, settings) as package:
+            if package.tree:
+                job.seen["tree"] = package.tree
+                lookups.append(asyncio.create_task(_look_up_tree(job)))
+            return await observe_capture(package, job.entry, job.settings.env, settings.limits)
+
+    async def baseline(job: Job) -> Observation:
+        return captures.baseline(job.release, job.scanned_at)
+
+    try:
+        if not gap_of(capture := await _step(job, "capture", install_and_list)):
+            await _step(job, "baseline", baseline)
+            await _step(job, "judge", partial(observe_judge, capture=read_capture(capture)))
+        await asyncio.gather(*lookups)
+    finally:
+        for lookup in lookups:
+            lookup.cancel()
+    if not lookups and job.target.ecosystem != "oci":
+        await match_advisories(job)
+
+
+async def _look_up_tree(job: Job) -> None:
+    await _together(match_advisories(job), _step(job, "health", lambda job: observe_health(job, tree_of(job.seen))))
+
+
+def _install_settings(job: Job, ca_bundle: Path | None) -> InstallSettings:
+    """Where the user has given no address, npm finds its own. uv does not read pip's."""
+    indexes: tuple[str, ...] = ()
+    if job.target.ecosystem in ("pypi", "mcpb"):
+        with suppress(GapError):
+            indexes = (job.settings.pypi_address(),)
+    return InstallSettings(job.cache, job.settings.npm_registry, indexes, ca_bundle)
+
+
+def _installed(job: Job, settings: InstallSettings) -> AbstractAsyncContextManager[Installed]:
+    if job.target.ecosystem == "oci":
+        return installed_image(*image_parts(job), settings)
+    archive = job.seen["archives"]["archives"][0]
+    return installed(job.target.ecosystem, job.artifact, archive, settings, partial(fetch_dependency, job))

@@ -1,0 +1,114 @@
+"""The package spider."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from crawler.bodies import BodySpool
+from crawler.fetcher import Worker
+from crawler.packages.client import Client
+from crawler.packages.connections import open_connections
+from crawler.packages.job import Job
+from crawler.packages.osv import check_osv
+from crawler.packages.provenance import check_trusted_root
+from crawler.packages.scan import match_advisories, observe_package
+from crawler.packages.settings import PackageSettings
+from crawler.packages.transfer import HANDLER_SETTINGS
+from crawler.spider import Scanner, ScanSpider
+from pipelines.documents.shapes import load_json, mapping
+from pipelines.observations import Scan
+from pipelines.packages.extraction import extract
+from pipelines.packages.history import SOURCE_LABEL, Captures, StoredObservations, history_key
+from pipelines.packages.observations import gap_of, release_gap
+from pipelines.packages.server_lists import ENTRY_LABEL
+from pipelines.packages.targets import parse_package
+from pipelines.urls import normal_url, origin_of
+from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
+
+Observe = Callable[[Job, dict[str, str]], Awaitable[dict[str, datetime]]]
+"""Fills job.seen, given the target's labels. Returns the times of the observations that are older than the scan."""
+
+
+def _cache_of(folder: SweepFolder) -> Path:
+    return folder.path.parent.parent / "cache"
+
+
+def check_inputs(settings: PackageSettings, folder: SweepFolder) -> None:
+    """A file that is wrong for every package is refused before the first."""
+    check_trusted_root(settings.trusted_root)
+    check_osv(settings.osv, _cache_of(folder))
+
+
+class PackageSpider(ScanSpider):
+    name = "packages"
+    custom_settings = HANDLER_SETTINGS
+
+    @property
+    def scans_at_once(self) -> int:
+        """Installs and servers are bound by the processor, and the sandbox's time limits go by the wall clock."""
+        return min(self.network.limits.sites_at_once, max(1, (os.cpu_count() or 1) // self._workers))
+
+    @asynccontextmanager
+    async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
+        network, cache = self.network, _cache_of(self.parts.folder)
+        store, shared = Store(cache.parent), dict[str, Any]()
+        if source := network.packages.rematch_of:
+            observe: Observe = partial(
+                _rematch, StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
+            )
+        else:
+            observe = partial(_observe, Captures(store, self.parts.folder.name), network.ca_bundle)
+
+        async def scan(row: dict[str, Any]) -> Scan:
+            labels, spool = dict(row["labels"] or ()), BodySpool()
+            # A file's id is its whole path, whereas it may have been listed from another folder.
+            target = parse_package(row["target_id"] if row["target_id"].startswith("file:") else row["target"])
+            entry = mapping(load_json(labels.get(ENTRY_LABEL, "")))
+            job = Job(target, entry, network.packages, Client(connections, spool), datetime.now(UTC), cache, shared)
+            times = await observe(job, labels)
+            return await asyncio.to_thread(_finished, job, row, times, spool.close)
+
+        async with open_connections(network, worker.clock, worker.download, cache, self._workers) as connections:
+            yield scan
+
+
+async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict[str, str]) -> dict[str, datetime]:
+    await observe_package(job, captures, ca_bundle)
+    return {}
+
+
+async def _rematch(stored: StoredObservations, job: Job, labels: dict[str, str]) -> dict[str, datetime]:
+    kept = stored.find(pc.field("scan_id") == labels[SOURCE_LABEL])
+    job.seen.update({row["name"]: stored.content(row) | {"requests": []} for row in kept})
+    await match_advisories(job)
+    return {row["name"]: row["observed_at"] for row in kept}
+
+
+def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime], free: Callable[[], None]) -> Scan:
+    """Facts come from the observations as they are stored, so that re-extraction comes to the same."""
+    contents = {
+        name: json.dumps(observation, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+        for name, observation in sorted(job.seen.items())
+    }
+    seen = {name: json.loads(content) for name, content in contents.items()}
+    release = seen["release"]
+    about = {"package": history_key(release["package"], is_local=release["local"]), "version": release["version"]}
+    observations = [
+        about
+        | {"name": name, "observed_at": times.get(name, job.scanned_at), "gap": gap_of(seen[name]), "content": content}
+        for name, content in contents.items()
+    ]
+    facts, rows = extract(seen)
+    source = None if release_gap(release) else normal_url(release["files"][0]["url"] or "")
+    scanned = row | {"scanned_at": job.scanned_at, "final_origin": source and origin_of(source)}
+    return Scan(scanned, job.client.exchanges, rows | {PACKAGE_OBSERVATIONS.name: observations}, facts, free)

@@ -1,0 +1,72 @@
+"""Where a sweep's targets come from: a file, an MCP registry, or an earlier sweep."""
+
+import hashlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from crawler.packages.listing import listed_servers, listing_url, read_pages
+from crawler.settings import NetworkSettings
+from pipelines.packages.history import SOURCE_LABEL
+from pipelines.packages.server_lists import package_rows
+from pipelines.target_lists import TargetList, list_of_rows, read_target_list
+from pipelines.urls import normal_url, without_credentials
+from warehouse.attempts import superseded_ids, without
+from warehouse.errors import UsageError
+from warehouse.kinds import PACKAGES
+from warehouse.parts import read_columns
+from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import SCAN_ATTEMPTS, TARGETS
+
+
+def is_registry(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def parse_since(text: str) -> datetime:
+    """UTC, unless it says otherwise."""
+    try:
+        since = datetime.fromisoformat(text.strip().upper().replace("/", "-"))
+        return since.astimezone(UTC) if since.tzinfo else since.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise UsageError(f"{text!r} is no date; give --since the year first, as in 2026-12-01.") from None
+
+
+def registry_digest(address: str, since: datetime | None) -> str:
+    """Stands for the list's hash. A listing changes all the time, so a sweep of one is known by what it asked for."""
+    if normal_url(address) is None:
+        raise UsageError(f"{without_credentials(address)!r} is no valid URL; give the address of an MCP registry.")
+    return hashlib.sha256(without_credentials(str(listing_url(address, since))).encode()).hexdigest()
+
+
+def read_listing(source: str, network: NetworkSettings, since: datetime | None = None) -> TargetList:
+    """`source` is a file, or the address of an MCP registry."""
+    if not is_registry(source):
+        if since:
+            raise UsageError("--since asks an MCP registry for its changes; give its URL as the list, or leave it out.")
+        return read_target_list(source)
+    digest, name = registry_digest(source, since), without_credentials(source).partition("?")[0]
+    exchanges = read_pages(listing_url(source, since), network)
+    listing = list_of_rows(name, digest, package_rows(listed_servers(exchanges), latest_only=True))
+    return replace(listing, exchanges=exchanges)
+
+
+def planned_listing(folder: SweepFolder) -> TargetList:
+    """Enough of a sweep's list to resume it without asking the registry again."""
+    stored = folder.description()
+    rows = read_columns(folder, TARGETS, TARGETS.schema.names).to_pylist()
+    listing = list_of_rows(stored["list_name"], stored["list_sha256"], rows)
+    return replace(listing, top=stored["top"], sample=stored["sample"], seed=stored["seed"])
+
+
+def scanned_packages(store: Store, sweep: str) -> TargetList:
+    """The targets of a sweep, each labelled with its latest scan."""
+    folder = store.sweep(sweep)
+    if folder.kind is not PACKAGES or not folder.scans:
+        raise UsageError(f"Sweep {sweep} has scanned no package; name one that has.")
+    scans = read_columns(folder, SCAN_ATTEMPTS, SCAN_ATTEMPTS.schema.names)
+    rows = without(scans, superseded_ids(folder)).sort_by("line").to_pylist(maps_as_pydicts="strict")
+    digest = hashlib.sha256("\n".join(row["scan_id"] for row in rows).encode()).hexdigest()
+    return list_of_rows(
+        sweep, digest, (row | {"labels": row["labels"] | {SOURCE_LABEL: row["scan_id"]}} for row in rows)
+    )

@@ -1,0 +1,63 @@
+"""Makes a package scan's facts from its observations alone. A reader that raises spoils only its own group."""
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from pipelines.documents.shapes import Json
+from pipelines.packages.observations import GapError, Observations
+from pipelines.packages.reading import Reading
+from warehouse.gaps import READ
+from warehouse.kinds import PACKAGES
+from warehouse.package_facts import FACT_GROUPS
+
+EXTRACTOR_VERSION = 1
+_MAX_EVIDENCE = 50
+# Other groups have a step of their own name, or make no request.
+_STEP_OF_GROUP = {"package": "release", "artifact": "release", "malware": "advisories", "tree": "sbom"}
+
+logger = logging.getLogger(__name__)
+
+
+def extract_facts(seen: Observations, reading: Reading | None = None) -> Json:
+    reading = reading or Reading(seen)
+    facts: Json = {"extractor_version": EXTRACTOR_VERSION}
+    for group in FACT_GROUPS:
+        try:
+            found = {f"{group.name}_{name}": value for name, value in getattr(reading, group.name)().items()}
+            # A value that does not fit its column would stop the whole part.
+            pa.RecordBatch.from_pylist([found], pa.schema(column[:2] for column in group.columns()))
+        except GapError as error:
+            found = {f"{group.name}_state": error.code}
+        except Exception:
+            logger.warning("Reading the %s of %s raised an error", group.name, seen["release"]["name"], exc_info=True)
+            found = {f"{group.name}_state": "internal_error"}
+        requests = seen.get(_STEP_OF_GROUP.get(group.name, group.name), {}).get("requests", [])
+        facts |= {f"{group.name}_state": READ, f"{group.name}_evidence": requests[:_MAX_EVIDENCE]} | found
+    return facts
+
+
+def extract(seen: Observations) -> tuple[Json, dict[str, list[Json]]]:
+    """Its facts, and its rows of dependencies, advisories and tools."""
+    reading, rows = Reading(seen), {}
+    schemas = {table.name: table.schema for table in PACKAGES.further_tables}
+    for name, read in reading.tables().items():
+        try:
+            pa.RecordBatch.from_pylist(found := read(), schemas[name])
+            rows[name] = found
+        except GapError:
+            pass
+        except Exception:
+            logger.warning("Listing the %s of %s raised an error", name, seen["release"]["name"], exc_info=True)
+    return extract_facts(seen, reading), rows
+
+
+def facts_of_part(scans: pa.Table, observations: pa.Table) -> Iterator[Json]:
+    stored: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in observations.select(["scan_id", "name", "content"]).to_pylist():
+        stored[row["scan_id"]][row["name"]] = row["content"]
+    for scan in scans.to_pylist():
+        yield extract_facts({name: json.loads(content) for name, content in stored[scan["scan_id"]].items()}) | scan

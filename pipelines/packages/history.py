@@ -1,0 +1,90 @@
+"""Finds observations that earlier sweeps stored."""
+
+import json
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipelines.packages.captures import read_capture
+from pipelines.packages.observations import GapError, Observation, Release
+from pipelines.packages.stability import WINDOW
+from warehouse.kinds import PACKAGES
+from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
+
+SOURCE_LABEL = "rematch_of"
+_INDEXED = ["scan_id", "name", "package", "version", "observed_at", "gap"]
+
+
+class StoredObservations:
+    """An index that leaves the contents on disk, and reads one row group to get at one."""
+
+    def __init__(self, folders: list[SweepFolder], wanted: pc.Expression) -> None:
+        self._groups: list[tuple[Path, int]] = []
+        self._contents = lru_cache(maxsize=2)(self._read_contents)
+        tables = []
+        for path in (folder.path / file.path for folder in folders for file in folder.files(PACKAGE_OBSERVATIONS.name)):
+            with pq.ParquetFile(path) as parquet:
+                for group in range(parquet.num_row_groups):
+                    rows = parquet.read_row_group(group, _INDEXED, use_threads=False)
+                    rows = rows.append_column("group", pa.repeat(len(self._groups), len(rows)))
+                    tables.append(rows.append_column("row", pa.array(range(len(rows)), pa.int64())).filter(wanted))
+                    self._groups.append((path, group))
+        self._index = pa.concat_tables(tables).combine_chunks() if tables else None
+
+    def find(self, wanted: pc.Expression) -> list[dict[str, Any]]:
+        return [] if self._index is None else list(self._index.filter(wanted).to_pylist())
+
+    def content(self, row: dict[str, Any]) -> Observation:
+        return dict(json.loads(self._contents(row["group"])[row["row"]].as_py()))
+
+    def _read_contents(self, number: int) -> pa.ChunkedArray:
+        path, group = self._groups[number]
+        with pq.ParquetFile(path) as parquet:
+            return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
+
+
+def history_key(package: str, *, is_local: bool) -> str:
+    """A local build is kept apart, so that it never becomes the baseline of what is published under its name."""
+    return f"local:{package}" if is_local else package
+
+
+class Captures:
+    """Those of the other sweeps. A sweep's own are left out, or its scores would depend on the order of its scans."""
+
+    def __init__(self, store: Store, sweep: str) -> None:
+        self._store = store
+        self._sweep = sweep
+        self._stored: StoredObservations | None = None
+
+    def baseline(self, release: Release, scanned_at: datetime) -> Observation:
+        try:
+            return self._baseline(release, scanned_at)
+        except FileNotFoundError:
+            # Another sweep has finished and merged its files.
+            self._stored = None
+            return self._baseline(release, scanned_at)
+
+    def _baseline(self, release: Release, scanned_at: datetime) -> Observation:
+        in_window = pc.field("observed_at") >= scanned_at - WINDOW
+        if self._stored is None:
+            folders = [each for each in self._store.sweeps() if each.name != self._sweep and each.kind is PACKAGES]
+            is_whole = (pc.field("name") == "capture") & pc.field("gap").is_null()
+            self._stored = StoredObservations(folders, is_whole & in_window)
+        keys = [release["package"], history_key(release["package"], is_local=release["local"])]
+        earlier = self._stored.find(pc.field("package").isin(keys) & in_window & (pc.field("observed_at") < scanned_at))
+        if not earlier:
+            raise GapError("no_baseline")
+        first = min(earlier, key=lambda row: (row["observed_at"], row["scan_id"]))
+        return {
+            "scan_id": first["scan_id"],
+            "version": first["version"],
+            "captured_at": first["observed_at"].isoformat(),
+            "tools": read_capture(self._stored.content(first)).tools,
+        }

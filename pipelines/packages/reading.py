@@ -1,0 +1,197 @@
+"""Readers from a package scan's observations to its groups of facts. One that lacks what it needs raises GapError."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from pipelines.documents.shapes import Json, mapping
+from pipelines.packages.advisories import Finding, advisory_facts, advisory_rows, malware_facts, read_findings
+from pipelines.packages.captures import Capture, capture_facts, load_facts, read_capture
+from pipelines.packages.hooks import read_hooks
+from pipelines.packages.judging import judge_facts
+from pipelines.packages.manifests import is_spdx
+from pipelines.packages.markers import marker_facts
+from pipelines.packages.observations import GapError, Observations, gap_of, release_gap
+from pipelines.packages.provenance import provenance_facts
+from pipelines.packages.repositories import repository_url
+from pipelines.packages.sbom import is_signed, sbom_tree
+from pipelines.packages.stability import stability_facts
+from pipelines.packages.targets import purl_of
+from pipelines.packages.tools import tool_facts, tool_rows
+from pipelines.packages.trees import Dependency, Tree, read_tree, tree_facts
+from warehouse.gaps import READ
+from warehouse.package_tables import ADVISORIES, DEPENDENCIES, TOOLS
+
+_NOT_READ_YET = ("sandbox_missing", "runtime_missing", "internal_error")
+
+
+def tree_of(seen: Observations) -> Tree:
+    """The package alone, where nothing is known of its dependencies."""
+    release = seen["release"]
+    if "tree" in seen:
+        return read_tree(seen["tree"])
+    sboms: Any = seen.get("sbom")
+    if sboms and not gap_of(sboms):
+        return sbom_tree(sboms, release["repository"])
+    ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
+    root = Dependency(ecosystem, name, version, purl_of(ecosystem, name, version), (f"{name}@{version}",))
+    return Tree("resolver", root, (), (name,))
+
+
+def _time(stated: str | None) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(stated or "")
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+class Reading:
+    """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
+
+    def __init__(self, seen: Observations) -> None:
+        self._seen = seen
+        self._release = seen["release"]
+
+    def _whole(self, step: str) -> Any:
+        if gap := release_gap(self._release) or gap_of(self._seen.get(step, {"gap": "not_collected"})):
+            raise GapError(gap)
+        return self._seen[step]
+
+    @cached_property
+    def _tree(self) -> Tree:
+        if self._release["ecosystem"] == "oci":
+            self._whole("sbom")
+        elif gap := release_gap(self._release):
+            raise GapError(gap)
+        elif "tree" not in self._seen:
+            cause = gap_of(self._seen["capture"]) or ""
+            raise GapError(cause if cause.startswith("archive_") or cause in _NOT_READ_YET else "unresolved")
+        return tree_of(self._seen)
+
+    @cached_property
+    def _capture(self) -> Capture:
+        return read_capture(self._whole("capture"))
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        seen: Any = self._seen["advisories"]
+        if "hits" not in seen:
+            raise GapError(seen["gap"])
+        return read_findings(seen, tree_of(self._seen))
+
+    @cached_property
+    def _is_signed(self) -> bool | None:
+        sboms: Any = self._seen.get("sbom")
+        return is_signed(sboms, self._release["repository"]) if sboms and not gap_of(sboms) else None
+
+    def package(self) -> Json:
+        release = self._release
+        ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
+        declared, licence = release.get("repository"), release.get("license")
+        return {
+            "state": release_gap(release) or READ,
+            "problem": release.get("detail"),
+            "ecosystem": ecosystem,
+            "name": name,
+            "version": version or None,
+            "purl": purl_of("generic" if ecosystem == "mcpb" else ecosystem, name, version),
+            "is_local": release["local"],
+            "published_at": _time(release.get("published_at")),
+            "repository": repository_url(declared) or declared,
+            "license": licence,
+            "license_is_spdx": is_spdx(licence) if licence else None,
+        }
+
+    def artifact(self) -> Json:
+        file = self._whole("release")["files"][0]
+        return {"sha256": file["digests"].get("sha256"), "bytes": file["size"]}
+
+    def repository(self) -> Json:
+        return {"is_public": self._whole("repository")["is_public"]}
+
+    def policy(self) -> Json:
+        return {"url": self._whole("policy")["url"] if self.repository()["is_public"] else None}
+
+    def tree(self) -> Json:
+        return tree_facts(self._tree) | {"is_signed": self._is_signed}
+
+    def health(self) -> Json:
+        if self._release["ecosystem"] == "oci":
+            raise GapError("not_covered")
+        answered = [
+            {"name": each.name, "version": each.version} | health
+            for each in self._tree.dependencies
+            if (health := self._health_of(each))
+        ]
+        self._whole("health")
+        return {"dependencies": answered, "unanswered": len(self._tree.dependencies) - len(answered)}
+
+    def _health_of(self, dependency: Dependency) -> Json:
+        answer = mapping(self._seen.get("health", {}).get("answers")).get(dependency.purl)
+        return answer | {"last_release_at": _time(answer["last_release_at"])} if answer else {}
+
+    def advisories(self) -> Json:
+        seen: Any = self._seen["advisories"]
+        return advisory_facts(seen, self._findings) | {"state": gap_of(seen) or READ}
+
+    def malware(self) -> Json:
+        facts = malware_facts(self._findings)
+        return facts | {"state": READ if self._seen["advisories"]["has_malware_list"] else "no_malware_list"}
+
+    def hooks(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        ecosystem, archives = self._release["ecosystem"], self._seen.get("archives", {}).get("archives", [])
+        hooks = read_hooks(
+            ecosystem, archives, self._release["manifest"].get("scripts") if ecosystem == "npm" else None
+        )
+        unfetched = next(filter(None, map(gap_of, self._release["files"])), None)
+        return {"state": hooks.problem.code if hooks.problem else unfetched or READ, "found": hooks.found}
+
+    def provenance(self) -> Json:
+        return provenance_facts(self._whole("provenance"), self._release["repository"])
+
+    def capture(self) -> Json:
+        """The revision holds even if the lists after the handshake failed."""
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        seen = self._seen["capture"]
+        facts = capture_facts(read_capture(seen))
+        state = READ if facts["revision"] else gap_of(seen) or READ
+        return facts | {"state": state, "problem": facts["problem"] or seen.get("detail")}
+
+    def tools(self) -> Json:
+        return tool_facts(self._capture)
+
+    def markers(self) -> Json:
+        return marker_facts(self._capture)
+
+    def stability(self) -> Json:
+        capture, baseline = self._capture, self._whole("baseline")
+        pinned = {"baseline_version": baseline["version"], "baseline_at": _time(baseline["captured_at"])}
+        return stability_facts(capture, baseline["tools"]) | pinned
+
+    def judge(self) -> Json:
+        self._whole("capture")
+        return judge_facts(self._whole("judge"))
+
+    def load(self) -> Json:
+        if self._capture.burst is None:
+            raise GapError("not_collected")
+        return load_facts(self._capture.burst)
+
+    def tables(self) -> dict[str, Callable[[], list[Json]]]:
+        is_graded = self._release["ecosystem"] != "oci" or self._is_signed is True
+        return {
+            DEPENDENCIES.name: lambda: list(map(self._dependency_row, self._tree.dependencies)),
+            ADVISORIES.name: lambda: advisory_rows(self._findings, graded=is_graded),
+            TOOLS.name: lambda: tool_rows(self._capture),
+        }
+
+    def _dependency_row(self, dependency: Dependency) -> Json:
+        health = self._health_of(dependency)
+        return (
+            dependency._asdict() | health | {"direct": dependency.is_direct, "deprecated": health.get("is_deprecated")}
+        )

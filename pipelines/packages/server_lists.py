@@ -1,0 +1,87 @@
+"""The packages that server.json documents name, alone or in the listing of an MCP registry."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from pipelines.documents.shapes import Json, mapping, mappings, text
+from pipelines.naming import Naming, name_package
+from pipelines.packages.targets import purl_of
+from pipelines.targets import InvalidTargetError
+from pipelines.urls import without_credentials
+
+ENTRY_LABEL = "server_package"
+_OFFICIAL = "io.modelcontextprotocol.registry/official"
+_MAX_ENTRY_CHARS = 200_000
+_IMAGE = re.compile(r"(?:https?://)?(?P<name>[^@]+?)(?::(?P<tag>\w[\w.-]*))?(?:@(?P<digest>.+))?")
+
+
+def servers_in(document: Json) -> list[Json]:
+    """The items of a registry's page, one such item, or a bare server.json."""
+    return mappings(document["servers"]) if "servers" in document else [document]
+
+
+def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[str, Any]]:
+    """For each package, a row of `targets`, or of `rejected_lines` if it has a reason. Remote servers have none."""
+    line, versions = 0, dict[str, str]()
+    for item in items:
+        server, official = mapping(item.get("server")) or item, mapping(mapping(item.get("_meta")).get(_OFFICIAL))
+        if official.get("status") == "deleted" or (latest_only and official.get("isLatest") is False):
+            continue
+        # One package may be listed once for each transport, and the first of duplicates counts.
+        for package in sorted(mappings(server.get("packages")), key=_is_not_stdio):
+            line += 1
+            entry = json.dumps(package | {"repository": server.get("repository")})
+            try:
+                if len(entry) > _MAX_ENTRY_CHARS:
+                    raise InvalidTargetError("has an entry of over 200,000 characters")
+                naming = _naming(package)
+            except InvalidTargetError as error:
+                shown = without_credentials(f"{text(server.get('name'))}: {text(package.get('identifier'))}")
+                yield {"line": line, "text": _storable(shown), "reason": str(error)}
+                continue
+            # In a registry's listing a package stays one target as its versions go by, so that sweeps can be compared.
+            if latest_only and versions.setdefault(naming.host, naming.target_id) == naming.target_id:
+                naming = naming._replace(target_id=naming.host)
+            about = {
+                "server": server.get("name"),
+                "server_version": server.get("version"),
+                "status": official.get("status"),
+            }
+            labels = {name: _storable(value) for name, value in about.items() if text(value)}
+            yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: _without_logins(entry)}}
+
+
+def _is_not_stdio(package: Json) -> bool:
+    return mapping(package.get("transport")).get("type", "stdio") != "stdio"
+
+
+def _storable(words: str) -> str:
+    return words[:200].encode(errors="replace").decode()
+
+
+def _without_logins(entry: str) -> str:
+    return re.sub(r'(?<=://)[^/?#\s"\\]*@', "", entry)
+
+
+def _naming(package: Json) -> Naming:
+    ecosystem, identifier, version = (text(package.get(key)) for key in ("registryType", "identifier", "version"))
+    if not identifier.isprintable() or not version.isprintable() or not identifier:
+        raise InvalidTargetError("has no valid identifier and version")
+    if (ecosystem := ecosystem.lower()) in ("npm", "pypi", "nuget"):
+        return name_package(purl_of(ecosystem, identifier, version))
+    if ecosystem == "oci" and (image := _IMAGE.fullmatch(identifier)):
+        # Early entries gave the registry and the tag apart.
+        host = text(package.get("registryBaseUrl")).partition("://")[2].strip("/")
+        name = image["name"] if not host or image["name"].startswith(f"{host}/") else f"{host}/{image['name']}"
+        return name_package(purl_of("oci", name.lower(), image["digest"] or image["tag"] or version))
+    if ecosystem == "mcpb":
+        # Never a path: a registry's entry must not name a file of ours.
+        if not identifier.lower().startswith(("http://", "https://")):
+            raise InvalidTargetError("is not an http or https URL")
+        return name_package(
+            f"{identifier.partition('#')[0]}#sha256={quote(text(package.get('fileSha256')), errors='replace')}"
+        )
+    raise InvalidTargetError("has no registryType of npm, pypi, nuget, oci or mcpb")

@@ -1,0 +1,88 @@
+"""The command that only packages have, and what `scan` and `sweep` do differently for them."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from sweepmark.cli.options import DEFAULT_STORE, NETWORK_OPTIONS, OsvOption, StoreOption, WorkersOption, with_options
+from sweepmark.cli.terminal import command_line, progress, say, say_command
+from warehouse.errors import UsageError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from crawler.settings import NetworkSettings
+    from orchestration.planning import SweepRequest
+    from pipelines.target_lists import TargetList
+    from warehouse.store import Store
+
+
+@with_options({name: NETWORK_OPTIONS[name] for name in ("contact", "nameserver", "ca_bundle")})
+def rematch(
+    sweep: Annotated[str, Argument(metavar="SWEEP", help="A sweep of packages.")],
+    osv: OsvOption = None,
+    name: Annotated[str | None, Option(metavar="SWEEP", help="Name of the new sweep.")] = None,
+    workers: WorkersOption = 1,
+    store: StoreOption = DEFAULT_STORE,
+    **options: Any,
+) -> None:
+    """Match a sweep's stored dependency trees against newer advisories, as a new sweep."""
+    from dataclasses import replace
+
+    from orchestration.listings import scanned_packages
+    from orchestration.planning import SweepRequest, choose_name
+    from orchestration.sweeping import run_sweep
+    from sweepmark.cli.sweep_report import print_summary
+    from sweepmark.config import network_settings
+    from warehouse.rubric.loading import current_rubric
+    from warehouse.store import Store
+
+    opened, network = Store(store), network_settings(osv=osv, **options)
+    if network.packages.osv is None:
+        raise UsageError("There are no advisories to match; give --osv a folder of OSV records, or the API's URL.")
+    network = replace(network, packages=replace(network.packages, rematch_of=sweep))
+    request = SweepRequest(scanned_packages(opened, sweep), [current_rubric("package")], network)
+    name = name or choose_name(opened, request)
+    with progress() as stage:
+        run_sweep(opened, name, request, workers, stage)
+    print_summary(opened, store, name, request.rubrics[0].id)
+    say_command(command_line(store, "diff", sweep, name), indent=2)
+
+
+def first_package(server_json: str) -> "TargetList":
+    from dataclasses import replace
+
+    from pipelines.target_lists import read_target_list
+
+    listing = read_target_list(server_json)
+    if (count := len(listing.targets)) > 1:
+        say(f"{server_json} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
+    return replace(listing, name=None, targets=listing.targets.slice(0, 1))
+
+
+def needs_fresh_scan(store: "Store", request: "SweepRequest") -> bool:
+    """A file may have been rebuilt, and a record that was made with other options does not answer this request."""
+    from warehouse.records import reusable_scan
+
+    (target,) = request.listing.targets.to_pylist()
+    if target["labels"] or target["target_id"].startswith("file:") or request.network.packages.env:
+        return True
+    scan = reusable_scan(store, target["target_id"], request.profile)
+    return scan is None or store.sweep(scan["sweep"]).description()["vantage"] != request.description()["vantage"]
+
+
+def registry_listing(
+    address: str, since: datetime | None, network: "NetworkSettings", store: "Path", name: str | None, *, retry: bool
+) -> "TargetList":
+    """A sweep that resumes keeps the listing that it began with."""
+    from orchestration.listings import planned_listing, read_listing, registry_digest
+    from warehouse.store import Store
+
+    digest = registry_digest(address, since)
+    for folder in reversed(Store(store).sweeps() if Store.is_at(store) else []):
+        stored = folder.description()
+        if stored["list_sha256"] == digest and (folder.name == name if name else retry or not stored["finished_at"]):
+            return planned_listing(folder)
+    say("Reading the registry's listing.", to_stderr=True)
+    return read_listing(address, network, since)
