@@ -9,7 +9,7 @@ from typing import Any
 from crawler.settings import NetworkSettings
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
 from orchestration.progress import Advance, Stage, no_progress
-from orchestration.rendering import render_sweep, unrendered
+from orchestration.rendering import render_sweep, require_browser, unrendered
 from orchestration.retrying import Retry, next_retry
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
@@ -60,6 +60,8 @@ def run_sweep(
     publish: bool = True,
 ) -> None:
     """Without `publish`, the caller rewrites warehouse.duckdb, which it can then do once for many new sweeps."""
+    if render:
+        require_browser(request.listing.kind)
     folder = store.folder(name)
     with folder.running():
         begin_sweep(store, folder, request)

@@ -197,9 +197,9 @@ class SweepFolder:
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """Keeps a second command away from this sweep."""
-        with locked(self._locks / f"{self.name}.run", wait=False) as acquired:
+    def running(self, *, shared: bool = False) -> Iterator[None]:
+        """Keeps a second command away from this sweep. The shards of one run can share it."""
+        with locked(self._locks / f"{self.name}.run", shared=shared, wait=False) as acquired:
             if not acquired:
                 raise SweepInUseError(f"Sweep {self.name} is in use by another command; let that finish first.")
             self.refresh()
