@@ -16,6 +16,8 @@ from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
 from warehouse.kinds import KINDS
 from warehouse.render_table import RENDERS
+from warehouse.report.tables import REPORT_VIEWS
+from warehouse.report.views import report_selects
 from warehouse.rubric.codes import outcome_columns_sql
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import shipped_ids
@@ -33,6 +35,7 @@ VIEWS = (
     *_STORED_TABLES,
     *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
     *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS),
+    *REPORT_VIEWS,
 )
 _Files = list[tuple[str, DataFile]]
 
@@ -87,14 +90,25 @@ def _create_views(
         files = [(folder.name, file) for folder in folders for file in folder.all_files(group)]
         try:
             _check_whole(store, files, {view.name for view in wanted})
-            for view, selects in _selects(store, files, prefix).items():
+            for view, selects in _selects(store, files, prefix, wanted).items():
                 if view in wanted:
-                    connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects)}")
+                    _create_view(connection, view, selects)
             return
         except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
             if files == failed:
                 raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
             failed = files
+
+
+def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
+    if view not in REPORT_VIEWS:
+        connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects)}")
+        return
+    # These hold the rubric's formula, which is slow to bind. So the view is bound to no rows, and gets its query after.
+    macro = f"_{view.name}_sql()"
+    connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, []))}")
+    connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS FROM query({macro})")
+    connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, selects))}")
 
 
 def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
@@ -106,7 +120,7 @@ def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
                 raise OSError(f"{path} is cut short")
 
 
-def _selects(store: Store, files: _Files, prefix: str) -> dict[Table, list[str]]:
+def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     score_paths: dict[str, list[str]] = defaultdict(list)
     for sweep, file in files:
@@ -141,7 +155,7 @@ def _selects(store: Store, files: _Files, prefix: str) -> dict[Table, list[str]]
         tables.PROFILE_SIGNALS: [_signals(rubric, source) for rubric, source in scored if rubric.signals],
         tables.CHECKS: list(map(_checks, store.newest_rubrics(file for _, file in files if file.rubric_hash))),
     }
-    return selects
+    return selects if wanted.isdisjoint(REPORT_VIEWS) else selects | report_selects(scored)
 
 
 def scores_schema(rubric: Rubric) -> pa.Schema:
