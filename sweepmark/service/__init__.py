@@ -1,0 +1,1 @@
+"""The web service: pages and routes over a store, and site scans on request."""

@@ -1,0 +1,177 @@
+"""The routes for programs, which the OpenAPI document describes."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from pipelines.urls import MAX_URL_LENGTH
+from sweepmark.service.responses import visitors_input
+from sweepmark.service.scanning import Ticket
+from sweepmark.service.state import Served, chosen_scan
+from warehouse.records import Row
+from warehouse.rubric.loading import shipped_ids, shipped_rubric
+from warehouse.verification import verify_record
+
+Kind = Literal["site", "package"]
+_FAULTS_DEGRADE_FOR = timedelta(hours=24)
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, use_attribute_docstrings=True)
+
+
+class ScanRequest(_Message):
+    model_config = ConfigDict(extra="forbid")
+
+    target: Annotated[str, Field(max_length=MAX_URL_LENGTH)]
+    """A host name or URL."""
+    profile: Annotated[str | None, Field(max_length=64)] = None
+    """Score under this profile instead of detecting one."""
+    fresh: bool = False
+    """Scan even if there is a record under 6 hours old."""
+
+
+class Record(_Message):
+    """What `sweepmark scan --json` prints. These are only its main fields."""
+
+    host: str
+    scanned_at: datetime
+    rubric: str
+    score: float | None
+    """0 to 100. Null if the target was not measured, and blockedNote then says why."""
+    grade: str
+    blocked_note: str | None
+    fingerprint: str
+    checks: list[dict[str, Any]]
+    """Each with id, status, points, counted, detail, evidence and fix."""
+
+
+class Disagreement(_Message):
+    field: str
+    stored: Any
+    recomputed: Any
+
+
+class Verification(_Message):
+    result: Literal["intact", "tampered", "superseded"]
+    host: str
+    rubric: str
+    fingerprint_matches: bool
+    disagreements: list[Disagreement]
+
+
+class InternalError(_Message):
+    rubric: str
+    check: str
+    scans: int
+    last_seen: datetime
+
+
+class Health(_Message):
+    status: Literal["ok", "degraded"]
+    """Degraded if the store cannot be read, or a check raised an internal error in the last 24 hours."""
+    version: str
+    store_readable: bool
+    queued_scans: int
+    internal_errors: list[InternalError]
+    """Over all scans that are scored under a current rubric."""
+
+
+class Problem(_Message):
+    detail: str
+    """One sentence, with its remedy."""
+
+
+def _answers(model: type[BaseModel] | None = None, **problems: str) -> dict[int | str, dict[str, Any]]:
+    described = {status.removeprefix("s"): {"model": Problem, "description": text} for status, text in problems.items()}
+    return {**({200: {"model": model}} if model else {}), **described, "default": {"model": Problem}}
+
+
+router = APIRouter(generate_unique_id_function=lambda route: to_camel(route.name))
+
+
+@router.post(
+    "/scan",
+    summary="Scan a site",
+    response_model=None,
+    responses=_answers(Record, s429="A rate limit was reached.", s503="The queue is full."),
+)
+async def scan_site(asked: ScanRequest, request: Request, response: Response, service: Served) -> Row:
+    """Answers with the record once the scan has ended.
+
+    A record under 6 hours old that declared the same profile is reused, and the header `Sweepmark-Reused` says so.
+    The same request while the scan is under way joins it.
+    """
+    scan = await run_in_threadpool(service.scan, asked.target, asked.profile, request, fresh=asked.fresh)
+    response.headers["Sweepmark-Reused"] = "false" if isinstance(scan, Ticket) else "true"
+    if isinstance(scan, Ticket):
+        # Others may be waiting for the same scan, so a request that is dropped must not cancel it.
+        await asyncio.shield(asyncio.wrap_future(scan.stored))
+        scan = await run_in_threadpool(service.scan_of, scan)
+    return (await run_in_threadpool(service.result, scan)).record
+
+
+@router.get(
+    "/record", summary="Read a record", response_model=None, responses=_answers(Record, s404="There is no such scan.")
+)
+def read_record(
+    target: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A host name, URL or purl.")],
+    service: Served,
+    sweep: Annotated[str | None, Query(description="The scan in this sweep, instead of the latest.")] = None,
+) -> Row:
+    """The stored record of a site or a package, under the current rubric. Nothing is scanned."""
+    if scan := chosen_scan(service.history(target), sweep or None):
+        return service.result(scan).record
+    raise HTTPException(404, "The store has no such scan; POST a site to /scan first.")
+
+
+@router.post(
+    "/verify",
+    summary="Verify a record",
+    responses=_answers(),
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Record"}}},
+        }
+    },
+)
+async def verify(request: Request) -> Verification:
+    """Recomputes the fingerprint, score, grade and level of the whole record in the body, from its own contents.
+
+    A record under an older rubric is `superseded`, and only its fingerprint is checked.
+    """
+    with visitors_input():
+        verified = await run_in_threadpool(verify_record, await request.body(), "The body")
+    return Verification.model_validate(verified, from_attributes=True)
+
+
+@router.get("/rubric.json", summary="Read the current rubric", responses=_answers())
+def read_rubric(
+    service: Served, kind: Annotated[Kind, Query(description="site, the default, or package.")] = "site"
+) -> dict[str, Any]:
+    """Every check, weight and rule, with the rubric's `hash`. `changes` says how each earlier version differs."""
+    rubric = service.index.rubrics[kind]
+    changes = [{"rubric": each.id, "differences": each.changes} for each in map(shipped_rubric, shipped_ids(kind))]
+    stated = [each for each in reversed(changes) if each["differences"]]
+    return {"id": rubric.id, "hash": rubric.content_hash, **rubric.model_dump(mode="json"), "changes": stated}
+
+
+@router.get("/health", summary="Read the service's health", responses=_answers())
+def read_health(service: Served) -> Health:
+    """Names each check that raised an internal error, and so left a scan partly unmeasured."""
+    errors = [InternalError(**fault) for fault in service.index.faults()]
+    is_recent = any(error.last_seen > datetime.now(UTC) - _FAULTS_DEGRADE_FOR for error in errors)
+    return Health(
+        status="ok" if service.index.is_readable and not is_recent else "degraded",
+        version=version("sweepmark"),
+        store_readable=service.index.is_readable,
+        queued_scans=len(service.queue),
+        internal_errors=errors,
+    )

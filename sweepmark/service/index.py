@@ -1,0 +1,167 @@
+"""One narrow row for each stored scan, kept in memory, so that no page has to search the whole store."""
+
+import logging
+import threading
+from collections import defaultdict
+from typing import Any, Literal, NamedTuple
+
+import duckdb
+
+from warehouse.errors import UsageError
+from warehouse.kinds import KINDS
+from warehouse.records import Row
+from warehouse.rubric.codes import cause_sql, gap_code
+from warehouse.rubric.formula import column
+from warehouse.rubric.loading import current_rubric
+from warehouse.rubric.model import Rubric
+from warehouse.sql import first_line, literal, open_database
+from warehouse.store import Store
+from warehouse.sweep_folder import DataFile, SweepFolder
+from warehouse.tables import SCAN_ATTEMPTS, SCORES
+from warehouse.views import parquet_sql, scores_schema
+
+REFRESH_SECONDS = 2
+PAGE_ROWS = 50
+Order = Literal["best", "worst", "newest", "name"]
+_ORDERS: dict[Order, str] = {
+    "best": "score DESC NULLS LAST, target_id",
+    "worst": "score NULLS LAST, target_id",
+    "newest": "scanned_at DESC, target_id",
+    "name": "target_id",
+}
+_FAULTS = ", ".join(cause_sql(str(gap_code(gap))) for gap in ("internal_error", "rule_error"))
+_SHARED = "sweep, scan_id, target_id, host, ecosystem, scanned_at"
+_SCANS = """CREATE TABLE scans (
+    source INTEGER, sweep VARCHAR, scan_id VARCHAR, part_id VARCHAR, kind VARCHAR, target_id VARCHAR, host VARCHAR,
+    ecosystem VARCHAR, scanned_at TIMESTAMPTZ, rubric VARCHAR, score DOUBLE, grade VARCHAR, profile VARCHAR,
+    blocked_reason VARCHAR, faulty_checks VARCHAR[], is_listed BOOLEAN DEFAULT true)"""
+# As in latest_scores, a target keeps its score while a sweep that is not yet scored scans it again.
+_MARK_LISTED = """UPDATE scans SET is_listed = NOT is_listed WHERE rowid IN (
+    SELECT rowid FROM scans WHERE target_id IN (FROM touched) QUALIFY is_listed <> (row_number() OVER (
+        PARTITION BY target_id ORDER BY rubric IS NULL, scanned_at DESC, scan_id DESC) = 1))"""
+
+
+class _Source(NamedTuple):
+    """A file of scores under a current rubric or, for a sweep that lacks one, a file of attempts."""
+
+    path: str
+    scored_kind: str | None
+
+
+class ScanIndex:
+    """A store's files never change, so each is read once. Readers go on while a refresh is under way."""
+
+    def __init__(self, store: Store) -> None:
+        self.rubrics = {kind: current_rubric(kind) for kind in KINDS}
+        self.listed_sweeps: dict[str, list[DataFile]] = {}
+        """The scores of each sweep that is no single scan."""
+        self.is_readable = True
+        self._store = store
+        self._database = open_database()
+        self._database.execute(f"SET temp_directory = ''; {_SCANS}")
+        self._folders: dict[str, SweepFolder] = {}
+        self._sources: dict[_Source, int] = {}
+        self._refreshing = threading.Lock()
+
+    def refresh(self) -> None:
+        with self._refreshing:
+            root = self._store.root
+            names = [path.name for path in root.glob("sweeps/*")]
+            self._folders = {name: self._folders.get(name) or SweepFolder(root, name) for name in names}
+            for folder in self._folders.values():
+                folder.refresh()
+            wanted = {source for folder in self._folders.values() for source in self._sources_of(folder)}
+            try:
+                if wanted != self._sources.keys():
+                    self._load(wanted)
+            except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
+            self.listed_sweeps = {
+                name: folder.files(SCORES.name)
+                for name, folder in self._folders.items()
+                if folder.exists and not name.startswith("scan-")
+            }
+
+    def follow(self, stop: threading.Event) -> None:
+        """Takes in what other commands write. One of them may replace a file as we read it, so a failure is retried."""
+        failures = 0
+        while not stop.wait(REFRESH_SECONDS):
+            try:
+                self.refresh()
+                failures = 0
+            except (UsageError, OSError, duckdb.Error) as error:
+                failures += 1
+                if failures == 2:
+                    logging.getLogger(__name__).error(error)
+            self.is_readable = failures < 2
+
+    def history(self, target_id: str, or_host: str | None) -> list[Row]:
+        """A target's scans, newest first. Failing any, those of the target on that host which was scanned last."""
+        latest = "SELECT arg_max(target_id, scanned_at) FROM scans WHERE host = ?"
+        query = """FROM scans WHERE target_id = ({})
+            QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY scanned_at DESC) = 1
+            ORDER BY scanned_at DESC, scan_id DESC"""
+        return self._rows(query.format("?"), target_id) or self._rows(query.format(latest), or_host)
+
+    def search(self, text: str, kind: str | None, order: Order, page: int) -> tuple[list[Row], int]:
+        """A page of the targets whose name contains the text or whose ecosystem it is, and how many there are."""
+        found = """FROM scans WHERE is_listed AND ($2 IS NULL OR kind = $2)
+            AND ($1 = '' OR contains(lower(target_id), lower($1)) OR lower(ecosystem) = lower($1))"""
+        rest = f"ORDER BY {_ORDERS[order]} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"
+        (counted,) = self._rows(f"SELECT count(*) AS targets {found}", text, kind)
+        return self._rows(f"{found} {rest}", text, kind), counted["targets"]
+
+    def counts(self) -> dict[str, int]:
+        """Targets of each kind."""
+        rows = self._rows("SELECT kind, count(*) AS targets FROM scans WHERE is_listed GROUP BY kind")
+        return dict.fromkeys(KINDS, 0) | {row["kind"]: row["targets"] for row in rows}
+
+    def faults(self) -> list[Row]:
+        """Each check that raised an internal error: in how many scans, and when last."""
+        return self._rows(
+            """SELECT rubric, "check", count(*) AS scans, max(scanned_at) AS last_seen FROM (
+                SELECT rubric, unnest(faulty_checks) AS "check", scanned_at FROM scans WHERE faulty_checks IS NOT NULL
+            ) GROUP BY ALL ORDER BY last_seen DESC, rubric, "check" """
+        )
+
+    def _rows(self, query: str, *parameters: Any) -> list[Row]:
+        with self._database.cursor() as cursor:
+            return list(cursor.sql(query, params=list(parameters)).to_arrow_table().to_pylist())
+
+    def _sources_of(self, folder: SweepFolder) -> list[_Source]:
+        for kind, rubric in self.rubrics.items():
+            if scores := folder.whole_scores(rubric.content_hash):
+                return [_Source(f"{folder.path}/{scores.path}", kind)]
+        return [_Source(f"{folder.path}/{file.path}", None) for file in folder.files(SCAN_ATTEMPTS.name)]
+
+    def _load(self, wanted: set[_Source]) -> None:
+        sources = {source: number for source, number in self._sources.items() if source in wanted}
+        gone = [number for source, number in self._sources.items() if source not in wanted]
+        new: dict[str | None, list[_Source]] = defaultdict(list)
+        for source in wanted - sources.keys():
+            new[source.scored_kind].append(source)
+        first_new = number = max(self._sources.values(), default=0) + 1
+        with self._database.cursor() as cursor:
+            cursor.execute("BEGIN")
+            for kind, files in new.items():
+                select = _select([file.path for file in files], self.rubrics[kind] if kind else None, number)
+                cursor.execute(f"INSERT INTO scans BY NAME {select}")
+                sources |= {file: number + position for position, file in enumerate(files)}
+                number += len(files)
+            is_gone = f"source IN (SELECT unnest({gone}::INTEGER[]))"
+            cursor.execute(f"""CREATE TEMP TABLE touched AS
+                SELECT target_id FROM scans WHERE source >= {first_new} OR {is_gone};
+                DELETE FROM scans WHERE {is_gone}; {_MARK_LISTED}; COMMIT""")
+        self._sources = sources
+
+
+def _select(paths: list[str], rubric: Rubric | None, first_source: int) -> str:
+    shared = f"SELECT {first_source} + file_index AS source, {_SHARED}"
+    if rubric is None:
+        return f"{shared}, part_id, coalesce(kind, 'site') AS kind FROM {parquet_sql(paths, SCAN_ATTEMPTS.schema)}"
+    faulty = {name: f"{cause_sql(column('check', name))} IN ({_FAULTS})" for name in rubric.checks}
+    names = ", ".join(f"CASE WHEN {condition} THEN {literal(name)} END" for name, condition in faulty.items())
+    return f"""{shared}, {literal(rubric.kind)} AS kind, rubric, score, grade, profile, blocked_reason,
+        CASE WHEN {" OR ".join(faulty.values())} THEN list_filter([{names}], lambda name: name IS NOT NULL) END
+            AS faulty_checks
+        FROM {parquet_sql(paths, scores_schema(rubric))}"""
