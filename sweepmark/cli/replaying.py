@@ -4,7 +4,7 @@ import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,6 +12,10 @@ from typer import Argument, Option
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
 from sweepmark.cli.reading import export_format
 from sweepmark.cli.terminal import command_line, progress, say, say_command, say_table
+
+if TYPE_CHECKING:
+    from warehouse.rubric.model import Rubric
+    from warehouse.store import Store
 
 _SWEEPS_SHOWN = 20
 _SIDE_HELP = "SWEEP:RUBRIC. The rubric is a name or a file, and the current one if left out."
@@ -24,20 +28,32 @@ class Required(StrEnum):
 
 def rescore(
     rubric: Annotated[
-        str | None, Option(metavar="R", help="A rubric's name or file. Default: the current one.")
+        str | None, Option(metavar="R", help="A rubric's name or file. Default: each kind's current one.")
     ] = None,
     sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Default: all.")] = None,
     reextract: Annotated[bool, Option("--reextract", help="First rebuild the facts from the stored bodies.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Replay a rubric over stored sweeps, without the network."""
+    from warehouse.rubric.loading import current_rubric
+    from warehouse.store import Store, find_rubric
+
+    named, opened = find_rubric(rubric, store) if rubric else None, Store(store)
+    if named:
+        rubrics = [named]
+    else:
+        kinds = {each.kind.name for each in ([opened.sweep(sweep)] if sweep else opened.sweeps()) if each.scans}
+        rubrics = [current_rubric(kind) for kind in sorted(kinds or {"site"}, reverse=True)]
+    for each in rubrics:
+        _rescore(opened, store, each, sweep, reextract=reextract)
+
+
+def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
     from orchestration import replay
     from sweepmark.cli.warnings import warn_of_errors
     from warehouse.rubric.loading import current_id
-    from warehouse.store import Store, find_rubric
     from warehouse.summary import headline_figures
 
-    loaded, opened = find_rubric(rubric or current_id(), store), Store(store)
     with progress() as stage:
         done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, stage=stage)
     for name in busy:
@@ -50,12 +66,10 @@ def rescore(
         for name, scans, scored, median in figures[:_SWEEPS_SHOWN]
     )
     say_table(("sweep", "scans", "with a score", "median"), rows, numeric=(1, 2, 3))
-    if figures and loaded.id != current_id():
+    if figures and loaded.id != (current := current_id(loaded.kind)):
         say()
         say("Try next:")
-        say_command(
-            command_line(store, "diff", f"{figures[0][0]}:{current_id()}", f"{figures[0][0]}:{loaded.id}"), indent=2
-        )
+        say_command(command_line(store, "diff", f"{figures[0][0]}:{current}", f"{figures[0][0]}:{loaded.id}"), indent=2)
 
 
 def diff(

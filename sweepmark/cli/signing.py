@@ -1,6 +1,7 @@
-"""The commands that make keys and sign verdicts."""
+"""The commands that make keys and sign verdicts, and the findings of a verdict as SARIF."""
 
 import hashlib
+import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -14,6 +15,9 @@ from warehouse.errors import UsageError
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    from warehouse.records import Row
+    from warehouse.store import Store
 
 
 def keygen(
@@ -59,14 +63,24 @@ def attest(
     return _attest_sweep(str(sweep), signing_key, out, store)
 
 
+def print_sarif(store: "Store", scan: "Row") -> None:
+    from orchestration.attesting import assess_scan
+    from warehouse.verdicts.packages import package_checks
+    from warehouse.verdicts.sarif import sarif_log
+
+    if scan["kind"] != "package":
+        raise UsageError(f"{scan['target_id']} is a site, and SARIF is for packages; use --json.")
+    print(json.dumps(sarif_log(assess_scan(store, scan), package_checks()), indent=2))
+
+
 def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
     from orchestration.attesting import assess_scan
-    from sweepmark.cli.reading import stored_scan
+    from orchestration.lookup import find_scan
     from warehouse.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
     opened = Store(store)
-    assessed = assess_scan(opened, stored_scan(opened, target, sweep))
+    assessed = assess_scan(opened, find_scan(opened, target, sweep))
     signed = sign_verdict(assessed, key)
     _write(signed.envelope, out)
     say(f"Signed {signed.rendering} for {assessed.name}.", to_stderr=True)
