@@ -37,7 +37,7 @@ def create_app(service: Service, host: str, public_origin: str | None = None) ->
         redoc_url=None,
         redirect_slashes=False,
         lifespan=lifespan,
-        exception_handlers={kind: _explain for kind in (HTTPException, RequestValidationError, UsageError, Exception)},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, UsageError, Exception), _explain),
     )
     app.state.service = service
     for router in (api.router, pages.router, documents.router):
