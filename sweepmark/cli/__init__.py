@@ -8,26 +8,27 @@ from typing import Annotated
 
 import typer
 
-from sweepmark.cli import reading, replaying, rubrics, sweeping
+from sweepmark.cli import packages, reading, replaying, reporting, rubrics, scheduling, serving, signing, sweeping
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(sweeping.demo, sweeping.scan, sweeping.sweep),
-    *(reading.show, reading.sql, reading.export),
-    *(replaying.rescore, replaying.diff, replaying.verify),
+    *(sweeping.demo, sweeping.scan, sweeping.sweep, packages.rematch),
+    *(reading.show, reading.sql, reading.export, reporting.report, serving.serve),
+    *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, replaying.verify),
 )
 for command in _COMMANDS:
     app.command()(command)
 app.add_typer(rubrics.app, name="rubric")
+app.add_typer(scheduling.app, name="dagster")
 
 
 @app.callback(invoke_without_command=True)
 def _start(
     context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """A replayable census of how ready the web is for AI agents."""
+    """A replayable census of how ready the web and MCP packages are for AI agents."""
     if show_version or context.invoked_subcommand is None:
         print(f"sweepmark {version('sweepmark')}" if show_version else context.get_help())
         raise typer.Exit
