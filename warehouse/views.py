@@ -62,6 +62,8 @@ def write_warehouse(store: Store) -> None:
 
 def _replace_warehouse(store: Store, path: Path) -> None:
     with locked(store.root / "locks" / "warehouse"), scratch_beside(path) as scratch, TemporaryDirectory() as links:
+        for left_by_a_killed_run in store.root.glob(".writing-*.duckdb*"):
+            left_by_a_killed_run.unlink()
         # The search path splits at commas and expands wildcards, and the store's own path may hold either.
         Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
