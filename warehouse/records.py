@@ -1,7 +1,7 @@
 """The record of one scan: its outcomes with their detail and evidence, and all that is needed to verify them."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -9,30 +9,34 @@ from typing import Any
 import pyarrow as pa
 
 from warehouse.columns import Table
-from warehouse.gaps import GAPS
+from warehouse.package_records import PACKAGE_ROWS, finding_lines, package_fields
 from warehouse.reads import with_reads
-from warehouse.rubric.codes import Kind, Outcome, decode
+from warehouse.record_text import MAX_LINE, as_text, cut, detail_of, dns_line, request_line
+from warehouse.rubric.codes import Kind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
 from warehouse.rubric.formula import column
-from warehouse.rubric.model import Check, Rubric
+from warehouse.rubric.model import Rubric
 from warehouse.scoring import run_query
 from warehouse.store import Store
-from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 from warehouse.views import connect
 
-MAX_LINE = 500
 REUSE_FOR = timedelta(hours=6)
 _MAX_EVIDENCE = 12
+_ROWS_AT_ONCE = 256
+# A package's gaps that the check's own fix closes. So it does those that a rule gives to the publisher.
+_FIXABLE_GAPS = ("no_sbom", "unpublished")
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class StoredScan:
     row: pa.Table
-    """One row, with the columns of scan_attempts and of the newest site_facts."""
+    """One row, with the columns of scan_attempts and of the newest facts."""
     requests: pa.Table
     bodies: pa.Table
-    dns_answers: list[Row]
+    further: dict[str, list[Row]]
+    """What a record shows of the other tables of its kind, by name."""
 
 
 def latest_scan(store: Store, target_id: str, *, or_host: str | None = None, sweep: str | None = None) -> Row | None:
@@ -40,12 +44,12 @@ def latest_scan(store: Store, target_id: str, *, or_host: str | None = None, swe
     return _first_scan(store, sweep, "target_id = $1 OR host = $2 ORDER BY target_id = $1 DESC,", [target_id, or_host])
 
 
-def reusable_scan(store: Store, target_id: str, declared_profile: str | None) -> Row | None:
+def reusable_scan(store: Store, target_id: str, declared_profile: str | None, sweep: str | None = None) -> Row | None:
     """A recent scan that declared the same profile. Never one without an answer, since our options may be why."""
     condition = """target_id = ? AND declared_profile IS NOT DISTINCT FROM ? AND scanned_at BETWEEN ? AND ?
         AND final_origin IS NOT NULL ORDER BY"""
     now = datetime.now(UTC)
-    return _first_scan(store, None, condition, [target_id, declared_profile, now - REUSE_FOR, now])
+    return _first_scan(store, sweep, condition, [target_id, declared_profile, now - REUSE_FOR, now])
 
 
 def _first_scan(store: Store, sweep: str | None, condition_and_order: str, parameters: list[Any]) -> Row | None:
@@ -56,13 +60,17 @@ def _first_scan(store: Store, sweep: str | None, condition_and_order: str, param
 
 
 def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
-    tables = [SCAN_ATTEMPTS, SITE_FACTS, REQUESTS, DNS_ANSWERS, *([BODIES] if with_bodies else [])]
-    with connect(store, tables, sweep=scan["sweep"]) as views:
+    """`scan` needs sweep, scan_id and part_id, which may be None."""
+    folder = store.sweep(scan["sweep"])
+    kind = folder.kind
+    tables = [table for table in kind.part_tables if with_bodies or table is not BODIES]
+    with connect(store, tables, scan["sweep"], folder.group_of(scan["scan_id"], scan["part_id"])) as views:
 
-        def rows(table: Table, rest: str = "") -> pa.Table:
-            return views.sql(f"FROM {table.name} WHERE scan_id = ? {rest}", params=[scan["scan_id"]]).to_arrow_table()
+        def rows(table: Table, rest: str = "", selected: str = "*") -> pa.Table:
+            query = f"SELECT {selected} FROM {table.name} WHERE scan_id = ? {rest}"
+            return views.sql(query, params=[scan["scan_id"]]).to_arrow_table()
 
-        row = rows(SITE_FACTS, "ORDER BY extractor_version DESC LIMIT 1").drop_columns(["scan_id", "sweep"])
+        row = rows(kind.facts, "ORDER BY extractor_version DESC LIMIT 1").drop_columns(["scan_id", "sweep"])
         listing = rows(SCAN_ATTEMPTS)
         for name in listing.column_names:
             row = row.append_column(name, listing[name])
@@ -71,25 +79,34 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
         if with_bodies:
             digests = requests["body_sha256"].drop_null().to_pylist()
             query = "FROM bodies WHERE part_id = ? AND body_sha256 IN (SELECT unnest(?::VARCHAR[]))"
-            bodies = views.sql(query, params=[scan["part_id"], digests]).to_arrow_table()
-        return StoredScan(row, requests, bodies, rows(DNS_ANSWERS).to_pylist())
+            bodies = views.sql(query, params=[listing["part_id"][0].as_py(), digests]).to_arrow_table()
+        shown = PACKAGE_ROWS if kind.name == "package" else {DNS_ANSWERS: ("", "*")}
+        further = {table.name: rows(table, *clauses).to_pylist() for table, clauses in shown.items()}
+        return StoredScan(row, requests, bodies, further)
 
 
 def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
     """Scores the scan with the query that scores whole sweeps, and renders its sentences."""
     compiled = compile_rubric(rubric)
     stored = load_scan(store, scan, with_bodies=bool(compiled.reads))
-    scored = _score(compiled, stored)
+    row = stored.row
+    if compiled.reads:
+        row = next(with_reads(compiled, row, stored.requests, stored.bodies, every_text=True))
+    (scored,) = _score(compiled, row)
     (facts,) = stored.row.to_pylist()
     requests = stored.requests.to_pylist()
-    level, grade = rubric.levels.get(scored["level"]), rubric.grades.get(scored["grade"])
+    grade = rubric.grades.get(scored["grade"])
+    checks = [
+        _outcome(compiled, name, scored, facts) | _evidence(compiled, name, facts, requests, stored.further)
+        for name in rubric.checks
+    ]
     return {
+        "kind": rubric.kind,
         "host": facts["host"],
         "target": facts["target"],
-        "finalOrigin": facts["final_origin"],
         "sweep": facts["sweep"],
         "scanId": facts["scan_id"],
-        "scannedAt": _text(facts["scanned_at"]),
+        "scannedAt": as_text(facts["scanned_at"]),
         "rubric": rubric.version,
         "rubricName": rubric.name,
         "rubricHash": rubric.content_hash,
@@ -97,9 +114,47 @@ def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
         "score": scored["score"],
         "grade": scored["grade"],
         "gradeLabel": grade.label if grade else None,
+        "confidence": scored["confidence"],
+        "dimensions": {name: scored[f"dimension:{name}"] for name in rubric.dimensions},
+        "blockedReason": scored["blocked_reason"],
+        "blockedNote": scored["blocked_note"],
+        "fingerprint": scored["fingerprint"],
+        **(
+            package_fields(rubric, scored, facts, stored.further)
+            if rubric.kind == "package"
+            else _site_fields(rubric, scored, facts)
+        ),
+        "requestCount": sum(request["sent"] for request in requests),
+        "requests": [
+            {key: request[key] for key in ("method", "url", "probe", "sent", "status", "error", "truncated")}
+            | {"elapsedMs": request["elapsed_ms"], "bodySha256": request["body_sha256"]}
+            for request in requests
+        ],
+        "checks": checks,
+    }
+
+
+def outcomes_of(rubric: Rubric, scans: pa.Table) -> Iterator[list[Row]]:
+    """For each row of scan_attempts with its facts, a record's checks less their evidence. Nothing is `read`."""
+    compiled = compile_rubric(rubric)
+    facts = (row for batch in scans.to_batches(_ROWS_AT_ONCE) for row in batch.to_pylist())
+    for scored, scan in zip(_score(compiled, scans), facts, strict=True):
+        yield [_outcome(compiled, name, scored, scan) for name in rubric.checks]
+
+
+def fixes(record: Row) -> list[Row]:
+    """The checks that the publisher can mend, each with its `gain` in points. One that caps the score comes first."""
+    mendable = [check for check in record["checks"] if check["fix"] or check["status"] in ("warn", "fail")]
+    gains = [check | {"gain": (check["worth"] or 0) * (1 - check["points"])} for check in mendable]
+    return sorted(gains, key=lambda check: (check["id"] != record.get("cappedBy"), -check["gain"]))
+
+
+def _site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
+    level = rubric.levels.get(scored["level"])
+    return {
+        "finalOrigin": facts["final_origin"],
         "level": scored["level"],
         "levelName": level.name if level else None,
-        "confidence": scored["confidence"],
         "profile": scored["profile"],
         "profileBasis": scored["profile_basis"],
         "profileSignals": [
@@ -108,26 +163,10 @@ def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
             if scored[f"signal:{name}"]
         ],
         "commercialSignal": scored["commercial"],
-        "dimensions": {name: scored[f"dimension:{name}"] for name in rubric.dimensions},
-        "blockedReason": scored["blocked_reason"],
-        "blockedNote": scored["blocked_note"],
-        "fingerprint": scored["fingerprint"],
-        "requestCount": sum(request["sent"] for request in requests),
-        "requests": [
-            {key: request[key] for key in ("method", "url", "probe", "sent", "status", "error", "truncated")}
-            | {"elapsedMs": request["elapsed_ms"], "bodySha256": request["body_sha256"]}
-            for request in requests
-        ],
-        "checks": [_check(compiled, name, scored, facts, requests, stored.dns_answers) for name in rubric.checks],
     }
 
 
-def _score(compiled: CompiledRubric, stored: StoredScan) -> Row:
-    row = (
-        next(with_reads(compiled, stored.row, stored.requests, stored.bodies, every_text=True))
-        if compiled.reads
-        else stored.row
-    )
+def _score(compiled: CompiledRubric, scans: pa.Table) -> Iterator[Row]:
     schema = compiled.input_schema(everything=True)
     values = [
         f"TRY({expression.sql}) AS {column('value', name, str(position))}"
@@ -135,23 +174,20 @@ def _score(compiled: CompiledRubric, stored: StoredScan) -> Row:
         for position, expression in enumerate(placeholders.values())
     ]
     query = compiled.query(also=[*compiled.formula.worth_columns(), *values])
-    (batch,) = run_query(query, schema, row.select(schema.names).cast(schema).to_batches())
-    return dict(batch.to_pylist()[0])
+    for batch in run_query(query, schema, scans.select(schema.names).cast(schema).to_batches()):
+        for start in range(0, len(batch), _ROWS_AT_ONCE):
+            yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist()
 
 
-def _check(compiled: CompiledRubric, name: str, scored: Row, facts: Row, requests: list[Row], dns: list[Row]) -> Row:
-    check = compiled.rubric.checks[name]
+def _outcome(compiled: CompiledRubric, name: str, scored: Row, facts: Row) -> Row:
+    rubric = compiled.rubric
+    check = rubric.checks[name]
     outcome = decode(scored[f"check:{name}"], check)
-    seqs = [each["seq"] for each in facts["scan_paths"] or () if each["path"] in check.reads.values()]
-    seqs += [seq for group in compiled.sources[name] for seq in facts[f"{group}_evidence"] or ()]
-    behind = [requests[seq] for seq in dict.fromkeys(seqs)]
-    questions = dns if "dns" in compiled.sources[name] else []
-    evidence = [*map(_request_line, behind), *(_dns_line(each) for each in questions if each["name"].startswith("_"))]
     values = {source: scored[f"value:{name}:{n}"] for n, source in enumerate(compiled.placeholders[name])}
-    origin = facts["final_origin"] or f"https://{facts['host']}"
-    url = behind[0]["url"] if behind else origin + next(iter(check.reads.values()), "/")
-    words = {"url": url, "origin": origin, "host": facts["host"]}
     worth = scored[f"worth:{name}"] if scored["score"] is not None else None
+    is_fixable = outcome.kind in (Kind.WARN, Kind.FAIL)
+    if rubric.kind == "package" and outcome.gap_owner == "publisher" and worth is not None:
+        is_fixable = outcome.rule is not None or outcome.reason in _FIXABLE_GAPS
     return {
         "id": name,
         "dimension": check.dimension,
@@ -160,74 +196,33 @@ def _check(compiled: CompiledRubric, name: str, scored: Row, facts: Row, request
         "points": outcome.points,
         "counted": outcome.counted,
         "naReason": outcome.kind.na_reason,
+        "gapOwner": outcome.gap_owner,
         "reason": outcome.reason,
         "observed": outcome.observed.status,
         "worth": None if worth is None else round(worth, 3),
-        "detail": _detail(compiled.rubric, check, outcome, values, scored, facts),
-        "evidence": [_cut(line, MAX_LINE) for line in evidence[:_MAX_EVIDENCE]],
-        "reproduce": PLACEHOLDER.sub(lambda m: shlex.quote(words[m[1]]) if m[1] in words else m[0], check.reproduce),
-        "fix": check.fix or None if outcome.kind in (Kind.WARN, Kind.FAIL) else None,
+        "detail": detail_of(rubric, check, outcome, values, scored, facts),
+        "fix": check.fix or None if is_fixable else None,
     }
 
 
-def _detail(rubric: Rubric, check: Check, outcome: Outcome, values: Row, scored: Row, facts: Row) -> str:
-    if outcome.rule is None:
-        lead = "Not collected" if outcome.observed is Kind.NOT_COLLECTED else "Not measured"
-        seen = f"{lead}: {GAPS[outcome.reason].meaning}."
+def _evidence(
+    compiled: CompiledRubric, name: str, facts: Row, requests: list[Row], further: dict[str, list[Row]]
+) -> Row:
+    check, groups = compiled.rubric.checks[name], compiled.sources[name]
+    seqs = [each["seq"] for each in facts.get("scan_paths") or () if each["path"] in check.reads.values()]
+    seqs += [seq for group in groups for seq in facts[f"{group}_evidence"] or ()]
+    behind = [requests[seq] for seq in dict.fromkeys(seqs)]
+    lines = list(map(request_line, behind))
+    if compiled.rubric.kind == "package":
+        lines = [*finding_lines(groups, facts), *lines]
+        words = {"target": facts["target"]}
     else:
-        seen = PLACEHOLDER.sub(lambda match: _text(values[match[1]]), outcome.rule.detail)
-        seen = seen or f"{outcome.reason.replace('_', ' ').capitalize()}."
-    if scored["blocked_reason"]:
-        seen = f"The site was not measured. {scored['blocked_note']}" + (f" Seen: {seen}" if outcome.rule else "")
-    elif outcome.kind is not outcome.observed:
-        profiles = rubric.scope_profiles(check)
-        scope = rubric.scopes[str(check.scope)].note if profiles is None else f"Only for {_either(profiles)} sites."
-        seen = f"Out of scope. {scope} {seen}"
-    notes = ""
-    for endpoint in (facts[check.not_scored] or ()) if check.not_scored else ():
-        answer = endpoint["answer"]
-        result = (
-            f"answered {answer}"
-            if str(answer).isdigit()
-            else f"gave no answer ({answer})"
-            if answer
-            else "was not requested"
-        )
-        note = f" Not scored: {_cut(endpoint['url'], 100)} {result}."
-        notes += note if len(notes) + len(note) <= MAX_LINE - min(len(seen), 200) else ""
-    return _cut(seen, MAX_LINE - len(notes)) + notes
-
-
-def _either(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
-
-
-def _request_line(request: Row) -> str:
-    def header(pairs: Iterable[Row], name: str) -> str | None:
-        return next((pair["value"] for pair in pairs if pair["name"].lower() == name), None)
-
-    negotiated = " (Accept: text/markdown)" if header(request["request_headers"], "accept") == "text/markdown" else ""
-    asked = f"{request['method']} {_cut(request['url'], 300)}{negotiated}"
-    if request["status"] is None:
-        return f"{asked} -> {'no answer' if request['sent'] else 'not sent'}: {request['error']}"
-    location = header(request["response_headers"], "location") if 300 <= request["status"] < 400 else None
-    content = f"to {location}" if location else header(request["response_headers"], "content-type")
-    parts = (content, f"{request['body_bytes']} bytes", request["truncated"] and "truncated", request["error"])
-    return f"{asked} -> {request['status']} {', '.join(filter(None, parts))}"
-
-
-def _dns_line(answer: Row) -> str:
-    records = "; ".join(f"{record['type']} {record['value']}" for record in answer["records"])
-    return f"DNS {answer['type']} {answer['name']} -> {answer['rcode']} {records}".rstrip()
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_text, value)) or "none"
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+        questions = further[DNS_ANSWERS.name] if "dns" in groups else []
+        lines += [dns_line(each) for each in questions if each["name"].startswith("_")]
+        origin = facts["final_origin"] or f"https://{facts['host']}"
+        url = behind[0]["url"] if behind else origin + next(iter(check.reads.values()), "/")
+        words = {"url": url, "origin": origin, "host": facts["host"]}
+    return {
+        "evidence": [cut(line, MAX_LINE) for line in lines[:_MAX_EVIDENCE]],
+        "reproduce": PLACEHOLDER.sub(lambda m: shlex.quote(words[m[1]]) if m[1] in words else m[0], check.reproduce),
+    }

@@ -11,12 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from warehouse.errors import UsageError
+from warehouse.gaps import OWNERS
 from warehouse.rubric.codes import Kind, encode
 from warehouse.rubric.loading import current_rubric, version_order
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import apply_formula
+from warehouse.strict_json import load_strictly
 
-MAX_RECORD_BYTES = 16 * 2**20
 _MEASURED = {"pass": Kind.PASS, "warn": Kind.WARN, "fail": Kind.FAIL}
 
 
@@ -30,6 +31,7 @@ class _Outcome(_Fields):
     points: Annotated[float, Field(ge=-1e9, le=1e9)]
     counted: bool
     na_reason: str | None = None
+    gap_owner: str | None = None
 
     @property
     def thousandths(self) -> int:
@@ -40,7 +42,9 @@ class _Outcome(_Fields):
         """Goes by `counted`, which the fingerprint binds. It does not bind the label of an na."""
         if not self.counted:
             return encode(Kind.NOT_COLLECTED if self.na_reason == "not_collected" else Kind.OUT_OF_SCOPE)
-        return encode(_MEASURED.get(self.status, Kind.NOT_MEASURED), min(1000, max(0, self.thousandths)))
+        if self.status not in _MEASURED:
+            return encode(Kind.NOT_MEASURED, owner=self.gap_owner if self.gap_owner in OWNERS else None)
+        return encode(_MEASURED[self.status], min(1000, max(0, self.thousandths)))
 
 
 class _Record(_Fields):
@@ -53,9 +57,16 @@ class _Record(_Fields):
     score: float | None
     grade: str | None
     level: float | None
-    profile: str = "general"
-    commercial_signal: bool = False
+    profile: str | None = "general"
+    commercial_signal: bool | None = False
     blocked_note: str | None = None
+    kind: Literal["site", "package"] = "site"
+    purl: str | None = None
+    ceiling: float | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.purl or "" if self.kind == "package" else self.host
 
 
 @dataclass(frozen=True)
@@ -82,49 +93,46 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
     if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
         raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
-    rubric = rubric or current_rubric()
+    rubric = rubric or current_rubric(record.kind)
     fingerprint = _fingerprint(record)
     matches = fingerprint == record.fingerprint
     if rubric.id != claimed:
         if record.rubric_name == rubric.name and version_order(record.rubric) < version_order(rubric.version):
-            return Verification("superseded", record.host, claimed, matches, [])
+            return Verification("superseded", record.subject, claimed, matches, [])
         if record.rubric_hash != rubric.content_hash:
             raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
     found += [Disagreement("rubric", claimed, rubric.id)] if claimed != rubric.id else []
     if record.rubric_hash not in (None, rubric.content_hash):
         found.append(Disagreement("rubricHash", record.rubric_hash, rubric.content_hash))
-    if record.profile in rubric.profiles:
-        recomputed = _recompute(record, rubric)
-        stated = record.model_dump(include={"score", "grade", "level"})
+    profile = record.profile
+    if rubric.kind == "package":
+        (profile,) = rubric.profiles
+        counted = {each.id for each in record.checks if each.counted}
+        found += [Disagreement(check, "not counted", "counted") for check in rubric.checks if check not in counted]
+    if profile in rubric.profiles:
+        recomputed = _recompute(record, rubric, profile)
+        stated = record.model_dump(include={"score", "ceiling", "grade", "level"})
         found += [
-            Disagreement(field, value, recomputed[field])
+            Disagreement(field, value, recomputed.get(field))
             for field, value in stated.items()
-            if value != recomputed[field]
+            if value != recomputed.get(field)
         ]
     else:
         found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))
-    return Verification("tampered" if found else "intact", record.host, claimed, matches, found)
+    return Verification("tampered" if found else "intact", record.subject, claimed, matches, found)
 
 
 def _parse(content: bytes, name: str) -> _Record:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        # Readers differ on which of two values wins, so one could be shown and the other verified.
-        if len(members := dict(pairs)) < len(pairs):
-            raise ValueError("a key is given twice")
-        return members
-
     remedy = "give the output of sweepmark scan --json"
-    if len(content) > MAX_RECORD_BYTES:
-        raise UsageError(f"{name} is over {MAX_RECORD_BYTES // 2**20} MiB, so it is no record; {remedy}.")
     try:
-        return _Record.model_validate(json.loads(content, object_pairs_hook=without_repeats))
+        return _Record.model_validate(load_strictly(content))
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
         problem = f"{place}: {fault['msg']}" if place else "it is no JSON object"
         raise UsageError(f"{name} is no scan record ({problem}); {remedy}.") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise UsageError(f"{name} is not usable JSON ({error}); {remedy}.") from None
 
 
@@ -139,15 +147,16 @@ def _fingerprint(record: _Record) -> str:
         ]
         for each in sorted(record.checks, key=lambda each: each.id)
     ]
-    bound = {"v": 2, "host": record.host.strip().lower(), "rubric": record.rubric, "checks": rows}
+    subject = {"purl": record.purl} if record.kind == "package" else {"host": record.host.strip().lower()}
+    bound = {"v": 2, **subject, "rubric": record.rubric, "checks": rows}
     text = json.dumps(bound, separators=(",", ":"), ensure_ascii=False)
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
-def _recompute(record: _Record, rubric: Rubric) -> dict[str, Any]:
+def _recompute(record: _Record, rubric: Rubric, profile: str) -> dict[str, Any]:
     codes = {each.id: each.code for each in record.checks}
     is_blocked = all(each.status == "na" for each in record.checks) and (record.score is None or record.blocked_note)
-    row: dict[str, Any] = {"host": "", "profile": record.profile, "commercial": record.commercial_signal}
+    row: dict[str, Any] = {"host": "", "profile": profile, "commercial": bool(record.commercial_signal)}
     row |= {"blocked_reason": "blocked" if is_blocked else None}
     row |= {f"observed:{name}": codes.get(name, encode(Kind.OUT_OF_SCOPE)) for name in rubric.checks}
     return apply_formula(rubric, pa.RecordBatch.from_pylist([row]))[0]

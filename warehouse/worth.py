@@ -11,6 +11,15 @@ from warehouse.scoring import apply_formula
 WORTH_LEGEND = (
     "Worth, in points of the 100: without a commercial signal / with one, where they differ. - is out of scope."
 )
+PACKAGE_WORTH_HEADER = ("check", "category", "weight", "points of the 100", "not covered in")
+
+
+def package_worth_table(rubric: Rubric) -> list[list[str]]:
+    worth = package_worth(rubric)
+    return [
+        [name, check.dimension, f"{check.weight:g}", f"{worth[name]:.2f}", ", ".join(check.not_covered)]
+        for name, check in rubric.checks.items()
+    ]
 
 
 def package_worth(rubric: Rubric) -> dict[str, float]:

@@ -18,7 +18,8 @@ def print_diff(diff: dict[str, Any]) -> None:
     if scores["meanShift"] is not None:
         say("Mean score: {meanBefore:.2f} -> {meanAfter:.2f} ({meanShift:+.2f}).".format(**scores))
         say("Median shift: {medianShift:+.1f}. Up {up:,}, down {down:,}, unchanged {unchanged:,}.".format(**scores))
-    for name, moves in (("Grades", diff["gradeMoves"]), ("Levels", diff["levelMoves"])):
+    levels = [("Levels", diff["levelMoves"])] if diff["kind"] == "site" else []
+    for name, moves in (("Grades", diff["gradeMoves"]), *levels):
         texts = ("{} -> {} ({:,})".format(*("none" if v is None else v for v in move.values())) for move in moves)
         say(f"{name}: {', '.join(texts) or 'no moves'}")
     if diff["rubricChanges"]:

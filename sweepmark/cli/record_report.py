@@ -3,10 +3,20 @@
 import json
 from typing import Any
 
-from sweepmark.cli.terminal import say, say_command
+from sweepmark.cli.terminal import say, say_command, say_table
+from warehouse.package_records import by_way_of
+from warehouse.records import fixes
 
 _EVIDENCE_SHOWN = 3
 _GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
+_GRADE_STYLES |= {"high": "green", "medium": "yellow", "low": "red"}
+_ROWS_SHOWN = 50
+_WHOSE = {
+    "publisher": "the publisher's gap",
+    "scanner": "the scanner's gap",
+    "ecosystem": "the ecosystem's gap",
+    "history": "a gap of history",
+}
 _BASIS = {
     "declared": "declared",
     "identified": "identified",
@@ -22,15 +32,21 @@ def print_record(record: Record, *, as_json: bool) -> None:
         print(json.dumps(record, indent=2))
         return
     rubric = f"{record['rubricName']}@{record['rubric']}"
-    say(
-        f"{record['host']}, scanned {record['scannedAt']} with {record['requestCount']} requests, under {rubric}",
-        "bold",
-    )
+    subject = record.get("purl", record["host"]) + (" (a local file)" if record.get("isLocal") else "")
+    say(f"{subject}, scanned {record['scannedAt']} with {record['requestCount']} requests, under {rubric}", "bold")
     if record["score"] is None:
         _print_refusal(record)
+    elif record["kind"] == "package":
+        _print_package_scores(record)
+        _print_fixes(record)
+        _print_package_gaps(record)
+        _print_advisories(record["advisories"])
+        _print_tools(record)
+        _print_the_rest(record["checks"])
     else:
         _print_scores(record)
-        _print_fixes(record["checks"])
+        _print_fixes(record)
+        _print_site_gaps(record["checks"])
         _print_the_rest(record["checks"])
     say()
     say(f"Fingerprint {record['fingerprint']}", "dim")
@@ -39,6 +55,8 @@ def print_record(record: Record, *, as_json: bool) -> None:
 def _print_refusal(record: Record) -> None:
     say(f"Not measured ({record['blockedReason']}): no score, grade {record['grade']}, confidence 0.", "yellow")
     say(record["blockedNote"] or "No check of the rubric counts for this site.")
+    for problem in record.get("problems", ())[:1]:
+        say(problem["detail"])
     for request in record["requests"][:10]:
         answer = ", ".join(str(part) for part in (request["status"], request["error"]) if part)
         say(f"{request['method']} {request['url']} -> {answer}{'' if request['sent'] else ' (not sent)'}", indent=2)
@@ -57,31 +75,99 @@ def _print_scores(record: Record) -> None:
     say(f"Dimensions  {', '.join(scored)}")
 
 
-def _gain(check: Record) -> float:
-    return float(check["worth"] * (1 - check["points"]))
-
-
-def _print_fixes(checks: list[Record]) -> None:
-    fixes = sorted((check for check in checks if check["status"] in ("warn", "fail")), key=_gain, reverse=True)
+def _print_package_scores(record: Record) -> None:
+    capped = f", capped by {record['cappedBy']}" if record["cappedBy"] else ""
+    say(f"Score       {record['score']:.1f} of 100{capped}", "bold")
+    say(f"Ceiling     {record['ceiling']:.1f}, the most that this scan could have given")
+    say(f"Band        {record['grade']}", _GRADE_STYLES.get(record["grade"], ""))
+    say(f"Confidence  {record['confidence']:g}")
     say()
-    say("Fixes, in order of points gained" if fixes else "Nothing to fix.", "bold")
-    for check in fixes:
+    weights = record["dimensionWeights"]
+    rows = ((name, f"{weights[name]:g}", f"{score or 0:.1f}") for name, score in record["dimensions"].items())
+    say_table(("category", "weight", "score"), rows, numeric=(1, 2))
+
+
+def _print_fixes(record: Record) -> None:
+    mendable = fixes(record)
+    say()
+    say("Fixes, in order of points gained" if mendable else "Nothing to fix.", "bold")
+    for check in mendable:
         say()
-        say(f"{_gain(check):>+6.1f}  {check['id']} ({check['status']})", "bold")
+        say(f"{check['gain']:>+6.1f}  {check['id']} ({check['status']})", "bold")
         say(f"Seen: {check['detail']}", indent=8)
         for line in check["evidence"][:_EVIDENCE_SHOWN]:
             say(line, "dim", indent=8)
         if check["fix"]:
             say(f"Fix: {check['fix']}", indent=8)
-        say_command(f"$ {check['reproduce']}", indent=8)
+        if record["kind"] == "site":
+            say_command(f"$ {check['reproduce']}", indent=8)
 
 
-def _print_the_rest(checks: list[Record]) -> None:
+def _print_package_gaps(record: Record) -> None:
+    """One cause often closes many checks, and is told once."""
+    causes: dict[tuple[str, str], list[Record]] = {}
+    for check in record["checks"]:
+        if check["status"] == "na" and not check["fix"]:
+            causes.setdefault((check["reason"], check["gapOwner"]), []).append(check)
+    if causes:
+        say()
+        say("Could not be confirmed, and so earned nothing", "bold")
+    for (reason, owner), checks in causes.items():
+        say()
+        lost = sum(check["worth"] for check in checks)
+        say(f"{-lost:>6.1f}  {', '.join(check['id'] for check in checks)} ({_WHOSE[owner]})", "bold")
+        say(checks[0]["detail"], indent=8)
+        for detail in dict.fromkeys(each["detail"] for each in record["problems"] if each["gap"] == reason):
+            if detail[:100] not in checks[0]["detail"]:
+                say(detail, indent=8)
+
+
+def _print_advisories(advisories: list[Record]) -> None:
+    if advisories:
+        say()
+        say("Advisories", "bold")
+    for each in advisories[:_ROWS_SHOWN]:
+        fix = f"fixed in {each['fixedIn']}" if each["fixedIn"] else "no fix, so not scored"
+        notes = "malware" if each["malware"] else f"{each['severity'] or 'unrated'}, {fix}"
+        notes += "" if each["graded"] else ", not graded"
+        say(f"{each['id']} ({notes}): {each['package']} {each['version']}{by_way_of(each['path'])}", indent=2)
+    _print_more(len(advisories), "advisories")
+
+
+def _print_tools(record: Record) -> None:
+    if (capture := record["capture"]) is None:
+        return
+    say()
+    counts = "{tools} tools, {prompts} prompts and {resources} resources, about {tokens:,} tokens".format(**capture)
+    say(f"Captured under revision {capture['revision']}: {counts}", "bold")
+    rows = [
+        (
+            tool["name"] or "",
+            f"{tool['tokens']:,}",
+            f"{tool['describedParameters']} of {tool['parameters']}",
+            *("yes" if tool[key] else "no" for key in ("hasExample", "hasOutputSchema")),
+        )
+        for tool in record["tools"][:_ROWS_SHOWN]
+    ]
+    if rows:
+        say_table(("tool", "tokens", "parameters described", "example", "output schema"), rows, numeric=(1, 2))
+    _print_more(capture["tools"], "tools")
+
+
+def _print_more(count: int, view: str) -> None:
+    if count > _ROWS_SHOWN:
+        say(f"These are the first {_ROWS_SHOWN}. The {view} view has them all.", "dim")
+
+
+def _print_site_gaps(checks: list[Record]) -> None:
     if unread := [check for check in checks if check["naReason"] in ("not_measured", "not_collected")]:
         say()
         say("Could not be read", "bold")
         for check in unread:
             say(f"{check['id']}: {check['detail']}", indent=2)
+
+
+def _print_the_rest(checks: list[Record]) -> None:
     if passed := [check["id"] for check in checks if check["status"] == "pass"]:
         say()
         say("Passed", "bold")

@@ -1,12 +1,15 @@
 """The commands about rubrics."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument
 
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
 from sweepmark.cli.terminal import say, say_table
+
+if TYPE_CHECKING:
+    from warehouse.rubric.model import Rubric
 
 app = typer.Typer(help="List, read and check rubrics.", rich_markup_mode=None)
 
@@ -17,9 +20,8 @@ def list_rubrics(store: StoreOption = DEFAULT_STORE) -> None:
     from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
     from warehouse.store import Store
 
-    sources = {
-        shipped_rubric(name): "shipped, current" if name == current_id() else "shipped" for name in shipped_ids()
-    }
+    shipped = map(shipped_rubric, shipped_ids())
+    sources = {each: "shipped, current" if each.id == current_id(each.kind) else "shipped" for each in shipped}
     for rubric in Store(store).rubrics() if Store.is_at(store) else ():
         sources.setdefault(rubric, "in the store")
     rows = ((each.id, str(len(each.checks)), each.content_hash[:12], source) for each, source in sources.items())
@@ -29,7 +31,7 @@ def list_rubrics(store: StoreOption = DEFAULT_STORE) -> None:
 @app.command()
 def show(
     name: Annotated[
-        str | None, Argument(metavar="[R]", help="A rubric's name or file. Default: the current one.")
+        str | None, Argument(metavar="[R]", help="A rubric's name or file. Default: the current one for sites.")
     ] = None,
     as_json: JsonOption = False,
     store: StoreOption = DEFAULT_STORE,
@@ -45,6 +47,23 @@ def show(
     say(f"{rubric.id}: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
     for line in filter(None, (rubric.description, *rubric.changes)):
         say(line)
+    if rubric.kind == "package":
+        say(f"Categories: {', '.join(f'{name} {weight:g}' for name, weight in rubric.dimensions.items())}")
+        _say_package_checks(rubric)
+    else:
+        _say_site_sections(rubric)
+    say()
+    say(f"Grades: {', '.join(f'{grade} from {band.score:g}' for grade, band in rubric.grades.items())}")
+
+
+def _say_package_checks(rubric: "Rubric") -> None:
+    from warehouse.worth import PACKAGE_WORTH_HEADER, package_worth_table
+
+    say()
+    say_table(PACKAGE_WORTH_HEADER, package_worth_table(rubric), numeric=(2, 3))
+
+
+def _say_site_sections(rubric: "Rubric") -> None:
     say(f"Tier pools: {', '.join(f'{tier} {pool:g}' for tier, pool in rubric.tiers.items())}")
     say()
     checks = ((n, c.dimension, c.tier, f"{c.weight:g}", rubric.scope_name(c)) for n, c in rubric.checks.items())
@@ -55,8 +74,6 @@ def show(
     say()
     levels = ((str(n), each.name, f"{each.score:g}", ", ".join(each.requires)) for n, each in rubric.levels.items())
     say_table(("level", "name", "from score", "must pass"), levels, numeric=(0, 2))
-    say()
-    say(f"Grades: {', '.join(f'{grade} from {band.score:g}' for grade, band in rubric.grades.items())}")
 
 
 @app.command()
@@ -73,6 +90,9 @@ def check(
     if Store.is_at(store):
         Store(store).check_rubric_name(rubric)
     say(f"{rubric.id} is valid: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
+    if rubric.kind == "package":
+        _say_package_checks(rubric)
+        return
     if rubric.read_paths:
         say(f"It reads {', '.join(rubric.read_paths)}. A path that a sweep never asked for is not_collected.")
     say(WORTH_LEGEND)

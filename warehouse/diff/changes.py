@@ -11,6 +11,7 @@ from warehouse.tables import HOST, TARGET_ID
 
 CAUSES = {
     "site": "the site answered differently",
+    "package": "the package, its dependencies or the advisories against them changed",
     "rubric": "the rubric, or a declared profile, judges differently",
     "extractor": "the same answers were read by other code",
     "list": "the target is on one side only",
@@ -46,7 +47,7 @@ def step_sql(step: str, one: Side, other: Side, before: str, after: str) -> str:
     if step == "sweep":
         whole_cause = f"""CASE WHEN a.blocked_reason IN {_VARIANCE} OR b.blocked_reason IN {_VARIANCE} THEN 'variance'
             WHEN coalesce(a.blocked_reason, b.blocked_reason) IS NOT NULL THEN 'coverage'
-            WHEN 'declared' IN (a.profile_basis, b.profile_basis) THEN 'rubric' ELSE 'site' END"""
+            WHEN 'declared' IN (a.profile_basis, b.profile_basis) THEN 'rubric' ELSE {literal(one.rubric.kind)} END"""
     return f"""
         WITH of_checks AS MATERIALIZED ({_check_changes(step, one.rubric, other.rubric, pair)})
         FROM of_checks UNION ALL BY NAME
@@ -73,7 +74,7 @@ def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
         for side in ("before", "after")
     )
     return f"""
-        SELECT target_id, host, check_id, {sides}, {_cause(step)} AS cause
+        SELECT target_id, host, check_id, {sides}, {_cause(step, literal(one.kind))} AS cause
         FROM (
             SELECT target_id, a.host,
                 a.profile <> b.profile AND 'declared' IN (a.profile_basis, b.profile_basis) AS redeclared,
@@ -111,11 +112,14 @@ def _reasons(rubric: Rubric, name: str) -> str:
 
 def _varies(rubric: Rubric, name: str) -> str:
     compiled = compile_rubric(rubric)
-    clock_rules = [FIRST_RULE + position for position in compiled.clock_rules.get(name, [])]
+    # A package's rule that reads the clock reads its whole tree too, so a change there is a finding.
+    positions = compiled.clock_rules.get(name, []) if rubric.kind == "site" else []
+    clock_rules = [FIRST_RULE + position for position in positions]
     return f"{clock_rules}::INTEGER[], {'dns' in compiled.sources.get(name, [])}"
 
 
-def _cause(step: str) -> str:
+def _cause(step: str, itself: str) -> str:
+    """`itself` is SQL for the cause where the target changed: site or package."""
     old, new = (f"((code_{side} >> {KIND_SHIFT}) & 7)" for side in ("before", "after"))
     if step == "extractor":
         return "'extractor'"
@@ -130,8 +134,8 @@ def _cause(step: str) -> str:
     own = f"""CASE WHEN {same_finding} THEN NULL
         WHEN before.reason IN {_VARIANCE} OR after.reason IN {_VARIANCE} OR {by_clock} THEN 'variance'
         WHEN {old} IN {_UNREAD} OR {new} IN {_UNREAD} THEN 'coverage'
-        WHEN reads_dns THEN 'variance' ELSE 'site' END"""
+        WHEN reads_dns THEN 'variance' ELSE {itself} END"""
     # A check that only moved in or out of scope follows whatever moved the profile.
     seen = f"list({own}) OVER (PARTITION BY target_id)"
-    return f"""coalesce({own}, CASE WHEN redeclared THEN 'rubric' WHEN 'site' IN {seen} THEN 'site'
-        WHEN 'variance' IN {seen} THEN 'variance' WHEN 'coverage' IN {seen} THEN 'coverage' ELSE 'site' END)"""
+    return f"""coalesce({own}, CASE WHEN redeclared THEN 'rubric' WHEN {itself} IN {seen} THEN {itself}
+        WHEN 'variance' IN {seen} THEN 'variance' WHEN 'coverage' IN {seen} THEN 'coverage' ELSE {itself} END)"""

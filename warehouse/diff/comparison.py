@@ -11,12 +11,13 @@ import duckdb
 from warehouse.columns import sql_type
 from warehouse.diff.changes import CAUSES, CHANGES, step_sql
 from warehouse.diff.sides import Scorings, Side, resolve_side, steps_between
+from warehouse.errors import UsageError
 from warehouse.exporting import column_names
 from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal, open_database
 from warehouse.store import Store
 
-_WEIGHING = ("dimension", "tier", "weight", "scope")
+_WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
 _SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
 
 _TARGETS = """
@@ -72,6 +73,7 @@ class Comparison:
     def summary(self) -> Row:
         by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
         return {
+            "kind": self._before.rubric.kind,
             "before": self._before.name,
             "after": self._after.name,
             "targets": self._rows(_TARGETS)[0],
@@ -94,6 +96,8 @@ class Comparison:
 def compare(store: Store, before: str, after: str) -> Iterator[Comparison]:
     """Each side is SWEEP:RUBRIC. The store is only read."""
     sides = resolve_side(store, before), resolve_side(store, after)
+    if sides[0].rubric.kind != sides[1].rubric.kind:
+        raise UsageError(f"Of {before} and {after}, one has sites and the other packages; name two of one kind.")
     with TemporaryDirectory() as scratch, open_database() as database:
         database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
         yield Comparison(database, *sides, Scorings(Path(scratch)))
@@ -118,4 +122,6 @@ def _logic(check: Check) -> object:
 
 
 def _shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else ", ".join(value) if isinstance(value, list) else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return (", ".join(value) if isinstance(value, list) else str(value)) if value else "none"

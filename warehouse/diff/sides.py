@@ -43,7 +43,10 @@ def resolve_side(store: Store, text: str) -> Side:
         raise UsageError(f"Sweep {sweep} holds no scan yet; resume it first.")
     # A draft can have scored each sweep with other content, and this sweep's is the one meant.
     own = [file.rubric_hash for file in folder.files(SCORES.name) if file.rubric == name and file.rubric_hash]
-    rubric = store.rubric(own[0]) if own else find_rubric(name or current_id(), store.root)
+    rubric = store.rubric(own[0]) if own else find_rubric(name or current_id(folder.kind.name), store.root)
+    if rubric.kind != folder.kind.name:
+        kind = folder.kind.name
+        raise UsageError(f"{rubric.id} does not score the {kind}s of {sweep}; name one such as {current_id(kind)}.")
     stored = folder.whole_scores(rubric.content_hash)
     return Side(folder, rubric, _version_of(folder, stored) if stored else max(_versions(folder, None)))
 
@@ -63,7 +66,7 @@ def steps_between(before: Side, after: Side) -> list[tuple[str, Side, Side]]:
     if reread.key != before.key and _versions(before.folder, after.extractor_version) != {after.extractor_version}:
         raise UsageError(
             f"{before.name} and {after.name} were read by different extractors, whose changes would pass for the "
-            "sites'; run sweepmark rescore --reextract under each rubric first."
+            "targets'; run sweepmark rescore --reextract under each rubric first."
         )
     revisited = replace(after, rubric=before.rubric)
     steps = [("extractor", before, reread), ("sweep", reread, revisited), ("rubric", revisited, after)]

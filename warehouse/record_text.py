@@ -1,0 +1,85 @@
+"""The sentences and lines of evidence in a record."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from warehouse.gaps import GAPS
+from warehouse.rubric.codes import Kind, Outcome
+from warehouse.rubric.compiler import PLACEHOLDER
+from warehouse.rubric.model import Check, Rubric
+
+MAX_LINE = 500
+Row = dict[str, Any]
+
+
+def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, scored: Row, facts: Row) -> str:
+    if outcome.rule is None:
+        lead = "Not collected" if outcome.observed is Kind.NOT_COLLECTED else "Not measured"
+        seen = f"{lead}: {GAPS[outcome.reason].meaning}. {_problem(outcome.reason, facts)}".rstrip()
+    else:
+        seen = PLACEHOLDER.sub(lambda match: as_text(values[match[1]]), outcome.rule.detail)
+        seen = seen or f"{outcome.reason.replace('_', ' ').capitalize()}."
+    if scored["blocked_reason"]:
+        seen = f"The {rubric.kind} was not measured. {scored['blocked_note']}" + (
+            f" Seen: {seen}" if outcome.rule else ""
+        )
+    elif outcome.kind is not outcome.observed:
+        profiles = rubric.scope_profiles(check)
+        scope = rubric.scopes[str(check.scope)].note if profiles is None else f"Only for {_either(profiles)} sites."
+        seen = f"Out of scope. {scope} {seen}"
+    notes = ""
+    for endpoint in (facts[check.not_scored] or ()) if check.not_scored else ():
+        answer = endpoint["answer"]
+        result = (
+            f"answered {answer}"
+            if str(answer).isdigit()
+            else f"gave no answer ({answer})"
+            if answer
+            else "was not requested"
+        )
+        note = f" Not scored: {cut(endpoint['url'], 100)} {result}."
+        notes += note if len(notes) + len(note) <= MAX_LINE - min(len(seen), 200) else ""
+    return cut(seen, MAX_LINE - len(notes)) + notes
+
+
+def _problem(gap: str, facts: Row) -> str:
+    """What a package's scan said of the gap, which may name the remedy."""
+    if gap in (facts.get("package_state"), facts.get("artifact_state")):
+        return facts["package_problem"] or ""
+    return facts["capture_problem"] or "" if gap == facts.get("tools_state") else ""
+
+
+def _either(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def request_line(request: Row) -> str:
+    def header(pairs: Iterable[Row], name: str) -> str | None:
+        return next((pair["value"] for pair in pairs if pair["name"].lower() == name), None)
+
+    negotiated = " (Accept: text/markdown)" if header(request["request_headers"], "accept") == "text/markdown" else ""
+    asked = f"{request['method']} {cut(request['url'], 300)}{negotiated}"
+    if request["status"] is None:
+        return f"{asked} -> {'no answer' if request['sent'] else 'not sent'}: {request['error']}"
+    location = header(request["response_headers"], "location") if 300 <= request["status"] < 400 else None
+    content = f"to {location}" if location else header(request["response_headers"], "content-type")
+    parts = (content, f"{request['body_bytes']} bytes", request["truncated"] and "truncated", request["error"])
+    return f"{asked} -> {request['status']} {', '.join(filter(None, parts))}"
+
+
+def dns_line(answer: Row) -> str:
+    records = "; ".join(f"{record['type']} {record['value']}" for record in answer["records"])
+    return f"DNS {answer['type']} {answer['name']} -> {answer['rcode']} {records}".rstrip()
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(as_text, value)) or "none"
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
