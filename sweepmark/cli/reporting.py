@@ -18,8 +18,9 @@ def report(
         str | None, Option(metavar="R", help="A rubric that has scored the sweep. Default: the current one.")
     ] = None,
     by: Annotated[
-        str, Option(metavar="GROUPING", help="ecosystem, profile, suffix, platform, rank, or a column of the list.")
-    ] = "ecosystem",
+        str | None,
+        Option(metavar="GROUPING", help="ecosystem, profile, suffix, platform, rank, or another column of the list."),
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Write a static HTML report: ceilings, fixes, adoption and trends."""

@@ -61,15 +61,16 @@ def _census() -> str:
             CASE {_BY} {groups} ELSE labels[regexp_replace({_BY}, '^{LABEL_PREFIX}', '')] END AS ecosystem,
             CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
                 WHEN row_number() OVER (
-                    PARTITION BY sweep, rubric, coalesce(final_origin, scan_id)
+                    PARTITION BY sweep, rubric, coalesce(origin, scan_id)
                     ORDER BY score IS NULL, blocked_reason IS NOT DISTINCT FROM 'excluded',
-                        NOT contains(final_origin || ':', '//' || host || ':'), line
+                        NOT contains(origin || ':', '//' || host || ':'), line
                 ) > 1 THEN 'same_origin'
                 WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing,
             package_ecosystem AS registry, tools_state = {literal(READ)} AS captured
         FROM scores
-        JOIN (SELECT sweep, scan_id, final_origin, line, labels, coalesce(rank, rank_bucket) AS place,
-            length((place - 1)::VARCHAR) AS digits FROM scan_attempts) USING (sweep, scan_id)
+        JOIN (SELECT sweep, scan_id, if(kind = 'package', NULL, final_origin) AS origin, line, labels,
+            coalesce(rank, rank_bucket) AS place, length((place - 1)::VARCHAR) AS digits FROM scan_attempts)
+            USING (sweep, scan_id)
         LEFT JOIN (SELECT sweep, scan_id, extractor_version, scan_suffix, home_platform FROM site_facts
             WHERE {_BY} IN ('suffix', 'platform')) USING (sweep, scan_id, extractor_version)
         LEFT JOIN (SELECT sweep, scan_id, extractor_version, package_ecosystem, tools_state FROM package_facts)
@@ -113,7 +114,7 @@ def _reachable(rubric: Rubric, source: str) -> str:
                 f"bool_or({lacked}) OVER {among} AND max({best}) OVER {among} = 0" for among in ("members", "everyone")
             )
             codes[name] = f"""CASE WHEN supposing = 'composite' THEN {codes[name]}
-                WHEN registry IN [{", ".join(map(literal, check.not_covered))}]::VARCHAR[] 
+                WHEN registry IN [{", ".join(map(literal, check.not_covered))}]::VARCHAR[]
                     OR supposing = 'configured' AND ({closed})
                 THEN {encode(Kind.NOT_MEASURED)} ELSE {_FULL} END"""
     ceilings = ["structural", "configured", "composite"]
@@ -133,7 +134,8 @@ def _reachable(rubric: Rubric, source: str) -> str:
 
 def _ceilings(reachable: list[str]) -> str:
     return f"""SELECT observed.*, structural, configured, composite FROM (
-            SELECT *, round(captured / nullif(scored, 0), 4) AS capture_rate, {_interval("captured", "scored", "capture_")}
+            SELECT *, round(captured / nullif(scored, 0), 4) AS capture_rate,
+                {_interval("captured", "scored", "capture_")}
             FROM (
                 SELECT sweep, rubric, ecosystem, count(*) AS targets, count(score) AS scored, max(score) AS best,
                     round(quantile_cont(score, 0.9), 2) AS p90, round(median(score), 2) AS median,
