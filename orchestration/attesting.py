@@ -25,6 +25,8 @@ _PACKAGES_AT_ONCE = 512
 
 def assess_scan(store: Store, scan: Row) -> Assessed:
     is_package = scan["kind"] == PACKAGES.name
+    if not is_package:
+        _require_bodies(store.sweep(scan["sweep"]))
     stored = load_scan(store, scan, with_bodies=not is_package)
     (row,) = stored.row.to_pylist()
     if is_package:
@@ -57,6 +59,7 @@ def _group_of_packages(
 
 
 def _group_of_sites(folder: SweepFolder, file: DataFile, superseded: pa.Array) -> Iterator[tuple[str, Assessed | None]]:
+    _require_bodies(folder)
     facts = _facts(folder, file, select(SITE_FACTS, FACTS))
     requests = RowStream.of(folder, file.group, REQUESTS, _HOP)
     bodies = RowStream.of(folder, file.group, BODIES, BODIES.schema)
@@ -64,6 +67,11 @@ def _group_of_sites(folder: SweepFolder, file: DataFile, superseded: pa.Array) -
         scans = without(_beside(listed, facts), superseded)
         assessed = _assess_agents(scans, requests.take_part(part_id), bodies.take_part(part_id))
         yield from zip(scans["target_id"].to_pylist(), assessed, strict=True)
+
+
+def _require_bodies(folder: SweepFolder) -> None:
+    if not folder.files(BODIES.name):
+        raise UsageError(f"This copy of sweep {folder.name} has no bodies, and so no cards; use the original store.")
 
 
 def _facts(folder: SweepFolder, file: DataFile, schema: pa.Schema) -> RowStream:

@@ -9,7 +9,9 @@ from warehouse.errors import UsageError
 if TYPE_CHECKING:
     import duckdb
 
-__all__ = ["UsageError", "connect"]
+    from warehouse.verdicts.verifying import Verified
+
+__all__ = ["UsageError", "connect", "verify_envelope"]
 
 
 def connect(store: str | os.PathLike[str] = "sweepmark-store") -> "duckdb.DuckDBPyConnection":
@@ -23,3 +25,30 @@ def connect(store: str | os.PathLike[str] = "sweepmark-store") -> "duckdb.DuckDB
     from warehouse.store import Store
 
     return views.connect(Store(Path(store)))
+
+
+def verify_envelope(
+    envelope: str | os.PathLike[str] | bytes,
+    trust: str | os.PathLike[str],
+    *,
+    require: str | None = None,
+    min_coverage: float | None = None,
+    immunities_as_gaps: bool = False,
+    image_digest: str | None = None,
+    catch_policy: str | os.PathLike[str] | None = None,
+) -> "Verified":
+    """Verifies a signed verdict or export, given by its path or as bytes, as `sweepmark verify` does.
+
+    The result is true only if the envelope is accepted, and has the fields of `--json` in snake case. A bad envelope
+    never raises; a bad trust anchor or option raises UsageError. It needs no store and no network.
+    """
+    from warehouse.strict_json import read_bounded
+    from warehouse.verdicts import verifying
+    from warehouse.verdicts.admission import Admission
+
+    policy = None if catch_policy is None else verifying.digest_of_policy(Path(catch_policy))
+    admission = Admission(require, min_coverage, immunities_as_gaps, image_digest, policy)
+    if isinstance(envelope, bytes):
+        return verifying.verify_envelope(envelope, None, Path(trust), admission)
+    with Path(envelope).open("rb") as file:
+        return verifying.verify_envelope(read_bounded(file), Path(envelope).parent, Path(trust), admission)

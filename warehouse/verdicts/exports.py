@@ -14,6 +14,7 @@ SWEEP_EXPORT = "urn:sweepmark:predicate:sweep-export:v1"
 SIGNATURE_FILE = "signature.json"
 _CHECKSUMS = "SHA256SUMS"
 _CHECKSUM_LINE = re.compile(r"([0-9a-f]{64})  (.+)")
+_LEFT_BY_USE = re.compile(r"(locks|report)/|(warehouse\.duckdb(\.wal)?|(.*/)?\.DS_Store)$")
 
 
 class _Export(Shape):
@@ -24,10 +25,10 @@ def sign_export(folder: Path, key: Ed25519PrivateKey) -> Path:
     """The subject is the list of checksums, which binds every other file."""
     sweeps = [each.name for each in folder.glob("sweeps/*")]
     if not (folder / _CHECKSUMS).is_file() or len(sweeps) != 1:
-        raise UsageError(f"{folder} is no citable copy of a sweep; make one with sweepmark export.")
+        raise UsageError(f"{folder} is no citable copy of a sweep; make one with sweepmark export --citable.")
     checksums = (folder / _CHECKSUMS).read_bytes()
     try:
-        _check_files(folder, checksums)
+        _check_files(folder, checksums, Checklist())
     except Rejected as rejection:
         raise UsageError(f"{rejection.reason.removesuffix('.')}; export the sweep again, and sign that.") from None
     envelope = sign(key, {_CHECKSUMS: hashlib.sha256(checksums).hexdigest()}, SWEEP_EXPORT, {"sweep": sweeps[0]})
@@ -42,25 +43,28 @@ def check_export(statement: Statement, folder: Path | None, checklist: Checklist
         raise Rejected("files", f"There is no {_CHECKSUMS} beside the envelope; verify it in the export's folder.")
     is_signed = _sha256(folder / _CHECKSUMS) == statement.subject[0].digest.sha256
     demand(is_signed, "files", f"{_CHECKSUMS} is not the one that was signed.")
-    count = _check_files(folder, (folder / _CHECKSUMS).read_bytes())
-    checklist.passed("files", f"All {count:,} files are as they were signed, and there is no other.")
+    _check_files(folder, (folder / _CHECKSUMS).read_bytes(), checklist)
     return f"the export of sweep {sweep}"
 
 
-def _check_files(folder: Path, checksums: bytes) -> int:
+def _check_files(folder: Path, checksums: bytes, checklist: Checklist) -> None:
     """A file that was added could change what the store shows, so it counts as much as one that was changed."""
     lines = [_CHECKSUM_LINE.fullmatch(line) for line in checksums.decode(errors="replace").splitlines()]
     demand(all(lines), "files", f"{_CHECKSUMS} has a line that is no checksum.")
     listed = {line[2]: line[1] for line in lines if line}
-    present = {
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()
-    }
-    for name in sorted(present - listed.keys() - {_CHECKSUMS, SIGNATURE_FILE}):
-        demand(name.startswith("locks/"), "files", f"{quoted(name)} is not among the export's files.")
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    present = {path.relative_to(folder).as_posix() for path in paths}
+    unlisted = sorted(present - listed.keys() - {_CHECKSUMS, SIGNATURE_FILE})
+    for name in unlisted:
+        demand(_LEFT_BY_USE.match(name), "files", f"{quoted(name)} is not among the export's files.")
     for name, digest in listed.items():
         demand(name in present and (folder / name).is_file(), "files", f"{quoted(name)} is missing.")
         demand(_sha256(folder / name) == digest, "files", f"{quoted(name)} has changed since the export.")
-    return len(listed)
+    checklist.passed("files", f"All {len(listed):,} files are as they were signed, and none was added to the data.")
+    if unsigned := ", ".join(sorted({name.partition("/")[0] for name in unlisted} & {"report", "warehouse.duckdb"})):
+        checklist.warnings.append(
+            f"Not signed: {unsigned}. sweepmark sql and sweepmark.connect read signed files only."
+        )
 
 
 def _sha256(path: Path) -> str:

@@ -45,22 +45,25 @@ def _assess(scan: Json, outcomes: list[Json]) -> Assessed:
         "load": {each: scan[f"load_{each}"] for each in ("requests", "errors", "median_ms", "max_ms")},
     }
     for outcome in outcomes:
+        check, found = outcome["id"], _findings(outcome, scan)
+        assessed.found += found
         if outcome["status"] == "na":
-            gap = Unobserved(outcome["id"], outcome["reason"], outcome["gapOwner"], outcome["detail"])
+            gap = Unobserved(check, outcome["reason"], outcome["gapOwner"], outcome["detail"], in_part=bool(found))
             assessed.unobserved.append(gap)
         else:
-            assessed.found += _findings(outcome, scan)
-            assessed.unobserved += _seen_in_part(outcome["id"], scan)
+            assessed.unobserved += _seen_in_part(check, scan)
     return assessed
 
 
 def _findings(outcome: Json, scan: Json) -> list[Found]:
     check, reason = outcome["id"], outcome["reason"]
-    if check == "known-cves":
+    # An advisory against the package itself stands even if no tree resolved, but not on an unverified SBOM's word.
+    if check == "known-cves" and (scan["tree_source"] != "sbom" or scan["tree_is_signed"]):
         return [_advisory_found(each) for each in scan["advisories_found"] or ()]
     if reason == "markers_found":
         return [marker_found(each["kind"], each["place"], each["excerpt"]) for each in scan["markers_found"]]
-    return [] if outcome["status"] == "pass" or reason == "partial_tree" else [Found(check, reason, outcome["detail"])]
+    is_finding = outcome["status"] in ("warn", "fail") and reason != "partial_tree"
+    return [Found(check, reason, outcome["detail"])] if is_finding else []
 
 
 def _advisory_found(advisory: Json) -> Found:
