@@ -16,8 +16,9 @@ from pipelines.observations import Scan
 from pipelines.part_writer import PART_SECONDS, PartWriter
 from warehouse.attempts import superseded_ids, without
 from warehouse.columns import INTEGER
-from warehouse.errors import require_extra
+from warehouse.errors import UsageError, require_extra
 from warehouse.gaps import READ
+from warehouse.kinds import SITES
 from warehouse.parts import read_columns
 from warehouse.render_table import RENDERS
 from warehouse.sweep_folder import SweepFolder
@@ -26,8 +27,10 @@ from warehouse.tables import SCAN_ATTEMPTS, SITE_FACTS
 BROWSERS_PER_WORKER = 3
 
 
-def require_browser() -> None:
+def require_browser(kind: str) -> None:
     """Starts Chromium once, so that a fault is told now and not after hours of scanning."""
+    if kind != SITES.name:
+        raise UsageError(f"Only sites have a homepage to render; leave --render out for a list of {kind}s.")
     _require_extra()
     from crawler.render.browser import Browser
 

@@ -1,4 +1,4 @@
-"""The proxy on loopback that a page's traffic must use. It tunnels nothing: it reads each request and asks for it anew."""
+"""The proxy on loopback that a page must use. It tunnels nothing: it reads each request, and has it made anew."""
 
 import asyncio
 import ssl

@@ -1,0 +1,64 @@
+"""The counts, rates and funnels that materialisations show."""
+
+from typing import Any
+
+import dagster as dg
+
+from warehouse.store import Store
+from warehouse.summary import Summary, summarise_sweep
+from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import SCORES
+
+
+def listing_figures(sweep: dict[str, Any]) -> dict[str, Any]:
+    return {name: sweep[name] for name in ("kind", "listed", "rejected", "duplicates", "planned", "shards")}
+
+
+def rate(count: int, seconds: float) -> float:
+    return round(count / seconds, 2) if seconds else 0.0
+
+
+def not_measured(summary: Summary) -> int:
+    return sum(count for _, count in summary.not_measured)
+
+
+def not_measured_share(summary: Summary) -> float:
+    """Of the targets that were tried, which the excluded were not."""
+    return not_measured(summary) / max(1, not_measured(summary) + summary.scored)
+
+
+def accounted_for(summary: Summary) -> int:
+    return summary.excluded + not_measured(summary) + summary.scored
+
+
+def score_figures(summary: Summary) -> dict[str, Any]:
+    sweep = summary.sweep
+    steps = {
+        "listed": sweep["listed"],
+        "rejected": sweep["rejected"],
+        "merged duplicates": sweep["duplicates"],
+        "not selected": sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"],
+        "not scanned": sweep["planned"] - accounted_for(summary),
+        "excluded": summary.excluded,
+        **{f"not measured: {reason}": count for reason, count in summary.not_measured},
+        "scored": summary.scored,
+    }
+    rows = [dg.TableRecord({"step": step, "targets": count}) for step, count in steps.items()]
+    schema = dg.TableSchema([dg.TableColumn("step", "string"), dg.TableColumn("targets", "int")])
+    return {
+        "rubric": summary.rubric,
+        "scored": summary.scored,
+        "not_measured": not_measured(summary),
+        "not_measured_share": round(not_measured_share(summary), 4),
+        "funnel": dg.MetadataValue.table(rows, schema),
+    } | ({"median_score": summary.quantiles[2]} if summary.quantiles else {})
+
+
+def first_summary(store: Store, folder: SweepFolder) -> Summary:
+    """Under the oldest scores that the sweep holds, which are its own and no replay's."""
+    return summarise_sweep(store, folder.name, str(folder.files(SCORES.name)[0].rubric))
+
+
+def size_figures(folder: SweepFolder) -> dict[str, Any]:
+    sizes = [file.stat().st_size for file in folder.path.glob("*/*.parquet")]
+    return {"files": len(sizes), "megabytes": round(sum(sizes) / 1e6, 2), "path": dg.MetadataValue.path(folder.path)}

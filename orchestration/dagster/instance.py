@@ -1,0 +1,68 @@
+"""Dagster's own settings and storage, in the store's dagster folder."""
+
+import os
+from pathlib import Path
+from typing import Any
+from warnings import catch_warnings
+
+import dagster as dg
+import yaml
+from dagster._cli import cli
+
+from orchestration.dagster.settings import Deployment
+from warehouse.errors import UsageError
+from warehouse.files import locked
+from warehouse.store import Store
+
+# The URL may hold a password, so it is kept out of the store and out of the broker's messages.
+_DATABASE_VARIABLE = "SWEEPMARK_DATABASE"
+_RUN_RETRIES = 2
+
+
+def _home(store: Store) -> Path:
+    return store.root / "dagster"
+
+
+def point_dagster_at(store: Store, deployment: Deployment) -> None:
+    """For this process and those that it starts."""
+    os.environ |= {"DAGSTER_HOME": str(_home(store)), "DAGSTER_DISABLE_TELEMETRY": "1"}
+    if deployment.database:
+        os.environ[_DATABASE_VARIABLE] = deployment.database
+
+
+def serve(store: Store, deployment: Deployment, module: str, host: str, port: int) -> None:
+    """Runs the web server and the daemon on the definitions in a module, until interrupted."""
+    with locked(store.root / "locks" / "dagster", wait=False) as acquired:
+        if not acquired:
+            raise UsageError(f"Dagster is already running on {store.root}; use that one, or stop it first.")
+        _write_instance(store, deployment)
+        with dg.DagsterInstance.get() as instance:
+            _fail_abandoned_runs(instance)
+        arguments = ["dev", "--module-name", module, "--host", host, "--port", str(port)]
+        with catch_warnings(action="ignore", category=dg.SupersessionWarning):
+            cli.main(arguments, standalone_mode=False)
+
+
+def _write_instance(store: Store, deployment: Deployment) -> None:
+    settings: dict[str, Any] = {
+        "telemetry": {"enabled": False},
+        "nux": {"enabled": False},
+        # No more shards run at once, in all runs, than the workers among whom the limit per address is divided.
+        "concurrency": {"pools": {"granularity": "op", "default_limit": deployment.workers}},
+        "run_monitoring": {"enabled": True, "free_slots_after_run_end_seconds": 60},
+        "run_retries": {"enabled": True, "max_retries": _RUN_RETRIES},
+        "retention": {"sensor": {"purge_after_days": {"skipped": 7}}},
+    }
+    if deployment.database:
+        settings["storage"] = {"postgres": {"postgres_url": {"env": _DATABASE_VARIABLE}}}
+    _home(store).mkdir(exist_ok=True)
+    text = f"# Sweepmark writes this file anew at each start.\n{yaml.safe_dump(settings)}"
+    (_home(store) / "dagster.yaml").write_text(text, encoding="utf-8")
+
+
+def _fail_abandoned_runs(instance: dg.DagsterInstance) -> None:
+    """Dagster cannot tell that the process of a run died with its machine. Once failed, the run is retried."""
+    under_way = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+    for run in instance.get_runs(dg.RunsFilter(statuses=under_way)):
+        instance.report_run_failed(run, "Dagster was stopped during this run.")
+        instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)

@@ -1,0 +1,73 @@
+"""The commands that run sweeps unattended, through Dagster."""
+
+import os
+import socket
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from sweepmark.cli.options import DEFAULT_STORE, StoreOption
+from sweepmark.cli.terminal import say
+from warehouse.errors import UsageError, require_extra
+
+if TYPE_CHECKING:
+    from orchestration.dagster.project import Project
+
+STORE_VARIABLE = "SWEEPMARK_DAGSTER_STORE"
+
+app = typer.Typer(help="Run the schedules of sweepmark.toml with Dagster.", rich_markup_mode=None)
+
+
+@app.command()
+def ui(
+    store: StoreOption = DEFAULT_STORE,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen. The UI has no login.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port to listen on.")] = 3000,
+) -> None:
+    """Open Dagster's UI on a store, and run its schedules and sensors until stopped."""
+    project = _project(store)
+    from orchestration.dagster.instance import serve
+
+    for schedule in project.settings.schedule.values():
+        schedule.check(project.network)
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise UsageError(f"Cannot listen on {host}:{port} ({error.strerror}); give another --host or --port.") from None
+    say("Starting Dagster. Ctrl-C stops it.", to_stderr=True)
+    serve(project.store, project.settings.dagster, "sweepmark.dagster_location", host, port)
+
+
+@app.command()
+def worker(
+    store: StoreOption = DEFAULT_STORE,
+    processes: Annotated[int, Option(metavar="N", min=1, max=256, help="Steps to run at once.")] = 1,
+) -> None:
+    """Take steps from the broker that sweepmark.toml names, until stopped."""
+    project = _project(store)
+    if not project.settings.dagster.broker:
+        raise UsageError("A worker needs a broker; set broker and database under [dagster] in sweepmark.toml.")
+    # Loaded before the worker forks, so that no step pays for the imports.
+    import orchestration.dagster.definitions  # noqa: F401
+    from orchestration.dagster.celery_workers import run_worker
+
+    raise typer.Exit(run_worker(project.settings.dagster, processes))
+
+
+def _project(root: Path) -> "Project":
+    require_extra("dagster", "dagster", "dagster_webserver")
+    from orchestration.dagster.instance import point_dagster_at
+    from orchestration.dagster.project import Project
+    from orchestration.dagster.settings import parse_settings
+    from sweepmark.config import network_settings, schedule_tables
+    from warehouse.store import Store
+
+    settings, network = parse_settings(schedule_tables()), network_settings()
+    if settings.dagster.database:
+        require_extra("celery", "dagster_celery", "dagster_postgres", "redis")
+    store = Store.open_or_create(root)
+    os.environ[STORE_VARIABLE] = str(store.root)
+    point_dagster_at(store, settings.dagster)
+    return Project(store, settings, network)
