@@ -90,7 +90,7 @@ async def _manifests(repository: Repository, reference: str) -> list[Manifest]:
         if not images:
             break
         reference = digest_of(max(images, key=_fit))
-    raise GapError("unreadable_archive", "The reference leads to no image manifest of OCI's or of Docker's schema 2.")
+    raise GapError("archive_unreadable", "The reference leads to no image manifest of OCI's or of Docker's schema 2.")
 
 
 def _fit(entry: Json) -> tuple[bool, bool]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from crawler.packages.job import Job
 from crawler.packages.oci_repository import Repository, digest_of
-from crawler.packages.provenance import verified_statement
+from crawler.packages.provenance import MAX_ATTESTATION_BYTES, verified_statement
 from pipelines.documents.shapes import Json, mapping, mappings, text
 from pipelines.packages.observations import GapError
 from pipelines.packages.provenance import Attestation, ProvenanceSeen, Signature, is_build_predicate
@@ -66,7 +66,7 @@ class _Search:
                     )
         with self._noting_failure():
             for route, layer in _bounded(list(self._layers.values())):
-                with self._noting_failure("too_large", "digest_mismatch", "not_found", "unreadable_archive"):
+                with self._noting_failure("too_large", "digest_mismatch", "not_found", "archive_unreadable"):
                     document = await self._repository.document(layer, MAX_ATTACHMENT_BYTES)
                     await asyncio.to_thread(self._read, route, layer, document)
 
@@ -81,7 +81,7 @@ class _Search:
 
     async def _collect_each(self, route: str, descriptors: list[Json]) -> None:
         for descriptor in _bounded([each for each in descriptors if _may_matter(each)]):
-            with self._noting_failure("digest_mismatch", "not_found", "unreadable_archive"):
+            with self._noting_failure("digest_mismatch", "not_found", "archive_unreadable"):
                 self._collect(route, (await self._repository.manifest(digest_of(descriptor))).content)
 
     def _collect(self, route: str, manifest: Json) -> None:
@@ -101,6 +101,8 @@ class _Search:
             signature, statement = verified_statement(self._job.settings.trusted_root, form, document)
         predicate_type = text(statement.get("predicateType"))
         if signature and is_build_predicate(predicate_type):
+            if layer["size"] > MAX_ATTESTATION_BYTES:
+                raise GapError("too_large", f"{layer['digest']} is over {MAX_ATTESTATION_BYTES // 2**20} MiB.")
             self.attestations.append(Attestation(predicate_type=predicate_type, signature=signature, bundle=document))
         elif _SBOM.search(predicate_type) or not (predicate_type or "messageSignature" in document):
             packages = listed_packages(statement.get("predicate") if predicate_type else statement)

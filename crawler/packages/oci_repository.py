@@ -1,5 +1,6 @@
 """One repository of an OCI registry, read by the distribution protocol. All that has a digest is checked."""
 
+import asyncio
 import hashlib
 import re
 from pathlib import Path
@@ -33,13 +34,13 @@ class Manifest(NamedTuple):
 
 def digest_of(descriptor: Json) -> str:
     if not _DIGEST.fullmatch(digest := text(descriptor.get("digest"))):
-        raise GapError("unreadable_archive", "The image has a descriptor without a valid digest.")
+        raise GapError("archive_unreadable", "The image has a descriptor without a valid digest.")
     return digest
 
 
 def size_of(descriptor: Json) -> int:
     if not isinstance(size := descriptor.get("size"), int) or size < 0:
-        raise GapError("unreadable_archive", "The image has a descriptor without a valid size.")
+        raise GapError("archive_unreadable", "The image has a descriptor without a valid size.")
     return size
 
 
@@ -111,7 +112,8 @@ class Repository:
 
     async def document(self, descriptor: Json, cap: int) -> Json:
         """Empty if the blob is no JSON object."""
-        return mapping(load_json((await self.blob(descriptor, cap)).read_bytes()))
+        path = await self.blob(descriptor, cap)
+        return mapping(await asyncio.to_thread(lambda: load_json(path.read_bytes())))
 
     async def _download(self, digest: str, size: int) -> Path:
         try:

@@ -15,8 +15,12 @@ from pipelines.packages.trees import Dependency, Tree
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
 
+# A kernel has some ten thousand records. An SBOM that lists it many times over is left partly unchecked.
+MAX_HITS = 100_000
 # Only a range without an end holds it, so it stands for the latest version where that is not known.
 _LATEST = "999999999.0.0"
+
+_Found = dict[Query, list[Json]]
 
 
 def check_osv(source: str | None, cache: Path) -> None:
@@ -53,18 +57,22 @@ async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
                 seen["detail"] = f"--osv has no advisory for {', '.join(sorted(ecosystems))}."
     except GapError as error:
         raise GapError("osv_unavailable", error.detail) from None
-    for package, its_queries in packages:
-        if not (package.version and its_queries and unsure.isdisjoint(its_queries)):
-            seen["unchecked"].append(f"{package.name}@{package.version}")
-        seen["hits"] += [
-            Hit(purl=package.purl, query=list(query), id=record["id"])
-            for query in its_queries
-            for record in found[query]
-        ]
-    for record in (record for records in found.values() for record in records):
-        blocks = seen["records"].setdefault(record["id"], record | {"affected": []})["affected"]
-        blocks += [block for block in record["affected"] if block not in blocks]
+    await asyncio.to_thread(_note_hits, seen, packages, found, unsure)
     return seen
+
+
+def _note_hits(
+    seen: AdvisoriesSeen, packages: list[tuple[Dependency, list[Query]]], found: _Found, unsure: set[Query]
+) -> None:
+    for package, queries in packages:
+        is_full = len(seen["hits"]) >= MAX_HITS
+        if is_full or not (package.version and queries and unsure.isdisjoint(queries)):
+            seen["unchecked"].append(f"{package.name}@{package.version}")
+        for query in () if is_full else queries:
+            for record in found[query]:
+                seen["hits"].append(Hit(purl=package.purl, query=list(query), id=record["id"]))
+                blocks = seen["records"].setdefault(record["id"], record | {"affected": []})["affected"]
+                blocks += [block for block in record["affected"] if block not in blocks]
 
 
 def _queries(tree: Tree) -> list[tuple[Dependency, list[Query]]]:
@@ -85,12 +93,17 @@ async def _index(job: Job, source: Path) -> OsvIndex:
     return index
 
 
-def _match(index: OsvIndex, queries: list[Query]) -> tuple[dict[Query, list[Json]], set[Query]]:
+def _match(index: OsvIndex, queries: list[Query]) -> tuple[_Found, set[Query]]:
     """The records that hold each query, and the queries for which that may not be all."""
-    found: dict[Query, list[Json]] = {query: [] for query in queries}
+    found: _Found = {query: [] for query in queries}
     unsure = {query for query in queries if not index.covers(query.ecosystem, malware=False)}
+    compared = 0
     for query in queries:
+        if compared >= MAX_HITS:
+            unsure.add(query)
+            continue
         for record in index.records(query.key):
+            compared += 1
             for block in record["affected"]:
                 try:
                     if affects(block, query.version):

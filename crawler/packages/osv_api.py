@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from crawler.packages.client import REQUESTS_AT_ONCE
 from crawler.packages.job import Job
-from pipelines.documents.shapes import Json, load_json, mapping, mappings, text
+from pipelines.documents.shapes import Json, load_json, mapping, mappings, one_or_many, text
 from pipelines.packages.advisories import about
 from pipelines.packages.advisories_names import Query
 from pipelines.packages.advisories_records import trimmed
@@ -67,7 +67,7 @@ class OsvApi:
             if len(results) != len(pending):
                 raise GapError("bad_answer", f"OSV gave {len(results)} results for {len(pending)} queries.")
             for query, result in zip(list(pending), results, strict=True):
-                for named in map(mapping, result.get("vulns") or ()):
+                for named in map(mapping, one_or_many(result.get("vulns"))):
                     asked[text(named.get("id")), text(named.get("modified"))].append(query)
                 pending[query] = text(result.get("next_page_token"))
             pending = {query: token for query, token in pending.items() if token}

@@ -16,7 +16,7 @@ from typing import IO, Any
 import yaml
 
 from pipelines.documents.shapes import Json, mapping, mappings, text
-from pipelines.packages.advisories_names import package_key
+from pipelines.packages.advisories_names import ECOSYSTEMS, package_key
 from pipelines.packages.advisories_records import is_malware, trimmed
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside
@@ -24,7 +24,7 @@ from warehouse.files import locked, scratch_beside
 MAX_RECORD_BYTES = 32 * 2**20
 _MAX_YAML_DEPTH = 64
 _RECORD_ENDINGS = (".json", ".yaml", ".yml")
-# Raise it when the tables, the form of a trimmed record or the ecosystems change.
+# Raise it when the tables or the form of a trimmed record change.
 _INDEX_VERSION = 1
 _TABLES = """
     PRAGMA journal_mode = OFF;
@@ -59,6 +59,8 @@ class OsvIndex:
                 self._database = sqlite3.connect(index, check_same_thread=False)
         except (PermissionError, FileNotFoundError) as error:
             raise _unreadable(error.filename, error.strerror) from None
+        except UnicodeEncodeError as error:
+            raise _unreadable(source, f"{error.object!a} is not Unicode") from None
         self._turn = threading.Lock()
         self._coverage = set(self._database.execute("SELECT ecosystem, is_malware FROM coverage"))
 
@@ -91,7 +93,7 @@ def _is_wanted(name: str, endings: tuple[str, ...]) -> bool:
 
 
 def _fingerprint(source: Path) -> str:
-    digest = hashlib.sha256(bytes([_INDEX_VERSION]))
+    digest = hashlib.sha256(f"{_INDEX_VERSION} {ECOSYSTEMS}".encode())
     for path in _files(source):
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"))

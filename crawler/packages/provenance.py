@@ -12,7 +12,7 @@ from pipelines.packages.provenance import Attestation, ProvenanceSeen, Signature
 from pipelines.urls import without_credentials
 
 MAX_ATTESTATIONS = 32
-_ANSWER_CAP = 4 * 2**20
+MAX_ATTESTATION_BYTES = 4 * 2**20
 
 
 def check_trusted_root(path: Path | None) -> None:
@@ -87,7 +87,9 @@ async def _of_pypi(job: Job) -> list[Json]:
 
 
 async def _listed(job: Job, url: str, server: str, member: str, accept: str = "application/json") -> list[Json]:
-    answer = await job.client.get(url, "attestations", server=server, headers={"Accept": accept}, cap=_ANSWER_CAP)
+    answer = await job.client.get(
+        url, "attestations", server=server, headers={"Accept": accept}, cap=MAX_ATTESTATION_BYTES
+    )
     if not isinstance(listed := answer.json().get(member), list):
         raise GapError("bad_answer", f"{url} did not answer with attestations.")
     return mappings(listed)

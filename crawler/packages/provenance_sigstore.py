@@ -47,6 +47,8 @@ class _PromisedEntry(TransparencyLogEntry):
 class Trust:
     def __init__(self, root_file: bytes) -> None:
         root = trust.TrustedRoot.from_json(utf8(root_file))
+        if not root.ctlogs:
+            raise ValueError("no certificate could be checked without a certificate log")
         self._verifier = Verifier(trusted_root=TrustedRoot(root))
         self._logs = {log.log_id.key_id for log in root.tlogs}
         self._sha256 = hashlib.sha256(root_file).hexdigest()

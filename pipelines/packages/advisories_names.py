@@ -1,6 +1,7 @@
 """The ecosystem, name and version under which OSV files the package that a purl names."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from packageurl import PackageURL
@@ -40,7 +41,7 @@ _RELEASES = {
 _ROLLING = {("apk", "wolfi"): "Wolfi", ("apk", "chainguard"): "Chainguard"}
 _VENDORS = {"alma": "almalinux", "rocky-linux": "rocky", "rockylinux": "rocky"}
 
-ECOSYSTEMS = frozenset(
+ECOSYSTEMS = sorted(
     [*_LANGUAGES.values(), *_ROLLING.values(), *(name for names in _RELEASES.values() for name in names.values())]
 )
 
@@ -53,6 +54,12 @@ class Query(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         return package_key(self.ecosystem, self.name)
+
+
+@lru_cache(maxsize=256)
+def covered_ecosystems(written: str) -> list[str]:
+    """A distribution without a release stands for all of its releases."""
+    return [ecosystem for ecosystem in ECOSYSTEMS if written in (ecosystem, ecosystem.partition(":")[0])]
 
 
 def package_key(ecosystem: str, name: str) -> tuple[str, str]:
@@ -105,6 +112,8 @@ def _release(distribution: tuple[str, str], qualifiers: dict[str, str]) -> str |
         return _ROLLING[distribution]
     releases = _RELEASES.get(distribution, {})
     written = (qualifiers.get("distro") or qualifiers.get("os_version", "")).lower()
-    number = _CODENAMES.get(written.rpartition("-")[2]) or written.rpartition("-")[2].removeprefix("v")
-    parts = number.split(".")
-    return releases.get(".".join(parts[:2])) or releases.get(parts[0])
+    release = written.rpartition("-")[2]
+    # A snapshot, such as 3.21.0_alpha1, is not the release that it leads up to.
+    if not (number := re.fullmatch(r"v?((\d+)(?:\.\d+)?)(?:\.\d+)?", _CODENAMES.get(release, release))):
+        return None
+    return releases.get(number[1]) or releases.get(number[2])

@@ -6,7 +6,7 @@ from cvss import CVSS2, CVSS3, CVSS4
 from cvss.exceptions import CVSSError
 
 from pipelines.documents.shapes import Json, items, mapping, mappings, text
-from pipelines.packages.advisories_names import ECOSYSTEMS
+from pipelines.packages.advisories_names import covered_ecosystems
 
 SEVERITIES = ("low", "medium", "high", "critical")
 _CALCULATORS = {"CVSS_V4": CVSS4, "CVSS_V3": CVSS3, "CVSS_V2": CVSS2}
@@ -31,7 +31,11 @@ def trimmed(record: Json) -> Json:
         "summary": (text(record.get("summary")) or text(record.get("details")))[:_SUMMARY_CHARS],
         "severity": _ratings(record),
         "database_specific": {"severity": text(mapping(record.get("database_specific")).get("severity"))},
-        "affected": [block for block in blocks if block["package"]["ecosystem"] in ECOSYSTEMS],
+        "affected": [
+            block | {"package": block["package"] | {"ecosystem": ecosystem}}
+            for block in blocks
+            for ecosystem in covered_ecosystems(block["package"]["ecosystem"])
+        ],
     }
 
 

@@ -8,7 +8,6 @@ from packageurl import PackageURL
 
 from pipelines.documents.shapes import Json, items, load_json, mapping, mappings, text
 
-_NOT_PACKAGES = ("file", "container", "operating-system", "operatingsystem")
 _SYSTEM_TYPES = ("apk", "deb", "rpm")
 _TRIVY = "aquasecurity:trivy:Src"
 
@@ -127,21 +126,23 @@ def _packages(entries: list[_Entry]) -> Iterator[_Entry]:
     systems = [entry for entry in entries if entry.kind.lower().startswith("operating")]
     distro = f"{systems[0].name}-{systems[0].version}" if systems else ""
     for entry in entries:
+        kind = entry.kind.lower()
+        if kind.startswith("operating") or entry.purl.startswith(("pkg:oci/", "pkg:docker/")):
+            continue
         try:
-            purl = PackageURL.from_string(entry.purl)
+            yield _completed(entry, distro)
         except ValueError:
-            is_group = entry.kind.lower() in ("application", "source") and not entry.version
-            if not is_group and entry.kind.lower().replace("_", "-") not in _NOT_PACKAGES:
+            if kind not in ("file", "container") and (entry.version or kind not in ("application", "source")):
                 yield entry._replace(purl="")
-            continue
-        if purl.type in ("oci", "docker") or entry.kind.lower().startswith("operating"):
-            continue
-        qualifiers = mapping(purl.qualifiers)
-        if purl.type in _SYSTEM_TYPES:
-            qualifiers = {"distro": distro, "upstream": entry.source} | qualifiers
-        version = purl.version or entry.version
-        whole = PackageURL(purl.type, purl.namespace, purl.name, version, qualifiers, purl.subpath)
-        yield entry._replace(name=entry.name or purl.name, version=version, purl=whole.to_string())
+
+
+def _completed(entry: _Entry, distro: str) -> _Entry:
+    purl = PackageURL.from_string(entry.purl)
+    qualifiers, version = mapping(purl.qualifiers), purl.version or entry.version
+    if purl.type in _SYSTEM_TYPES:
+        qualifiers = {"distro": distro, "upstream": entry.source} | qualifiers
+    whole = PackageURL(purl.type, purl.namespace, purl.name, version, qualifiers, purl.subpath)
+    return entry._replace(name=entry.name or purl.name, version=version, purl=whole.to_string())
 
 
 def _walk(entries: list[_Entry], edges: _Edges) -> list[Listed]:

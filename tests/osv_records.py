@@ -1,0 +1,57 @@
+"""Made-up OSV records, and trees to match against them."""
+
+import json
+import zipfile
+from types import SimpleNamespace
+
+from packageurl import PackageURL
+
+from crawler.packages.osv import observe_advisories
+from crawler.packages.settings import PackageSettings
+from pipelines.packages.advisories import advisory_facts, malware_facts, read_findings
+from pipelines.packages.trees import Dependency, Tree
+from tests.registries import run_job
+
+
+def block(ecosystem, name, *events, versions=(), kind="ECOSYSTEM"):
+    """Each event is text such as "fixed 1.2.0"."""
+    ranges = [{"type": kind, "events": [dict([event.split()]) for event in events]}] if events else []
+    return {"package": {"ecosystem": ecosystem, "name": name}, "ranges": ranges, "versions": list(versions)}
+
+
+def record(name, *blocks, **others):
+    return {"id": name, "modified": "2026-01-01T00:00:00Z", "affected": list(blocks), **others}
+
+
+def write_export(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as export:
+        for each in records:
+            export.writestr(f"{each['id']}.json", json.dumps(each))
+    return path
+
+
+def tree_of(*purls):
+    """The first is the root, and the others are its direct dependencies."""
+    packages = []
+    for purl in purls:
+        parts = PackageURL.from_string(purl)
+        name = "/".join(filter(None, (parts.namespace, parts.name)))
+        packages.append(Dependency(parts.type, name, parts.version or "", purl))
+    return Tree("resolver", packages[0], tuple(packages[1:]))
+
+
+def matched(tree, source, folder):
+    """What is read back after the observation has been through JSON, as in a store."""
+    settings = PackageSettings(osv=source and str(source))
+    seen, exchanges = run_job(lambda job: observe_advisories(job, tree), "pkg:npm/unused", folder, settings)
+    seen = json.loads(json.dumps(seen))
+    findings = read_findings(seen, tree)
+    return SimpleNamespace(
+        seen=seen,
+        exchanges=exchanges,
+        findings=findings,
+        ids=[finding.id for finding in findings],
+        facts=advisory_facts(seen, findings),
+        malware=malware_facts(findings)["found"],
+    )

@@ -1,0 +1,223 @@
+"""Attestations of npm and PyPI releases, fetched from a loopback registry and verified offline."""
+
+import json
+from base64 import b64decode, b64encode
+from copy import deepcopy
+
+import pytest
+
+from crawler.packages import client
+from crawler.packages.provenance import check_trusted_root, observe_provenance, verified_statement
+from pipelines.packages.observations import GapError
+from pipelines.packages.provenance import provenance_facts, same_repository
+from tests.harness import CORPUS, needs_corpus
+from tests.package_rows import scored
+from tests.registries import Registries, Reply, run_job
+from tests.sigstore_instance import SigstoreInstance, as_cosign_layer, as_pep_740, statement
+from warehouse.errors import UsageError
+
+REPOSITORY = "https://github.com/acme/tiny"
+DIGEST = f"sha512:{'ab' * 64}"
+NPM_PATH = "/npm/-/npm/v1/attestations/@acme/tiny@1.0.0"
+PYPI_PATH = "/integrity/tiny/1.0.0/tiny-1.0.0.tar.gz/provenance"
+# The digests are those of the published files.
+REAL = {
+    "npm-server-filesystem-2026.7.10.json": (
+        "npm",
+        "sha512:3268e0e1a9c5043e4ecdb3e7189380d233cf37ceb8e44461424dfc1d02e949e9f1d68c7d6df74f926033527363790b6a40614bb4a7b5dc9db446d2c199428c64",
+        "git+https://github.com/modelcontextprotocol/servers.git",
+    ),
+    "pypi_attestations-0.0.19.tar.gz.provenance": (
+        "pypi",
+        "sha256:9bb1add04b1b4e182be6b0b80931593f7a291eb49d69b4fd728a5d4cbcdc4bd3",
+        "https://github.com/trailofbits/pypi-attestations",
+    ),
+    "gitlab_oidc_project-0.0.3.tar.gz.publish.attestation": (
+        "pypi",
+        "sha256:c1ca9b0d85df1606451098233018534497bf584362e10e4a8c21dfaea92c02a8",
+        "https://gitlab.com/facutuesca/gitlab-oidc-project",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def sigstore(tmp_path_factory):
+    return SigstoreInstance(tmp_path_factory.mktemp("sigstore"))
+
+
+@pytest.fixture
+def registries(monkeypatch):
+    monkeypatch.setattr(client, "RETRY_WAITS", (0, 0))
+    with Registries() as registries:
+        yield registries
+
+
+@pytest.fixture
+def observe(registries, tmp_path):
+    def observe(ecosystem, served=None, digest=DIGEST, root=None, dist=None, local=False, **file):
+        if served:
+            registries.routes[NPM_PATH] = registries.routes[PYPI_PATH] = (
+                served if isinstance(served, Reply) else Reply(served)
+            )
+        file |= {"name": "tiny-1.0.0.tar.gz", "digests": dict([digest.split(":")])}
+        name = "@acme/tiny" if ecosystem == "npm" else "tiny"
+        release = {
+            "ecosystem": ecosystem,
+            "name": name,
+            "version": "1.0.0",
+            "local": local,
+            "manifest": {"dist": dist},
+            "files": [file],
+        }
+
+        def step(job):
+            job.seen["release"] = release
+            return observe_provenance(job)
+
+        return json.loads(
+            json.dumps(run_job(step, "pkg:npm/unused", tmp_path, registries.settings(trusted_root=root))[0])
+        )
+
+    return observe
+
+
+def outcome(seen, repository=REPOSITORY):
+    """Its points, and whose gap it is."""
+    judged = scored({"provenance_attestations": provenance_facts(seen, repository)["attestations"]})[0]["outcomes"][
+        "build-provenance"
+    ]
+    return judged.points, judged.gap_owner
+
+
+def on_npm(*bundles):
+    return {"attestations": [{"bundle": bundle} for bundle in bundles]}
+
+
+def real(name):
+    served = json.loads((CORPUS / "provenance" / name).read_text())
+    return {"attestation_bundles": [{"attestations": [served]}]} if "envelope" in served else served
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", REAL)
+def test_a_real_bundle_earns_the_points_for_its_own_file_and_repository_alone(observe, name):
+    ecosystem, digest, repository = REAL[name]
+    seen = observe(ecosystem, real(name), digest)
+    assert outcome(seen, repository) == (1, None)
+    assert outcome(seen, REPOSITORY)[0] == outcome(seen, None)[0] == 0
+    assert outcome(observe(ecosystem, real(name), digest[:-1] + "0"), repository)[0] == 0
+
+
+@needs_corpus
+def test_a_real_signature_verifies_in_the_form_that_cosign_2_keeps():
+    envelope, annotations = as_cosign_layer(real("npm-server-filesystem-2026.7.10.json")["attestations"][0]["bundle"])
+
+    def status(annotations):
+        return verified_statement(None, "cosign", {"dsseEnvelope": envelope, "annotations": annotations})[0]["status"]
+
+    assert status(annotations) == "verified"
+    promise = json.loads(annotations["dev.sigstore.cosign/bundle"])
+    promise["Payload"]["integratedTime"] += 1
+    assert status(annotations | {"dev.sigstore.cosign/bundle": json.dumps(promise)}) == "invalid"
+    assert status({}) == "unsupported"
+
+
+def test_the_trusted_root_can_be_configured(observe, sigstore):
+    bundle = sigstore.sign(statement(DIGEST), REPOSITORY)
+    assert outcome(observe("npm", on_npm(bundle), root=sigstore.trusted_root)) == (1, None)
+    assert outcome(observe("pypi", as_pep_740(bundle), root=sigstore.trusted_root)) == (1, None)
+    assert outcome(observe("npm", on_npm(bundle))) == (0, "scanner")
+
+
+def test_a_statement_that_was_changed_after_signing_is_invalid(observe, sigstore):
+    bundle = sigstore.sign(statement(f"sha512:{'cd' * 64}"), REPOSITORY)
+    envelope = bundle["dsseEnvelope"]
+    envelope["payload"] = b64encode(b64decode(envelope["payload"]).replace(b"cd" * 64, b"ab" * 64)).decode()
+    seen = observe("npm", on_npm(bundle), root=sigstore.trusted_root)
+    assert [each["signature"]["status"] for each in seen["attestations"]] == ["invalid"]
+    assert outcome(seen)[0] == 0
+
+
+def test_a_signer_outside_ci_or_a_statement_of_another_kind_earns_nothing(observe, sigstore):
+    by_hand = sigstore.sign(statement(DIGEST), REPOSITORY, issuer="https://accounts.example.com")
+    report = sigstore.sign(statement(DIGEST, "https://example.com/test-report"), REPOSITORY)
+    assert outcome(observe("npm", on_npm(by_hand, report), root=sigstore.trusted_root))[0] == 0
+
+
+def test_a_form_that_we_cannot_verify_is_our_gap(observe, sigstore):
+    bundle = sigstore.sign(statement(DIGEST), REPOSITORY)
+    old = deepcopy(bundle)
+    old["verificationMaterial"]["tlogEntries"][0]["kindVersion"] = {"kind": "intoto", "version": "0.0.2"}
+    forms = [
+        old,
+        bundle | {"mediaType": "application/vnd.dev.sigstore.bundle.v9+json"},
+        bundle | {"verificationMaterial": 7},
+        {},
+    ]
+    seen = observe("npm", on_npm(*forms), root=sigstore.trusted_root)
+    assert [each["signature"]["status"] for each in seen["attestations"]] == ["unsupported"] * 4
+    assert outcome(seen) == (0, "scanner")
+
+
+def test_npms_own_publish_statement_is_passed_over(observe):
+    publish = {"predicateType": "https://github.com/npm/attestation/tree/main/specs/publish/v0.1", "bundle": {}}
+    assert observe("npm", {"attestations": [publish]})["attestations"] == []
+
+
+def test_a_registry_that_says_there_are_none_is_not_asked(observe, registries):
+    assert observe("npm", dist={"signatures": [{"sig": "x"}]})["attestations"] == []
+    assert observe("pypi", provenance=None)["attestations"] == []
+    assert registries.visits == []
+
+
+@pytest.mark.parametrize("ecosystem", ["npm", "pypi"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        None,
+        Reply(b"", 403),
+        Reply(b"", 503),
+        Reply(b"", 429),
+        Reply(b"<html>"),
+        Reply({"error": 1}),
+        Reply(b" " * 2**23),
+    ],
+    ids=range(7),
+)
+def test_a_mirror_that_does_not_say_hides_them(observe, ecosystem, reply):
+    with pytest.raises(GapError, match="attestations_hidden"):
+        observe(ecosystem, reply)
+
+
+@pytest.mark.parametrize(
+    ("ecosystem", "local", "gap"),
+    [("nuget", False, "not_covered"), ("mcpb", True, "not_covered"), ("npm", True, "unpublished")],
+)
+def test_where_no_registry_could_serve_one(observe, ecosystem, local, gap):
+    with pytest.raises(GapError, match=gap):
+        observe(ecosystem, local=local)
+
+
+@pytest.mark.parametrize(
+    ("declared", "is_same"),
+    [
+        ("git+ssh://git@github.com/Acme/Tiny.git", True),
+        ("https://github.com/acme/tiny/tree/main/server", True),
+        ("github:acme/tiny", True),
+        ("https://github.com/acme/tiny-fork", False),
+        ("https://github.com/acme/tiny/../../other/tiny", False),
+        ("https://gitlab.com/acme/tiny", False),
+        ("https://github.com/acme", False),
+    ],
+)
+def test_repositories_are_compared_in_any_spelling(declared, is_same):
+    assert same_repository(REPOSITORY, declared) is is_same
+
+
+def test_a_trusted_root_is_checked_before_the_sweep(sigstore, tmp_path):
+    (saved := tmp_path / "saved.json").write_text(sigstore.trusted_root.read_text(), encoding="utf-8-sig")
+    check_trusted_root(saved)
+    for number, content in enumerate(["", "{}", "[]", json.dumps(json.loads(saved.read_bytes()) | {"ctlogs": []})]):
+        (broken := tmp_path / f"{number}.json").write_text(content)
+        with pytest.raises(UsageError, match="no Sigstore trusted root"):
+            check_trusted_root(broken)
