@@ -14,7 +14,8 @@ from warehouse.views import connect
 
 
 def is_server_json(text: str) -> bool:
-    return text.lower().endswith(".json") and "://" not in text and Path(text).is_file()
+    """A site's page may end in .json too, but has a path."""
+    return text.lower().endswith(".json") and "://" not in text and ("/" not in text or Path(text).is_file())
 
 
 def find_scan(store: Store, text: str, sweep: str | None = None) -> Row:

@@ -94,16 +94,17 @@ def read_target_list(name: str) -> TargetList:
     layout, first_data_row = _find_layout(head, name, namer)
     file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
     data = chain(head[first_data_row:], rows)
-    return _gather(name, Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data))
+    complaint = "no valid site or package{}; give one name, URL or purl a line, or a domain column"
+    return _gather(Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data), complaint)
 
 
 def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
     """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
     cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
-    return _gather(name, name, digest, cells)
+    return _gather(name, digest, cells, "no package that can be scanned{}; give servers that list one in `packages`")
 
 
-def _gather(source: str | None, name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected]) -> TargetList:
+def _gather(name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected], complaint: str) -> TargetList:
     rejected: list[_Rejected] = []
     batches, listed = [], 0
     seen: set[str] = set()
@@ -120,9 +121,7 @@ def _gather(source: str | None, name: str | None, digest: str, rows: Iterator[_A
             batches.append(pa.record_batch(list(zip(*accepted, strict=True)), _LISTED))
     if not seen:
         example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
-        raise EmptyListError(
-            f"{source} names no valid site or package{example}; give one name, URL or purl a line, or a domain column."
-        )
+        raise EmptyListError(f"{name} names {complaint.format(example)}.")
     targets, bad = pa.Table.from_batches(batches, _LISTED), pa.Table.from_pylist(rejected, _REJECTED)
     return TargetList(name, digest, targets, bad, listed - len(bad) - len(targets), listed)
 

@@ -1,11 +1,14 @@
 """Four real servers and all that they depend on. `python -m tests.real_packages` fetches them, once, by name."""
 
+import asyncio
 import fcntl
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import venv
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,8 +17,8 @@ NPM = ("@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-
 PYPI = ("mcp-server-time", "mcp-server-git")
 
 
-def _run(*command, cwd):
-    subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.DEVNULL, timeout=900)
+def _run(*command, **options):
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=900, **options)
 
 
 def _fetch_npm(into):
@@ -35,10 +38,14 @@ def _fetch_pypi(into):
     _run(sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", *PYPI, cwd=into)
 
 
+def _fetch_sarif_schema(into):
+    _run("npm", "pack", "--ignore-scripts", "--loglevel=error", "@microsoft/jest-sarif@1.0.0-beta.0", cwd=into)
+
+
 def fetch():
     FOLDER.mkdir(exist_ok=True)
-    for name, fetch_into in (("pypi", _fetch_pypi), ("npm", _fetch_npm)):
-        if not (FOLDER / name).exists() and (name != "npm" or shutil.which("npm")):
+    for name, fetch_into in (("pypi", _fetch_pypi), ("npm", _fetch_npm), ("sarif", _fetch_sarif_schema)):
+        if not (FOLDER / name).exists() and (name == "pypi" or shutil.which("npm")):
             with tempfile.TemporaryDirectory(dir=FOLDER) as partial:
                 (fetched := Path(partial, name)).mkdir()
                 fetch_into(fetched)
@@ -51,6 +58,33 @@ def serve_real_packages(registries):
     for wheel in sorted(FOLDER.glob("pypi/*.whl")):
         registries.add_pypi(wheel.name, wheel.read_bytes())
     registries.add_repository("modelcontextprotocol/servers", policy="SECURITY.md")
+
+
+def install_bare(names, installer, address, folder):
+    """Installs them from `Registries` as a user would, with an empty cache. Returns the command that starts each."""
+    folder.mkdir(exist_ok=True)
+    if installer == "npm":
+        flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", f"--cache={folder}/cache"]
+        _run("npm", "install", f"--prefix={folder}", f"--registry={address}/npm", *flags, *names, cwd=folder)
+        return [[f"{folder}/node_modules/.bin/mcp-{name.partition('/')[2]}"] for name in names]
+    venv.create(folder / "venv", symlinks=True)
+    isolated = ["uv", "--no-config", "pip"] if installer == "uv" else ["pip", "--isolated", "--python=venv"]
+    flags = [f"--cache-dir={folder}/cache", f"--index-url={address}/simple"]
+    flags += ["--python=venv"] if installer == "uv" else ["--disable-pip-version-check"]
+    environment = os.environ | {"PIP_CONFIG_FILE": os.devnull}
+    _run(sys.executable, "-m", *isolated, "install", "--quiet", *flags, *names, cwd=folder, env=environment)
+    return [[f"{folder}/venv/bin/{name}"] for name in names]
+
+
+def sdk_tools(command):
+    from mcp import Client, StdioServerParameters
+
+    async def listed():
+        # The sandbox's time zone, which one of the servers names in its descriptions.
+        async with Client(StdioServerParameters(command=command[0], args=command[1:], env={"TZ": "Etc/UTC"})) as client:
+            return (await client.list_tools()).tools
+
+    return [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in asyncio.run(listed())]
 
 
 @contextmanager

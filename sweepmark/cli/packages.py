@@ -50,14 +50,21 @@ def rematch(
     say_command(command_line(store, "diff", sweep, name), indent=2)
 
 
-def first_package(server_json: str) -> "TargetList":
+def target_to_scan(text: str) -> "TargetList":
     from dataclasses import replace
 
-    from pipelines.target_lists import read_target_list
+    from orchestration.lookup import is_server_json
+    from pipelines.packages.targets import is_package, parse_package
+    from pipelines.target_lists import read_target_list, single_target
 
-    listing = read_target_list(server_json)
+    if not is_server_json(text):
+        listing = single_target(text)
+        if is_package(text) and (path := parse_package(text).path) and not path.is_file():
+            raise UsageError(f"There is no file {text}; check its path, or give a purl such as pkg:npm/NAME.")
+        return listing
+    listing = read_target_list(text)
     if (count := len(listing.targets)) > 1:
-        say(f"{server_json} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
+        say(f"{text} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
     return replace(listing, name=None, targets=listing.targets.slice(0, 1))
 
 

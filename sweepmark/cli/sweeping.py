@@ -15,7 +15,7 @@ from sweepmark.cli.options import (
     WorkersOption,
     with_options,
 )
-from sweepmark.cli.packages import first_package, needs_fresh_scan, registry_listing
+from sweepmark.cli.packages import needs_fresh_scan, registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, say
 from warehouse.errors import UsageError
 
@@ -54,17 +54,15 @@ def scan(
     **options: Any,
 ) -> None:
     """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
-    from orchestration.lookup import is_server_json
     from orchestration.planning import SweepRequest
     from orchestration.sweeping import scan_one
-    from pipelines.target_lists import single_target
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_rubric
     from warehouse.store import Store
 
     network = network_settings(**options)
-    listing = first_package(target) if is_server_json(target) else single_target(target)
+    listing = target_to_scan(target)
     request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
     opened = Store.open_or_create(store)
     fresh = fresh or (listing.kind == "package" and needs_fresh_scan(opened, request))

@@ -1,0 +1,82 @@
+"""A whole package scan beside a bare install and tool listing, on the four real servers from a loopback registry.
+
+    python -m tests.real_packages && python -m benchmarks.packages [ROUNDS]
+
+Each side is one command with empty caches. The bare side installs with npm, pip or uv, and lists the tools with the
+official SDK's client. The scan is `sweepmark scan` into a new store, up to its printed record.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from tests.real_packages import NPM, PYPI, install_bare, sdk_tools, serve_real_packages
+
+_FILES = (".tgz", ".whl")
+
+
+def _timed(*arguments: object) -> tuple[float, float, str]:
+    """Seconds on the clock, seconds of processor time, and the output."""
+
+    def processor() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    started, used = perf_counter(), processor()
+    output = subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, capture_output=True, text=True)
+    return perf_counter() - started, processor() - used, output.stdout
+
+
+def _advisories(folder: Path) -> Path:
+    """A small source that covers both ecosystems, so that the scan looks its whole tree up."""
+    folder.mkdir()
+    for name, ecosystem in ((f"{kind}-{each}", each) for kind in ("GHSA", "MAL") for each in ("npm", "PyPI")):
+        affected = [{"package": {"ecosystem": ecosystem, "name": "unrelated"}, "versions": ["1.0.0"]}]
+        record = {"id": name, "modified": "2026-01-01T00:00:00Z", "affected": affected}
+        (folder / f"{name}.json").write_text(json.dumps(record))
+    return folder
+
+
+def main(rounds: int) -> None:
+    from tests.registries import Registries
+
+    print(f"Medians of {rounds} rounds, in seconds. Processor time is in brackets.")
+    with Registries() as registries, tempfile.TemporaryDirectory() as scratch:
+        serve_real_packages(registries)
+        flags = registries.flags(osv=_advisories(Path(scratch, "osv")))
+        for ecosystem, name in [*(("npm", each) for each in NPM), *(("pypi", each) for each in PYPI)]:
+            installers = ["npm"] if ecosystem == "npm" else ["pip", "uv"]
+            times: dict[str, list[tuple[float, float, str]]] = {side: [] for side in ("scan", "again", *installers)}
+            downloads = 0
+            for _ in range(rounds):
+                with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                    for installer in installers:
+                        bare = (name, installer, registries.url, Path(folder, installer))
+                        times[installer].append(_timed("benchmarks.packages", "bare", *bare))
+                    for side in ("scan", "again"):
+                        registries.visits.clear()
+                        store = ("--store", Path(folder, "store"), "--fresh", "--json")
+                        times[side].append(_timed("sweepmark", "scan", f"pkg:{ecosystem}/{name}", *store, *flags))
+                    downloads += len(registries.asked(_FILES))
+                assert len(json.loads(times["scan"][-1][2])["tools"]) == int(times[installers[0]][-1][2])
+            wall, cpu = ({side: median(run[n] for run in runs) for side, runs in times.items()} for n in (0, 1))
+            print(f"{name}: scan {wall['scan']:.1f} ({cpu['scan']:.1f})")
+            for each in installers:
+                ratios = f"{wall['scan'] / wall[each]:.2f} ({cpu['scan'] / cpu[each]:.2f})"
+                print(f"  bare with {each} {wall[each]:.1f} ({cpu[each]:.1f}), ratio {ratios}")
+            print(
+                f"  scanned again {wall['again']:.1f} ({cpu['again']:.1f}), with {downloads} files downloaded",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["bare"]:
+        package, tool, address, into = sys.argv[2:]
+        print(len(sdk_tools(install_bare([package], tool, address, Path(into))[0])))
+    else:
+        main(int(sys.argv[1]) if sys.argv[1:] else 3)
