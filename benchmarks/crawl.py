@@ -1,4 +1,4 @@
-"""What a sweep costs. Usage: python -m benchmarks.crawl footprint|planning|baselines|tls|hostile|latency [SITES]"""
+"""What a sweep costs. Usage: python -m benchmarks.crawl planning|baselines|tls|hostile|latency [SITES]"""
 
 import asyncio
 import gzip
@@ -10,8 +10,7 @@ from functools import partial
 
 from aiohttp import web as server
 
-import sweepmark
-from benchmarks.loopback import loopback, measure
+from benchmarks.loopback import loopback, measure, rows
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH, Reply
 
@@ -24,26 +23,6 @@ from warehouse.store import Store
 folder = Store.open_or_create(pathlib.Path(sys.argv[2])).folder("planned")
 plan_sweep(folder, SweepRequest(read_target_list(sys.argv[1]), [], NetworkSettings()))
 """
-
-
-def rows(store, query):
-    with sweepmark.connect(store) as views:
-        return views.sql(query).fetchall()
-
-
-def footprint(web, sites=50_000):
-    """Memory, CPU and disk of one worker, with DNS, at a tenth of the size and at the whole."""
-    for count in (sites // 10, sites):
-        cost, store = web.sweep(count, "http-names")
-        ((whole, requests, received),) = rows(
-            store, "SELECT (SELECT count(*) FROM scores WHERE confidence = 1), count(*), sum(body_bytes) FROM requests"
-        )
-        stored = sum(path.stat().st_size for path in store.rglob("*.parquet"))
-        print(
-            f"{count:,} sites ({whole:,} fully measured): {count / cost.cpu_seconds:.1f} sites a CPU second, "
-            f"peak {cost.peak_mb:.0f} MB; a site: {requests / count:.0f} requests, {received / count:,.0f} body bytes, "
-            f"{stored / count:,.0f} stored bytes"
-        )
 
 
 def planning(web, sites=1_000_000):
@@ -118,6 +97,6 @@ def latency(web, sites=2000):
 
 
 if __name__ == "__main__":
-    benchmark = {each.__name__: each for each in (footprint, planning, baselines, tls, hostile, latency)}[sys.argv[1]]
+    benchmark = {each.__name__: each for each in (planning, baselines, tls, hostile, latency)}[sys.argv[1]]
     with loopback() as running:
         benchmark(running, *map(int, sys.argv[2:]))

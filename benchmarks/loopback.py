@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 import multiprocessing
 import os
 import random
@@ -112,6 +113,12 @@ def measure(*arguments):
     if status:
         sys.exit(errors.decode())
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def rows(store, query):
+    """In another process, since a measured child starts from its parent's peak memory."""
+    command = [sys.executable, "-m", "sweepmark", "sql", query, "--format", "json", "--store", store]
+    return [tuple(row.values()) for row in json.loads(subprocess.check_output(command))]
 
 
 def configuration(web):

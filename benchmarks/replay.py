@@ -1,26 +1,12 @@
 """What replay and queries cost, beside a crawl in the same run. Usage: python -m benchmarks.replay [SCANS]"""
 
 import multiprocessing
-import os
 import random
-import shutil
 import sys
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 
 from benchmarks.loopback import loopback, measure
-
-EXAMPLE = Path(__file__).parent.parent / "docs" / "example-rubric.yaml"
-READS_TEXT = """
-name: reads
-version: "1"
-extends: site@0.7
-checks:
-  teapot:
-    {dimension: content, tier: emerging, weight: 1, rationale: It reads every homepage., reads: {home: /},
-     rules: [{when: "home.text ILIKE '%teapot%'", status: pass, reason: present}, {status: fail, reason: absent}]}
-"""
 
 
 def in_own_process(function, *arguments):
@@ -105,31 +91,10 @@ def report(name, scans, cost, crawl_rate):
     print(f"{name}, {scans:,} scans: {cost.seconds:.1f} s, {pace}, peak {cost.peak_mb:.0f} MB")
 
 
-def read_copies(store, rubric, sites, crawl_rate):
-    """One query scores all of a store's sweeps, so copies of a sweep stand in for one too large to crawl here."""
-    (sweep,) = store.glob("sweeps/*")
-    for copies in (8, 32):
-        for number in range(1, copies):
-            if not (copy := sweep.with_name(f"copy-{number}")).exists():
-                shutil.copytree(sweep, copy, copy_function=os.link)
-        cost = measure("-m", "sweepmark", "rescore", "--store", store, "--rubric", rubric)
-        report("reading text", sites * copies, cost, crawl_rate)
-
-
 def main(scans=1_000_000):
     with loopback() as web:
-        (web.folder / "reads.yaml").write_text(READS_TEXT)
-        for sites in (scans // 500, scans // 125):
-            crawl, store = web.sweep(sites, "http-names")
-            crawl_rate = sites / crawl.seconds
-            report("crawl", sites, crawl, crawl_rate)
-            for name, *options in (
-                ("reading headers", "--rubric", EXAMPLE),
-                ("reading text", "--rubric", web.folder / "reads.yaml"),
-                ("re-extraction", "--reextract"),
-            ):
-                report(name, sites, measure("-m", "sweepmark", "rescore", "--store", store, *options), crawl_rate)
-        read_copies(store, web.folder / "reads.yaml", sites, crawl_rate)
+        crawl, _ = web.sweep(sites := scans // 500, "http-names")
+        report("crawl", sites, crawl, crawl_rate := sites / crawl.seconds)
         measure("-m", "sweepmark", "demo", "--store", web.folder / "demo")
         for count in (scans // 10, scans):
             store = web.folder / f"store-{count}"

@@ -20,7 +20,8 @@ from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 8192
-_OUTPUT_ROWS = 61_440
+# Also the size of a row group of scores. Two such batches are all the memory that depends on the size of a sweep.
+_OUTPUT_ROWS = 30_720
 
 
 def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -69,7 +70,10 @@ def score_sweeps(
     batches = score_batches(rubric, folders)
     if (first := next(batches, None)) is None:
         return
-    scores = RowStream(chain([first], batches), first.schema)
+    schema = first.schema
+    scores = RowStream(chain(iter([first]), batches), schema)
+    # Or it would be held to the end.
+    del first
     for folder in folders:
         superseded = len(superseded_ids(folder))
         if left := folder.scans - superseded:
@@ -77,7 +81,7 @@ def score_sweeps(
                 writer = FileWriter(
                     folder,
                     SCORES.name,
-                    first.schema,
+                    schema,
                     rubric=rubric.id,
                     rubric_hash=rubric.content_hash,
                     scored_at=datetime.now(UTC).isoformat(),

@@ -1,0 +1,63 @@
+"""Memory, CPU and disk at two sizes: of one worker's sweep, and of the replays that read its answers.
+
+Usage: python -m benchmarks.footprint [SITES]
+"""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.loopback import loopback, measure, rows
+
+EXAMPLE = Path(__file__).parent.parent / "docs" / "example-rubric.yaml"
+READS_TEXT = """
+name: reads
+version: "1"
+extends: site@0.7
+checks:
+  teapot:
+    {dimension: content, tier: emerging, weight: 1, rationale: It reads every homepage., reads: {home: /},
+     rules: [{when: "home.text ILIKE '%teapot%'", status: pass, reason: present}, {status: fail, reason: absent}]}
+"""
+COPIES = 5
+
+
+def report(name, sites, cost):
+    print(f"{name}, {sites:,} sites: {sites / cost.cpu_seconds:,.1f} a CPU second, peak {cost.peak_mb:.0f} MB")
+
+
+def describe(store, sites):
+    ((whole, requests, received),) = rows(
+        store, "SELECT (SELECT count(*) FROM scores WHERE confidence = 1), count(*), sum(body_bytes) FROM requests"
+    )
+    stored = sum(path.stat().st_size for path in store.rglob("*.parquet"))
+    print(
+        f"  {whole:,} fully measured; a site: {requests / sites:.0f} requests, {received / sites:,.0f} body bytes, "
+        f"{stored / sites:,.0f} stored bytes"
+    )
+
+
+def main(most=50_000):
+    with loopback() as web:
+        (reads_text := web.folder / "reads.yaml").write_text(READS_TEXT)
+        for sites in (most // 10, most):
+            cost, store = web.sweep(sites, "http-names")
+            report("sweep", sites, cost)
+            describe(store, sites)
+            for name, *options in (
+                ("reading headers", "--rubric", EXAMPLE),
+                ("reading text", "--rubric", reads_text),
+                ("re-extraction", "--reextract"),
+            ):
+                report(name, sites, measure("-m", "sweepmark", "rescore", "--store", store, *options))
+        # One query scores all of a store's sweeps, so copies of a sweep stand in for a larger one.
+        (sweep,) = store.glob("sweeps/*")
+        for number in range(1, COPIES):
+            shutil.copytree(sweep, sweep.with_name(f"copy-{number}"), copy_function=os.link)
+        cost = measure("-m", "sweepmark", "rescore", "--store", store, "--rubric", reads_text)
+        report("reading text", most * COPIES, cost)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
