@@ -18,7 +18,7 @@ def main(backend_name: str, backend_path: "list[str]", ask: bool) -> bytes:
     backend = importlib.import_module(module)
     for name in filter(None, attribute.split(".")):
         backend = getattr(backend, name)
-    if ask and (more := getattr(backend, "get_requires_for_build_wheel", list)()):
+    if ask and hasattr(backend, "get_requires_for_build_wheel") and (more := backend.get_requires_for_build_wheel()):
         return json.dumps(list(more)).encode()
     wheels = Path("/tmp/wheels")
     wheels.mkdir()

@@ -13,7 +13,11 @@ from crawler.sandbox.settings import Download, InstallSettings
 from pipelines.documents.shapes import Json, utf8
 from pipelines.packages.problems import Problem
 
+TOGETHER = "its dependencies as a whole"
+"""What is unresolved when an install failed, though each dependency resolves."""
+
 _USERINFO_OR_QUERY = re.compile(r"(?<=://)[^/\s]*@|\?[^\s`)]+")
+_NPM_NOISE = re.compile(r"^npm error(?: Log files were not written.*)?", re.MULTILINE)
 
 
 @dataclass
@@ -41,7 +45,7 @@ class Program:
 
 class ResolverError(Problem):
     def __init__(self, complaint: str) -> None:
-        self.complaint = _USERINFO_OR_QUERY.sub("", complaint)
+        self.complaint = _NPM_NOISE.sub("", _USERINFO_OR_QUERY.sub("", complaint))
         super().__init__("install_failed", f"The package could not be installed: {quoted(self.complaint)}")
 
 

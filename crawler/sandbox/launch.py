@@ -33,8 +33,9 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str]) -> Launch
     transport = text(mapping(entry.get("transport")).get("type")) or "stdio"
     if transport != "stdio":
         raise Problem("unsupported_transport", f"Its registry entry says {transport[:50]!a}; only stdio is captured.")
-    _check_size(json.dumps([program.command, program.room.environment, program.user_config], default=str))
-    command, environment, secrets, lacking = program.command, dict(program.room.environment), dict(env), []
+    _check_size(json.dumps([program.command, program.room.environment, program.user_config, entry]))
+    command, environment, secrets = program.command, dict(program.room.environment), dict(env)
+    lacking: list[str] = []
     if program.user_config is not None:
         values = {}
         for name, setting in program.user_config.items():
@@ -107,7 +108,6 @@ def _value(described: Json, env: Mapping[str, str]) -> str | None:
         variable = mapping(variables[found[1]]) | {"variables": None}
         return env.get(found[1]) or _value(variable, env) or _stand_in(variable)
 
-    _check_size(_as_word(value), _as_word(value).count("{"))
     return re.sub(r"\{([^{}]+)\}", filled, _as_word(value))
 
 

@@ -89,7 +89,9 @@ class Session:
                     return
                 raise Problem("list_failed", f"The server did not give page {len(pages) + 1} of {method}.")
             pages.append(page)
-            if not isinstance(cursor := page.get("nextCursor"), str):
+            cursor = page.get("nextCursor")
+            # Only the newest revision says that an empty cursor is a cursor.
+            if not isinstance(cursor, str) or (not cursor and self.handshake == INITIALIZE):
                 return
             if cursor in cursors or len(pages) >= self._limits.pages:
                 raise Problem("list_failed", f"The pages of {method} do not end.")

@@ -22,6 +22,7 @@ from pipelines.packages.problems import Problem
 from pipelines.packages.trees_formats import Identity, npm_tree, uv_tree, vendored_python_tree
 
 _VENV = "/venv"
+_MANIFESTS_BYTES = 2**25
 _NODE_MANIFEST = re.compile(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/@.][^/]*)/package\.json")
 _NODE_FIELDS = ("name", "version", "dependencies", "optionalDependencies")
 _UV_OPTIONS_WITH_VALUE = ("--directory", "--project", "--python", "--with", "--extra", "--group", "--env-file")
@@ -37,6 +38,7 @@ async def install_mcpb(install: Install) -> Program:
     config = table(server, "mcp_config")
     config = config | table(config, "platform_overrides", "linux") | {"env": _environment(config)}
     kind, entry_point = server.get("type"), posixpath.normpath(text(server.get("entry_point")))
+    entry_point = entry_point if entry_point in names else ""
     command = [text(config.get("command")), *map(str, items(config.get("args")))]
     mounts, path = {PACKAGE: folder}, SYSTEM_PATH
     if kind == "node":
@@ -60,7 +62,7 @@ async def install_mcpb(install: Install) -> Program:
             command = command if command[0] else ["python", entry_point]
         mounts = uv.python.mounts | mounts | {_VENV: await uv.environment(compiled)}
         path = f"{_VENV}/bin:{uv.python.search_path}"
-    elif entry_point in names:
+    elif entry_point:
         install.tree = shipped_dotnet_tree(root, folder / entry_point)
         command = command if command[0] else [entry_point]
     platforms = items(table(manifest, "compatibility").get("platforms"))
@@ -79,6 +81,11 @@ def _environment(config: Json) -> dict[str, str]:
     return {name: str(value) for name, value in merged.items()}
 
 
+def _check_size(folder: Path, manifests: list[str]) -> None:
+    if sum((folder / name).stat().st_size for name in manifests) > _MANIFESTS_BYTES:
+        raise Problem("archive_bomb", "The manifests of the bundle's packages are larger than is taken.")
+
+
 def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str) -> Json | None:
     """None if the bundle neither declares nor ships packages, since its code may have them compiled in."""
 
@@ -86,8 +93,9 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
         return {field: value for field, value in shipped_json(folder / name).items() if field in _NODE_FIELDS}
 
     shipped = list(filter(None, map(_NODE_MANIFEST.fullmatch, names)))
+    _check_size(folder, [found[0] for found in shipped])
     manifests = {posixpath.dirname(found[0]): manifest(found[0]) for found in shipped}
-    above = [posixpath.dirname(str(each / "_")) for each in Path(entry_point).parents]
+    above = [posixpath.dirname(each) for each in (entry_point, *map(str, Path(entry_point).parents))]
     own = [each for each in above if posixpath.join(each, "package.json") in names]
     declaring = [each for each in own if manifest(posixpath.join(each, "package.json")).get("dependencies")]
     if start := declaring[:1] or (own[:1] if not shipped else []):
@@ -102,6 +110,7 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
 
 def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json:
     files = [name for name in names if name.endswith((".dist-info/METADATA", ".egg-info/PKG-INFO"))]
+    _check_size(folder, files)
     shipped = [parse_email(shipped_text(folder / name).partition("\n\n")[0])[0] for name in files]
     listed = [line.partition("#")[0] for line in shipped_text(folder / "requirements.txt").splitlines()]
     return vendored_python_tree(root, shipped, items(project.get("dependencies")) + listed)

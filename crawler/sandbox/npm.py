@@ -3,15 +3,19 @@
 import json
 import re
 import shutil
+from base64 import b64encode
 from contextlib import suppress
 from pathlib import Path
 
+from yarl import URL
+
 from crawler.sandbox import runtimes
 from crawler.sandbox.bubblewrap import PACKAGE, Room, sandbox_problem
-from crawler.sandbox.install import Install, Program, ResolverError, choose_command, run_resolver
+from crawler.sandbox.install import TOGETHER, Install, Program, ResolverError, choose_command, run_resolver
 from pipelines.documents.shapes import Json, load_json, mapping, text
 from pipelines.packages.archives import manifest_text
 from pipelines.packages.archives_unpack import make_folders, remove
+from pipelines.packages.hooks import read_hooks
 from pipelines.packages.problems import Problem
 from pipelines.packages.trees_formats import npm_tree
 
@@ -35,12 +39,16 @@ async def install_npm(install: Install) -> Program:
     root, place = ("npm", name, text(manifest.get("version"))), f"node_modules/{name}"
     project = install.folder / "package"
     shutil.copyfile(install.file, install.folder / "package.tgz")
+    make_folders(project)
+    if "npm-shrinkwrap.json" in install.archive["entries"]:
+        _announce_shrinkwrap(project, place, manifest)
     try:
         wanted = {"dependencies": {name: _TARBALL}}
         locked = await _npm_install(install, project, wanted, resolve_only=sandbox_problem() is not None)
     except ResolverError:
         with suppress(ResolverError):
-            install.tree = npm_tree("resolver", root, await _what_resolves(install, project, manifest), "")
+            tree = npm_tree("resolver", root, await _what_resolves(install, project, manifest), "")
+            install.tree = tree | {"unresolved": tree["unresolved"] or [TOGETHER]}
         raise
     install.tree = npm_tree("resolver", root, locked, place)
     command = choose_command(mapping(locked[place].get("bin")), name.rpartition("/")[2])
@@ -48,7 +56,7 @@ async def install_npm(install: Install) -> Program:
         raise Problem("no_entry_point", "Its package.json names no bin to run.")
     node, npm = runtimes.node(), runtimes.npm()
     has_scripts = any(each.get("hasInstallScript") and (project / at).is_dir() for at, each in locked.items())
-    has_scripts |= "binding.gyp" in install.archive["entries"]
+    has_scripts |= bool(read_hooks("npm", [install.archive]).found)
     rebuild = [str(node.executable), str(npm / "bin/npm-cli.js"), "rebuild", f"--prefix={PACKAGE}", "--offline"]
     headers = f"npm_config_nodedir={node.executable.parent.parent}"
     return Program(
@@ -59,6 +67,22 @@ async def install_npm(install: Install) -> Program:
         ),
         scripts=[headers, *rebuild, "--dangerously-allow-all-scripts", "--no-update-notifier"] if has_scripts else [],
     )
+
+
+def _announce_shrinkwrap(project: Path, place: str, manifest: Json) -> None:
+    """npm learns of one from the registry, so in a local tarball it would miss the versions that users get."""
+    kept = (
+        "name",
+        "version",
+        "bin",
+        "dependencies",
+        "optionalDependencies",
+        "peerDependencies",
+        "peerDependenciesMeta",
+    )
+    package = {field: manifest[field] for field in kept if field in manifest}
+    packages = {"": {}, place: package | {"resolved": _TARBALL, "hasShrinkwrap": True}}
+    (project / "package-lock.json").write_text(json.dumps({"lockfileVersion": 3, "packages": packages}))
 
 
 async def _what_resolves(install: Install, project: Path, manifest: Json) -> dict[str, Json]:
@@ -81,9 +105,15 @@ async def _npm_install(install: Install, project: Path, wanted: Json, *, resolve
     settings, cache = install.settings, install.settings.cache.resolve() / "npm"
     command = [str(runtimes.node().executable), str(runtimes.npm() / "bin/npm-cli.js"), "install", *_OPTIONS]
     command += [f"--prefix={project}", f"--cache={cache}", f"--package-lock-only={str(resolve_only).lower()}"]
-    # Not as options, since an address may hold a password.
-    environment = {"npm_config_registry": settings.npm_registry, "NODE_EXTRA_CA_CERTS": settings.ca_bundle}
-    await run_resolver(install, cache, command, {name: str(value) for name, value in environment.items() if value})
+    environment = {"NODE_EXTRA_CA_CERTS": str(settings.ca_bundle)} if settings.ca_bundle else {}
+    if settings.npm_registry:
+        registry = URL(f"{settings.npm_registry.rstrip('/')}/")
+        command.append(f"--registry={registry.with_user(None)}")
+        # npm would write a password in the address into its cache, and one in an option shows in the process list.
+        if registry.user or registry.password:
+            login = b64encode(f"{registry.user or ''}:{registry.password or ''}".encode()).decode()
+            environment[f"npm_config_//{registry.host_port_subcomponent}{registry.raw_path}:_auth"] = login
+    await run_resolver(install, cache, command, environment)
     lock = project / "package-lock.json"
     locked: dict[str, Json] = json.loads(lock.read_bytes())["packages"]
     # Both locks name the registry.

@@ -31,11 +31,11 @@ _ENVIRONMENT = {
 
 async def install_nuget(install: Install) -> Program:
     nuspec = _xml(manifest_text(install.archive) or "")
-    root = ("nuget", *(text(nuspec.findtext(f"{{*}}metadata/{{*}}{field}")) for field in ("id", "version")))
+    name, version = (text(nuspec.findtext(f"{{*}}metadata/{{*}}{field}")) for field in ("id", "version"))
     file, archive = install.file, install.archive
     place, settings = _tool_settings(archive)
     if choices := {each.get("RuntimeIdentifier"): each.get("Id") for each in settings.iter("RuntimeIdentifierPackage")}:
-        file, archive = await _for_this_platform(install, choices, root[2])
+        file, archive = await _for_this_platform(install, choices, version)
         place, settings = _tool_settings(archive)
     folder = install.folder / "package"
     await asyncio.to_thread(unpack, file, "nupkg", folder)
@@ -43,7 +43,7 @@ async def install_nuget(install: Install) -> Program:
     entry_point = f"{place}/{'' if command is None else command.get('EntryPoint')}"
     if entry_point not in archive["entries"]:
         raise Problem("no_entry_point", "Its DotnetToolSettings.xml names no file of the package.")
-    install.tree = shipped_dotnet_tree(root, folder / entry_point)
+    install.tree = shipped_dotnet_tree(("nuget", name, version), folder / entry_point)
     if command.get("Runner") == "executable":
         return Program([f"{PACKAGE}/{entry_point}"], Room({PACKAGE: folder}, _ENVIRONMENT))
     dotnet = runtimes.dotnet()

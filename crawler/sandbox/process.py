@@ -121,7 +121,7 @@ async def started(
             reading, _ = await loop.connect_read_pipe(lambda protocol=protocol: protocol, stream)  # type: ignore[misc]
             stack.callback(reading.close)
         process.stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
-        stack.callback(lambda: process.stdin.is_closing() or process.stdin.abort())
+        stack.callback(lambda: None if process.stdin.is_closing() else process.stdin.abort())
         stack.callback(asyncio.create_task(watch()).cancel)
         yield process
 

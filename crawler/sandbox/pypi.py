@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from crawler.sandbox.bubblewrap import PACKAGE, Room, sandbox_problem
-from crawler.sandbox.install import Install, Program, choose_command
+from crawler.sandbox.install import TOGETHER, Install, Program, choose_command
 from crawler.sandbox.redaction import quoted
 from crawler.sandbox.uv import Uv, from_index, is_for_an_extra, name_wheel
 from pipelines.documents.shapes import Json
@@ -60,7 +60,7 @@ async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> Asyn
         with suppress(Problem, TimeoutError):
             async with asyncio.timeout(uv.install.settings.limits.install_seconds):
                 compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
-            unresolved = failed + refused or ["what its requirements need together"]
+            unresolved = failed + refused or [TOGETHER]
             uv.install.tree = uv_tree(root, compiled, unresolved)
         raise
 

@@ -93,10 +93,10 @@ def ambiguous(why: str) -> Problem:
 class _Metered:
     """tarfile and zipfile read a header of any declared length into memory, so headers are read through this."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
         self._left: int | None = None
-        self.last_read = b""
+        self.last_read: bytes = b""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -109,7 +109,7 @@ class _Metered:
 
     def read(self, size: int = -1) -> bytes:
         if self._left is None:
-            return bytes(self._stream.read(size))
+            return self._stream.read(size)
         self._left -= max(size, 0)
         if self._left < 0:
             raise Problem("archive_bomb", "The archive's headers are larger than is taken.")

@@ -7,19 +7,17 @@ from typing import NamedTuple
 from pipelines.documents.shapes import Json, load_json, mapping, text
 from pipelines.packages.archives import manifest_text
 from pipelines.packages.hooks_python import sdist_hooks, wheel_hooks
-from pipelines.packages.problems import Problem
+from pipelines.packages.problems import Problem, clipped
 
 NATIVE_BUILD, OPAQUE, DROPPER = "native_build", "opaque", "dropper"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
 
 _SHOWN_HOOKS = 100
-_SHOWN_CHARACTERS = 500
 _BUILD_TOOLS = (
     "node-gyp|node-gyp-build|node-gyp-build-optional-packages|node-pre-gyp|prebuild|prebuild-install|prebuildify|"
     "cmake-js|napi|neon|tsc"
 )
 _NATIVE_BUILD = re.compile(rf"(?:{_BUILD_TOOLS})(?:[ \t]+[\w@./=:,+-]+)*", re.ASCII)
-_NO_OPERATION = re.compile(r"true|exit 0")
 _SHELL = r"(?:sh|bash|zsh|dash|ksh|node|python[\d.]*|perl|ruby|iex|powershell|pwsh)\b"
 _DROPPER = re.compile(
     "|".join(
@@ -61,7 +59,7 @@ def read_hooks(ecosystem: str, archives: list[Json], scripts: Json | None = None
     hooks = [*_script_hooks(mapping(scripts)), *(hook for archive in archives for hook in _hooks_in(archive))]
     worst_first = sorted(dict.fromkeys(hooks), key=lambda hook: (DROPPER, OPAQUE, NATIVE_BUILD).index(hook[2]))
     found = [
-        {"name": _shown(name), "command": _shown(command), "kind": kind}
+        {"name": clipped(name), "command": clipped(command), "kind": kind}
         for name, command, kind in worst_first[:_SHOWN_HOOKS]
     ]
     return Hooks(found, problem)
@@ -71,12 +69,8 @@ def classify_command(command: str) -> str:
     if _DROPPER.search(command):
         return DROPPER
     steps = [step.strip() for step in re.split(r"&&|\|\||;", command)]
-    is_plain = all(_NATIVE_BUILD.fullmatch(step) or _NO_OPERATION.fullmatch(step) for step in steps)
-    return NATIVE_BUILD if is_plain else OPAQUE
-
-
-def _shown(words: str) -> str:
-    return words[:_SHOWN_CHARACTERS].encode(errors="replace").decode()
+    doing = [step for step in steps if step not in ("true", "exit 0")]
+    return NATIVE_BUILD if doing and all(map(_NATIVE_BUILD.fullmatch, doing)) else OPAQUE
 
 
 def _is_a_package(archive: Json) -> bool:

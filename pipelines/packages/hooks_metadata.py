@@ -3,6 +3,7 @@
 import ast
 import configparser
 import posixpath
+import re
 import tomllib
 import warnings
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from pipelines.documents.shapes import Json, items, mapping, text
 _DOCSTRING = "__doc__"
 _PARSED_CHARACTERS = 2**18
 _FIELDS = 20
+# tomllib and configparser take quadratic time over these.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
+_LONG_BLANK = re.compile(r"[^\S\n]{200}")
 
 
 class DynamicField(NamedTuple):
@@ -25,7 +29,7 @@ class DynamicField(NamedTuple):
 
 def load_toml(content: str, longest: int = _PARSED_CHARACTERS) -> Json | None:
     try:
-        return tomllib.loads(content) if len(content) <= longest else None
+        return tomllib.loads(content) if len(content) <= longest and not _LONG_KEY.search(content) else None
     except (ValueError, RecursionError):
         return None
 
@@ -37,12 +41,15 @@ def table(document: Any, *keys: str) -> Json:
 
 
 def setup_cfg(archive: Json) -> Json | None:
-    parser = configparser.ConfigParser(interpolation=None)
+    content, parser = archive["files"].get("setup.cfg", ""), configparser.ConfigParser(interpolation=None)
+    if len(content) > _PARSED_CHARACTERS or _LONG_BLANK.search(content):
+        return None
     try:
-        parser.read_string(archive["files"].get("setup.cfg", ""))
+        parser.read_string(content)
     except configparser.Error:
         return None
-    return {section: {key.replace("-", "_"): value for key, value in parser[section].items()} for section in parser}
+    sections = (section for section in ("metadata", "options") if section in parser)
+    return {section: {key.replace("-", "_"): value for key, value in parser[section].items()} for section in sections}
 
 
 def modules_read_by_backend(archive: Json) -> set[str]:

@@ -2,6 +2,13 @@
 
 from pipelines.documents.shapes import Json
 
+_CHARACTERS = 500
+
+
+def clipped(words: str) -> str:
+    """A package's own words, short and fit to store: JSON can hold half a surrogate pair, and Parquet cannot."""
+    return words[:_CHARACTERS].encode(errors="replace").decode()
+
 
 class Problem(Exception):
     """`code` is a key of warehouse.gaps.GAPS. `detail` is for people, and may quote the package."""

@@ -7,8 +7,12 @@ from typing import NamedTuple, TypeVar
 from packageurl import PackageURL
 
 from pipelines.documents.shapes import Json
+from pipelines.packages.problems import clipped
 
 Key = TypeVar("Key", bound=Hashable)
+
+_PACKAGES = 5000
+_UNRESOLVED = 100
 
 
 class Dependency(NamedTuple):
@@ -48,7 +52,9 @@ def graph(
         ecosystem, name, version = identity = identify(key)
         if identity not in places:
             places[identity] = len(packages)
-            packages.append({"ecosystem": ecosystem, "name": name, "version": version, "parent": parent})
+            packages.append(
+                {"ecosystem": ecosystem, "name": clipped(name), "version": clipped(version), "parent": parent}
+            )
         for needed in needs(key):
             if needed not in seen:
                 seen.add(needed)
@@ -57,7 +63,9 @@ def graph(
 
 
 def tree_observation(source: str, packages: list[Json], unresolved: Iterable[str] = ()) -> Json:
-    return {"source": source, "packages": packages, "unresolved": list(unresolved)}
+    beyond = [f"more than {_PACKAGES} packages"] if len(packages) > _PACKAGES else []
+    left_out = [*beyond, *map(clipped, dict.fromkeys(unresolved))][:_UNRESOLVED]
+    return {"source": source, "packages": packages[:_PACKAGES], "unresolved": left_out}
 
 
 def read_tree(observation: Json) -> Tree:
@@ -65,7 +73,7 @@ def read_tree(observation: Json) -> Tree:
     for package in observation["packages"]:
         ecosystem, name, version, parent = (package[key] for key in ("ecosystem", "name", "version", "parent"))
         namespace, _, short_name = name.rpartition("/")
-        purl = PackageURL(ecosystem, namespace or None, short_name or "-", version or None).to_string()
+        purl = PackageURL(ecosystem, namespace or None, short_name.strip() or "-", version or None).to_string()
         above = () if parent is None else read[parent].path
         read.append(Dependency(ecosystem, name, version, purl, (*above, f"{name}@{version}"), len(above) < 2))
     return Tree(observation["source"], read[0], tuple(read[1:]), tuple(observation["unresolved"]))

@@ -31,7 +31,8 @@ def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str
         for name, wanted in (required | optional).items():
             if (found := _node_lookup(manifests, folder, name)) and text(manifests[found].get("version")):
                 yield found
-            elif name not in optional:
+            # A lock has the optional packages of every platform, and a bundle only those of its own.
+            elif name not in optional or source == "resolver":
                 unresolved.append(f"{name}@{wanted}")
 
     packages = graph(start, identify, needs)
@@ -76,15 +77,13 @@ def vendored_python_tree(root: Identity, shipped: list[RawMetadata], declared: l
         return [canonicalize_name(each.name) for each in map(requirement, lines) if each]
 
     identities = [("pypi", str(canonicalize_name(each.get("name", ""))), each.get("version", "")) for each in shipped]
-    places = defaultdict(list)
-    for place, (_, name, _) in enumerate(identities):
-        places[name].append(place)
+    places = {name: place for place, (_, name, _) in enumerate(identities)}
     needs = {
-        place: [found for name in names(each.get("requires_dist", [])) for found in places.get(name, [])]
+        place: [places[name] for name in names(each.get("requires_dist", [])) if name in places]
         for place, each in enumerate(shipped)
     }
     needed = {found for place, others in needs.items() for found in others if found != place}
-    wanted = names(declared)
+    wanted = dict.fromkeys(names(declared))
     needs[-1] = [place for place, (_, name, _) in enumerate(identities) if name in wanted or place not in needed]
     everything = [*identities, root]
     reached = {(each["name"], each["version"]) for each in graph(-1, everything.__getitem__, needs.__getitem__)}
