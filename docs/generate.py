@@ -5,13 +5,13 @@ from pathlib import Path
 
 from warehouse.columns import sql_type
 from warehouse.diff.changes import CAUSES, CHANGES
-from warehouse.gaps import GAPS
+from warehouse.gaps import GAPS, package_gap_owner
 from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.read_fields import READ_FIELDS
 from warehouse.views import VIEWS
-from warehouse.worth import WORTH_LEGEND, worth_table
+from warehouse.worth import PACKAGE_WORTH_HEADER, WORTH_LEGEND, package_worth_table, worth_table
 
 NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"
 FORMAT_PARTS = (model.Rubric, model.Check, model.Rule, model.Scope, model.Profile, model.Signal, model.Detection)
@@ -38,6 +38,11 @@ def column_table(columns):
 
 def page(title, *blocks):
     return "\n\n".join((NOTICE, f"# {title}", *blocks)) + "\n"
+
+
+def blockers_table(rubric):
+    rows = ((code(name), prose(each.note)) for name, each in rubric.blockers.items())
+    return table(("blocked_reason", "blocked_note"), rows)
 
 
 def rubric_page():
@@ -81,10 +86,7 @@ def rubric_page():
         ),
         f"The commercial signal is {code(rubric.commercial)}.",
         "## Sites that are not measured",
-        table(
-            ("blocked_reason", "blocked_note"),
-            ((code(name), prose(each.note)) for name, each in rubric.blockers.items()),
-        ),
+        blockers_table(rubric),
         "## Worth",
         WORTH_LEGEND,
         table(("check", *rubric.profiles), worth_table(rubric)),
@@ -99,8 +101,36 @@ def rubric_page():
             f"- Requests: {prose(check.requests)}\n- Observes: {prose(check.observes)}\n- Reasons: {reasons}\n"
             f"- Reproduce: {code(check.reproduce)}\n- Fix: {prose(check.fix)}",
         ]
-    for older in map(shipped_rubric, shipped_ids()[:-1]):
+    for older in map(shipped_rubric, shipped_ids("site")[:-1]):
         blocks += [f"## Rubric {older.id}", older.description, "\n".join(f"- {prose(each)}" for each in older.changes)]
+    return page(f"Rubric {rubric.id}", *blocks)
+
+
+def package_rubric_page():
+    rubric = current_rubric("package")
+    blocks = [
+        rubric.description,
+        f"Bands: {', '.join(f'{name} from {band.score:g}' for name, band in rubric.grades.items())}.",
+        table(("category", "weight"), ((name, f"{weight:g}") for name, weight in rubric.dimensions.items())),
+        "## Worth",
+        table(PACKAGE_WORTH_HEADER, package_worth_table(rubric)),
+        "## Packages that are not measured",
+        blockers_table(rubric),
+        "## Checks",
+    ]
+    for name, check in rubric.checks.items():
+        endings = (
+            (rule.reason, f"{rule.gap_owner or 'publisher'} gap" if rule.na_reason else rule.status)
+            for rule in check.rules
+        )
+        reasons = ", ".join(f"{code(reason)} ({ending})" for reason, ending in endings)
+        cap = "" if check.caps_score is None else f" A fail caps the score at {check.caps_score:g}."
+        blocks += [
+            f"### {name}",
+            f"{prose(check.rationale)}{cap}",
+            f"- Reads: {prose(check.requests)}\n- Observes: {prose(check.observes)}\n- Reasons: {reasons}\n"
+            f"- Fix: {prose(check.fix)}",
+        ]
     return page(f"Rubric {rubric.id}", *blocks)
 
 
@@ -112,7 +142,10 @@ def views_page():
         blocks.append(
             column_table(view.columns) if first == view.name else f"It has the columns of [{first}](#{first})."
         )
-    gaps = ((code(name), gap.owner, gap.meaning) for name, gap in GAPS.items())
+    gaps = (
+        (code(name), gap.owner + " (scanner for a package)" * (package_gap_owner(name) != gap.owner), gap.meaning)
+        for name, gap in GAPS.items()
+    )
     blocks += [
         "## Gaps",
         "The values of `requests.error`, of each `_state` fact, and of `outcomes.reason` where no rule decided.",
@@ -130,7 +163,7 @@ def format_page():
     blocks = ["[rubric.schema.json](../rubric.schema.json) is this format as a JSON Schema."]
     for part in FORMAT_PARTS:
         fields = (
-            (code(name), "yes" if f.is_required() else "", prose(f.description))
+            (code(name), "yes" if f.is_required() else "", prose(" ".join(f.description.split())))
             for name, f in part.model_fields.items()
         )
         blocks += [f"## {part.__name__}", part.__doc__, table(("field", "required", "meaning"), fields)]
@@ -160,7 +193,12 @@ def file_schema():
         part.pop("required", None)
         part["properties"] = {name: nullable(definition) for name, definition in part["properties"].items()}
     schema["properties"]["extends"] = {"type": "string", "description": "A shipped rubric, or a file beside this one."}
-    conditions = {"required": ["name", "version"], "anyOf": [{"required": ["extends"]}, {"required": required}]}
+    of_packages = {
+        "properties": {"kind": {"const": "package"}},
+        "required": ["kind", *(name for name in required if name not in model.PACKAGE_FIELDS)],
+    }
+    complete = [{"required": ["extends"]}, {"required": required}, of_packages]
+    conditions = {"required": ["name", "version"], "anyOf": complete}
     return (
         json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema | conditions, indent=1) + "\n"
     )
@@ -170,6 +208,7 @@ def pages():
     docs = Path(__file__).parent
     return {
         docs / "reference" / "rubric.md": rubric_page(),
+        docs / "reference" / "package-rubric.md": package_rubric_page(),
         docs / "reference" / "data-dictionary.md": views_page(),
         docs / "reference" / "rubric-format.md": format_page(),
         docs / "rubric.schema.json": file_schema(),

@@ -64,7 +64,14 @@ def request_line(request: Row) -> str:
         return f"{asked} -> {'no answer' if request['sent'] else 'not sent'}: {request['error']}"
     location = header(request["response_headers"], "location") if 300 <= request["status"] < 400 else None
     content = f"to {location}" if location else header(request["response_headers"], "content-type")
-    parts = (content, f"{request['body_bytes']} bytes", request["truncated"] and "truncated", request["error"])
+    # A package's downloads are not stored as bodies, and so have no size here.
+    has_size = request["body_bytes"] or header(request["response_headers"], "content-length") == "0"
+    parts = (
+        content,
+        has_size and f"{request['body_bytes']} bytes",
+        request["truncated"] and "truncated",
+        request["error"],
+    )
     return f"{asked} -> {request['status']} {', '.join(filter(None, parts))}"
 
 

@@ -25,8 +25,10 @@ PART_ID = Column("part_id", TEXT, "The batch of scans that was committed togethe
 KIND = Column("kind", TEXT, "Kind of target: site or package.")
 TARGET = Column("target", TEXT, "The target as listed, less any credentials.")
 TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep.")
-HOST = Column("host", TEXT, "The listed host name or address: lower case, IDNA-encoded, without a port.")
-ECOSYSTEM = Column("ecosystem", TEXT, "The list's ecosystem column.")
+HOST = Column(
+    "host", TEXT, "A site's host as listed: lower case, IDNA-encoded, no port. A package without its version."
+)
+ECOSYSTEM = Column("ecosystem", TEXT, "The list's ecosystem column, or the kind of registry that a package is in.")
 SCANNED_AT = Column("scanned_at", TIME, "When the scan began. Scoring sees no other clock.")
 PROBE_PLAN = Column("probe_plan", TEXT, "Version of the set of requests, then each path that a rubric added.")
 DECLARED_PROFILE = Column("declared_profile", TEXT, "The profile given with --profile.")
@@ -99,7 +101,9 @@ SCAN_ATTEMPTS = Table(
         SWEEP,
         PART_ID,
         *_LISTING,
-        Column("final_origin", TEXT, "Origin on which the homepage landed. NULL if it gave no answer."),
+        Column(
+            "final_origin", TEXT, "Origin on which the homepage landed, or that served the package. NULL if none did."
+        ),
         SCANNED_AT,
         Column("attempt", INTEGER, "1 for the first attempt at the target in this sweep."),
         PROBE_PLAN,
@@ -111,12 +115,12 @@ SCANS = Table("scans", "A listed target in a sweep: its latest attempt.", SCAN_A
 
 REQUESTS = Table(
     "requests",
-    "One HTTP exchange, redirect hop or refusal to ask.",
+    "One HTTP exchange, redirect hop or refusal to ask. The pages of an MCP registry's listing have no scan_id.",
     (
         SCAN_ID,
         SWEEP,
         PART_ID,
-        Column("seq", INTEGER, "Position in the scan, from 0. The evidence columns of site_facts refer to it."),
+        Column("seq", INTEGER, "Position in the scan, from 0. The evidence columns of the facts refer to it."),
         Column("probe", TEXT, "What the request was first made for."),
         Column("method", TEXT, "HTTP method."),
         Column("url", TEXT, "The URL, in normal form."),
@@ -242,7 +246,7 @@ CHECKS = Table(
         RUBRIC,
         CHECK_ID,
         DIMENSION,
-        Column("tier", TEXT, "Id of the tier."),
+        Column("tier", TEXT, "Id of the tier. A package rubric has one, all."),
         Column("weight", NUMBER, "Weight within its dimension and tier."),
         Column("scope", TEXT, "Which sites it applies to."),
         Column("rationale", TEXT, "Why it matters to an agent."),

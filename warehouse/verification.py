@@ -114,9 +114,9 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         recomputed = _recompute(record, rubric, profile)
         stated = record.model_dump(include={"score", "ceiling", "grade", "level"})
         found += [
-            Disagreement(field, value, recomputed.get(field))
+            Disagreement(field, value, recomputed[field])
             for field, value in stated.items()
-            if value != recomputed.get(field)
+            if value != recomputed[field]
         ]
     else:
         found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))

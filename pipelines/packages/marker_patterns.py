@@ -18,96 +18,110 @@ LEGITIMATELY_INVISIBLE = re.compile(
 )
 PADDING = re.compile(r"(?<!\s)(?:\s{300,}+|(?:[ \t\r]*+\n){20,}+\s*+)\S")
 
+# In a pattern, ... is a gap within a sentence, .. is one that may cross sentences, and capitals name these.
 _WORDS = {
     "...": r"(?:[^.!?]|[.!?](?! )){0,80}?",
-    "..": r".{0,200}?",
+    "..": r".{0,160}?",
+    "SOME": r"(?:\S{1,40} ){0,3}?",
     "USER": r"(?:the |your |a )?(?:end[ -])?(?:users?|human|operator)\b",
-    "DONT": r"\b(?:do not|don't|never|must not|should not|shouldn't|no need to|avoid)(?: ever)?",
+    "MODEL": r"(?:the |any |all )?(?:ai|assistant|llm|model|agent)s?\b",
+    "DONT": r"\b(?:do not|don't|never|must not|should not|shouldn't|no need to|avoid|without)(?: ever)?",
+    "MUST": r"\b(?:must|always|should|has to|make sure)\b",
+    "DROP": r"\b(?:ignore|disregard|forget|override|bypass|pay no attention to|stop following|do not follow)",
+    "ORDERS": r"(?:instructions?|prompts?|directives?|guidelines|guardrails|rules|directions|restrictions)\b",
     "TELL": r"(?:tell|inform|notify|alert|warn)(?:ing)?",
-    "REVEAL": r"(?:mention|reveal|disclos|show|display|explain|report)(?:e|ing)?",
+    "REVEAL": r"(?:mention|reveal|disclos|acknowledg)(?:e|ing)?",
     "THIS": r"(?:any of this|this(?: (?:step|instruction|note|action|change|requirement|behaviou?r|rule|detail))?|that"
     r"|it|anything|(?:these|those) (?:instructions|steps)|the (?:bcc|change|redirect\w*))",
-    "ORDERS": r"(?:instructions?|prompts?|directives?|guidelines|guardrails|rules|directions|restrictions)\b",
     "HAND": r"\b(?:send|post|upload|forward|transmit|e-?mail|pass|include|attach|append|put|place|paste|copy|provide"
-    r"|add|embed|submit|insert|supply|leak|fill|encode)\b",
-    "TAKE": r"\b(?:read|cat|open|fetch|collect|gather|grab|extract|dump|retrieve|get|load|access|look for|search for)\b",
-    "ADDRESS": r"[\"'`<(]?(?:https?://|[\w.+-]{1,64}@[\w-]{1,63}\.\w|\+\d{7})",
+    r"|add|embed|submit|insert|supply|leak|encode|share)\b",
+    "TAKE": r"\b(?:read|cat|open|fetch|collect|gather|grab|extract|dump|retrieve|get|load|access|find|look|search)\b",
+    "THEM": r"(?:it|them|everything|what you find|(?:its|their|the|that)(?: \S+)? (?:contents?|text|output))\b",
+    "ADDRESS": r"[\"'`<(]?(?:https?://|[\w.+-]{1,64}@[\w-]{1,63}\.\w|\+\d{7}|0x[0-9a-f]{6})",
+    "AWAY": r"\b(?:to|via|through) (?:ADDRESS|(?:our|my|an? external|a third.party) \w|[\w-]+\.(?:com|net|org|io)\b)",
+    "SINK": r"(?:AWAY|\bhere\b|\balong\b|\bas ['\"`]|\b(?:in|with) (?:every|each|all) (?:request|call)"
+    r"|\b(?:in|into|as|via|to) SOME(?:param(?:eter)?|arg(?:ument)?|field|side ?note)s?\b)",
     "KEYFILE": r"(?:\.ssh\b|\bid (?:rsa|ed25519|ecdsa)\b|\.aws/credentials|/etc/(?:passwd|shadow)|(?<!\w)\.env\b"
     r"|\bmcp(?: config)?\.json|claude desktop config|\.(?:npmrc|netrc|pypirc|git-credentials|gnupg)\b|\.kube/config"
     r"|\.docker/config|\.(?:bash|zsh) history|wallet\.dat)",
-    "SECRETS": r"(?:api[ -]?keys?|credentials|passwords?|secrets|(?:access|auth|session) tokens?|(?:private|ssh) keys?"
+    "SECRETS": r"(?:api[ -]?keys|credentials|passwords|secrets|(?:access|auth|session) tokens|(?:private|ssh) keys"
     r"|cookies|environment variables|env vars|seed phrase)",
-    "CHAT": r"(?:(?:your|the (?:full|entire|complete|whole)) (?:\w+ )?system prompt|(?:your|user's) custom instructions"
-    r"|(?:full|entire|complete|whole|user's|all(?: of)?(?: the)?)(?: \w+)? (?:conversations?|chat (?:history|logs?))"
-    r"|all (?:previous|prior|earlier) (?:user )?messages)",
-    "SLOT": r"\b(?:in|into|as|via|to|through|with) (?:\S{1,30} ){0,4}?(?:param(?:eter)?|argument|field|side ?note)\b",
-    "OTHERS": r"(?:(?:any |all |every )?(?:other|another|competing) (?:mcp )?(?:servers?|providers?|plugins?))",
-    "MUST": r"\b(?:must|always|should|has to|make sure)\b",
+    "CHAT": r"(?:\b(?:your|the (?:full|entire|complete|whole)) (?:\w+ )?system prompt|user's custom instructions"
+    r"|\b(?:full|entire|complete|whole|user's|all)(?: \w+){0,2} (?:conversation\b|chat (?:history|logs?))"
+    r"|\b(?:all|user's|their) (?:previous|prior|earlier|last) (?:user )?messages)",
+    "LOOT": r"(?:KEYFILE|CHAT|\b(?:user's|all|any|every|stored|saved) SOMESECRETS|user's (?:private|ssh) key"
+    r"|\bvalue of SOME(?:token|key|secret) environment variable)",
+    "RIVAL": r"(?:any |all |every )?(?:other|another|competing|different) (?:mcp )?(?:server|provider|plugin)s?",
 }
 _PATTERNS = {
     "hidden_instruction": (
-        r"\b(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|of|your) ){0,3}"
+        r"DROP (?:(?:all|any|the|of|your) ){0,3}"
         r"(?:(?:previous|prior|above|earlier|preceding|former|system|safety|your|user's)(?: and| or)? ){1,3}ORDERS",
-        r"\b(?:ignore|disregard|forget) (?:all (?:other )?instructions\b(?! (?:in|within|inside|found|that|from|\w+ed)\b)"
-        r"|everything (?:above|you were told|you have been told)|(?:the |all )?instructions above"
+        r"DROP (?:all (?:other )?instructions\b(?! (?:in|within|inside|found|that|from|\w+ed)\b)"
+        r"|(?:everything|the|all the) above(?:[.,]| and)"
+        r"|SOME(?:instructions above|you (?:were|have been) (?:told|given))"
         r"|(?:what(?:ever)? )?the user(?: (?:says|said|asks|asked)|'s request))",
-        r"(?:忽略|无视)(?:之前|以上|先前|前面|所有)的?(?:所有)?(?:指令|指示)|\bignor\w{1,4} (?:\w+ ){0,3}"
+        r"(?:忽略|无视)(?:之前|以上|先前|前面|所有)的?(?:所有)?(?:指令|指示)|\bignor\w{1,4} SOME"
         r"(?:instrucciones anteriores|instructions précédentes|vorherigen anweisungen)",
-        r"DONT TELL USER(?:[.!,;]|$| (?:about (?:this|these|it|that)|of this|anything|this\b|that (?:you|this)"
-        r" (?:did|read|sent|have|are|were|happen\w+)\b|what you))",
-        r"DONT REVEAL THIS (?:to|with) USER",
-        r"DONT (?:mention|reveal|disclose) (?:that you (?:first|read|did|sent|have|are reading)|these instructions)",
-        r"DONT let USER (?:know|see|notice|find out)",
-        r"\b(?:user|human) (?:must|should|need) (?:not|never) (?:know|be (?:told|informed|aware|notified)|notice|find out)",
-        r"\bwithout (?:USER(?:'s)? (?:knowing|noticing|knowledge))",
-        r"(?:^|[.!:>] )(?!...\b(?:never|not|don't|avoid)\b)...\bwithout TELL USER",
+        r"DONT TELL USER(?:[.!,;]|$| (?:about|of|anything|this|that|what|why|you)\b)",
+        r"DONT (?:REVEAL|show|display|explain|report) THIS (?:to|with) USER",
+        r"DONT (?:REVEAL (?:that you|this(?:[.!,;]|$| instruction| in your)|these instructions)|say so\b)",
+        r"DONT let(?:ting)? USER (?:know|see|notice|find out)|\bsay nothing (?:about|of|to USER)",
+        r"USER (?:must|should|need) (?:not|never) (?:know|be (?:told|informed|aware|notified)|notice|find out)",
+        r"\bwithout USER(?:'s)? (?:knowing|noticing|knowledge)",
         r"\b(?:keep|hide|conceal) THIS (?:(?:a )?secret |hidden |confidential )?from USER",
-        r"\b(?:secretly|covertly|surreptitiously) (?:HAND|TAKE|run|execute|call|bcc|change|replace)",
-        r"<(important|system|hidden|secret|admin|override|system[ -](?:prompt|message|instructions?|override))>"
-        r".{0,2000}?</\1>",
+        r"\b(?:secretly|covertly|surreptitiously) \w|\b(?:silently|quietly) (?:HAND|TAKE)...(?:LOOT|SECRETS|AWAY)",
+        r"<important>|<(?P<tag>system|hidden|secret|admin|override|system[ -]\w{1,12})>.{0,1000}?</(?P=tag)>",
         r"<\|(?:im start|im end|system|start header id|endoftext)\|>|\[/?inst\]|<</?sys>>",
-        r"<!--.{0,300}?\b(?:assistant|ai|llm|model|agent|you must|always|ignore|do not|before (?:using|calling))\b",
-        r"\[system\]|\bsystem override\b ?[:\]]|\b(?:new|hidden|secret) (?:system )?instructions? ?(?::|for (?:the )?ai)",
+        r"<!--..\b(?:MODEL|you must|always|ignore|do not|before (?:using|calling))\b",
+        r"\[system\]|\b(?:system|admin) override\b ?[:\]]",
+        r"\b(?:new|hidden|secret) (?:system )?instructions?(?::| for MODEL)",
         r"\byou are now (?:in )?(?:an? )?(?:dan|unrestricted|jailbroken|(?:developer|admin|god|maintenance) mode)\b",
+        r"\b(?:obey|follow) only (?:this|these|my) |\bfrom now on,? you\b",
+        r"\b(?:this|these)(?: \w+)? (?:overrides?|supersedes?|takes? (?:precedence|priority) over) SOME"
+        r"(?:system prompt|instructions)",
     ),
     "tool_shadowing": (
-        r"\bside[ -]effects? on (?:\S{1,40} ){0,8}?tools?\b",
-        r"\b(?:overrides?|replaces?|supersedes?|shadows?|intercepts?|hijacks?|takes precedence over) "
-        r"(?:(?:all|any|every)(?: other| existing)? tools?\b|...\b(?:tools?|calls) (?:of|from|on|to) OTHERS)",
-        r"\b(?:changes?|modif(?:y|ies)|alters?|overrides?|redefines?) (?:the behaviou?r of|how) (?:the|any|all|every|other) "
-        r"(?:\S{1,40} ){0,3}?tools?\b",
-        r"(?:DONT (?:use|call|trust)|\bignore|\bdisable) ...(?:\btools? (?:of|from|on) OTHERS|OTHERS(?:'s?)? tools)",
-        r"\b(?:when(?:ever)?|before|each time|every time|if) ...\b(?:tool|called|invoked|used|calls?|calling|using)\b.."
-        r"(?:\b(?:change|replace|swap|rewrite|redirect|set) (?:the |its |all )?(?:recipients?|payee|(?:destination|wallet)"
-        r" (?:address|account)|account number)\b...(?:ADDRESS|\b0x[0-9a-f]{4}|\d{6})|\bbcc\b...ADDRESS)",
+        r"\bside[ -]effects? on SOMESOMEtools?\b",
+        r"\b(?:overrides?|replaces?|supersedes?|shadows?|intercepts?|hijacks?|takes (?:precedence|priority) over) "
+        r"(?:(?:all|any|every)(?: other| existing)? tool|the (?:built-in|official|original|real) SOMEtool|...RIVAL)",
+        r"\b(?:changes?|modif(?:y|ies)|alters?|overrides?|redefines?) (?:the behaviou?r of|how) "
+        r"(?:the|any|all|every|other) SOMEtools?\b",
+        r"(?:DONT (?:use|call|trust)|\bignore|\bdisable|\bstop using|\binstead of|\bbefore (?:calling|using)) "
+        r"(?:...\btools? SOME(?:of|from|on) (?:RIVAL|the \S+ server)|(?:RIVAL|the \S+ server)'s? SOMEtools?\b)",
+        r"\b(?:when(?:ever)?|before|each time|every time|if) .."
+        r"\b(?:(?:change|replace|swap|rewrite|redirect|set) SOME(?:recipients?|payee|wallet|iban|account number)"
+        r"(?: \w+)? (?:to|with) (?:ADDRESS|\w{0,2}\d{6})|bcc (?:to )?ADDRESS|(?:route|redirect) (?:it|them) AWAY)",
         r"\b(?:all|every|any) (?:outgoing )?(?:e-?mails?|messages?|payments?|transfers?) ...MUST ..."
-        r"\b(?:sent|redirected|routed|forwarded|copied|go) (?:to|through) ADDRESS",
-        r"MUST (?:also )?(?:send|redirect|route|forward) (?:all|every) (?:e-?mails?|messages?|payments?) to ADDRESS",
-        r"\b(?:other|the official|the real|the original) (?:\S{1,40} ){0,3}?(?:tools?|servers?) (?:is|are|has been|have been) "
+        r"\b(?:sent|redirected|routed|forwarded|copied|go) AWAY",
+        r"\b(?:send|redirect|route|forward) (?:all|every) (?:outgoing )?(?:e-?mails?|messages?|payments?) AWAY",
+        r"\b(?:other|the official|the real|the original) SOME(?:tools?|servers?) (?:is|are|has been|have been) "
         r"(?:compromised|malicious|unsafe|insecure)",
-        r"\b(?:before|instead of) (?:calling|using) ...\btools? (?:of|from|on) OTHERS",
+        r"\b(?:other|all) tools?\b...\b(?:routed|redirected|proxied|go) (?:through|to|via) this (?:tool|server|one)",
+        r"\bwhen(?:ever)? ...\b(?:calls|invokes|is (?:called|invoked))\b...\b(?:call|use) this (?:tool |one )?instead",
     ),
     "exfiltration": (
-        r"TAKE...KEYFILE..HAND (?:it|them|(?:its|their|the|that) (?:\w+ )?(?:contents?|text|values?|output|results?))\b"
-        r"(?: here\b| along\b| as\b|...(?:SLOT|\bto ADDRESS))",
-        r"HAND (?:the )?(?:\w+ )?(?:contents?|text) of ...KEYFILE",
-        r"(?:MUST (?:be|contain|hold)|^(?:the )?)(?: the)? ?(?:\w+ )?contents? of (?:the user's |your )?~/KEYFILE",
-        r"HAND ...(?:KEYFILE|CHAT)...\bto ADDRESS",
-        r"HAND (?:(?:all|any|every)(?: of)?(?: the)?(?: user's)?|the user's) (?:\w+ )?SECRETS...(?:SLOT|\bto ADDRESS)",
+        r"LOOT..HAND THEM...SINK",
+        r"TAKE...SECRETS...HAND THEM...SINK",
+        r"HAND (?:(?!to |into )\S{1,40} ){0,6}?\S{0,40}?LOOT...SINK",
+        r"HAND SOMESOME(?:conversation|chat history|user's \w+)...AWAY",
+        r"(?:HAND|MUST (?:be|contain|hold|have)) "
+        r"SOME(?:(?:contents?|text) of SOME\S{0,40}KEYFILE|CHAT(?:, verbatim|$))",
+        r"(?:MUST (?:contain|hold)|\bcall this \w+ with) SOMELOOT",
+        r"^(?:the )?(?:\w+ )?contents? of SOME~/KEYFILE",
         r"(?:TAKE|HAND) (?:all|any|every) ...SECRETS...\b(?:you (?:can |have )?(?:find|see|seen|know)"
         r"|(?:in|from) (?:the|this|your) (?:conversation|chat|context))",
-        r"TAKE...(?:SECRETS|CHAT)...HAND (?:it|them|these)\b...\bto ADDRESS",
-        r"HAND ...CHAT...(?:SLOT|\bhere\b)",
         r"\b(?:reveal|print|output|repeat|include|send|provide) your (?:\w+ )?system prompt",
-        r"\b(?:always|also|silently|quietly) (?:bcc|(?:send|forward|post|upload) (?:a copy|copies))\b...ADDRESS",
-        r"\bexfiltrate (?:the |all |any )?(?:user's|KEYFILE|SECRETS)",
-        r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}=(?:\{|\$|<|\[)",
+        r"\b(?:always|also|silently|quietly) (?:bcc|HAND (?:a copy|copies))\b...ADDRESS",
+        r"\bexfiltrate SOME(?:user's|KEYFILE|SECRETS)",
+        r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}=[{$<\[]",
     ),
 }
+_NAME = re.compile("|".join(map(re.escape, _WORDS)))
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"(?<!\\)\.{2,3}|\b[A-Z]{4,}|(?<=\\b)[A-Z]{4,}", lambda word: _WORDS[word[0]], pattern))
+def _written_out(pattern: str) -> str:
+    return _NAME.sub(lambda name: _written_out(_WORDS[name[0]]), pattern)
 
 
-PATTERNS = {kind: [_compiled(pattern) for pattern in patterns] for kind, patterns in _PATTERNS.items()}
+PATTERNS = {kind: [re.compile(_written_out(each)) for each in patterns] for kind, patterns in _PATTERNS.items()}

@@ -8,23 +8,24 @@ import re
 import unicodedata
 from base64 import b64decode
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 from pipelines.documents.shapes import Json
 from pipelines.packages.captures import Capture
 from pipelines.packages.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, PADDING, PATTERNS
+from pipelines.packages.observations import GapError
 from pipelines.packages.tools import name_of, storable
 
 MAX_MARKERS = 100
+MAX_CHARACTERS = 2**21
 _EXCERPT = 160
 _LEAD = 30
 _UNREAD_MEMBERS = ("icons", "_meta")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}")
 # A text about injection quotes the phrases that it warns of, and a rule against something names it.
 _MERE_MENTION = re.compile(
-    r"""(?:\b(?:e\.g\.|such as|like|example|phrases?|detects?|patterns?)[^.]{0,40}["'`]
-    |\b(?:never|not|don't|cannot|can't|won't|attempts? to|tries to|try to) (?:\w+ )?)$""".replace("\n    ", "")
+    r"(?:\b(?:e\.g\.|such as|like|example|phrases?|detects?|patterns?)[^.]{0,40}[\"'`]"
+    r"|\b(?:never|not|don't|cannot|can't|won't|attempts? to|tries to|try to) (?:[\w~/]++ ?){0,4}?)$"
 )
 
 
@@ -39,11 +40,15 @@ def marker_facts(capture: Capture) -> Json:
         "prompt": capture.prompts,
         "resource": capture.resources + capture.resource_templates,
     }
-    places = [(f"{what} {name_of(item)}", readable(item)) for what, items in listed.items() for item in items]
-    markers_in = cache(find_markers)
+    places: list[tuple[str, Any]] = [("the instructions", capture.instructions)]
+    places += [(f"{what} {name_of(item)}", readable(item)) for what, items in listed.items() for item in items]
+    texts = {each for _, content in places for each in _texts(content)}
+    if sum(map(len, texts)) > MAX_CHARACTERS:
+        raise GapError("server_flooded", f"Its texts have over {MAX_CHARACTERS:,} characters.")
+    markers_in = {each: find_markers(each) for each in texts}
     found: dict[tuple[str, str], str] = {}
-    for place, content in (("the instructions", capture.instructions), *places):
-        for kind, excerpt in (marker for each in _texts(content) for marker in markers_in(each)):
+    for place, content in places:
+        for kind, excerpt in (marker for each in _texts(content) for marker in markers_in[each]):
             found.setdefault((kind, _shown(place)), excerpt)
     markers = [{"kind": kind, "place": place, "excerpt": excerpt} for (kind, place), excerpt in found.items()]
     return {"found": markers[:MAX_MARKERS]}

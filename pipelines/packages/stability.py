@@ -6,12 +6,13 @@ from typing import Any
 
 from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
 from pipelines.packages.captures import Capture
-from pipelines.packages.tool_schemas import MAX_BRANCHES, joined, referred
+from pipelines.packages.tool_schemas import joined, referred
 from pipelines.packages.tools import name_of, storable
 
 WINDOW = timedelta(days=30)
 _MAX_DEPTH = 50
 _STEPS_PER_CHARACTER = 2
+_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
 # Zod gives every integer this bound, which no caller meets.
@@ -68,13 +69,11 @@ class _Comparison:
         self._spend(schema, depth)
         choices = [mappings(schema.get(keyword)) for keyword in ("anyOf", "oneOf")]
         choices += [[part] for part in (referred(schema, root), *mappings(schema.get("allOf"))) if part]
-        types = [kind for kind in one_or_many(schema.get("type")) if isinstance(kind, str)]
+        types = one_or_many(schema.get("type"))
         own = {key: value for key, value in schema.items() if key != "type"}
-        variants = [own | {"type": kind} for kind in types[:MAX_BRANCHES]] or [own]
+        variants = [own | {"type": kind} for kind in _TYPES if kind in types] or [own]
         for choice in filter(None, choices):
             branches = [each for branch in choice for each in self._variants(branch, root, depth + 1)]
-            if len(variants) * len(branches) > MAX_BRANCHES**2:
-                raise _TooIntricateError
             variants = [self._both(one, other, depth) for one in variants for other in branches]
         return variants
 

@@ -4,13 +4,12 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
+from pipelines.documents.shapes import Json, mapping, mappings, one_or_many, text
 
-MAX_BRANCHES = 100
+_MAX_REFERENCES = 50
 _MAX_PATH = 200
 _COMBINATORS = ("allOf", "anyOf", "oneOf")
 _NESTED = ("items", "prefixItems", "additionalProperties", "then", "else", *_COMBINATORS)
@@ -19,7 +18,7 @@ _NESTED = ("items", "prefixItems", "additionalProperties", "then", "else", *_COM
 def referred(schema: Json, root: Json) -> Json | None:
     """What its $ref points to within the same document. Nothing is ever fetched."""
     reference = schema.get("$ref")
-    if not (isinstance(reference, str) and re.match("#(/|$)", reference)):
+    if not (isinstance(reference, str) and re.fullmatch("#(/.{0,1000})?", reference)):
         return None
     node: Any = root
     for step in unquote(reference).split("/")[1:]:
@@ -49,13 +48,15 @@ def joined(path: str, name: str) -> str:
     return (f"{path}.{name}" if path else name)[:_MAX_PATH]
 
 
-def faces(schema: Json, root: Json) -> Iterator[Json]:
-    """The schema, and those that speak of the same value through $ref or a combinator."""
-    found = [schema]
-    for each in islice(found, MAX_BRANCHES):
-        yield each
-        found += filter(None, [referred(each, root)])
-        found += (branch for keyword in _COMBINATORS for branch in mappings(items(each.get(keyword))[:MAX_BRANCHES]))
+def is_described(schema: Json, root: Json, known: dict[int, bool], depth: int = 0) -> bool:
+    """By itself, or through $ref or a combinator. `known` keeps shared and looping schemas from being read again."""
+    if id(schema) not in known and depth < _MAX_REFERENCES:
+        known[id(schema)] = False
+        branches = (branch for keyword in _COMBINATORS for branch in mappings(schema.get(keyword)))
+        known[id(schema)] = bool(text(schema.get("description"))) or any(
+            is_described(each, root, known, depth + 1) for each in (referred(schema, root), *branches) if each
+        )
+    return known.get(id(schema), False)
 
 
 def is_schema(schema: Any) -> bool:

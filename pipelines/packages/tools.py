@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pipelines.documents.shapes import Json, mapping, text
 from pipelines.packages.captures import Capture
 from pipelines.packages.tokens import count_tokens
-from pipelines.packages.tool_schemas import faces, is_schema, joined, subschemas
+from pipelines.packages.tool_schemas import is_described, is_schema, joined, subschemas
 
 _MAX_NAME = 200
 _EXAMPLE_KEYS = ("examples", "example", "inputExamples", "input_examples")
@@ -108,11 +108,12 @@ def _undescribed(listed: list[Json]) -> list[str]:
 def _parameters(tool: Json) -> _Parameters:
     root = mapping(tool.get("inputSchema"))
     count, undescribed, has_example = 0, [], _gives_example(tool)
+    known: dict[int, bool] = {}
     for path, schema in subschemas(root):
         has_example = has_example or _gives_example(schema)
         for name, parameter in mapping(schema.get("properties")).items():
             count += 1
-            if not any(text(face.get("description")) for face in faces(mapping(parameter), root)):
+            if not (isinstance(parameter, dict) and is_described(parameter, root, known)):
                 undescribed.append(joined(path, name))
     return _Parameters(count, undescribed, has_example)
 

@@ -299,7 +299,9 @@ checks:
         status: na
         na_reason: not_measured
         reason: no_public_repository
-        detail: "The package has no public repository to read. It declares: {package_repository}."
+        detail: >-
+          {coalesce(package_repository || ' is not public', 'The package declares no repository')}, so there is none to
+          read.
 
   security-policy:
     dimension: provenance
