@@ -11,19 +11,17 @@ import pyarrow as pa
 from warehouse.columns import Table
 from warehouse.package_records import PACKAGE_ROWS, finding_lines, package_fields
 from warehouse.reads import with_reads
+from warehouse.record_scores import ROWS_AT_ONCE, score_scans, stored_score
 from warehouse.record_text import MAX_LINE, as_text, cut, detail_of, dns_line, request_line
 from warehouse.rubric.codes import Kind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
-from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
-from warehouse.scoring import run_query
 from warehouse.store import Store
 from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 from warehouse.views import connect
 
 REUSE_FOR = timedelta(hours=6)
 _MAX_EVIDENCE = 12
-_ROWS_AT_ONCE = 256
 # A package's gaps that the check's own fix closes. So it does those that a rule gives to the publisher.
 _FIXABLE_GAPS = ("no_sbom", "unpublished")
 Row = dict[str, Any]
@@ -86,13 +84,14 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
 
 
 def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
-    """Scores the scan with the query that scores whole sweeps, and renders its sentences."""
+    """Has the scan scored by the query that scores whole sweeps, unless it has been, and renders its sentences."""
     compiled = compile_rubric(rubric)
     stored = load_scan(store, scan, with_bodies=bool(compiled.reads))
     row = stored.row
     if compiled.reads:
         row = next(with_reads(compiled, row, stored.requests, stored.bodies, every_text=True))
-    (scored,) = _score(compiled, row)
+    if (scored := stored_score(store.sweep(scan["sweep"]), compiled, row)) is None:
+        (scored,) = score_scans(compiled, row)
     (facts,) = stored.row.to_pylist()
     requests = stored.requests.to_pylist()
     grade = rubric.grades.get(scored["grade"])
@@ -137,8 +136,8 @@ def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
 def outcomes_of(rubric: Rubric, scans: pa.Table) -> Iterator[list[Row]]:
     """For each row of scan_attempts with its facts, a record's checks less their evidence. Nothing is `read`."""
     compiled = compile_rubric(rubric)
-    facts = (row for batch in scans.to_batches(_ROWS_AT_ONCE) for row in batch.to_pylist())
-    for scored, scan in zip(_score(compiled, scans), facts, strict=True):
+    facts = (row for batch in scans.to_batches(ROWS_AT_ONCE) for row in batch.to_pylist())
+    for scored, scan in zip(score_scans(compiled, scans), facts, strict=True):
         yield [_outcome(compiled, name, scored, scan) for name in rubric.checks]
 
 
@@ -164,19 +163,6 @@ def _site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
         ],
         "commercialSignal": scored["commercial"],
     }
-
-
-def _score(compiled: CompiledRubric, scans: pa.Table) -> Iterator[Row]:
-    schema = compiled.input_schema(everything=True)
-    values = [
-        f"TRY({expression.sql}) AS {column('value', name, str(position))}"
-        for name, placeholders in compiled.placeholders.items()
-        for position, expression in enumerate(placeholders.values())
-    ]
-    query = compiled.query(also=[*compiled.formula.worth_columns(), *values])
-    for batch in run_query(query, schema, scans.select(schema.names).cast(schema).to_batches()):
-        for start in range(0, len(batch), _ROWS_AT_ONCE):
-            yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist()
 
 
 def _outcome(compiled: CompiledRubric, name: str, scored: Row, facts: Row) -> Row:

@@ -1,6 +1,7 @@
 """One narrow row for each stored scan, kept in memory, so that no page has to search the whole store."""
 
 import logging
+import re
 import threading
 from collections import defaultdict
 from typing import Any, Literal, NamedTuple
@@ -105,6 +106,8 @@ class ScanIndex:
 
     def search(self, text: str, kind: str | None, order: Order, page: int) -> tuple[list[Row], int]:
         """A page of the targets whose name contains the text or whose ecosystem it is, and how many there are."""
+        # A purl spells an npm scope with %40.
+        text = re.sub(r"(^|/)@", r"\1%40", text)
         found = """FROM scans WHERE is_listed AND ($2 IS NULL OR kind = $2)
             AND ($1 = '' OR contains(lower(target_id), lower($1)) OR lower(ecosystem) = lower($1))"""
         rest = f"ORDER BY {_ORDERS[order]} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"

@@ -54,4 +54,5 @@ def _report_files(store: Store, sweep: str, by: str) -> Files:
     # Imported here so that only the worker loads Altair.
     from warehouse.report.writing import build_report
 
-    return build_report(store, sweep=sweep, by=by, nav=NAV)
+    # The default is the ecosystem too, but falls back on the profile where a list names none.
+    return build_report(store, sweep=sweep, by=None if by == "ecosystem" else by, nav=NAV)
