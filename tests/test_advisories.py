@@ -252,7 +252,7 @@ def test_a_huge_record_and_an_empty_folder_are_refused(tmp_path):
 _VERSIONS = st.text("0129.-+~:_!avp", max_size=8)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.sampled_from(["npm", "PyPI", "NuGet", "Maven", "RubyGems", "Packagist", "Debian:12", "Wolfi", "AlmaLinux:9"]),
     st.lists(

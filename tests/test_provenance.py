@@ -1,7 +1,6 @@
 """Attestations of npm and PyPI releases, fetched from a loopback registry and verified offline."""
 
 import json
-from base64 import b64decode, b64encode
 from copy import deepcopy
 
 import pytest
@@ -81,12 +80,12 @@ def observe(registries, tmp_path):
     return observe
 
 
-def outcome(seen, repository=REPOSITORY):
-    """Its points, and whose gap it is."""
-    judged = scored({"provenance_attestations": provenance_facts(seen, repository)["attestations"]})[0]["outcomes"][
-        "build-provenance"
+def outcomes(*cases):
+    """For each observation and declared repository, the points, the reason and whose gap it is."""
+    rows = scored(*({"provenance_attestations": provenance_facts(*case)["attestations"]} for case in cases))
+    return [
+        (each.points, each.reason, each.gap_owner) for each in (row["outcomes"]["build-provenance"] for row in rows)
     ]
-    return judged.points, judged.gap_owner
 
 
 def on_npm(*bundles):
@@ -99,13 +98,14 @@ def real(name):
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", REAL)
-def test_a_real_bundle_earns_the_points_for_its_own_file_and_repository_alone(observe, name):
-    ecosystem, digest, repository = REAL[name]
-    seen = observe(ecosystem, real(name), digest)
-    assert outcome(seen, repository) == (1, None)
-    assert outcome(seen, REPOSITORY)[0] == outcome(seen, None)[0] == 0
-    assert outcome(observe(ecosystem, real(name), digest[:-1] + "0"), repository)[0] == 0
+def test_a_real_bundle_earns_the_points_for_its_own_file_and_repository_alone(observe):
+    cases = []
+    for name, (ecosystem, digest, repository) in REAL.items():
+        seen, changed = (observe(ecosystem, real(name), each) for each in (digest, digest[:-1] + "0"))
+        cases += [(seen, repository), (seen, REPOSITORY), (seen, None), (changed, repository)]
+    results = outcomes(*cases)
+    assert [points for points, _, _ in results] == [1, 0, 0, 0] * 3
+    assert {reason for _, reason, _ in results[1::4]} == {"stale_metadata"}
 
 
 @needs_corpus
@@ -122,41 +122,37 @@ def test_a_real_signature_verifies_in_the_form_that_cosign_2_keeps():
     assert status({}) == "unsupported"
 
 
-def test_the_trusted_root_can_be_configured(observe, sigstore):
-    bundle = sigstore.sign(statement(DIGEST), REPOSITORY)
-    assert outcome(observe("npm", on_npm(bundle), root=sigstore.trusted_root)) == (1, None)
-    assert outcome(observe("pypi", as_pep_740(bundle), root=sigstore.trusted_root)) == (1, None)
-    assert outcome(observe("npm", on_npm(bundle))) == (0, "scanner")
+def test_what_each_signature_earns_under_a_configured_root(observe, sigstore):
+    def seen(*bundles):
+        return observe("npm", on_npm(*bundles), root=sigstore.trusted_root)
 
-
-def test_a_statement_that_was_changed_after_signing_is_invalid(observe, sigstore):
-    bundle = sigstore.sign(statement(f"sha512:{'cd' * 64}"), REPOSITORY)
-    envelope = bundle["dsseEnvelope"]
-    envelope["payload"] = b64encode(b64decode(envelope["payload"]).replace(b"cd" * 64, b"ab" * 64)).decode()
-    seen = observe("npm", on_npm(bundle), root=sigstore.trusted_root)
-    assert [each["signature"]["status"] for each in seen["attestations"]] == ["invalid"]
-    assert outcome(seen)[0] == 0
-
-
-def test_a_signer_outside_ci_or_a_statement_of_another_kind_earns_nothing(observe, sigstore):
-    by_hand = sigstore.sign(statement(DIGEST), REPOSITORY, issuer="https://accounts.example.com")
-    report = sigstore.sign(statement(DIGEST, "https://example.com/test-report"), REPOSITORY)
-    assert outcome(observe("npm", on_npm(by_hand, report), root=sigstore.trusted_root))[0] == 0
-
-
-def test_a_form_that_we_cannot_verify_is_our_gap(observe, sigstore):
-    bundle = sigstore.sign(statement(DIGEST), REPOSITORY)
+    bundle, changed = (sigstore.sign(statement(digest), REPOSITORY) for digest in (DIGEST, f"sha512:{'cd' * 64}"))
+    changed["dsseEnvelope"]["payload"] = bundle["dsseEnvelope"]["payload"]
     old = deepcopy(bundle)
     old["verificationMaterial"]["tlogEntries"][0]["kindVersion"] = {"kind": "intoto", "version": "0.0.2"}
-    forms = [
+    unknown = seen(
         old,
         bundle | {"mediaType": "application/vnd.dev.sigstore.bundle.v9+json"},
         bundle | {"verificationMaterial": 7},
         {},
+    )
+    assert [each["signature"]["status"] for each in unknown["attestations"]] == ["unsupported"] * 4
+    cases = [
+        (seen(old, bundle), (1, "verified", None)),
+        (observe("pypi", as_pep_740(bundle), root=sigstore.trusted_root), (1, "verified", None)),
+        (observe("npm", on_npm(bundle)), (0, "unsupported_attestation", "scanner")),
+        (unknown, (0, "unsupported_attestation", "scanner")),
+        (seen(changed), (0, "invalid_signature", None)),
+        (
+            seen(sigstore.sign(statement(DIGEST), REPOSITORY, issuer="https://accounts.example.com")),
+            (0, "other_builder", None),
+        ),
+        (
+            seen(sigstore.sign(statement(DIGEST, "https://example.com/test-report"), REPOSITORY)),
+            (0, "no_attestation", None),
+        ),
     ]
-    seen = observe("npm", on_npm(*forms), root=sigstore.trusted_root)
-    assert [each["signature"]["status"] for each in seen["attestations"]] == ["unsupported"] * 4
-    assert outcome(seen) == (0, "scanner")
+    assert outcomes(*((observed, REPOSITORY) for observed, _ in cases)) == [expected for _, expected in cases]
 
 
 def test_npms_own_publish_statement_is_passed_over(observe):

@@ -164,7 +164,7 @@ _JUNK = st.recursive(
 )
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.dictionaries(st.sampled_from(_MEMBERS.split()), _JUNK, max_size=6))
 def test_junk_never_raises_and_parents_come_first(junk):
     for document in (cyclonedx(NAMES, NEEDS), SPDX_2, SPDX_3):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import parse_http_list, parse_keqv_list
 
-from crawler.packages.client import Answer
+from crawler.packages.answers import Answer
 from crawler.packages.job import Job
 from pipelines.documents.shapes import Json, load_json, mapping, mappings, text
 from pipelines.packages.observations import GapError
