@@ -12,17 +12,22 @@ from time import time
 from typing import Any
 
 import dagster as dg
+import psycopg2
 from celery import bootsteps
 from celery.worker import state
 from dagster_celery import celery_executor
 from dagster_celery.config import DEFAULT_CONFIG
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
-from redis import Redis
+from redis import Redis, RedisError
 
 from orchestration.dagster.settings import Deployment
+from pipelines.urls import without_credentials
+from warehouse.errors import UsageError
+from warehouse.sql import first_line
 
 _DELIVERY_TIMES = "unacked_index"
+_CONNECT_SECONDS = 30
 
 
 def _celery_settings(deployment: Deployment) -> dict[str, Any]:
@@ -47,6 +52,18 @@ def executor(deployment: Deployment) -> dg.ExecutorDefinition:
     return celery_executor.configured(
         {"broker": deployment.broker, "backend": deployment.broker, "config_source": _celery_settings(deployment)}
     )
+
+
+def require_servers(deployment: Deployment) -> None:
+    """Dagster and Celery would wait for these, and then end in a traceback."""
+    try:
+        psycopg2.connect(deployment.database, connect_timeout=_CONNECT_SECONDS).close()
+        if deployment.broker:
+            Redis.from_url(deployment.broker, socket_timeout=_CONNECT_SECONDS).ping()
+    except (psycopg2.Error, RedisError, ValueError) as error:
+        name = "database" if isinstance(error, psycopg2.Error) else "broker"
+        cause = without_credentials(first_line(error))
+        raise UsageError(f"The {name} cannot be used ({cause}); start it, or correct sweepmark.toml.") from None
 
 
 def run_worker(deployment: Deployment, processes: int) -> int:

@@ -27,7 +27,8 @@ def point_dagster_at(store: Store, deployment: Deployment) -> None:
     """For this process and those that it starts."""
     os.environ |= {"DAGSTER_HOME": str(_home(store)), "DAGSTER_DISABLE_TELEMETRY": "1"}
     if deployment.database:
-        os.environ[_DATABASE_VARIABLE] = deployment.database
+        # Dagster installs psycopg2, while SQLAlchemy 2.1 would look for another driver.
+        os.environ[_DATABASE_VARIABLE] = f"postgresql+psycopg2://{deployment.database.partition('://')[2]}"
 
 
 def serve(store: Store, deployment: Deployment, module: str, host: str, port: int) -> None:

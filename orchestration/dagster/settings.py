@@ -116,7 +116,7 @@ class Deployment(_Table):
     workers: int = Field(default=1, ge=1, le=256)
     rubrics: Annotated[Path, AfterValidator(Path.expanduser)] = Path("rubrics")
     broker: str | None = Field(default=None, pattern=r"^rediss?://")
-    database: str | None = Field(default=None, pattern=r"^postgresql://")
+    database: str | None = Field(default=None, pattern=r"^postgres(ql)?://")
     worker_timeout: int = Field(default=60, ge=3, le=86_400)
 
     @model_validator(mode="after")

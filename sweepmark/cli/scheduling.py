@@ -67,6 +67,9 @@ def _project(root: Path) -> "Project":
     settings, network = parse_settings(schedule_tables()), network_settings()
     if settings.dagster.database:
         require_extra("celery", "dagster_celery", "dagster_postgres", "redis")
+        from orchestration.dagster.celery_workers import require_servers
+
+        require_servers(settings.dagster)
     store = Store.open_or_create(root)
     os.environ[STORE_VARIABLE] = str(store.root)
     point_dagster_at(store, settings.dagster)

@@ -1,0 +1,216 @@
+"""Dagster's assets, checks, schedules and sensors, run in this process on made-up sites."""
+
+import os
+import socket
+from dataclasses import replace
+from datetime import datetime
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import dagster as dg
+import pytest
+
+from crawler.settings import Limits
+from orchestration.dagster import observations
+from orchestration.dagster.definitions import build_definitions
+from orchestration.dagster.project import Project
+from orchestration.dagster.settings import parse_settings
+from tests.harness import network_flags, program, query, sweep, write_list
+from tests.package_builders import npm_tarball
+from tests.registries import Registries
+from warehouse.store import Store
+
+DRAFT = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\nchecks:\n  llms-txt: {weight: %d}\n'
+UP_TO_PUBLISHING = ("target_list", "observations", "facts", "scores", "compacted_sweep")
+
+
+class Deployed:
+    def __init__(self, folder, network, targets, workers=2, **schedule):
+        self.store = folder / "store"
+        self.rubrics = folder / "rubrics"
+        tables = {
+            "dagster": {"workers": workers, "rubrics": self.rubrics},
+            "schedule": {"monthly": {"list": str(write_list(folder, targets)), **schedule}},
+        }
+        self.project = Project(Store.open_or_create(self.store), parse_settings(tables), network)
+        self.definitions = build_definitions(self.project)
+        self.instance = dg.DagsterInstance.ephemeral()
+
+    def run(self, name, assets=UP_TO_PUBLISHING):
+        self.instance.add_dynamic_partitions("sweeps", [name])
+        result = self.definitions.resolve_job_def("sweep").execute_in_process(
+            instance=self.instance, partition_key=name, raise_on_error=False, asset_selection=list(map(dg.AssetKey, assets))
+        )  # fmt: skip
+        made = (event.materialization for event in result.get_asset_materialization_events())
+        return SimpleNamespace(
+            success=result.success,
+            shown={each.asset_key.path[0]: {key: value.value for key, value in each.metadata.items()} for each in made},
+            checks={each.check_name: each for each in result.get_asset_check_evaluations()},
+        )
+
+    def tick(self, sensor, instance):
+        context = dg.build_sensor_context(instance=instance, definitions=self.definitions, resources={"project": self.project})  # fmt: skip
+        return self.definitions.resolve_sensor_def(sensor).evaluate_tick(context)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_retries():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(observations, "FIRST_RETRY_SECONDS", 0)
+        yield
+
+
+@pytest.fixture(scope="module")
+def instance_on_disk():
+    """A tick that requests a partition needs one."""
+    with dg.instance_for_test() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="module")
+def origins(module_web):
+    return [module_web.add(f"site-{number}.test", scheme="http").origin for number in range(4)]
+
+
+@pytest.fixture(scope="module")
+def swept(module_web, origins, tmp_path_factory):
+    network = module_web.network(Limits(), frozenset({"site-3.test"}))
+    listed = [*origins, origins[0], "not a site", "gone.test"]
+    deployed = Deployed(tmp_path_factory.mktemp("dagster"), network, listed, cron="0 3 1 * *", timezone="asia/tokyo")
+    deployed.first = deployed.run("monthly-1")
+    return deployed
+
+
+def test_materialisations_show_counts_rates_and_the_funnel(swept):
+    shown = swept.first.shown
+    assert swept.first.success
+    assert all(check.passed for check in swept.first.checks.values()) and len(swept.first.checks) == 2
+    assert (shown["target_list"]["planned"], shown["observations"]["scans"], shown["facts"]["rows"]) == (5, 5, 5)
+    assert shown["observations"]["scans_per_second"] > 0
+    assert {row.data["step"]: row.data["targets"] for row in shown["scores"]["funnel"].records if row.data["targets"]} == {
+        "listed": 7, "rejected": 1, "merged duplicates": 1, "excluded": 1, "not measured: no_such_host": 1, "scored": 3,
+    }  # fmt: skip
+    assert shown["scores"]["not_measured_share"] == 0.25
+
+
+def test_a_schedule_names_its_sweep_by_the_local_date(swept, instance_on_disk):
+    schedule = swept.definitions.resolve_schedule_def("sweep_monthly")
+    assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 3 1 * *", "Asia/Tokyo")
+    due = datetime(2027, 2, 1, 3, tzinfo=ZoneInfo("Asia/Tokyo"))
+    context = dg.build_schedule_context(instance_on_disk, due, repository_def=swept.definitions.get_repository_def())
+    assert [request.partition_key for request in schedule.evaluate_tick(context).run_requests] == ["monthly-2027-02-01"]  # fmt: skip
+
+
+def test_the_sensor_replays_a_new_or_changed_rubric_file(swept, instance_on_disk):
+    swept.rubrics.mkdir()
+    (swept.rubrics / "broken.yaml").write_text("name: [")
+    assert "broken.yaml" in swept.tick("rubric_files", instance_on_disk).skip_message
+    for weight in (1, 7):
+        (swept.rubrics / "Draft.YML").write_text(DRAFT % weight)
+        (request,) = swept.tick("rubric_files", instance_on_disk).run_requests
+        job = swept.definitions.resolve_job_def("replay")
+        job.execute_in_process(request.run_config, swept.instance, partition_key=request.partition_key)
+        assert query(swept.store, "SELECT weight FROM checks WHERE rubric = 'site@0.8-draft' AND check_id = 'llms-txt'") == [(weight,)]  # fmt: skip
+        assert not swept.tick("rubric_files", instance_on_disk).run_requests
+
+
+def test_a_jump_in_the_not_measured_share_warns_and_blocks_nothing(swept, module_web, monkeypatch):
+    monkeypatch.setattr(module_web.sites["site-1.test"], "address", None)
+    second = swept.run("monthly-2")
+    check = second.checks["steady_coverage"]
+    assert (check.passed, check.severity) == (False, dg.AssetCheckSeverity.WARN)
+    assert check.metadata["compared_with"].value == "monthly-1"
+    assert second.success and "compacted_sweep" in second.shown
+
+
+def test_a_sweep_of_the_command_line_is_shown(swept, module_web, origins):
+    sweep(module_web, swept.store.parent, origins[:1], name="by-hand")
+    (event,) = swept.tick("stored_sweeps", swept.instance).asset_events
+    assert (event.partition, event.metadata["scored"].value) == ("by-hand", 1)
+
+
+def test_packages_are_swept_from_a_registry_as_on_the_command_line(web, tmp_path, cli):
+    program("bwrap"), program("npm")
+    with Registries() as registries:
+        registries.add_npm(npm_tarball())
+        for name in ("tiny-server", "unpublished"):
+            registries.add_server(f"test.example/{name}", {"registryType": "npm", "identifier": name, "version": "1.0.0"})  # fmt: skip
+        network = replace(web.network(Limits()), packages=registries.settings())
+        deployed = Deployed(tmp_path, network, [], workers=1, list=registries.url)
+        assert deployed.run("monthly").success
+        assert cli("sweep", registries.url, *registries.flags(), *network_flags(web)).code == 0
+    result = "SELECT host, score IS NOT NULL, fingerprint FROM scores ORDER BY host"
+    assert [row[:2] for row in query(deployed.store, result)] == [("pkg:npm/tiny-server", True), ("pkg:npm/unpublished", False)]  # fmt: skip
+    assert query(deployed.store, result) == query("sweepmark-store", result)
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    """Shard 0 meets a full disk as many times as `failures` says."""
+    state = SimpleNamespace(failures=0, workers=set())
+    scan_shards = observations.scan_shards
+
+    def scan(folder, shards, network, on_scan, workers):
+        state.workers.add(workers)
+        if 0 in shards and state.failures:
+            state.failures -= 1
+            raise OSError("No space left on device")
+        scan_shards(folder, shards, network, on_scan, workers)
+
+    monkeypatch.setattr(observations, "scan_shards", scan)
+    return state
+
+
+def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, tmp_path, failing):
+    names = [f"gone-{number}.test" for number in range(12)]
+    deployed = Deployed(tmp_path, module_web.network(Limits()), names)
+    failing.failures = 5 + 4
+    blocked = deployed.run("monthly")
+    assert (blocked.success, blocked.checks["accounted_for"].passed, failing.failures) == (False, False, 4)
+    assert "compacted_sweep" not in blocked.shown
+    assert not deployed.run("monthly", ["compacted_sweep"]).success
+    assert not (deployed.store / "warehouse.duckdb").exists()
+
+    assert deployed.run("monthly").success
+    assert (failing.failures, failing.workers) == (0, {2})
+    assert query(deployed.store, "SELECT count(*), count(DISTINCT target) FROM scores") == [(12, 12)]
+    assert query(deployed.store, "SELECT finished_at IS NOT NULL FROM sweeps") == [(True,)]
+
+
+@pytest.mark.parametrize(("lost", "published"), [(1, True), (2, False)])
+def test_99_of_100_targets_are_enough(module_web, tmp_path, monkeypatch, lost, published):
+    # A domain's hosts share a shard.
+    names = [f"{number}.{'lost' if number < lost else 'kept'}.test" for number in range(100)]
+    deployed = Deployed(tmp_path, module_web.network(Limits(), frozenset({"test"})), names)
+    deployed.run("monthly", ["target_list"])
+    ((shard,),) = query(deployed.store, "SELECT DISTINCT shard FROM targets WHERE host LIKE '%lost%'")
+    scan_shards = observations.scan_shards
+    monkeypatch.setattr(observations, "scan_shards", lambda folder, shards, *rest: scan_shards(folder, set(shards) - {shard}, *rest))  # fmt: skip
+    result = deployed.run("monthly")
+    assert result.checks["accounted_for"].metadata["accounted_for"].value == 100 - lost
+    assert ("compacted_sweep" in result.shown) == (deployed.store / "warehouse.duckdb").exists() == published
+    assert query(deployed.store, "SELECT finished_at FROM sweeps") == [(None,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ('[schedule.a]\nlist = "sites.txt"\ncron = "monthly"', "schedule.a.cron"),
+        ('[schedule.a]\nlist = "sites.txt"\ncorn = "@daily"', "did you mean cron"),
+        ('[schedule.a]\nlist = "sites.txt"\ntimezone = "Mars"', "time zone"),
+        ('[schedule.a]\nlist = "missing.txt"', "missing.txt"),
+        ('[schedule.a]\nlist = "sites.txt"\nrubric = "site@9"', "site@9"),
+        ('[schedule]\nlist = "sites.txt"', "[schedule.monthly]"),
+        ('[schedule.scan]\nlist = "sites.txt"', "not scan"),
+        ('[dagster]\nbroker = "redis://127.0.0.1:CLOSED"', "database"),
+        ('[dagster]\ndatabase = "postgresql://a:b@127.0.0.1:CLOSED/c"', "database cannot be used"),
+    ],
+)
+def test_a_wrong_setting_is_told_before_dagster_starts(cli, tmp_path, monkeypatch, text, told):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    write_list(tmp_path, ["a.test"])
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        (tmp_path / "sweepmark.toml").write_text(text.replace("CLOSED", str(closed.getsockname()[1])))
+        result = cli("dagster", "ui")
+    assert (result.code, told in result.err) == (2, True)
