@@ -1,16 +1,25 @@
 """Finds the latest scan of a target as a user types it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import pyarrow.compute as pc
+
+from orchestration.retrying import TRANSIENT_GAPS
 from pipelines.naming import name_target
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.target_lists import read_target_list
 from pipelines.targets import require_site
 from warehouse.errors import UsageError
-from warehouse.records import Row, latest_scan
+from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.parts import read_columns
+from warehouse.records import Row, latest_scan, reusable_scan
 from warehouse.store import Store
 from warehouse.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
 from warehouse.views import connect
+
+if TYPE_CHECKING:
+    from orchestration.planning import SweepRequest
 
 
 def is_server_json(text: str) -> bool:
@@ -40,3 +49,16 @@ def _package_scan(store: Store, target_id: str, *, has_version: bool, sweep: str
         query = f"FROM scan_attempts WHERE {condition} ORDER BY scanned_at DESC LIMIT 1"
         rows: list[Row] = views.sql(query, params=[target_id]).to_arrow_table().to_pylist()
     return rows[0] if rows else None
+
+
+def needs_fresh_scan(store: Store, request: "SweepRequest") -> bool:
+    """A file may have been rebuilt, options changed, or a missing program installed since a package's last scan."""
+    (target,) = request.listing.targets.to_pylist()
+    if target["labels"] or target["target_id"].startswith("file:") or request.network.packages.env:
+        return True
+    if (scan := reusable_scan(store, target["target_id"], request.profile)) is None:
+        return True
+    folder = store.sweep(scan["sweep"])
+    is_passing = pc.field("gap").isin([*TRANSIENT_GAPS, "sandbox_missing", "runtime_missing", "install_failed"])
+    gaps = read_columns(folder, PACKAGE_OBSERVATIONS, ["scan_id", "gap"], is_passing)["scan_id"].to_pylist()
+    return scan["scan_id"] in gaps or folder.description()["vantage"] != request.description()["vantage"]

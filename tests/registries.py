@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import re
+import ssl
 import tarfile
 import threading
 import zipfile
@@ -17,11 +18,14 @@ from urllib.parse import parse_qsl, unquote
 
 from crawler.bodies import BodySpool
 from crawler.clock import FairClock
+from crawler.fetcher import Worker
+from crawler.pacing import Pacing
 from crawler.packages.client import Client
 from crawler.packages.connections import open_connections
 from crawler.packages.job import Job
 from crawler.packages.settings import PackageSettings
 from crawler.packages.transfer import PackageDownloadHandler
+from crawler.resolver import Resolver
 from crawler.settings import NetworkSettings
 from pipelines.packages.targets import parse_package
 
@@ -208,6 +212,11 @@ def _member(content, ending):
         return archive.read(min((name for name in archive.namelist() if name.endswith(ending)), key=len))
 
 
+class _NoSystemRoots(ssl.SSLContext):
+    def load_default_certs(self):
+        """Loading them takes longer than most tests."""
+
+
 def run_job(step, target, folder, settings, network=None, entry=None):
     """Awaits step(job) outside a crawl, on the real client and handler. Returns its result and the exchanges."""
 
@@ -217,7 +226,10 @@ def run_job(step, target, folder, settings, network=None, entry=None):
     async def run():
         clock, spool = FairClock(), BodySpool()
         ticking = asyncio.create_task(clock.run())
-        async with open_connections(network or NetworkSettings(), clock, download, folder / "cache") as connections:
+        used, tls = network or NetworkSettings(), _NoSystemRoots(ssl.PROTOCOL_TLS_CLIENT)
+        tls = used.tls_context() if used.ca_bundle else tls
+        worker = Worker(used, used.user_agent, clock, Pacing(used.limits, 1), Resolver(used, clock, tls), tls, download)
+        async with open_connections(worker, folder / "cache") as connections:
             client = Client(connections, spool)
             job = Job(parse_package(target), entry or {}, settings, client, datetime.now(UTC), folder / "cache", {})
             try:

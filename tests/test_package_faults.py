@@ -10,6 +10,7 @@ from crawler.packages import client, scan
 from crawler.sandbox.settings import InstallSettings, SandboxLimits
 from sweepmark.cli import run
 from tests.harness import program, query
+from tests.osv_records import block, record, write_export
 from tests.package_builders import (
     ECHO_TOOLS,
     mcpb_bundle,
@@ -37,6 +38,7 @@ BLOCKED = {
     "pkg:npm/private": "registry_refused",
     "pkg:npm/swapped": "digest_mismatch",
     "pkg:pypi/swapped": "digest_mismatch",
+    "deep.mcpb": "truncated",
     "missing.whl": "no_such_package",
     "empty.mcpb": "archive_unreadable",
 }
@@ -47,12 +49,10 @@ NOT_CAPTURED = {
     "crashes.mcpb": "server_crashed",
     "floods.mcpb": "server_flooded",
     "forks.mcpb": "server_forked",
-    "babbles.mcpb": "server_junk",
 }
 _SERVERS = {
     "crashes": "process.exit(3)",
     "floods": "for (let n = 0; n < 400; n++) process.stdout.write('x'.repeat(65536))",
-    "babbles": "require('fs').writeSync(1, 'Hello\\n'); process.exit(0)",
 }
 _FORKS = "import time\nfor _ in range(200):\n    if not os.fork(): time.sleep(60); os._exit(0)\ntime.sleep(60)"
 
@@ -72,7 +72,11 @@ def store(tmp_path_factory):
     with Registries() as registries, pytest.MonkeyPatch.context() as patch:
         patch.setattr(client, "RETRY_WAITS", (0.01, 0.01))
         patch.chdir(folder)
-        registries.add_npm(npm_tarball("good", source=server_source(tools=[{"name": "odd\ud800", "description": 1}])))
+        registries.add_npm(
+            npm_tarball(
+                "good", source=server_source(prelude="console.log('Hello')", tools=[{"name": "odd", "description": 1}])
+            )
+        )
         for name, reply in {
             "down": Reply(status=503),
             "limited": Reply(status=429),
@@ -95,22 +99,19 @@ def store(tmp_path_factory):
             )
         )
         bundles = {name: mcpb_bundle(name, source=server_source(prelude=code)) for name, code in _SERVERS.items()}
+        bundles["deep"] = mcpb_bundle("deep", more=json.loads("[" * 500 + "]" * 500))
         bundles["forks"] = mcpb_bundle("forks", kind="python", source=server_source("python", prelude=_FORKS))
         for name, content in (bundles | {"bomb": _bomb(), "empty": zip_of({})}).items():
             (folder / f"{name}.mcpb").write_bytes(content)
-        affected = [
-            {
-                "package": {"ecosystem": "npm", "name": "removed"},
-                "ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}],
-            }
-        ]
-        (folder / "MAL-1.json").write_text(
-            json.dumps({"id": "MAL-1", "modified": "2026-01-01T00:00:00Z", "affected": affected})
-        )
+        malware = (block("npm", name, "introduced 0") for name in ("removed", "disguised"))
+        write_export(folder / "all.zip", [record("MAL-1", *malware)])
         (folder / "list.txt").write_text(
-            "\n".join([*BLOCKED, *NOT_CAPTURED, "pkg:npm/removed", "pkg:pypi/half", "pkg:npm/good"])
+            "\n".join(
+                [*BLOCKED, *NOT_CAPTURED, "pkg:npm/removed", "pkg:npm/disguised", "pkg:pypi/half", "pkg:npm/good"]
+            )
         )
-        sweep = ["sweep", "list.txt", "--name", "faults", *registries.flags(osv="MAL-1.json")]
+        registries.add_npm(npm_tarball("harmless"), manifest={"name": "disguised", "version": "1.0.0"})
+        sweep = ["sweep", "list.txt", "--name", "faults", *registries.flags(osv="all.zip")]
         assert run(sweep) == 0
         registries.routes["/npm/down"] = Reply(status=404)
         assert run([*sweep, "--retry-unmeasured"]) == 0
@@ -138,8 +139,11 @@ def test_every_state_is_a_known_gap_and_none_is_an_error_of_ours(store):
     assert states <= {READ, *GAPS} - {"internal_error", "not_collected"}
 
 
-def test_malware_that_the_registry_took_down_scores_zero(store):
-    assert query(store, "SELECT score FROM scores WHERE target = 'pkg:npm/removed'") == [(0,)]
+def test_known_malware_scores_zero_even_if_taken_down_or_named_otherwise_inside(store):
+    assert query(store, "SELECT score FROM scores WHERE target IN ('pkg:npm/removed', 'pkg:npm/disguised')") == [
+        (0,),
+        (0,),
+    ]
 
 
 def test_a_release_whose_sdist_was_not_read_is_not_clean(store):

@@ -10,6 +10,7 @@ import pytest
 from sweepmark.cli import run
 from tests.harness import program, query
 from tests.oci_registry import OciRegistry
+from tests.osv_records import block, record, write_export
 from tests.package_builders import TOOLS, mcpb_bundle, npm_tarball, nuget_tool, server_source, wheel, wheel_name
 from tests.registries import Registries
 from tests.sigstore_instance import CYCLONEDX, SigstoreInstance, as_pep_740, statement
@@ -20,15 +21,11 @@ LONG_AGO = "2020-01-01T00:00:00Z"
 MODERN = {"revision": "2026-07-28"}
 
 
-def _advisory(folder, name, ecosystem, package, fixed="9.0.0", severity="HIGH"):
-    events = [{"introduced": "0"}, *([{"fixed": fixed}] if fixed else [])]
-    affected = {
-        "package": {"ecosystem": ecosystem, "name": package},
-        "ranges": [{"type": "ECOSYSTEM", "events": events}],
-    }
-    record = {"id": name, "modified": LONG_AGO, "affected": [affected], "database_specific": {"severity": severity}}
-    folder.mkdir(exist_ok=True)
-    (folder / f"{name}.json").write_text(json.dumps(record))
+def _advisories(path, number, vulnerable, malicious):
+    """Each is a list of ecosystem and name."""
+    fixable = (block(*each, "introduced 0", "fixed 9.0.0") for each in vulnerable)
+    advisory = record(f"GHSA-{number}", *fixable, database_specific={"severity": "HIGH"})
+    write_export(path, [advisory, record(f"MAL-{number}", *(block(*each, "introduced 0") for each in malicious))])
 
 
 def _publish_npm(registries, sigstore, version, tools):
@@ -55,7 +52,7 @@ def _publish_others(registries, oci, sigstore):
     registries.add_pypi(wheel_name("tiny"), content, provenance=registries.add_file("/integrity/tiny", provenance))
     nuspec = f'<license type="expression">MIT</license><repository url="{REPOSITORY}"/>'
     registries.add_nuget(nuget_tool("Acme.Tiny", nuspec=nuspec, **MODERN))
-    image = oci.push_server("acme/tiny", repository=REPOSITORY)
+    image = oci.push_server("acme/tiny", tools=TOOLS, repository=REPOSITORY)
     sbom = {
         "bomFormat": "CycloneDX",
         "components": [{"name": "leaf", "version": "1.0.0", "purl": "pkg:npm/leaf@1.0.0"}],
@@ -84,9 +81,8 @@ def swept(tmp_path_factory):
         program(name)
     folder = tmp_path_factory.mktemp("packages")
     store, osv, sigstore = folder / "store", folder / "osv", SigstoreInstance(folder)
-    for ecosystem in ("npm", "PyPI", "NuGet"):
-        _advisory(osv, f"GHSA-{ecosystem}", ecosystem, "unrelated")
-        _advisory(osv, f"MAL-{ecosystem}", ecosystem, "unrelated", fixed=None)
+    unrelated = [(ecosystem, "unrelated") for ecosystem in ("npm", "PyPI", "NuGet")]
+    _advisories(osv / "all.zip", 1, unrelated, unrelated)
     with Registries() as registries, OciRegistry(folder / "oci") as oci:
         registries.add_repository("acme/tiny", "SECURITY.md")
         registries.add_npm(npm_tarball("leaf", repository="acme/leaf"))
@@ -105,7 +101,6 @@ def swept(tmp_path_factory):
             return [visit.path for visit in registries.visits]
 
         asked = {name: sweep(name) for name in ("first", "second")}
-        registries.servers[0]["_meta"].popitem()
         registries.servers.pop(0)
         _publish_npm(registries, sigstore, "2.0.0", [TOOLS[0] | {"name": "sum"}])
         sweep("changes", "--since", "2021-01-01")
@@ -124,9 +119,7 @@ def _lost(store, sweep, ecosystem):
 
 def test_a_registry_sweep_captures_all_five_ecosystems(swept):
     sql = "SELECT ecosystem, labels['server'], name FROM scans LEFT JOIN tools USING (scan_id) WHERE scans.sweep = 'first'"
-    assert sorted(query(swept.store, sql)) == [
-        (each, f"acme/{each}", "greet" if each == "oci" else "add") for each in ECOSYSTEMS
-    ]
+    assert sorted(query(swept.store, sql)) == [(each, f"acme/{each}", "add") for each in ECOSYSTEMS]
     pages = query(
         swept.store,
         "SELECT body FROM requests JOIN bodies USING (part_id, body_sha256) WHERE probe = 'listing' AND requests.sweep = 'first'",
@@ -202,8 +195,7 @@ def test_show_finds_a_version_and_its_record_verifies(store, cli, tmp_path):
 
 def test_newer_advisories_are_a_new_sweep_of_the_stored_trees(swept, store, cli, tmp_path):
     osv = shutil.copytree(swept.osv, tmp_path / "osv")
-    _advisory(osv, "GHSA-new", "npm", "leaf")
-    _advisory(osv, "MAL-new", "PyPI", "tiny", fixed=None)
+    _advisories(osv / "new.zip", 2, [("npm", "leaf")], [("PyPI", "tiny")])
     before = _scores(store, "second")
     assert cli("rematch", "second", "--osv", osv, "--name", "later").code == 0
     after = _scores(store, "later")

@@ -4,22 +4,22 @@ import asyncio
 import json
 import re
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import aiohttp
 from scrapy import Request
 from yarl import URL
 
 from crawler.bodies import ACCEPT_ENCODING, BodySpool, UndecodableError, decode
-from crawler.clock import FairClock
-from crawler.guard import AddressGuard
+from crawler.fetcher import Worker
 from crawler.handler import TRANSFER
 from crawler.pacing import OriginGate, retry_after_seconds
+from crawler.packages.answers import Answer, failure, shown_url
 from crawler.packages.artifacts import Artifact, ArtifactCache, measure
 from crawler.packages.transfer import FileTransfer
 from pipelines.observations import Exchange
@@ -35,45 +35,18 @@ LONGEST_PAUSE_SECONDS = 60
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING_ERRORS = ("timeout", "cut_short", "connection_error", "connection_refused")
-_SECRET_PARAMETER = re.compile(r"([?&][\w.-]*(?:sig|token|credential|key|secret|jwt|verify|auth)[\w.-]*=)[^&#]*", re.I)
 
 
 @dataclass(frozen=True)
 class Connections:
     """What the clients of one process share."""
 
-    user_agent: str
-    guard: AddressGuard
-    clock: FairClock
+    worker: Worker
     guarded: aiohttp.ClientSession
     exempt: aiohttp.ClientSession
-    download: Callable[[Request], Awaitable[object]]
     artifacts: ArtifactCache
-    at_once: int = REQUESTS_AT_ONCE
+    at_once: int
     gates: dict[str, tuple[OriginGate, asyncio.Semaphore]] = field(default_factory=dict)
-
-
-class Answer(NamedTuple):
-    url: str
-    """After redirects."""
-    status: int
-    headers: dict[str, str]
-    body: bytes
-
-    def require_ok(self) -> "Answer":
-        if not 200 <= self.status < 300:
-            code = {401: "denied", 403: "denied", 404: "not_found", 410: "not_found"}.get(self.status, "bad_answer")
-            raise GapError(code, f"{shown_url(self.url)} answered {self.status}.")
-        return self
-
-    def json(self) -> dict[str, Any]:
-        """The object in a 2xx answer."""
-        try:
-            if isinstance(content := json.loads(self.require_ok().body), dict):
-                return content
-        except (ValueError, RecursionError):
-            pass
-        raise GapError("bad_answer", f"{shown_url(self.url)} did not answer with a JSON object.")
 
 
 class _Call(NamedTuple):
@@ -182,11 +155,11 @@ class Client:
             body, ended = decode(wire.getvalue(), exchange.headers.get("content-encoding", ""), call.cap)
         except UndecodableError as error:
             exchange.error, exchange.error_detail = "undecodable", str(error)[:300]
-            raise _failure(exchange, call) from None
+            raise failure(exchange, call.cap) from None
         exchange.truncated = len(body) > call.cap
         exchange.error = None if ended or exchange.truncated else "cut_short"
         if exchange.truncated or exchange.error:
-            raise _failure(exchange, call)
+            raise failure(exchange, call.cap)
         if keep and body:
             exchange.body_sha256, exchange.read_body = self._spool.keep(body)
             exchange.body_bytes = len(body)
@@ -222,31 +195,32 @@ class Client:
             if wait is None or gate.closed or not (is_busy or exchange.error in _PASSING_ERRORS):
                 break
             await asyncio.sleep(wait if pause is None else 0)
-        raise _failure(exchange, call)
+        raise failure(exchange, call.cap)
 
     async def _ask(self, url: str, call: _Call, wire: IO[bytes], refusal: str | None) -> tuple[Exchange, str | None]:
         shared = self._shared
         is_exempt = call.server is not None and origin_of(_absolute(call.server, None)) == origin_of(url)
-        headers = {"User-Agent": shared.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
+        headers = {"User-Agent": shared.worker.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
         if is_exempt and (address := URL(call.server or "")).user:
-            headers["Authorization"] = (
-                "Basic " + b64encode(f"{address.user}:{address.password or ''}".encode()).decode()
-            )
+            login = f"{address.user}:{address.password or ''}"
+            headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         headers |= call.headers
         stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]
         exchange = Exchange(shown_url(url), call.probe, stored, call.method, seq=len(self.exchanges))
         self.asked.append(exchange.seq)
         self.exchanges.append(exchange)
-        exchange.error = "excluded" if not is_exempt and shared.guard.excludes_host(host_of(url)) else refusal
-        if exchange.error:
+        if not is_exempt and shared.worker.settings.guard.excludes_host(host_of(url)):
+            refusal = "excluded"
+        if refusal:
+            exchange.error = refusal
             return exchange, None
         wire.seek(0)
         wire.truncate()
         session = shared.exempt if is_exempt else shared.guarded
-        transfer = FileTransfer(url, headers, exchange, session, shared.clock, wire, call.cap, call.seconds)
+        transfer = FileTransfer(url, headers, exchange, session, shared.worker.clock, wire, call.cap, call.seconds)
         meta = {TRANSFER: transfer, "verbatim_url": True}
         try:
-            await shared.download(Request(url, method=call.method, body=call.body, meta=meta))
+            await shared.worker.download(Request(url, method=call.method, body=call.body, meta=meta))
         except asyncio.CancelledError:
             exchange.sent, exchange.error = True, "deadline"
             raise
@@ -261,23 +235,3 @@ def _absolute(reference: str, base: str | None) -> str:
         raise GapError("bad_answer", f"{shown_url(reference)[:200]!r} is no http or https URL.")
     verbatim = re.fullmatch(r"https?://[^/?#\\]+(/[!-\"$-~]*)(?:#.*)?", reference)
     return origin_of(url) + verbatim[1] if verbatim else url
-
-
-def shown_url(url: str) -> str:
-    """Registries redirect to URLs that are signed, and so are credentials."""
-    return _SECRET_PARAMETER.sub(r"\1[redacted]", re.sub(r"(?<=//)[^/?#\s]*@", "", url))
-
-
-def _failure(exchange: Exchange, call: _Call) -> GapError:
-    if exchange.error in ("address_refused", "excluded"):
-        remedy = (
-            "--exclude names it" if exchange.error == "excluded" else "it is not public, and no --allow-net covers it"
-        )
-        return GapError(exchange.error, f"{origin_of(exchange.url)} was not asked: {remedy}.")
-    if exchange.status == 429 or exchange.error == "retry_after":
-        return GapError("rate_limited", f"{origin_of(exchange.url)} limits the rate of our requests.")
-    if exchange.error:
-        return GapError("unreachable", f"{exchange.url} gave no whole answer ({exchange.error}).")
-    if (exchange.status or 0) >= 500:
-        return GapError("server_error", f"{exchange.url} answered {exchange.status}.")
-    return GapError("too_large", f"{exchange.url} is over {call.cap // 2**20} MiB.")

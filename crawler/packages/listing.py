@@ -44,7 +44,7 @@ class _ListingSpider(ScanSpider):
             return Scan(row, client.exchanges, {}, {}, spool.close)
 
         with TemporaryDirectory() as cache:
-            async with open_connections(self.network, worker.clock, worker.download, Path(cache)) as connections:
+            async with open_connections(worker, Path(cache)) as connections:
                 yield read
 
 

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from crawler.packages import npm, nuget, pypi
+from crawler.packages.answers import shown_url
 from crawler.packages.artifacts import Artifact, measure
-from crawler.packages.client import ARTIFACT_CAP, shown_url
+from crawler.packages.client import ARTIFACT_CAP
 from crawler.packages.job import Job
 from crawler.packages.registry import Listing, Offer, Registry
 from pipelines.packages.archives import manifest_text, observe_archive
@@ -37,12 +38,9 @@ async def observe_release(job: Job) -> Observation:
     try:
         listing = await _find(job)
         release |= {"version": listing.version, "published_at": listing.published_at}
-        release["files"] = files = [await _fetch(job, listing, offer) for offer in listing.offers]
-        fetched = [file for file in files if "gap" not in file]
-        archives = [
-            await asyncio.to_thread(observe_archive, job.paths[f["name"]], _ARCHIVE_KINDS.get(f["kind"], f["kind"]))
-            for f in fetched
-        ]
+        release["files"] = [await _fetch(job, listing, offer) for offer in listing.offers]
+        kinds = {offer.name: _ARCHIVE_KINDS.get(offer.kind, offer.kind) for offer in listing.offers}
+        archives = [await asyncio.to_thread(observe_archive, path, kinds[name]) for name, path in job.paths.items()]
         job.seen["archives"] = {"archives": archives}
         manifest = listing.manifest or parse_manifest(target.ecosystem, manifest_text(archives[0]) or "")
         described = describe(target.ecosystem, manifest)

@@ -141,6 +141,9 @@ async def _look_up_tree(job: Job) -> None:
 
 def _install_settings(job: Job, ca_bundle: Path | None) -> InstallSettings:
     """Where the user has given no address, npm finds its own. uv does not read pip's."""
+    if job.target.ecosystem == "npm":
+        # Raises if npm's own address holds a password, which npm would write into its cache in the store.
+        job.settings.npm_address()
     indexes: tuple[str, ...] = ()
     if job.target.ecosystem in ("pypi", "mcpb"):
         with suppress(GapError):

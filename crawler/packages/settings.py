@@ -61,7 +61,9 @@ class PackageSettings:
         if self.npm_registry:
             return self.npm_registry.rstrip("/")
         config = _npm_config()
-        return (config.get(f"{package.partition('/')[0]}:registry") or config["registry"]).rstrip("/")
+        if address := config.get(f"{package.partition('/')[0]}:registry") or config.get("registry"):
+            return address.rstrip("/")
+        raise GapError("no_registry", "npm hides an address that holds a password; give it as --npm-registry.")
 
     def pypi_address(self) -> str:
         """The simple index, without a closing slash."""

@@ -27,7 +27,7 @@ from pipelines.documents.shapes import load_json, mapping
 from pipelines.observations import Scan
 from pipelines.packages.extraction import extract
 from pipelines.packages.history import SOURCE_LABEL, Captures, StoredObservations, history_key
-from pipelines.packages.observations import gap_of, release_gap
+from pipelines.packages.observations import as_stored, gap_of, release_gap
 from pipelines.packages.server_lists import ENTRY_LABEL
 from pipelines.packages.targets import parse_package
 from pipelines.urls import normal_url, origin_of
@@ -78,7 +78,7 @@ class PackageSpider(ScanSpider):
             times = await observe(job, labels)
             return await asyncio.to_thread(_finished, job, row, times, spool.close)
 
-        async with open_connections(network, worker.clock, worker.download, cache, self._workers) as connections:
+        async with open_connections(worker, cache, self._workers) as connections:
             yield scan
 
 
@@ -96,10 +96,7 @@ async def _rematch(stored: StoredObservations, job: Job, labels: dict[str, str])
 
 def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime], free: Callable[[], None]) -> Scan:
     """Facts come from the observations as they are stored, so that re-extraction comes to the same."""
-    contents = {
-        name: json.dumps(observation, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
-        for name, observation in sorted(job.seen.items())
-    }
+    contents = {name: as_stored(observation) for name, observation in sorted(job.seen.items())}
     seen = {name: json.loads(content) for name, content in contents.items()}
     release = seen["release"]
     about = {"package": history_key(release["package"], is_local=release["local"]), "version": release["version"]}

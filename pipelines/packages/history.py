@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 from pipelines.packages.captures import read_capture
 from pipelines.packages.observations import GapError, Observation, Release
 from pipelines.packages.stability import WINDOW
-from warehouse.kinds import PACKAGES
 from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
@@ -74,7 +73,7 @@ class Captures:
     def _baseline(self, release: Release, scanned_at: datetime) -> Observation:
         in_window = pc.field("observed_at") >= scanned_at - WINDOW
         if self._stored is None:
-            folders = [each for each in self._store.sweeps() if each.name != self._sweep and each.kind is PACKAGES]
+            folders = [each for each in self._store.sweeps() if each.name != self._sweep]
             is_whole = (pc.field("name") == "capture") & pc.field("gap").is_null()
             self._stored = StoredObservations(folders, is_whole & in_window)
         keys = [release["package"], history_key(release["package"], is_local=release["local"])]

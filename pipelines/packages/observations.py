@@ -1,5 +1,6 @@
 """What the steps of a package scan saw. Each observation is plain JSON, stored under the name of its step."""
 
+import json
 from typing import Any, NotRequired, TypedDict
 
 Observation = dict[str, Any]
@@ -8,6 +9,8 @@ Observations = dict[str, Observation]
 """By step: release, archives, source, tree, health, advisories, provenance, capture, baseline, judge and so on."""
 
 _MAX_DETAIL = 300
+# Well within what the json module can read back, from any depth of the stack.
+_MAX_DEPTH = 400
 _REGISTRY_GAPS = {
     "unreachable": "registry_unavailable",
     "server_error": "registry_unavailable",
@@ -32,6 +35,19 @@ class GapError(Exception):
     def of_registry(self, missing: str = "no_such_package") -> "GapError":
         """The HTTP client's code as a gap of the rubric, where it was a registry that was asked."""
         return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(self.code, self.code), self.detail)
+
+
+def as_stored(observation: Observation) -> str:
+    """JSON that Parquet can hold and that can be read again, whatever a package has put into it."""
+    level: list[Any] = [observation]
+    for _ in range(_MAX_DEPTH):
+        members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))
+        if not (level := [member for member in members if isinstance(member, dict | list)]):
+            break
+    else:
+        flat = {name: member for name, member in observation.items() if not isinstance(member, dict | list)}
+        observation = flat | GapError("truncated", f"It is nested over {_MAX_DEPTH} deep.").observation()
+    return json.dumps(observation, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
 
 
 def gap_of(observation: Observation) -> str | None:

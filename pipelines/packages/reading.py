@@ -23,20 +23,19 @@ from pipelines.packages.trees import Dependency, Tree, read_tree, tree_facts
 from warehouse.gaps import READ
 from warehouse.package_tables import ADVISORIES, DEPENDENCIES, TOOLS
 
-_NOT_READ_YET = ("sandbox_missing", "runtime_missing", "internal_error")
+_NOT_READ_YET = ("sandbox_missing", "runtime_missing", "no_registry", "internal_error")
 
 
 def tree_of(seen: Observations) -> Tree:
     """The package alone, where nothing is known of its dependencies."""
     release = seen["release"]
-    if "tree" in seen:
-        return read_tree(seen["tree"])
     sboms: Any = seen.get("sbom")
     if sboms and not gap_of(sboms):
         return sbom_tree(sboms, release["repository"])
+    # The registry's name for it, since a tarball could call itself something else to slip past the malware list.
     ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
     root = Dependency(ecosystem, name, version, purl_of(ecosystem, name, version), (f"{name}@{version}",))
-    return Tree("resolver", root, (), (name,))
+    return read_tree(seen["tree"])._replace(root=root) if "tree" in seen else Tree("resolver", root, (), (name,))
 
 
 def _time(stated: str | None) -> datetime | None:

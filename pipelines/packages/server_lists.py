@@ -50,12 +50,12 @@ def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[s
                 "server_version": server.get("version"),
                 "status": official.get("status"),
             }
-            labels = {name: _storable(value) for name, value in about.items() if text(value)}
+            labels = {name: _storable(text(value)) for name, value in about.items() if text(value)}
             yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: _without_logins(entry)}}
 
 
 def _is_not_stdio(package: Json) -> bool:
-    return mapping(package.get("transport")).get("type", "stdio") != "stdio"
+    return text(mapping(package.get("transport")).get("type")) not in ("stdio", "")
 
 
 def _storable(words: str) -> str:

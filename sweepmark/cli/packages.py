@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from crawler.settings import NetworkSettings
-    from orchestration.planning import SweepRequest
     from pipelines.target_lists import TargetList
-    from warehouse.store import Store
 
 
 @with_options({name: NETWORK_OPTIONS[name] for name in ("contact", "nameserver", "ca_bundle")})
@@ -66,17 +64,6 @@ def target_to_scan(text: str) -> "TargetList":
     if (count := len(listing.targets)) > 1:
         say(f"{text} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
     return replace(listing, name=None, targets=listing.targets.slice(0, 1))
-
-
-def needs_fresh_scan(store: "Store", request: "SweepRequest") -> bool:
-    """A file may have been rebuilt, and a record that was made with other options does not answer this request."""
-    from warehouse.records import reusable_scan
-
-    (target,) = request.listing.targets.to_pylist()
-    if target["labels"] or target["target_id"].startswith("file:") or request.network.packages.env:
-        return True
-    scan = reusable_scan(store, target["target_id"], request.profile)
-    return scan is None or store.sweep(scan["sweep"]).description()["vantage"] != request.description()["vantage"]
 
 
 def registry_listing(

@@ -15,7 +15,7 @@ from sweepmark.cli.options import (
     WorkersOption,
     with_options,
 )
-from sweepmark.cli.packages import needs_fresh_scan, registry_listing, target_to_scan
+from sweepmark.cli.packages import registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, say
 from warehouse.errors import UsageError
 
@@ -54,6 +54,7 @@ def scan(
     **options: Any,
 ) -> None:
     """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
+    from orchestration.lookup import needs_fresh_scan
     from orchestration.planning import SweepRequest
     from orchestration.sweeping import scan_one
     from sweepmark.cli.record_report import print_record
