@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from pipelines.documents.shapes import Json, items, load_json, mapping, mappings, text
 from pipelines.packages.markers import find_markers
 from pipelines.urls import without_credentials
+from warehouse.strict_json import texts_in
 from warehouse.verdicts.issuing import Assessed, Found, Unobserved, marker_found, observed_at, verdict_rules
 
 FACTS = ("a2a_found", "a2a_url", "a2a_media_type", "a2a_version", "a2a_defects", "a2a_evidence")
@@ -72,14 +72,12 @@ def _authentication(card: Json) -> Iterator[Found]:
 
 
 def _markers(card: Json) -> Iterator[Found]:
-    """A calling model may be shown the whole card, so every text in it is read, names of members too."""
-    waiting: list[tuple[str, Any]] = [(name, [name, value]) for name, value in reversed(card.items())]
-    while waiting:
-        place, value = waiting.pop()
-        if isinstance(value, str):
-            yield from (marker_found(each.kind, place, each.excerpt) for each in find_markers(value))
-        inner = [each for pair in value.items() for each in pair] if isinstance(value, dict) else items(value)
-        waiting += [(place, each) for each in reversed(inner)]
+    """A calling model may be shown the whole card. Texts are joined, since a card can hold a great many."""
+    parts = {name: card.get(name) for name in ("name", "description", "skills")}
+    parts["another member"] = {name: value for name, value in card.items() if name not in parts}
+    for place, value in parts.items():
+        markers = find_markers(".\n".join(dict.fromkeys(texts_in(value))))
+        yield from (marker_found(each.kind, place, each.excerpt) for each in markers)
 
 
 def _skills(skills: list[Json]) -> Iterator[Found]:

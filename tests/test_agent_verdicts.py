@@ -44,6 +44,7 @@ AGENTS = {
     "undeclared.test": (card({"securityRequirements.0.schemes.other": {}}), "degraded", [("security", "authentication", "MEDIUM")]),
     "optional.test": (card({"securityRequirements": GONE}), "degraded", [("security", "authentication", "LOW")]),
     "injected.test": (card({"skills.0.tags": ["search", INJECTION]}), "fail", [("security", "injection-markers", "HIGH")]),
+    "injected-name.test": (card({"provider": {INJECTION.replace(".", ""): 1}}), "fail", [("security", "injection-markers", "HIGH")]),
     "no-examples.test": (card({"skills.0.examples": [" "]}), "degraded", [("eval", "skill-examples", "LOW")]),
     "no-skills.test": (card({"skills": []}), "degraded", [("eval", "skill-descriptions", "MEDIUM")]),
     "undescribed.test": (card({"skills.0.description": ""}), "fail", [("compliance", "a2a-card", "HIGH"), ("eval", "skill-descriptions", "MEDIUM")]),

@@ -123,6 +123,10 @@ def test_a_local_file_does_not_pass_for_a_release_and_an_unread_package_gets_no_
     assert (local.name, gone) == ("pkg:npm/notes@2.0.0?checksum=sha256:ab", None)
 
 
+def test_a_batch_whose_attempts_were_all_superseded_is_empty():
+    assert assess() == []
+
+
 def test_a_flood_of_findings_is_cut_after_the_worst():
     flood = advisory("low")["advisories_found"] * 500 + advisory("critical")["advisories_found"]
     security = predicate_of(sign_verdict(*assess({"advisories_found": flood}), KEY).envelope)["layers"][1]
@@ -136,6 +140,10 @@ def test_the_rules_agree_with_the_rubric_and_the_manual(kind):
     assert [name for name in (*rules.checks, *rules.classes, *rules.out_of_scope) if f"`{name}`" not in manual] == []
     for name in rules.checks.keys() - {"known-cves"} if kind == "package" else ():
         assert rules.checks[name].causes.keys() <= {rule.reason for rule in package_checks().checks[name].rules}
+
+
+def test_the_added_checks_make_a_valid_rubric(cli):
+    assert cli("rubric", "check", ROOT / "warehouse/rubrics/verdicts/package-checks.yaml").code == 0
 
 
 @pytest.fixture(scope="module")
@@ -219,7 +227,7 @@ def test_real_servers_are_attested_and_verified(cli, keys, tmp_path, tmp_path_fa
     verdicts = {}
     for file in tmp_path.glob("out/*"):
         verified = cli(
-            "verify", file, "--trust", keys.trust, "--require", "degraded", "--min-coverage", "0.7", "--json"
+            "verify", file, "--trust", keys.trust, "--require", "degraded", "--min-coverage", "0.5", "--json"
         )
         assert verified.code == 0, verified.out
         verdicts[json.loads(verified.out)["subject"]] = predicate_of(file.read_text())
@@ -231,5 +239,9 @@ def test_real_servers_are_attested_and_verified(cli, keys, tmp_path, tmp_path_fa
         tools,
     )
     for predicate in verdicts.values():
-        assert [each["verdict"] for each in predicate["layers"]] == [CLEAN, CLEAN, GAPS, CLEAN]
-        assert [each["check_id"] for each in predicate["assurance_gaps"]] == ["surface-stability"]
+        # The store has one capture of each, no list of malware, and advisories for PyPI at most.
+        assert [each["verdict"] for each in predicate["layers"]] == [CLEAN, GAPS, GAPS, CLEAN]
+        assert {each["check_id"] for each in predicate["assurance_gaps"]} - {"known-cves"} == {
+            "malware",
+            "surface-stability",
+        }

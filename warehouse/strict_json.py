@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 MAX_BYTES = 16 * 2**20
@@ -26,18 +27,27 @@ def load_strictly(content: bytes, encoding: str | None = None) -> Any:
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and error.doc[error.pos] == "{":
             raise ValueError("it holds several documents, which are verified one at a time") from None
-        raise
+        raise ValueError(f"its JSON breaks at line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
         raise too_deep from None
     level = [value]
     for _ in range(MAX_DEPTH):
-        level = [inner for each in level for inner in children(each) if isinstance(inner, dict | list)]
+        level = [inner for each in level for inner in _children(each) if isinstance(inner, dict | list)]
     if level:
         raise too_deep
     return value
 
 
-def children(value: Any) -> list[Any]:
+def texts_in(value: Any) -> Iterator[str]:
+    """Every string at any depth, names of members too."""
+    waiting = [value]
+    while waiting:
+        if isinstance(each := waiting.pop(), str):
+            yield each
+        waiting += reversed([*(each if isinstance(each, dict) else ()), *_children(each)])
+
+
+def _children(value: Any) -> list[Any]:
     return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
 
 

@@ -35,19 +35,21 @@ def _print_standing(standing: Standing) -> None:
     lowered = f", which counts as {standing.counts_as}" if standing.counts_as != standing.verdict else ""
     say(f"Verdict: {standing.verdict}{lowered}, covering {standing.covered} of {standing.total} classes", "bold")
     for layer in standing.layers:
-        _print_list(
-            f"{layer.kind}: {layer.verdict} ({layer.status})",
-            [*filter(None, [layer.detail]), *layer.findings],
-            always=True,
-        )
+        say(f"{layer.kind}: {layer.verdict} ({layer.status})")
+        _print_lines(layer.findings)
+    _print_list("Details:", list(dict.fromkeys(layer.detail for layer in standing.layers if layer.detail)))
     _print_list("Not assessed:", standing.gaps)
     _print_list("Claimed immunities:", standing.immunities)
     _print_list("Out of scope:", [f"{name}: {reason}" for name, reason in standing.out_of_scope.items()])
 
 
-def _print_list(heading: str, lines: list[str], *, always: bool = False) -> None:
-    if lines or always:
+def _print_list(heading: str, lines: list[str]) -> None:
+    if lines:
         say(heading)
+        _print_lines(lines)
+
+
+def _print_lines(lines: list[str]) -> None:
     for line in lines[:_MAX_LINES]:
         say(line, indent=2)
     if len(lines) > _MAX_LINES:

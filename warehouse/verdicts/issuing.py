@@ -25,7 +25,6 @@ from warehouse.verdicts.assessment import (
 from warehouse.verdicts.dsse import sign
 from warehouse.verdicts.steps import Json
 
-RULES_FOLDER = SHIPPED_FOLDER / "verdicts"
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 MAX_FINDINGS = 100
 _MAX_MESSAGE = 500
@@ -105,7 +104,7 @@ class SignedVerdict(NamedTuple):
 
 @cache
 def verdict_rules(kind: str) -> VerdictRules:
-    return VerdictRules.model_validate(yaml.safe_load((RULES_FOLDER / f"{kind}.yaml").read_bytes()))
+    return VerdictRules.model_validate(yaml.safe_load((SHIPPED_FOLDER / f"verdicts/{kind}.yaml").read_bytes()))
 
 
 def observed_at(scan: Json) -> str:

@@ -1,16 +1,14 @@
 """Turns the outcomes of package scans into what a verdict or a SARIF log is made of."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import pyarrow as pa
 
 from warehouse.gaps import GAPS, READ, package_gap_owner
 from warehouse.records import outcomes_of
-from warehouse.rubric.loading import load_rubric
+from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.verdicts.issuing import (
-    RULES_FOLDER,
     Assessed,
     Found,
     Unobserved,
@@ -21,9 +19,8 @@ from warehouse.verdicts.issuing import (
 from warehouse.verdicts.steps import Json
 
 
-@cache
 def package_checks() -> Rubric:
-    return load_rubric(str(RULES_FOLDER / "package-checks.yaml"))
+    return shipped_rubric("verdicts/package-checks")
 
 
 def assess_packages(scans: pa.Table) -> Iterator[Assessed | None]:
@@ -51,7 +48,7 @@ def _assess(scan: Json, outcomes: list[Json]) -> Assessed:
             gap = Unobserved(check, outcome["reason"], outcome["gapOwner"], outcome["detail"], in_part=bool(found))
             assessed.unobserved.append(gap)
         else:
-            assessed.unobserved += _seen_in_part(check, scan)
+            assessed.unobserved += _seen_in_part(outcome, scan)
     return assessed
 
 
@@ -75,10 +72,12 @@ def _advisory_found(advisory: Json) -> Found:
     )
 
 
-def _seen_in_part(check: str, scan: Json) -> Iterator[Unobserved]:
+def _seen_in_part(outcome: Json, scan: Json) -> Iterator[Unobserved]:
     """The rubric answers these with half the points. A verdict has no halves, so they are gaps."""
-    unchecked = len(scan["tree_unresolved"] or ()) + (scan["advisories_unchecked"] or 0)
-    if check in ("malware", "known-cves", "dependency-health") and unchecked:
+    check, unchecked = outcome["id"], len(scan["tree_unresolved"] or ()) + (scan["advisories_unchecked"] or 0)
+    if outcome["reason"] == "partial_tree":
+        yield Unobserved(check, "partial_tree", "scanner", outcome["detail"], in_part=True)
+    elif check in ("malware", "known-cves") and unchecked:
         reason = f"{unchecked} packages of the tree did not resolve, or could not be looked up."
         yield Unobserved(check, "partial_tree", "scanner", reason, in_part=True)
     if check == "install-scripts" and (gap := scan["hooks_state"]) != READ:

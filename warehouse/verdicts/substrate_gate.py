@@ -3,10 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
 
-from warehouse.strict_json import children
+from warehouse.strict_json import texts_in
 from warehouse.verdicts.admission import WORST_FIRST, Admission, LayerResult, Standing, worst
 from warehouse.verdicts.dsse import Subject
 from warehouse.verdicts.gate_fields import GateVerdict, Instant, instant_of, is_legacy_row
@@ -122,16 +120,12 @@ def _check_spans(body: GateVerdict, checklist: Checklist) -> None:
 
 
 def _check_enrichment(body: GateVerdict, checklist: Checklist) -> None:
-    def texts(value: Any) -> Iterator[str]:
-        if isinstance(value, str):
-            yield value
-        for inner in children(value):
-            yield from texts(inner)
-
     if body.vmi_enrichment is None:
         return checklist.not_applicable("B6", "It has no vmi_enrichment.")
     # The field that holds a catch record's signature is not specified, so any field beyond the known ones may.
-    carried = texts([each.model_extra for each in body.forensic_traces if each.layer == _SINKHOLE])
+    carried = texts_in(
+        [[*(each.model_extra or {}).values()] for each in body.forensic_traces if each.layer == _SINKHOLE]
+    )
     trigger = body.vmi_enrichment.triggering_catch_signature
     demand(trigger and trigger in carried, "B6", f"No trace of {_SINKHOLE} carries the triggering catch's signature.")
     if body.vmi_enrichment.freeze_binding:
