@@ -14,9 +14,10 @@ from pipelines import part_writer
 from sweepmark.demo import features as f
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH
-from tests.harness import ROOT, Swept, query, run_process, sweep
+from tests.harness import ROOT, Swept, command, program, query, sweep
 from tests.site_changes import body, header, record, robots, serve, setting
 from warehouse.rubric.loading import load_rubric, shipped_rubric
+from warehouse.store import Store
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\n'
@@ -72,10 +73,15 @@ def replayed(cli, store, text):
 @pytest.mark.parametrize("options", [[], ["--reextract"]])
 def test_replay_elsewhere_gives_the_same(original, store, options):
     before = {path.name for path in store.glob("sweeps/test/scores/*")}
-    result = run_process(
-        "rescore", "--rubric", "site@0.7", *options, "--store", store, env=os.environ | {"TZ": "Pacific/Kiritimati"}
+    later = [program("faketime"), "--exclude-monotonic", "2031-07-01 12:00"]
+    result = subprocess.run(
+        [*later, *command("rescore", "--rubric", "site@0.7", *options, "--store", store)],
+        env=os.environ | {"TZ": "Pacific/Kiritimati"},
+        capture_output=True,
+        timeout=300,
     )
     assert result.returncode == 0, result.stderr
+    assert Store(store).sweep("test").files("scores")[-1].scored_at.startswith("2031")
     assert before.isdisjoint(path.name for path in store.glob("sweeps/test/scores/*"))
     for view in ("scores", "outcomes", "site_facts"):
         assert query(store, f"FROM {view} ORDER BY ALL") == query(original.store, f"FROM {view} ORDER BY ALL")
