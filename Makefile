@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.installed
+CORE := .venv/.core
+READY := .venv/.ready
+PACKAGES := sweepmark orchestration crawler pipelines warehouse
 
 .PHONY: demo test lint docs pins
 
-demo: $(READY)
+demo: $(CORE)
 	$(BIN)/sweepmark demo
 
 test: $(READY)
+	$(BIN)/python -m tests.real_packages
+	$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_FLAGS)
 
 lint: $(READY)
@@ -25,8 +29,14 @@ pins:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.txt
 
+$(CORE): pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	touch $@
+
+# With every extra and the tools. Compiling on all cores is quicker than pip's own way.
 $(READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
-	touch $@
+	$(BIN)/pip install --quiet --no-deps --no-compile -r requirements.txt --editable .
+	$(BIN)/python -m compileall -qq -j 0 .venv/lib || true
+	touch $(CORE) $@
