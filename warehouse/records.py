@@ -17,6 +17,7 @@ from warehouse.rubric.codes import Kind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
+from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 from warehouse.views import connect
 
@@ -29,6 +30,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class StoredScan:
+    folder: SweepFolder
     row: pa.Table
     """One row, with the columns of scan_attempts and of the newest facts."""
     requests: pa.Table
@@ -80,17 +82,20 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
             bodies = views.sql(query, params=[listing["part_id"][0].as_py(), digests]).to_arrow_table()
         shown = PACKAGE_ROWS if kind.name == "package" else {DNS_ANSWERS: ("", "*")}
         further = {table.name: rows(table, *clauses).to_pylist() for table, clauses in shown.items()}
-        return StoredScan(row, requests, bodies, further)
+        return StoredScan(folder, row, requests, bodies, further)
 
 
 def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
+    return record_of(load_scan(store, scan, with_bodies=bool(rubric.read_paths)), rubric)
+
+
+def record_of(stored: StoredScan, rubric: Rubric) -> Row:
     """Has the scan scored by the query that scores whole sweeps, unless it has been, and renders its sentences."""
     compiled = compile_rubric(rubric)
-    stored = load_scan(store, scan, with_bodies=bool(compiled.reads))
     row = stored.row
     if compiled.reads:
         row = next(with_reads(compiled, row, stored.requests, stored.bodies, every_text=True))
-    if (scored := stored_score(store.sweep(scan["sweep"]), compiled, row)) is None:
+    if (scored := stored_score(stored.folder, compiled, row)) is None:
         (scored,) = score_scans(compiled, row)
     (facts,) = stored.row.to_pylist()
     requests = stored.requests.to_pylist()

@@ -1,6 +1,7 @@
 """One sweep's files, and the log of manifests that says which of them count."""
 
 import json
+import re
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -94,6 +95,10 @@ class SweepFolder:
     @property
     def exists(self) -> bool:
         return self._manifests_read > 0
+
+    @property
+    def is_single_scan(self) -> bool:
+        return bool(re.match(r"scan-\d{8}T\d{6}-", self.name))
 
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""

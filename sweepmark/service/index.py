@@ -60,41 +60,28 @@ class ScanIndex:
         self._store = store
         self._database = open_database()
         self._database.execute(f"SET temp_directory = ''; {_SCANS}")
-        self._folders: dict[str, SweepFolder] = {}
+        self._folders: dict[str, tuple[SweepFolder, list[_Source]]] = {}
         self._sources: dict[_Source, int] = {}
         self._refreshing = threading.Lock()
 
     def refresh(self) -> None:
         with self._refreshing:
-            root = self._store.root
-            names = [path.name for path in root.glob("sweeps/*")]
-            self._folders = {name: self._folders.get(name) or SweepFolder(root, name) for name in names}
-            for folder in self._folders.values():
-                folder.refresh()
-            wanted = {source for folder in self._folders.values() for source in self._sources_of(folder)}
             try:
-                if wanted != self._sources.keys():
-                    self._load(wanted)
-            except (duckdb.IOException, duckdb.InvalidInputException) as error:
-                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
-            self.listed_sweeps = {
-                name: folder.files(SCORES.name)
-                for name, folder in self._folders.items()
-                if folder.exists and not name.startswith("scan-")
-            }
+                self._refresh()
+            except (UsageError, OSError):
+                # Another command may have replaced a file just after we listed it.
+                self._refresh()
 
     def follow(self, stop: threading.Event) -> None:
-        """Takes in what other commands write. One of them may replace a file as we read it, so a failure is retried."""
-        failures = 0
+        """Takes in what other commands write, until it is stopped."""
         while not stop.wait(REFRESH_SECONDS):
             try:
                 self.refresh()
-                failures = 0
-            except (UsageError, OSError, duckdb.Error) as error:
-                failures += 1
-                if failures == 2:
+                self.is_readable = True
+            except (UsageError, OSError) as error:
+                if self.is_readable:
                     logging.getLogger(__name__).error(error)
-            self.is_readable = failures < 2
+                self.is_readable = False
 
     def history(self, target_id: str, or_host: str | None) -> list[Row]:
         """A target's scans, newest first. Failing any, those of the target on that host which was scanned last."""
@@ -130,6 +117,23 @@ class ScanIndex:
     def _rows(self, query: str, *parameters: Any) -> list[Row]:
         with self._database.cursor() as cursor:
             return list(cursor.sql(query, params=list(parameters)).to_arrow_table().to_pylist())
+
+    def _refresh(self) -> None:
+        known, self._folders = self._folders, {}
+        for name in (path.name for path in self._store.root.glob("sweeps/*")):
+            folder, sources = known.get(name) or (SweepFolder(self._store.root, name), None)
+            self._folders[name] = folder, self._sources_of(folder) if folder.refresh() or sources is None else sources
+        wanted = {source for _, sources in self._folders.values() for source in sources}
+        try:
+            if wanted != self._sources.keys():
+                self._load(wanted)
+        except duckdb.Error as error:
+            raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
+        self.listed_sweeps = {
+            name: folder.files(SCORES.name)
+            for name, (folder, _) in self._folders.items()
+            if folder.exists and not folder.is_single_scan
+        }
 
     def _sources_of(self, folder: SweepFolder) -> list[_Source]:
         for kind, rubric in self.rubrics.items():

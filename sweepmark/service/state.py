@@ -20,10 +20,8 @@ from sweepmark.service.reports import Reports
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
 from warehouse.errors import UsageError
-from warehouse.records import REUSE_FOR, Row, make_record, reusable_scan
+from warehouse.records import REUSE_FOR, Row, load_scan, record_of, reusable_scan
 from warehouse.store import Store
-from warehouse.tables import SCAN_ATTEMPTS
-from warehouse.views import connect
 
 _RESULTS_KEPT = 256
 _RECORDS_AT_ONCE = 2
@@ -32,7 +30,7 @@ _RECORDS_AT_ONCE = 2
 @dataclass(frozen=True)
 class Result:
     listing: Row
-    """The scan's row of scan_attempts."""
+    """What the list said of the target."""
     record: Row
 
 
@@ -104,12 +102,11 @@ class Service:
         raise HTTPException(500, "The scan failed on our side, which says nothing about the site; try again later.")
 
     def _read_result(self, _source: int, sweep: str, scan_id: str, part_id: str | None, kind: str) -> Result:
+        rubric, scan = self.index.rubrics[kind], {"sweep": sweep, "scan_id": scan_id, "part_id": part_id}
         with self._making_records:
-            group = self.store.sweep(sweep).group_of(scan_id, part_id)
-            with connect(self.store, [SCAN_ATTEMPTS], sweep, group) as views:
-                rows = views.sql("FROM scan_attempts WHERE scan_id = ?", params=[scan_id]).to_arrow_table()
-            (listing,) = rows.to_pylist(maps_as_pydicts="lossy")
-            return Result(listing, make_record(self.store, listing, self.index.rubrics[kind]))
+            stored = load_scan(self.store, scan, with_bodies=bool(rubric.read_paths))
+            (listing,) = stored.row.select(["rank", "ecosystem", "labels"]).to_pylist(maps_as_pydicts="lossy")
+            return Result(listing, record_of(stored, rubric))
 
 
 def chosen_scan(history: list[Row], sweep: str | None) -> Row | None:

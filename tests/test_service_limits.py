@@ -1,0 +1,146 @@
+"""The service's limits, its index of a store that changes, and its command line."""
+
+import asyncio
+import shutil
+import socket
+import threading
+
+import pytest
+from aiohttp import web as aiohttp_web
+
+from crawler.settings import Limits
+from orchestration.sweeping import compact_sweep
+from sweepmark.service.index import ScanIndex
+from sweepmark.service.quota import Quota, client_key
+from sweepmark.service.scanning import ScanLimits
+from tests.harness import ROOT, query
+from tests.served import AS_BROWSER, eventually, served_in_thread
+from warehouse import records
+from warehouse.rubric.loading import current_rubric
+from warehouse.store import Store
+from warehouse.tables import SCORES
+
+
+@pytest.fixture
+def golden(tmp_path):
+    return Store(shutil.copytree(ROOT / "tests" / "golden" / "store", tmp_path / "store"))
+
+
+def test_an_empty_store_gets_helpful_pages(web, tmp_path):
+    with served_in_thread(Store.open_or_create(tmp_path), web.network(Limits()), ScanLimits()) as client:
+        for path, advice in {"/": "sweepmark demo", "/targets": "Scan a site", "/reports": "sweepmark sweep"}.items():
+            answer = client.get(path)
+            assert (answer.status_code, advice in answer.text.partition('class="notice"')[2]) == (200, True)
+        assert client.get("/health").json()["status"] == "ok"
+        assert "POST a site" in client.get("/record?target=a.test").json()["detail"]
+        assert "Search the targets" in client.get("/nowhere", headers=AS_BROWSER).text
+        # Without --contact it has no one to name.
+        assert client.get("/.well-known/security.txt").status_code == 404
+
+
+def test_rate_limits_and_the_bounded_queue(web, tmp_path):
+    opened = threading.Event()
+
+    async def gate(request):
+        while not opened.is_set():
+            await asyncio.sleep(0.05)
+        return aiohttp_web.Response(text="User-agent: *\nDisallow: /\n")
+
+    for name in ("a", "www.a", "shop.a", "b", "c", "d"):
+        web.add(f"{name}.test").routes["/robots.txt"] = gate
+    limits = ScanLimits(per_client=2, per_domain=2, at_once=1, queued=3)
+    with served_in_thread(Store.open_or_create(tmp_path), web.network(Limits()), limits) as client:
+
+        def ask(address, name):
+            headers = {"Origin": str(client.base_url).rstrip("/"), "X-Forwarded-For": address}
+            return client.post("/queue", data={"target": web.sites[f"{name}.test"].origin}, headers=headers)
+
+        first, joined, second = ask("2001:db8::1", "a"), ask("2001:db8::1", "a"), ask("2001:db8::2", "www.a")
+        assert first.headers["Location"] == joined.headers["Location"] != second.headers["Location"]
+        refusals = [ask("2001:db8::3", "b"), ask("192.0.2.1", "shop.a")]
+        assert ask("192.0.2.1", "c").status_code == 303
+        refusals.append(ask("192.0.2.1", "d"))
+        assert [each.status_code for each in refusals] == [429, 429, 503]
+        assert all(0 < int(each.headers["Retry-After"]) <= 600 for each in refusals)
+        assert refusals[1].json()["detail"].startswith("a.test has been scanned")
+        assert "in the queue" in client.get(second.headers["Location"]).text
+        assert client.get("/health").json()["queuedScans"] == 3
+
+        opened.set()
+        eventually(lambda: client.get(first.headers["Location"]).status_code == 303)
+        assert ask("192.0.2.1", "d").status_code == 303
+    # Stopping drops what waits, and leaves what was scanned in the views.
+    assert ("a.test",) in query(tmp_path, "SELECT host FROM scores")
+    assert (tmp_path / "warehouse.duckdb").exists()
+    assert not {"b.test", "shop.a.test"} & {visit.host for visit in web.visits}
+
+
+def test_a_scan_that_fails_on_our_side_is_no_verdict_and_frees_its_place(web, tmp_path, caplog):
+    store = Store.open_or_create(tmp_path)
+    (tmp_path / "locks").write_text("A file is in the way.")
+    with served_in_thread(store, web.network(Limits()), ScanLimits()) as client:
+        answer = client.post("/scan", json={"target": web.add("a.test").origin})
+        assert (answer.status_code, client.get("/health").json()["queuedScans"]) == (500, 0)
+    assert "on our side" in answer.text
+    assert (str(tmp_path) in answer.text, str(tmp_path) in caplog.text) == (False, True)
+
+
+def test_a_quota_slides():
+    now = [0]
+    quota = Quota(2, 600, lambda: now[0])
+    waits = []
+    for now[0] in (0, 100, 200, 600, 650):
+        waits.append(quota.wait("a"))
+        if not waits[-1]:
+            quota.spend("a")
+    assert (waits, quota.wait("b")) == ([0, 0, 400, 0, 50], 0)
+    assert client_key("::ffff:192.0.2.1") == client_key("192.0.2.1") != client_key("::ffff:192.0.2.2")
+
+
+def test_the_index_follows_a_store_that_changes(golden):
+    index, folder = ScanIndex(golden), golden.sweep("demo")
+
+    def listed():
+        index.refresh()
+        pages = [index.search("", None, "name", page) for page in (1, 2)]
+        assert pages[0][1] == 59
+        return [(row["target_id"], row["score"]) for rows, _ in pages for row in rows]
+
+    scores = query(golden.root, "SELECT target_id, score FROM latest_scores ORDER BY 1")
+    files = folder.files(SCORES.name)
+    assert listed() == scores
+    folder.commit([], remove=files)
+    compact_sweep(folder)
+    assert listed() == [(target, None) for target, _ in scores]
+    folder.commit(files)
+    assert listed() == scores
+    shutil.rmtree(folder.path)
+    index.refresh()
+    assert index.counts() == {"site": 0, "package": 0}
+
+
+def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
+    def made():
+        scans = [records.latest_scan(golden, "", or_host=host) for host in ("ready-shop.test", "bot-wall.test")]
+        return [records.make_record(golden, scan, current_rubric()) for scan in scans]
+
+    with monkeypatch.context() as patch:
+        patch.delattr(records, "score_scans")
+        stored = made()
+    folder = golden.sweep("demo")
+    folder.commit([], remove=folder.files(SCORES.name))
+    assert made() == stored
+
+
+def test_wrong_options_are_told_before_a_store_is_made(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        cases = {
+            "another --host or --port": ("--port", taken.getsockname()[1]),
+            "the port with --port": ("--host", "127.0.0.1:8000"),
+            "without a path": ("--url", "https://a.test/scans"),
+            "add --contact": ("--port", 0, "--url", "https://a.test"),
+        }
+        for remedy, options in cases.items():
+            result = cli("serve", *options)
+            assert (result.code, remedy in result.err) == (2, True)
+    assert not list(tmp_path.iterdir())
