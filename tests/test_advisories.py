@@ -146,7 +146,7 @@ def test_a_record_holds_for_its_own_release_or_without_one_for_all(match):
 def test_names_and_versions_match_in_any_spelling_of_their_registry(match):
     records = [
         record("A-1", block("PyPI", "Zope.Interface", versions=["1.0"])),
-        record("A-2", block("NuGet", "Acme.Lib", versions=["1.0.0-RC"])),
+        record("A-2", block("nuget", "Acme.Lib", versions=["1.0.0-RC"])),
         record("A-3", block("Go", "github.com/BurntSushi/toml", "introduced 0")),
         record("A-4", block("npm", "LIB", "introduced 0")),
     ]
@@ -209,6 +209,14 @@ def test_the_latest_copy_of_a_record_holds(tmp_path, name):
     assert matched(APP, tmp_path / "osv", tmp_path).ids == ["GHSA-lib"]
     write_export(tmp_path / "osv" / name, [OLD_LIB | dict.fromkeys(("modified", "withdrawn"), "2026-02-01T00:00:00Z")])
     assert matched(APP, tmp_path / "osv", tmp_path).ids == []
+
+
+def test_a_damaged_index_is_named(tmp_path):
+    export = write_export(tmp_path / "all.zip", [OLD_LIB])
+    check_osv(str(export), tmp_path / "cache")
+    next(tmp_path.rglob("*.sqlite")).write_bytes(b"damaged" * 100)
+    with pytest.raises(UsageError, match="index of --osv failed"):
+        check_osv(str(export), tmp_path / "cache")
 
 
 def test_unchanged_files_are_not_read_again(tmp_path, monkeypatch):

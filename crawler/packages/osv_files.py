@@ -57,12 +57,14 @@ class OsvIndex:
                         stale.unlink()
                     _build(source, index)
                 self._database = sqlite3.connect(index, check_same_thread=False)
+                self._coverage = set(self._database.execute("SELECT ecosystem, is_malware FROM coverage"))
         except (PermissionError, FileNotFoundError) as error:
             raise _unreadable(error.filename, error.strerror) from None
+        except sqlite3.Error as error:
+            raise UsageError(f"The index of --osv failed ({error}); make room in {folder}, or delete it.") from None
         except UnicodeEncodeError as error:
             raise _unreadable(source, f"{error.object!a} is not Unicode") from None
         self._turn = threading.Lock()
-        self._coverage = set(self._database.execute("SELECT ecosystem, is_malware FROM coverage"))
 
     def covers(self, ecosystem: str, *, malware: bool) -> bool:
         """Whether it has any advisory, or any record of malware, for the ecosystem."""
@@ -143,8 +145,9 @@ def _parse(file: IO[bytes], name: str) -> list[Json]:
     is_json = name.lower().endswith(".json")
     try:
         documents = [json.loads(body)] if is_json else _load_yaml(body, name)
-    except (ValueError, RecursionError, yaml.YAMLError):
-        raise _unreadable(name, f"it is not {'JSON' if is_json else 'YAML'}") from None
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        cause = " ".join(str(error).split())
+        raise _unreadable(name, f"it is not {'JSON' if is_json else 'YAML'}: {cause}") from None
     listed = (mapping(document).get("vulns", document) for document in documents)
     records = [
         record

@@ -59,7 +59,7 @@ class Query(NamedTuple):
 @lru_cache(maxsize=256)
 def covered_ecosystems(written: str) -> list[str]:
     """A distribution without a release stands for all of its releases."""
-    return [ecosystem for ecosystem in ECOSYSTEMS if written in (ecosystem, ecosystem.partition(":")[0])]
+    return [name for name in ECOSYSTEMS if written.lower() in (name.lower(), name.lower().partition(":")[0])]
 
 
 def package_key(ecosystem: str, name: str) -> tuple[str, str]:
