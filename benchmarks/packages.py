@@ -1,6 +1,6 @@
 """A whole package scan beside a bare install and tool listing, on the four real servers from a loopback registry.
 
-    python -m tests.real_packages && python -m benchmarks.packages [ROUNDS]
+    python -m tests.real_packages && python -m benchmarks.packages [ROUNDS [NAME...]]
 
 Each side is one command with empty caches. The bare side installs with npm, pip or uv, and lists the tools with the
 official SDK's client. The scan is `sweepmark scan` into a new store, up to its printed record.
@@ -41,14 +41,18 @@ def _advisories(folder: Path) -> Path:
     return folder
 
 
-def main(rounds: int) -> None:
+def main(rounds: int, names: list[str]) -> None:
     from tests.registries import Registries
 
     print(f"Medians of {rounds} rounds, in seconds. Processor time is in brackets.")
     with Registries() as registries, tempfile.TemporaryDirectory() as scratch:
         serve_real_packages(registries)
         flags = registries.flags(osv=_advisories(Path(scratch, "osv")))
-        for ecosystem, name in [*(("npm", each) for each in NPM), *(("pypi", each) for each in PYPI)]:
+        unknown = ("sweepmark", "scan", "pkg:npm/unknown", "--json", *flags, "--store")
+        fixed = median(_timed(*unknown, Path(scratch, f"store-{n}"))[0] for n in range(rounds))
+        print(f"Of each scan, {fixed:.1f} is starting, scoring and printing, which a sweep pays once.")
+        for name in names:
+            ecosystem = "npm" if name in NPM else "pypi"
             installers = ["npm"] if ecosystem == "npm" else ["pip", "uv"]
             times: dict[str, list[tuple[float, float, str]]] = {side: [] for side in ("scan", "again", *installers)}
             downloads = 0
@@ -67,7 +71,10 @@ def main(rounds: int) -> None:
             print(f"{name}: scan {wall['scan']:.1f} ({cpu['scan']:.1f})")
             for each in installers:
                 ratios = f"{wall['scan'] / wall[each]:.2f} ({cpu['scan'] / cpu[each]:.2f})"
-                print(f"  bare with {each} {wall[each]:.1f} ({cpu[each]:.1f}), ratio {ratios}")
+                within = (wall["scan"] - fixed) / wall[each]
+                print(
+                    f"  bare with {each} {wall[each]:.1f} ({cpu[each]:.1f}), ratio {ratios}, or {within:.2f} less that"
+                )
             print(
                 f"  scanned again {wall['again']:.1f} ({cpu['again']:.1f}), with {downloads} files downloaded",
                 flush=True,
@@ -79,4 +86,4 @@ if __name__ == "__main__":
         package, tool, address, into = sys.argv[2:]
         print(len(sdk_tools(install_bare([package], tool, address, Path(into))[0])))
     else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 3)
+        main(int(sys.argv[1]) if sys.argv[1:] else 3, sys.argv[2:] or [*NPM, *PYPI])

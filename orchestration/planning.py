@@ -116,7 +116,7 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
     folders = store.sweeps()
     same = [
         stored
-        for stored in (folder.description() for folder in folders if not folder.name.startswith("scan-"))
+        for stored in (folder.description() for folder in folders if not folder.is_single_scan)
         if (or_finished or stored["finished_at"] is None)
         and all(stored[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)
     ]

@@ -81,7 +81,7 @@ def sdk_tools(command):
 
     async def listed():
         # The sandbox's time zone, which one of the servers names in its descriptions.
-        async with Client(StdioServerParameters(command=command[0], args=command[1:], env={"TZ": "Etc/UTC"})) as client:
+        async with Client(StdioServerParameters(command=command[0], args=command[1:], env={"TZ": "UTC"})) as client:
             return (await client.list_tools()).tools
 
     return [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in asyncio.run(listed())]

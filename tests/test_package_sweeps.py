@@ -48,7 +48,7 @@ def _publish_others(registries, oci, sigstore):
     headers = ["License-Expression: MIT", f"Project-URL: Source, {REPOSITORY}"]
     content = wheel("tiny", source=server_source("python", **MODERN), headers=headers)
     signed = sigstore.sign(statement(f"sha256:{hashlib.sha256(content).hexdigest()}"), REPOSITORY)
-    provenance = {"attestation_bundles": [{"attestations": [as_pep_740(signed)]}]}
+    provenance = as_pep_740(signed)
     registries.add_pypi(wheel_name("tiny"), content, provenance=registries.add_file("/integrity/tiny", provenance))
     nuspec = f'<license type="expression">MIT</license><repository url="{REPOSITORY}"/>'
     registries.add_nuget(nuget_tool("Acme.Tiny", nuspec=nuspec, **MODERN))

@@ -23,7 +23,7 @@ from crawler.sandbox.capture import observe_capture
 from crawler.sandbox.installing import Installed, installed, installed_image
 from crawler.sandbox.settings import InstallSettings
 from pipelines.documents.shapes import mapping, text
-from pipelines.packages.captures import read_capture
+from pipelines.packages.captures import Capture, read_capture
 from pipelines.packages.history import Captures
 from pipelines.packages.observations import GapError, Observation, gap_of, release_gap
 from pipelines.packages.reading import tree_of
@@ -124,9 +124,10 @@ async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
         return captures.baseline(job.release, job.scanned_at)
 
     try:
-        if not gap_of(capture := await _step(job, "capture", install_and_list)):
-            await _step(job, "baseline", baseline)
-            await _step(job, "judge", partial(observe_judge, capture=read_capture(capture)))
+        seen = await _step(job, "capture", install_and_list)
+        await _step(job, "baseline", baseline)
+        # A judge is not asked about an empty capture, but the step still tells whether there was one.
+        await _step(job, "judge", partial(observe_judge, capture=Capture() if gap_of(seen) else read_capture(seen)))
         await asyncio.gather(*lookups)
     finally:
         for lookup in lookups:

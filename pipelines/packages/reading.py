@@ -20,7 +20,7 @@ from pipelines.packages.stability import stability_facts
 from pipelines.packages.targets import purl_of
 from pipelines.packages.tools import tool_facts, tool_rows
 from pipelines.packages.trees import Dependency, Tree, read_tree, tree_facts
-from warehouse.gaps import READ
+from warehouse.gaps import READ, package_gap_owner
 from warehouse.package_tables import ADVISORIES, DEPENDENCIES, TOOLS
 
 _NOT_READ_YET = ("sandbox_missing", "runtime_missing", "no_registry", "internal_error")
@@ -168,13 +168,19 @@ class Reading:
         return marker_facts(self._capture)
 
     def stability(self) -> Json:
-        capture, baseline = self._capture, self._whole("baseline")
+        baseline = self._beside_capture("baseline")
         pinned = {"baseline_version": baseline["version"], "baseline_at": _time(baseline["captured_at"])}
-        return stability_facts(capture, baseline["tools"]) | pinned
+        return stability_facts(self._capture, baseline["tools"]) | pinned
 
     def judge(self) -> Json:
+        return judge_facts(self._beside_capture("judge"))
+
+    def _beside_capture(self, step: str) -> Any:
+        """A publisher is not charged with what a good capture would not have earned either."""
+        if package_gap_owner(gap_of(self._seen.get("capture", {})) or "") == "publisher":
+            self._whole(step)
         self._whole("capture")
-        return judge_facts(self._whole("judge"))
+        return self._whole(step)
 
     def load(self) -> Json:
         if self._capture.burst is None:
