@@ -123,6 +123,7 @@ def nested(name):
         ({"anyOf": [TEXT, {"type": "null"}]}, {"type": ["null", "string"]}, None),
         ({"enum": ["a"]}, TEXT | {"enum": ["a", "b"]}, None),
         ({"enum": ["a", "b"]}, {"oneOf": [{"const": "b"}, {"const": "a"}]}, None),
+        (*({"oneOf": [{"const": n, "title": str(n)} for n in range(end)]} for end in (400, 401)), None),
         (taking(["y"], y=TEXT), taking(y=TEXT, z=TEXT), None),
         (taking(y=TEXT, z=TEXT), {"allOf": [taking(y=TEXT), taking(z=TEXT)]}, None),
         ({"type": "number"}, WHOLE, "x changed its type"),

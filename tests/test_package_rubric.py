@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from tests.package_rows import ATTESTATION, DEPENDENCY, PERFECT, SCANNED_AT, scored, unread
+from tests.test_docs import blocks
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
 from warehouse.package_facts import FACT_GROUPS
@@ -281,6 +282,12 @@ def test_a_package_rubric_declares_nothing_that_only_sites_need(tmp_path):
     (tmp_path / "own.yaml").write_text(OWN)
     rows = scored({}, {"package_license": "ISC"}, rubric=load_rubric(str(tmp_path / "own.yaml")))
     assert [(row["score"], row["level"], row["profile"]) for row in rows] == [(100, None, None), (0, None, None)]
+
+
+def test_the_rubric_in_the_docs_caps_and_adds_a_check(tmp_path):
+    (tmp_path / "own.yaml").write_text(blocks("package-scoring.md", "yaml")[0])
+    rows = scored(hooks("dropper"), {"tree_packages": 51}, rubric=load_rubric(str(tmp_path / "own.yaml")))
+    assert [row["score"] for row in rows] == [40, 100 - 30 * 2 / 24]
 
 
 @pytest.mark.parametrize(

@@ -66,12 +66,8 @@ def request_line(request: Row) -> str:
     content = f"to {location}" if location else header(request["response_headers"], "content-type")
     # A package's downloads are not stored as bodies, and so have no size here.
     has_size = request["body_bytes"] or header(request["response_headers"], "content-length") == "0"
-    parts = (
-        content,
-        has_size and f"{request['body_bytes']} bytes",
-        request["truncated"] and "truncated",
-        request["error"],
-    )
+    size = f"{request['body_bytes']} bytes" if has_size else None
+    parts = (content, size, request["truncated"] and "truncated", request["error"])
     return f"{asked} -> {request['status']} {', '.join(filter(None, parts))}"
 
 

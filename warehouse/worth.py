@@ -1,4 +1,4 @@
-"""What each check is worth under each profile, from the scoring query's own formula."""
+"""What each check is worth under each profile or to a package, from the scoring query's own formula."""
 
 from typing import Any
 

@@ -69,7 +69,7 @@ def judge_facts(observation: Observation) -> Json:
         return {"model": observation["model"]}
     said = observation["answer"].rpartition("</think>")[2].strip()
     answer = mapping(load_json(re.sub(r"\A```(?:json)?|```\Z", "", said)))
-    clarity, manipulative = answer.get("clarity"), answer.get("manipulative")
+    clarity, manipulative = answer.get("clarity", -1), answer.get("manipulative")
     if isinstance(clarity, bool) or clarity not in _GRADES or not isinstance(manipulative, bool):
         raise GapError("judge_unparsable", f"{observation['model']} answered: {said}")
     note = storable(text(answer.get("reason"))[:_MAX_NOTE])

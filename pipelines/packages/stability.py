@@ -15,6 +15,8 @@ _STEPS_PER_CHARACTER = 2
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
+_CHILDREN = ("properties", "items", "additionalProperties")
+_COMPARED = (*_LOWER_BOUNDS, *_UPPER_BOUNDS, *_CHILDREN, "required", "enum", "const", "pattern")
 # Zod gives every integer this bound, which no caller meets.
 _NO_BOUND = 2**53 - 1
 
@@ -55,7 +57,10 @@ class _Comparison:
             # A schema that holds itself meets this pair again, and finds nothing new there.
             self._known[pair] = None
             offered = self._variants(mapping(new), self._new_root, depth)
-            breaks = (self._unmet(v, offered, path, depth) for v in self._variants(mapping(old), self._old_root, depth))
+            # A long list of choices mostly stays as it was, and need not be compared each with each.
+            kept = set(map(_as_leaf, offered)) - {None}
+            taken = self._variants(mapping(old), self._old_root, depth)
+            breaks = (self._unmet(each, offered, path, depth) for each in taken if _as_leaf(each) not in kept)
             self._known[pair] = next(filter(None, breaks), None)
         return self._known[pair]
 
@@ -70,7 +75,7 @@ class _Comparison:
         choices = [mappings(schema.get(keyword)) for keyword in ("anyOf", "oneOf")]
         choices += [[part] for part in (referred(schema, root), *mappings(schema.get("allOf"))) if part]
         types = one_or_many(schema.get("type"))
-        own = {key: value for key, value in schema.items() if key != "type"}
+        own = {keyword: schema[keyword] for keyword in _COMPARED if keyword in schema}
         variants = [own | {"type": kind} for kind in _TYPES if kind in types] or [own]
         for choice in filter(None, choices):
             branches = [each for branch in choice for each in self._variants(branch, root, depth + 1)]
@@ -116,6 +121,11 @@ class _Comparison:
             if is_constrained and (found := self.first_break(old.get(keyword), new[keyword], path, depth + 1)):
                 return found
         return None
+
+
+def _as_leaf(variant: Json) -> str | None:
+    """None if it has children, whose references could mean something else by now."""
+    return None if any(map(variant.get, _CHILDREN)) else json.dumps(variant, sort_keys=True)
 
 
 def _required(schema: Json) -> list[str]:

@@ -32,7 +32,9 @@ def print_record(record: Record, *, as_json: bool) -> None:
         print(json.dumps(record, indent=2))
         return
     rubric = f"{record['rubricName']}@{record['rubric']}"
-    subject = record.get("purl", record["host"]) + (" (a local file)" if record.get("isLocal") else "")
+    subject = record["purl" if record["kind"] == "package" else "host"] + (
+        " (a local file)" if record.get("isLocal") else ""
+    )
     say(f"{subject}, scanned {record['scannedAt']} with {record['requestCount']} requests, under {rubric}", "bold")
     if record["score"] is None:
         _print_refusal(record)
@@ -55,8 +57,9 @@ def print_record(record: Record, *, as_json: bool) -> None:
 def _print_refusal(record: Record) -> None:
     say(f"Not measured ({record['blockedReason']}): no score, grade {record['grade']}, confidence 0.", "yellow")
     say(record["blockedNote"] or "No check of the rubric counts for this site.")
-    for problem in record.get("problems", ())[:1]:
-        say(problem["detail"])
+    for problem in record.get("problems", ()):
+        if problem["step"] == "release":
+            say(problem["detail"])
     for request in record["requests"][:10]:
         answer = ", ".join(str(part) for part in (request["status"], request["error"]) if part)
         say(f"{request['method']} {request['url']} -> {answer}{'' if request['sent'] else ' (not sent)'}", indent=2)
