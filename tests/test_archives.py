@@ -202,7 +202,7 @@ def test_layers_replace_and_hide_what_is_below(saved, tmp_path):
         "null": (tarfile.CHRTYPE, ""),
     }
     layers = [tar_of(lower), zstd.compress(tar_of(upper, compress=False)), tar_of({}, compress=False)]
-    unpack_layers(list(map(saved, layers)), tmp_path / "root", 2**20)
+    unpack_layers(list(map(saved, layers)), tmp_path / "root", 2**20, 600)
     assert files_in(tmp_path / "root") == {
         "a/sub/new": "2",
         "kept": "1",
@@ -238,7 +238,7 @@ def test_a_layer_cannot_touch_what_is_outside_its_root(saved, tmp_path, entries,
         for name, each in entries
     ]
     try:
-        found = unpack_layers([saved(tar_of(layer))], tmp_path / "root", 2**20)
+        found = unpack_layers([saved(tar_of(layer))], tmp_path / "root", 2**20, 600)
     except Problem as problem:
         found = problem.code
     assert found == code

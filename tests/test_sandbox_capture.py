@@ -11,6 +11,8 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
+from crawler.sandbox.bubblewrap import Room, sandboxed
+from crawler.sandbox.settings import SandboxLimits
 from pipelines.packages.captures import load_facts
 from tests.harness import program
 from tests.package_builders import ECHO_TOOLS, TOOLS, mcpb_bundle, server_source
@@ -131,6 +133,31 @@ def test_a_hostile_server_ends_as_a_named_finding(run, code, prelude, limits):
     assert not psutil.wait_procs(left, timeout=60)[1]
 
 
+def test_a_cancelled_sandbox_leaves_no_process():
+    program("bwrap")
+
+    async def cancelled():
+        with pytest.raises(TimeoutError):
+            async with (
+                asyncio.timeout(None) as deadline,
+                sandboxed(Room(), ["sh", "-c", "setsid sleep 600 & echo; wait"], SandboxLimits()) as process,
+            ):
+                await process.stdout.readline()
+                family = [
+                    each
+                    for child in psutil.Process().children()
+                    if child.name() == "bwrap"
+                    for each in child.children(recursive=True)
+                ]
+                deadline.reschedule(0)
+                await process.wait()
+        return family
+
+    family = asyncio.run(cancelled())
+    assert len(family) >= 3
+    assert not psutil.wait_procs(family, timeout=60)[1]
+
+
 def test_the_kernel_refuses_threads_past_the_limit(run):
     prelude = "import threading\nthreading.stack_size(2**18)\nreport = 0\ntry:\n    while report < 500:\n        threading.Thread(target=threading.Event().wait, daemon=True).start(); report += 1\nexcept RuntimeError: pass"
     assert 20 < run(prelude, spec={"tools": ECHO_TOOLS}, processes=8).report < 32
@@ -183,6 +210,7 @@ def test_a_missing_variable_is_named_with_its_remedy(run):
     [
         ({"transport": {"type": "streamable-http"}}, "unsupported_transport"),
         ({"environmentVariables": [{"name": "A", "value": "a\0--share-net"}]}, "no_entry_point"),
+        ({"packageArguments": [{"value": "\ud800"}]}, "no_entry_point"),
         ({"environmentVariables": [{"name": "A", "value": "a" * 10**6}]}, "no_entry_point"),
     ],
 )

@@ -103,6 +103,10 @@ def test_what_npm_cannot_resolve_leaves_a_partial_tree(run, npm):
     assert "gone" in result.detail
 
 
+def test_a_package_for_another_system_is_named_as_such(run, npm):
+    assert run("npm", npm_tarball(os=["darwin"])).code == "unsupported_platform"
+
+
 def test_an_install_script_that_forks_is_stopped(run, npm):
     result = run("npm", npm_tarball(scripts={"install": "for n in $(seq 20); do sleep 600 & done; wait"}), processes=12)
     assert (result.code, result.tree.is_partial) == ("install_over_limit", False)

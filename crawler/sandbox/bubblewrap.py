@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -23,6 +24,7 @@ MOUNT_POINTS = ("proc", "dev", "tmp")
 _NOBODY = "65534"
 _THREADS_PER_PROCESS = 4
 _OPEN_FILES = 4096
+_NOT_TEXT = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent"),
     *("--new-session", "--clearenv", "--uid", _NOBODY, "--gid", _NOBODY, "--hostname", "sandbox"),
@@ -137,7 +139,7 @@ def _command(
     def in_memory(content: str) -> str:
         descriptors.append(os.memfd_create("sandbox"))
         files.callback(os.close, descriptors[-1])
-        os.pwrite(descriptors[-1], content.encode(errors="replace"), 0)
+        os.pwrite(descriptors[-1], os.fsencode(content), 0)
         return str(descriptors[-1])
 
     bwrap = str(shutil.which("bwrap"))
@@ -159,8 +161,8 @@ def _command(
     for name, value in ({"PATH": SYSTEM_PATH, "HOME": HOME, "LANG": "C.UTF-8"} | room.environment).items():
         options += ["--setenv", name, value]
     # Options go by descriptor, to keep values out of the process list. A NUL in one would start another option.
-    if any("\0" in word for word in (*options, *command)):
-        raise Problem("no_entry_point", "The package's command or environment holds a NUL character.")
+    if any(_NOT_TEXT.search(word) for word in (*options, *command)):
+        raise Problem("no_entry_point", "The package's command or environment holds a NUL, or is not text.")
     return [*launcher, bwrap, "--args", in_memory("\0".join(options) + "\0"), "--", *command], descriptors
 
 

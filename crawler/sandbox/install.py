@@ -9,13 +9,14 @@ from pathlib import Path
 from crawler.sandbox.bubblewrap import Room, writing_only_to
 from crawler.sandbox.process import finish, started
 from crawler.sandbox.redaction import quoted
-from crawler.sandbox.settings import Download, InstallSettings
-from pipelines.documents.shapes import Json, utf8
+from crawler.sandbox.settings import MIB, Download, InstallSettings
+from pipelines.documents.shapes import Json, load_json, mapping, utf8
 from pipelines.packages.problems import Problem
 
 TOGETHER = "its dependencies as a whole"
 """What is unresolved when an install failed, though each dependency resolves."""
 
+_MANIFEST_BYTES = 8 * MIB
 _USERINFO_OR_QUERY = re.compile(r"(?<=://)[^/\s]*@|\?[^\s`)]+")
 _NPM_NOISE = re.compile(r"^npm error(?: Log files were not written.*)?", re.MULTILINE)
 
@@ -62,6 +63,14 @@ async def run_resolver(install: Install, cache: Path, command: list[str], enviro
     if status:
         raise ResolverError(process.stderr.replace(f"{folder}/", ""))
     return utf8(output)
+
+
+def shipped_text(file: Path) -> str:
+    return utf8(file.read_bytes()) if file.is_file() and file.stat().st_size <= _MANIFEST_BYTES else ""
+
+
+def shipped_json(file: Path) -> Json:
+    return mapping(load_json(shipped_text(file)))
 
 
 def choose_command(names: Iterable[str], package: str) -> str | None:

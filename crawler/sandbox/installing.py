@@ -16,7 +16,7 @@ from crawler.sandbox.nuget import install_nuget
 from crawler.sandbox.pypi import install_pypi
 from crawler.sandbox.settings import Download, InstallSettings
 from pipelines.documents.shapes import Json, items, mapping, text
-from pipelines.packages.archives_unpack import make_folders, remove, unpack_layers, within
+from pipelines.packages.archives_unpack import make_folders, remove, unpack_layers
 from pipelines.packages.problems import Problem
 
 _INSTALLERS = {"npm": install_npm, "pypi": install_pypi, "nuget": install_nuget, "mcpb": install_mcpb}
@@ -38,14 +38,19 @@ async def installed(
 ) -> AsyncIterator[Installed]:
     async with _work_folder() as folder:
         install = Install(file, archive, folder, settings, download)
+        program, problem, seconds = None, None, 2 * settings.limits.install_seconds
         try:
             if archive["problem"]:
                 raise Problem(**archive["problem"])
-            program = await _INSTALLERS[ecosystem](install)
-            result = Installed(install.tree, program)
-        except Problem as problem:
-            result = Installed(install.tree, problem=problem)
-        yield result
+            async with asyncio.timeout(seconds):
+                program = await _INSTALLERS[ecosystem](install)
+        except TimeoutError:
+            problem = Problem("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
+        except Problem as error:
+            problem = error
+        tree = install.tree
+        # A tree of which nothing resolved is not a partial one, and must not earn what that would.
+        yield Installed(None if tree and tree["unresolved"] and len(tree["packages"]) == 1 else tree, program, problem)
 
 
 @asynccontextmanager
@@ -79,11 +84,10 @@ def _unpack_image(layers: list[Path], config: Json, root: Path, settings: Instal
     entry_point, arguments = (list(map(str, items(run.get(name)))) for name in ("Entrypoint", "Cmd"))
     if not entry_point and not arguments:
         raise Problem("no_entry_point", "The image has neither an entry point nor a command.")
-    unpack_layers(layers, root, settings.limits.install_bytes)
+    unpack_layers(layers, root, settings.limits.install_bytes, settings.limits.install_seconds)
     for name in MOUNT_POINTS:
         remove(root / name)
         make_folders(root / name)
     environment = dict(str(each).partition("=")[::2] for each in items(run.get("Env")))
-    directory = f"/{text(run.get('WorkingDir')).lstrip('/')}"
-    room = Room({}, environment, directory if within(root, directory).is_dir() else "/", root)
+    room = Room({}, environment, text(run.get("WorkingDir")) or "/", root)
     return Program(entry_point, room, default_arguments=arguments)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from time import perf_counter
 
-from crawler.sandbox.rpc import Connection
+from crawler.sandbox.rpc import METHOD_NOT_FOUND, Connection
 from crawler.sandbox.settings import SandboxLimits
 from pipelines.documents.shapes import Json, items, mapping, text
 from pipelines.packages.captures import DISCOVER, INITIALIZE, LISTS
@@ -21,7 +21,6 @@ _ENVELOPE = {
         "io.modelcontextprotocol/clientCapabilities": {},
     }
 }
-_METHOD_NOT_FOUND = -32601
 
 
 class Session:
@@ -83,7 +82,7 @@ class Session:
             page = self._result(response)
             if not isinstance(page.get(member), list):
                 # Many servers declare prompts or resources and have no handler for them, since they have none.
-                has_none = capability != "tools" and mapping(response.get("error")).get("code") == _METHOD_NOT_FOUND
+                has_none = capability != "tools" and mapping(response.get("error")).get("code") == METHOD_NOT_FOUND
                 if not pages and (has_none or not is_declared):
                     self.refusal = ""
                     return

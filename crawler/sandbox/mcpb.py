@@ -10,8 +10,8 @@ from packaging.metadata import parse_email
 
 from crawler.sandbox import runtimes
 from crawler.sandbox.bubblewrap import PACKAGE, SYSTEM_PATH, Room
-from crawler.sandbox.install import Install, Program
-from crawler.sandbox.nuget import shipped_dotnet_tree, shipped_json, shipped_text
+from crawler.sandbox.install import Install, Program, shipped_json, shipped_text
+from crawler.sandbox.nuget import shipped_dotnet_tree
 from crawler.sandbox.pypi import or_a_partial_tree
 from crawler.sandbox.uv import Uv, from_index
 from pipelines.documents.shapes import Json, items, load_json, mapping, mappings, text
@@ -108,8 +108,10 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
     return npm_tree("bundle", root, manifests | {home.rstrip("/"): {"dependencies": on_top}}, home.rstrip("/"))
 
 
-def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json:
+def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json | None:
     files = [name for name in names if name.endswith((".dist-info/METADATA", ".egg-info/PKG-INFO"))]
+    if not (files or project or "requirements.txt" in names):
+        return None
     _check_size(folder, files)
     shipped = [parse_email(shipped_text(folder / name).partition("\n\n")[0])[0] for name in files]
     listed = [line.partition("#")[0] for line in shipped_text(folder / "requirements.txt").splitlines()]

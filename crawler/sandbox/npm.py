@@ -45,10 +45,12 @@ async def install_npm(install: Install) -> Program:
     try:
         wanted = {"dependencies": {name: _TARBALL}}
         locked = await _npm_install(install, project, wanted, resolve_only=sandbox_problem() is not None)
-    except ResolverError:
+    except ResolverError as error:
         with suppress(ResolverError):
             tree = npm_tree("resolver", root, await _what_resolves(install, project, manifest), "")
             install.tree = tree | {"unresolved": tree["unresolved"] or [TOGETHER]}
+        if "EBADPLATFORM" in error.complaint:
+            raise Problem("unsupported_platform", error.detail) from error
         raise
     install.tree = npm_tree("resolver", root, locked, place)
     command = choose_command(mapping(locked[place].get("bin")), name.rpartition("/")[2])

@@ -10,8 +10,8 @@ from packageurl import PackageURL
 
 from crawler.sandbox import runtimes
 from crawler.sandbox.bubblewrap import PACKAGE, Room
-from crawler.sandbox.install import Install, Program
-from pipelines.documents.shapes import Json, load_json, load_xml, mapping, text, utf8
+from crawler.sandbox.install import Install, Program, shipped_json
+from pipelines.documents.shapes import Json, load_xml, text
 from pipelines.packages.archives import manifest_text, observe_archive
 from pipelines.packages.archives_unpack import unpack
 from pipelines.packages.problems import Problem
@@ -19,7 +19,6 @@ from pipelines.packages.trees_formats import Identity, dotnet_tree
 
 _SETTINGS = re.compile(r"tools/([^/]+)/([^/]+)/DotnetToolSettings\.xml", re.IGNORECASE)
 _PLATFORMS = ("linux-arm64" if platform.machine() == "aarch64" else "linux-x64", "linux", "unix", "any")
-_MANIFEST_BYTES = 8 * 2**20
 _ENVIRONMENT = {
     "DOTNET_ROLL_FORWARD": "Major",
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
@@ -54,14 +53,6 @@ async def install_nuget(install: Install) -> Program:
 def shipped_dotnet_tree(root: Identity, entry_point: Path) -> Json | None:
     deps = shipped_json(entry_point.with_name(f"{entry_point.name.removesuffix('.dll')}.deps.json"))
     return dotnet_tree(root, deps) if deps.get("targets") else None
-
-
-def shipped_text(file: Path) -> str:
-    return utf8(file.read_bytes()) if file.is_file() and file.stat().st_size <= _MANIFEST_BYTES else ""
-
-
-def shipped_json(file: Path) -> Json:
-    return mapping(load_json(shipped_text(file)))
 
 
 def _xml(content: str) -> Any:

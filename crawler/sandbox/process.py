@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import psutil
@@ -16,6 +16,7 @@ from pipelines.packages.problems import Problem
 
 _STDERR_BYTES = 2**16
 _WATCH_SECONDS = 0.25
+_EXIT_SECONDS = 0.002
 PROCESSES, MEMORY, DISK, OUTPUT = "processes", "memory", "disk", "output"
 
 
@@ -41,7 +42,6 @@ class Process:
         self._child, self._limits = child, limits
         self.stdout = asyncio.StreamReader(limits.output_bytes)
         self.tail = _Tail(limits.output_bytes, lambda: self.stop(OUTPUT))
-        self.ended = asyncio.Event()
         self.over: str | None = None
         """The limit for which it was stopped."""
 
@@ -51,25 +51,26 @@ class Process:
 
     def stop(self, over: str | None = None) -> None:
         self.over = self.over or over
-        with suppress(ProcessLookupError):
+        if self._child.poll() is None:
             os.killpg(self._child.pid, signal.SIGKILL)
 
     async def wait(self) -> int:
-        """The child stays unreaped until the end, so that its id cannot pass to another process."""
-        await self.ended.wait()
+        """Its exit status."""
         await self.tail.closed.wait()
-        status = os.waitid(os.P_PID, self._child.pid, os.WEXITED | os.WNOWAIT)
-        assert status is not None
-        return status.si_status if status.si_code == os.CLD_EXITED else 128 + status.si_status
+        while (status := self._child.poll()) is None:
+            await asyncio.sleep(_EXIT_SECONDS)
+        return status
 
     def check(self, *, writes_to_disk: bool = False) -> None:
         """The kernel's limits hold for each process alone. This one is for all of them together."""
+        if self._child.poll() is not None:
+            return
         top = psutil.Process(self._child.pid)
         family, memory, written = [top, *top.children(recursive=True)], 0, 0
         for member in family:
             with suppress(psutil.Error):
                 memory += member.memory_info().rss
-                written += member.io_counters().write_chars if writes_to_disk else 0
+                written += member.io_counters().write_chars if writes_to_disk and psutil.LINUX else 0
         if len(family) > self._limits.processes:
             self.stop(PROCESSES)
         elif memory > self._limits.memory_bytes:
@@ -103,17 +104,9 @@ async def started(
             await asyncio.sleep(_WATCH_SECONDS)
             process.check(writes_to_disk=writes_to_disk)
 
-    def note_the_end() -> None:
-        loop.remove_reader(handle)
-        process.ended.set()
-
-    async with AsyncExitStack() as stack:
+    with ExitStack() as stack:
         stack.callback(child.wait)
         stack.callback(process.stop)
-        handle = os.pidfd_open(child.pid)
-        stack.callback(os.close, handle)
-        loop.add_reader(handle, note_the_end)
-        stack.callback(loop.remove_reader, handle)
         for stream, protocol in (
             (child.stdout, asyncio.StreamReaderProtocol(process.stdout)),
             (child.stderr, process.tail),

@@ -1,6 +1,5 @@
 """Installs a wheel or an sdist into an environment of its own."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -57,9 +56,8 @@ async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> Asyn
             raise Problem("install_failed", f"It needs {quoted(beyond[0])}, which is not from the index.")
         yield lines
     except Problem:
-        with suppress(Problem, TimeoutError):
-            async with asyncio.timeout(uv.install.settings.limits.install_seconds):
-                compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
+        with suppress(Problem):
+            compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
             unresolved = failed + refused or [TOGETHER]
             uv.install.tree = uv_tree(root, compiled, unresolved)
         raise

@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus
 REDACTED = "[redacted]"
 _SHORT = 8
 _QUOTED_CHARACTERS = 600
+_STACK_FRAME = re.compile(r'^ +at .*|^  File ".*(?:\n    .*)*', re.MULTILINE)
 
 
 class Redactor:
@@ -45,7 +46,6 @@ def _forms(secret: str) -> set[str]:
 
 
 def quoted(output: str) -> str:
-    """The end of what a program printed, on one line and with nothing that a terminal would act on."""
-    lines = [line for line in output.splitlines() if not line.lstrip().startswith("at ")]
-    printable = "".join(each if each.isprintable() else " " for each in " ".join(lines))
+    """The end of what a program printed, on one line, with no stack frames and nothing that a terminal would act on."""
+    printable = "".join(each if each.isprintable() else " " for each in _STACK_FRAME.sub("", output))
     return " ".join(printable.split())[-_QUOTED_CHARACTERS:]

@@ -11,7 +11,7 @@ from pipelines.documents.shapes import Json
 from pipelines.packages.problems import Problem
 
 _LEAST_LINE_COST = 256
-_METHOD_NOT_FOUND = -32601
+METHOD_NOT_FOUND = -32601
 _OVER_LIMIT = {PROCESSES: "server_forked", MEMORY: "server_out_of_memory", OUTPUT: "server_flooded"}
 
 
@@ -48,7 +48,7 @@ class Connection:
             if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
                 self.junk_lines += 1
             elif "method" in message and "id" in message:
-                refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
+                refusal = {"error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}}
                 self.send({"id": message["id"]} | ({"result": {}} if message["method"] == "ping" else refusal))
             elif "result" in message or "error" in message:
                 # The SDK takes an id that comes back as a string, too.

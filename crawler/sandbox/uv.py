@@ -48,6 +48,9 @@ class Uv:
     builds: int = 0
 
     async def choose_python(self, required: str) -> None:
+        # After ===, a specifier may hold a path, and uv would run what is there.
+        if not re.fullmatch(r"[\d\s.,*<>=!~]*", required):
+            return
         try:
             specifier = SpecifierSet(required)
         except InvalidSpecifier:

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 
 from pipelines.packages.archives import members
 from pipelines.packages.archives_walk import (
@@ -38,14 +39,16 @@ def unpack(file: Path, kind: str, folder: Path) -> None:
             _write(member, folder / member.name)
 
 
-def unpack_layers(layers: list[Path], root: Path, size: int) -> None:
+def unpack_layers(layers: list[Path], root: Path, size: int, seconds: float) -> None:
     make_folders(root)
-    allowance = Allowance(_IMAGE_ENTRIES, size)
+    allowance, deadline = Allowance(_IMAGE_ENTRIES, size), monotonic() + seconds
     with reading(), _writing():
         for layer in layers:
             # A whiteout hides only what lower layers made, wherever in its layer it stands.
             made: set[Path] = set()
             for member in tar_members(layer, allowance, is_layer=True):
+                if monotonic() > deadline:
+                    raise Problem("install_over_limit", f"Unpacking the image took more than {seconds:g} s.")
                 if member.name:
                     _apply(member, root, made)
 
@@ -64,7 +67,7 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def within(root: Path, name: str) -> Path:
+def _within(root: Path, name: str) -> Path:
     """The path that a name has for a process whose root is `root`, with every link followed."""
     done: list[str] = []
     ahead, hops = name.split("/")[::-1], 0
@@ -87,7 +90,7 @@ def within(root: Path, name: str) -> Path:
 
 def _apply(member: Member, root: Path, made: set[Path]) -> None:
     above, name = posixpath.split(member.name)
-    folder = within(root, above)
+    folder = _within(root, above)
     if name == _OPAQUE:
         made.update([folder, *folder.parents])
         _hide(folder, made)
@@ -114,7 +117,7 @@ def _create(member: Member, path: Path, root: Path) -> None:
         path.symlink_to(member.link)
     else:
         above, name = posixpath.split(safe_name(member.link.lstrip("/")))
-        os.link(within(root, above) / name, path, follow_symlinks=False)
+        os.link(_within(root, above) / name, path, follow_symlinks=False)
 
 
 def _hide(path: Path, made: set[Path]) -> None:

@@ -66,8 +66,9 @@ def requirement(line: object) -> Requirement | None:
         parsed = Requirement(text(line))
     except (InvalidRequirement, ValueError, SyntaxError, RecursionError):
         return None
-    # A line break in a marker would start a line of options in a requirements file.
-    return parsed if str(parsed).isprintable() else None
+    # In a requirements file, a line break in a marker would start an option, and a version after === could be a path.
+    is_plain = str(parsed).isprintable() and re.fullmatch(r"[\w.,*+<>=!~-]*", str(parsed.specifier))
+    return parsed if is_plain else None
 
 
 def vendored_python_tree(root: Identity, shipped: list[RawMetadata], declared: list[str]) -> Json:
