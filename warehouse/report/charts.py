@@ -7,8 +7,8 @@ import altair as alt
 import vl_convert
 from markupsafe import Markup
 
-WIDE, NARROW = 864, 358
-INK, MUTED, BLUE, MID_BLUE, PALE_BLUE, GREY = "#1b2430", "#566070", "#3a76af", "#9dbfdd", "#dfe9f3", "#b4bac3"
+WIDE, HALF, NARROW = 864, 400, 358
+INK, MUTED, BLUE, MID_BLUE, PALE_BLUE, GREY = "#1b2430", "#566070", "#3a76af", "#86b1d8", "#d8e5f2", "#b4bac3"
 # Paul Tol's muted scheme, whose colours stay apart under colour blindness.
 PALETTE = ("#332288", "#88ccee", "#44aa99", "#ddcc77", "#cc6677", "#882255", "#117733", "#999933", "#aa4499")
 _THEME = {
@@ -22,8 +22,8 @@ _THEME = {
     "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "offset": 10},
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
-_LONGEST_LABEL = 80
-Chart = alt.Chart | alt.LayerChart | alt.FacetChart
+_LETTER_WIDTH = 6.2
+Chart = alt.Chart | alt.LayerChart
 
 
 class Bar(NamedTuple):
@@ -49,19 +49,27 @@ def _chart(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
 
 def _key(position: int, label: str) -> str:
     """Keeps rows in order and apart, whatever their labels. Labels never go into an expression."""
-    return f"{position:03}{''.join(c if c.isprintable() else ' ' for c in label[:_LONGEST_LABEL])}"
+    return f"{position:03}{''.join(c if c.isprintable() else ' ' for c in label)}"
 
 
-def _label_axis(width: int, **style: Any) -> alt.Axis:
-    return alt.Axis(title=None, labelExpr="slice(datum.value, 3)", labelLimit=max(150, width * 0.3), **style)
+def _label_axis(**style: Any) -> alt.Axis:
+    return alt.Axis(title=None, labelExpr="slice(datum.value, 3)", labelLimit=190, **style)
 
 
-def _rows(width: int) -> alt.Y:
-    return alt.Y("key:N", axis=_label_axis(width, labelColor=INK))
+def _rows(least_width: float = 0) -> alt.Y:
+    return alt.Y("key:N", axis=_label_axis(labelColor=INK, minExtent=least_width))
 
 
-def _legend(width: int, **style: Any) -> alt.Legend:
-    return alt.Legend(columns=2 if width == NARROW else 8, **style)
+def _legend(width: int, narrow_columns: int = 2) -> alt.Legend:
+    return alt.Legend(columns=narrow_columns if width == NARROW else 8, columnPadding=12)
+
+
+def _points(rows: Sequence[tuple[str, Mapping[str, float]]]) -> list[dict[str, Any]]:
+    return [
+        {"key": _key(n, label), "measure": measure, "score": score}
+        for n, (label, scores) in enumerate(rows)
+        for measure, score in scores.items()
+    ]
 
 
 def _colours(names: Mapping[str, str]) -> alt.Scale:
@@ -70,27 +78,21 @@ def _colours(names: Mapping[str, str]) -> alt.Scale:
 
 def ceilings(groups: Sequence[tuple[str, Mapping[str, float]]], bars: Sequence[str], width: int) -> Chart:
     """Each group has a value for both bars, the higher first, and for some of the marks."""
-    rows = [
-        {"key": _key(n, label), "measure": measure, "score": score}
-        for n, (label, scores) in enumerate(groups)
-        for measure, score in scores.items()
-    ]
+    rows = _points(groups)
     axis = alt.Axis(title="Score", values=list(range(0, 101, 20 if width == NARROW else 10)))
-    place = {"y": _rows(width), "x": alt.X("score:Q", stack=None, scale=alt.Scale(domain=[0, 100]), axis=axis)}
+    place = {"y": _rows(), "x": alt.X("score:Q", stack=None, scale=alt.Scale(domain=[0, 100]), axis=axis)}
     fills = _colours(dict(zip(bars, (PALE_BLUE, MID_BLUE), strict=True)))
-    marks = {name: shape for name, shape in _MARKS.items() if any(row["measure"] == name for row in rows)}
-    return (
-        alt.layer(
-            _chart(row for name in bars for row in rows if row["measure"] == name)
-            .mark_bar(size=20)
-            .encode(**place, fill=alt.Fill("measure:N", scale=fills, legend=_legend(width))),
-            _chart(row for row in rows if row["measure"] in marks)
-            .mark_point(filled=True, size=70, color=INK, opacity=1)
-            .encode(**place, shape=alt.Shape("measure:N", scale=_colours(marks), legend=_legend(width))),
-        )
-        .properties(height=alt.Step(30))
-        .resolve_scale(fill="independent", shape="independent")
-    )
+    fill = alt.Fill("measure:N", scale=fills, legend=_legend(width, 1))
+    marks = {name: shape for name, shape in _MARKS.items() if name in groups[0][1]}
+    shape = alt.Shape("measure:N", scale=_colours(marks), legend=_legend(width, 1))
+    # The inner bar is thinner, so that both show where they are equal.
+    layers = [
+        _chart(row for row in rows if row["measure"] == name).mark_bar(size=size).encode(fill=fill, **place)
+        for name, size in zip(bars, (24, 12), strict=True)
+    ]
+    observed = _chart(row for row in rows if row["measure"] in marks)
+    layers.append(observed.mark_point(filled=True, size=80, color=INK, opacity=1).encode(shape=shape, **place))
+    return alt.layer(*layers).properties(height=alt.Step(32))
 
 
 def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[str, str], width: int) -> Chart:
@@ -103,7 +105,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
         _chart(rows)
         .mark_bar(size=18, stroke="white", strokeWidth=0.5)
         .encode(
-            y=_rows(width),
+            y=_rows(),
             x=alt.X("points:Q", axis=alt.Axis(title="Points lost, on average", tickCount=6)),
             fill=alt.Fill("part:N", scale=_colours(colours), legend=_legend(width)),
             order="order:Q",
@@ -112,11 +114,11 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
     )
 
 
-def bars(rows: Sequence[Bar], width: int, *, shares: bool = False) -> Chart:
-    """Every bar has its figures beside it, so there is no axis."""
+def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Sequence[Bar] = ()) -> Chart:
+    """Every bar has its figures, so there is no axis. Room is left for the texts of `beside`, to share its scale."""
     base = _chart(
         bar._asdict() | {"key": _key(n, bar.label), "reach": bar.value + bar.partial} for n, bar in enumerate(rows)
-    ).encode(y=_rows(width))
+    ).encode(y=_rows(_LETTER_WIDTH * max((len(bar.label) for bar in beside), default=0)))
     most = 1 if shares else max((bar.value for bar in rows), default=0) or 1
 
     def x(field: str) -> alt.X:
@@ -128,34 +130,33 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False) -> Chart:
     ]
     if any(bar.low is not None for bar in rows):
         layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2="high:Q"))
-    note = base.mark_text(align="left", dx=6, fontSize=11.5, color=MUTED).encode(text="note:N")
-    layers.append(note.encode(x=alt.value("width")) if shares else note.encode(x("value")))
+    text = {"fontSize": 11.5, "color": MUTED}
+    if shares:
+        room = _LETTER_WIDTH * max(len(bar.note) for bar in (*rows, *beside)) + 8
+        note = base.mark_text(align="right", dx=room, **text).encode(x=alt.value("width"))
+    else:
+        note = base.mark_text(align="left", dx=6, **text).encode(x("value"))
+    layers.append(note.encode(text="note:N"))
     return alt.layer(*layers).properties(height=alt.Step(21))
 
 
 def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Chart:
-    base = _chart({"from": n, "to": n + step, "middle": n + step / 2, "count": count} for n, count in counts.items())
+    base = _chart({"from": n, "to": n + step, "count": count} for n, count in counts.items())
     scale, axis = alt.Scale(domain=[0, 100]), alt.Axis(title="Score", grid=False, values=list(range(0, 101, step)))
     y = alt.Y("count:Q", axis=alt.Axis(title=unit, tickCount=4, tickMinStep=1, format=",d"))
     columns = base.mark_rect(color=BLUE, stroke="white", strokeWidth=2)
-    return alt.layer(columns.encode(alt.X("from:Q", scale=scale, axis=axis), y, x2="to:Q", y2=alt.datum(0))).properties(
-        height=190
-    )
+    x = alt.X("from:Q", scale=scale, axis=axis)
+    return columns.encode(x, y, x2="to:Q", y2=alt.datum(0)).properties(height=190)
 
 
 def trend(sweeps: Sequence[tuple[str, Mapping[str, float]]], width: int) -> Chart:
-    rows = [
-        {"key": _key(n, label), "measure": measure, "score": score}
-        for n, (label, scores) in enumerate(sweeps)
-        for measure, score in scores.items()
-    ]
-    is_crowded = width / len(sweeps) < 110
-    colours = _colours(dict(zip(sweeps[0][1], (GREY, MID_BLUE, BLUE, INK), strict=False)))
+    is_crowded = (width - 50) / len(sweeps) < _LETTER_WIDTH * max(len(label) + 2 for label, _ in sweeps)
+    colours = _colours(dict(zip(sweeps[0][1], (MID_BLUE, BLUE, INK), strict=True)))
     return (
-        _chart(rows)
+        _chart(_points(sweeps))
         .mark_line(point=True)
         .encode(
-            x=alt.X("key:N", axis=_label_axis(NARROW, labelAngle=-45 if is_crowded else 0)),
+            x=alt.X("key:N", axis=_label_axis(labelAngle=-45 if is_crowded else 0)),
             y=alt.Y("score:Q", title="Score", scale=alt.Scale(domain=[0, 100]), axis=alt.Axis(tickCount=5)),
             color=alt.Color("measure:N", scale=colours, legend=_legend(width)),
         )

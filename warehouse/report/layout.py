@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import cycle
+from typing import Any
 
 from markupsafe import Markup
 
+from warehouse.gaps import OWNERS
 from warehouse.report import charts
 from warehouse.report.charts import Bar, Chart
 from warehouse.report.figures import Figure
@@ -16,11 +18,16 @@ from warehouse.summary import BAND_WIDTH
 SMALL_GROUP = 30
 GROUPS_SHOWN = 20
 FIXES_SHOWN = 10
-_CAP = "cap on the score"
-_SHORTFALL = "measured shortfall"
-_OWNERS = {_SHORTFALL: charts.GREY, "publisher": "#ddcc77", "ecosystem": "#882255", "scanner": "#44aa99"}
-_OWNERS |= {"history": "#88ccee"}
+_LONGEST_LABEL = 22
+_CAP = "score cap"
+_SHORTFALL = "shortfall"
+_OWNERS = {_SHORTFALL: charts.GREY} | dict(zip(OWNERS, ("#ddcc77", "#44aa99", "#882255", "#88ccee"), strict=True))
 _OBSERVED = {"best": "best", "90th percentile": "p90", "median": "median"}
+
+
+def score(value: float | None) -> str:
+    """Rounds half up, as scores are. A median or percentile has two decimals at most."""
+    return "-" if value is None else f"{value + 0.001:.1f}"
 
 
 def percent(share: float) -> str:
@@ -31,6 +38,10 @@ def percent(share: float) -> str:
 
 def mark_small(count: int) -> str:
     return "†" if count < SMALL_GROUP else ""
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
 
 
 def _share(label: str, hits: int, total: int, row: Mapping[str, float], prefix: str = "", partial: int = 0) -> Bar:
@@ -45,8 +56,8 @@ def _both_widths(chart: Callable[[int], Chart]) -> Markup:
     return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(wide, narrow)
 
 
-def _half_width(rows: list[Bar]) -> Markup:
-    return charts.draw(charts.bars(rows, charts.NARROW, shares=True), charts.NARROW)
+def _half_width(rows: list[Bar], beside: list[Bar]) -> Markup:
+    return charts.draw(charts.bars(rows, charts.HALF, shares=True, beside=beside), charts.HALF)
 
 
 class Layout:
@@ -71,8 +82,7 @@ class Layout:
         return [(group, rows[group["ecosystem"]]) for group in self.scored_groups]
 
     def _label(self, group: Row) -> str:
-        """The mark goes first, where no long name can push it out of sight."""
-        return f"{mark_small(group['scored'])} {self.name(group)}".lstrip()
+        return _shortened(self.name(group)) + mark_small(group["scored"])
 
     def ceilings(self) -> Markup:
         if self._rubric.kind == "site":
@@ -99,7 +109,7 @@ class Layout:
 
     def capture(self) -> Markup:
         rows = [
-            _share(self.name(row), row["captured"] or 0, row["scored"], row, "capture_")
+            _share(_shortened(self.name(row)), row["captured"] or 0, row["scored"], row, "capture_")
             for _, (row,) in self.by_group("capture")
         ]
         return _both_widths(partial(charts.bars, rows, shares=True))
@@ -121,18 +131,18 @@ class Layout:
         levels = sorted(self._rubric.levels.items(), reverse=True)
         return self._classes("levels", "level", {number: f"{number} {level.name}" for number, level in levels})
 
-    def _classes(self, figure: str, column: str, labels: Mapping[object, str]) -> Markup:
+    def _classes(self, figure: str, column: str, labels: Mapping[Any, str]) -> Markup:
         found = {row[column]: row for row in self._rows[figure]}
-        total = self._rows[figure][0]["out_of"]
-        rows = ((label, found.get(key, {"targets": 0})) for key, label in labels.items())
-        return _half_width([_share(label, row["targets"], total, row) for label, row in rows])
+        rows = [(label, found[key]) for key, label in labels.items()]
+        return _half_width([_share(label, row["targets"], row["out_of"], row) for label, row in rows], [])
 
     def adoption(self) -> dict[str, Markup]:
         rows: dict[str, list[Bar]] = {dimension: [] for dimension in self._rubric.dimensions}
         for row in self._rows["adoption"]:
             bar = _share(row["check_id"], row["passed"], row["measured"], row, partial=row["partial"])
             rows[row["dimension"]].append(bar)
-        return {dimension: _half_width(bars) for dimension, bars in rows.items() if bars}
+        every_bar = [bar for bars in rows.values() for bar in bars]
+        return {dimension: _half_width(bars, every_bar) for dimension, bars in rows.items() if bars}
 
     def trend(self) -> Markup:
         sweeps = [(row["sweep"], {name: row[key] for name, key in _OBSERVED.items()}) for row in self._rows["trend"]]

@@ -1,5 +1,7 @@
 """The SQL behind each figure. Readers see it and run it, so it is laid out for them."""
 
+from collections.abc import Iterable
+
 from warehouse.report.subjects import Subject
 from warehouse.report.views import BY_VARIABLE, wilson_sql
 from warehouse.sql import literal
@@ -26,15 +28,20 @@ FROM outcome_counts {where}"""
     def interval(prefix: str) -> str:
         return f", {prefix}low, {prefix}high" if subject.is_sample else ""
 
-    def shares(selected: str, condition: str) -> str:
+    def shares(selected: str, source: str) -> str:
         low, high = wilson_sql("targets", "out_of")
         ends = f",\n  {low} AS low,\n  {high} AS high" if subject.is_sample else ""
         return f"""WITH counts AS (
-  SELECT {selected}, count(*) AS targets
-  FROM census {condition} GROUP BY ALL
+  SELECT {selected}, count(scan_id) AS targets
+  FROM {source} GROUP BY ALL
 )
 SELECT *, sum(targets) OVER () AS out_of, round(targets / out_of, 4) AS rate{ends}
 FROM counts ORDER BY"""
+
+    def classes(name: str, values: Iterable[str]) -> str:
+        """An empty class has a rate too."""
+        every = f"unnest([{', '.join(values)}]) AS classes({name})"
+        return f"{shares(name, f'{every} LEFT JOIN (FROM census {scored}) USING ({name})')} {name}"
 
     def lost(split: str) -> str:
         return f"""SELECT ecosystem, scored, {split}, sum(points::DECIMAL(9, 3))::DOUBLE AS points
@@ -50,7 +57,9 @@ FROM ceilings {where}
 ORDER BY scored DESC, ecosystem""",
         "lost-by-dimension": lost("dimension"),
         "lost-by-owner": lost("gap_owner"),
-        "fixes": f"SELECT check_id,\n  {gain}\nGROUP BY check_id HAVING mean_gain > 0 ORDER BY mean_gain DESC, check_id",
+        "fixes": f"""SELECT check_id,
+  {gain}
+GROUP BY check_id HAVING mean_gain > 0 ORDER BY mean_gain DESC, check_id""",
         "fixes-by-group": f"""SELECT ecosystem, check_id,
   {gain}
 GROUP BY ecosystem, check_id HAVING mean_gain > 0
@@ -65,18 +74,20 @@ ORDER BY out_of DESC, ecosystem, mean_gain DESC, check_id""",
 SELECT unnest(['listed', 'valid', 'distinct', 'planned', 'attempted', 'counted', 'scored']) AS stage,
   unnest([listed, listed - rejected, listed - rejected - duplicates, planned, attempted, counted, scored]) AS targets
 FROM sweeps, counts WHERE sweep = {literal(subject.sweep)}""",
-        "results": f"{shares(result, counted)} targets DESC, result",
+        "results": f"{shares(result, f'census {counted}')} targets DESC, result",
         "summary": f"""SELECT count(*) AS scored, max(score) AS best, round(quantile_cont(score, 0.9), 2) AS p90,
   round(median(score), 2) AS median
 FROM census {scored}""",
-        "scores": f"{shares(band, scored)} score_from",
-        "grades": f"{shares('grade', scored)} grade",
+        "scores": f"{shares(band, f'census {scored}')} score_from",
+        "grades": classes("grade", map(literal, subject.rubric.grades)),
         "adoption": f"""SELECT dimension, check_id, measured, passed, partial, rate{interval("")}
 FROM adoption {where}
 ORDER BY dimension, rate DESC, check_id""",
     }
     if is_sites:
-        return queries | {"levels": f"{shares('level', scored)} level"}
+        return queries | (
+            {"levels": classes("level", map(str, subject.rubric.levels))} if subject.rubric.levels else {}
+        )
     return queries | {
         "gaps": f"""SELECT gap_owner, reason, list(DISTINCT dimension ORDER BY dimension) AS dimensions,
   round(sum(points_lost::DECIMAL(18, 6)) / (SELECT count(*) FROM census {scored}), 2) AS mean_points

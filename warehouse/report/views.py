@@ -21,7 +21,7 @@ GROUPINGS = {
     "rank": """CASE WHEN place <= 1000 THEN '1 to 1,000'
         ELSE format('{:,} to {:,}', (10 ** (digits - 1))::HUGEINT + 1, (10 ** digits)::HUGEINT) END""",
 }
-_BY = f"coalesce(getvariable('{BY_VARIABLE}')::VARCHAR, 'ecosystem')"
+_BY = f"coalesce(lower(getvariable('{BY_VARIABLE}')::VARCHAR), 'ecosystem')"
 _GROUP = "sweep, rubric, ecosystem"
 _Z = 1.959964
 _FULL = encode(Kind.PASS, 1000)
@@ -83,7 +83,10 @@ def _peers(rubric: Rubric, source: str, aggregates: Iterable[str]) -> str:
         f"{kind_sql(column('check', name))} <= {Kind.NOT_MEASURED} AS {column('counted', name)}"
         for name in rubric.checks
     )
-    return f"""(SELECT sweep, rubric, census.ecosystem, registry, profile, {", ".join([*counted, *aggregates])}
+    # A package's rubric has one profile, which its scores do not name.
+    profile = "profile" if rubric.kind == "site" else literal(next(iter(rubric.profiles)))
+    return f"""(SELECT sweep, rubric, census.ecosystem, registry, {profile} AS profile,
+            {", ".join([*counted, *aggregates])}
         FROM {source} JOIN census USING (sweep, rubric, scan_id) WHERE standing = 'scored' GROUP BY ALL)"""
 
 

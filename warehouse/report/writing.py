@@ -39,7 +39,8 @@ def build_report(
     except duckdb.IOException as error:
         raise UsageError(f"The store changed while it was read ({first_line(error)}); run the report again.") from None
     pages = page_environment()
-    pages.filters |= {"percent": layout.percent, "mark_small": layout.mark_small, "count": "{:,}".format}
+    pages.filters |= {each.__name__: each for each in (layout.score, layout.percent, layout.mark_small)}
+    pages.filters["count"] = "{:,}".format
     pages.globals |= {"signature": _SIGNATURE, "small_group": layout.SMALL_GROUP, "gaps": GAPS}
     if not subjects:
         return {_PAGES[0]: pages.get_template("empty.html").render(nav=nav, sweep=sweep or next(iter(unscored), None))}
@@ -47,11 +48,12 @@ def build_report(
         nav = [*nav, *zip(("Sites", "Packages"), _PAGES, strict=True)]
     files = {}
     for page, subject, shown in zip(_PAGES, subjects, figures, strict=False):
-        for figure in shown.values():
-            files |= {f"{figure.stem}.sql": figure.sql, f"{figure.stem}.csv": figure.csv}
         files[page] = pages.get_template("report.html").render(
             nav=nav, subject=subject, rubric=subject.rubric, figures=shown, layout=layout.Layout(subject, shown)
         )
+        linked = _DATA_LINK.findall(files[page])
+        for figure in (each for each in shown.values() if f"{each.stem}.csv" in linked):
+            files |= {f"{figure.stem}.sql": figure.sql, f"{figure.stem}.csv": figure.csv}
     return files
 
 

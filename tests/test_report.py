@@ -1,0 +1,231 @@
+"""The report, as a reader meets it: files on disk, in a real browser."""
+
+import csv
+import io
+import shutil
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.chromium import chromium_page
+from tests.report_stores import SITES, SMALL, not_run, package, site, write_sweep
+from warehouse.report import figures
+from warehouse.report.layout import percent
+from warehouse.report.writing import build_report, write_report
+from warehouse.store import Store
+
+MARKUP = [
+    "<script>alert(1)</script>",
+    '"><img src=//x.test>',
+    "</text></svg><hr>",
+    "=1+1",
+    "{{ 7*7 }}'\x1b]",
+    "__proto__",
+]
+LONG = "A very long name " * 500
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    root = tmp_path_factory.mktemp("reported")
+    earlier = [
+        site("a", "shops"),
+        site("b", "shops", home_words=100),
+        site("g", "tools"),
+        site("left", "tools", llms_found=True),
+    ]
+    write_sweep(root, "earlier", [*earlier, site("h", "tools", home_state="timeout")], SMALL)
+    write_sweep(root, "pilot", earlier[:1], SMALL)
+    odd = [site(f"odd{n}", name, llms_found=True) for n, name in enumerate([*MARKUP, LONG])]
+    manifest = {"listed": 30, "rejected": 2, "duplicates": 3, "sample": 16, "seed": 5, "list_name": MARKUP[0]}
+    write_sweep(root, "later", [*SITES, *odd], SMALL, **manifest, vantage={MARKUP[1]: MARKUP[2]})
+    packages = [
+        package("npm", "a"),
+        package("npm", "b", **not_run("server_crashed")),
+        package("oci", "c", ecosystem=MARKUP[1]),
+    ]
+    write_sweep(root, "packages", packages)
+    return write_sweep(root, "single-scan", SITES[:1], SMALL, list_name=None)
+
+
+@pytest.fixture(scope="module")
+def report(store):
+    return write_report(store).parent
+
+
+def rows(report, name):
+    return list(csv.DictReader(io.StringIO((report / "data" / f"{name}.csv").read_text())))
+
+
+def text_of(page):
+    return " ".join(LexborHTMLParser(page).css_first("main").text(separator=" ").split())
+
+
+def test_each_figures_sql_gives_its_csv(cli, store, report):
+    pages = [LexborHTMLParser((report / name).read_text()) for name in ("index.html", "packages.html")]
+    assert all(figure.css(".sources") for page in pages for figure in page.css("figure"))
+    shown = {
+        each.css_first("a").attributes["href"]: each.css_first("pre").text()
+        for page in pages
+        for each in page.css(".sources")
+    }
+    assert set(shown) == {f"data/{path.name}" for path in report.glob("data/*.csv")}
+    for link, sql in shown.items():
+        assert (report / link).with_suffix(".sql").read_text() == sql
+        assert cli("sql", sql, "--format", "csv", "--store", store.root).out == (report / link).read_bytes().decode(), (
+            link
+        )
+
+
+def test_the_funnel(report):
+    stages = {row["stage"]: int(row["targets"]) for row in rows(report, "site-funnel")}
+    assert stages == {
+        "listed": 30,
+        "valid": 28,
+        "distinct": 25,
+        "planned": 16,
+        "attempted": 15,
+        "counted": 14,
+        "scored": 12,
+    }
+
+
+def test_rates_of_a_sample_have_denominators_and_intervals(report):
+    assert rows(report, "site-results")[0] == {
+        "result": "scored",
+        "targets": "12",
+        "out_of": "14",
+        "rate": "0.8571",
+        "low": "0.6006",
+        "high": "0.9599",
+    }
+    assert "scored 12 85.7% 60.1% to 96.0%" in text_of((report / "index.html").read_text())
+    assert rows(report, "package-capture")[0] == {
+        "ecosystem": "npm",
+        "scored": "2",
+        "captured": "1",
+        "capture_rate": "0.5",
+    }
+    assert [row["targets"] for row in rows(report, "package-grades") if row["grade"] == "high"] == ["0"]
+    assert "Wilson" not in text_of((report / "packages.html").read_text())
+
+
+def test_fixes_are_what_was_measured_and_fell_short(report):
+    shops = [
+        (row["check_id"], row["targets"], row["mean_gain"])
+        for row in rows(report, "site-fixes-by-group")
+        if row["ecosystem"] == "shops"
+    ]
+    assert shops == [("h1", "2", "26.67"), ("words", "3", "16.67"), ("llms", "1", "13.33")]
+
+
+def test_the_trend_follows_targets_scored_in_every_sweep_and_leaves_out_a_pilot(report):
+    trend = [(row["sweep"], row["targets"], row["best"], row["median"]) for row in rows(report, "site-trend")]
+    assert trend == [("earlier", "3", "20.0", "0.0"), ("later", "3", "50.0", "40.0")]
+
+
+def test_a_spreadsheet_runs_no_label(report):
+    assert "'=1+1" in [row["ecosystem"] for row in rows(report, "site-ceilings")]
+
+
+def test_in_chromium(report):
+    with chromium_page() as page:
+        asked, faults = [], []
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.context.set_offline(True)
+        page.goto((report / "index.html").as_uri())
+        first = page.locator("figure").first
+        assert first.locator("tbody tr").first.inner_text().split() == [
+            "shops†",
+            "3",
+            "of",
+            "4",
+            "90.0",
+            "50.0",
+            "48.0",
+            "40.0",
+        ]
+        assert {f"{name}†" for name in MARKUP[:4]} <= set(first.locator("tbody th").all_inner_texts())
+        assert {f"{name}†" for name in (*MARKUP[1:4], "__proto__")} <= set(
+            first.locator(".wide text").all_text_contents()
+        )
+        for text in ("Add an <h1>heading</h1>.", "A <i>small</i> rubric.", f"{MARKUP[1]} {MARKUP[2]}", "with seed 5"):
+            assert text in page.inner_text("main")
+        assert not first.locator("pre").is_visible()
+        first.get_by_text("SQL", exact=True).click()
+        assert "FROM ceilings" in first.locator("pre").inner_text()
+        for link in ("Sites", "Packages"):
+            page.get_by_role("link", name=link).click()
+            assert page.locator("script, img, hr, b, i").count() == 0
+            for width, drawing in ((1200, ".wide"), (360, ".narrow")):
+                page.set_viewport_size({"width": width, "height": 800})
+                assert page.locator(f"{drawing} svg").first.bounding_box()["width"] > 300
+                assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert "npm† 2 of 2 100.0 78.5 78.5 75.7 64.3" in " ".join(page.inner_text("main").split())
+        assert (faults, page.outside) == ([], [])
+        assert {url.rpartition("/")[2] for url in asked} == {"index.html", "packages.html"}
+
+
+def test_another_grouping_replaces_the_earlier_report_and_nothing_else(cli, store, report, tmp_path):
+    out = tmp_path / "out"
+    shutil.copytree(report, out)
+    (out / "data" / "site-mine.csv").write_text("mine")
+    result = cli("report", "--store", store.root, "--out", out, "--by", " Country", "--sweep", "later")
+    assert (result.code, result.out.split()) == (0, ["Report:", str(out / "index.html")])
+    assert [(row["ecosystem"], row["scored"]) for row in rows(out, "site-ceilings")] == [("", "10"), ("de", "2")]
+    sql = (out / "data" / "site-ceilings.sql").read_text()
+    assert (
+        cli("sql", sql, "--format", "csv", "--store", store.root).out
+        == (out / "data" / "site-ceilings.csv").read_bytes().decode()
+    )
+    assert [path.name for path in out.rglob("package*")] == []
+    assert (out / "data" / "site-mine.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--by", "contry"], "did you mean country?"),
+        (["--by", "platform", "--sweep", "packages"], "choose ecosystem, rank."),
+        (["--sweep", "latr"], "did you mean later?"),
+        (["--rubric", "site@0.6"], "No sweep has scores under site@0.6; run sweepmark rescore"),
+        (["--out", "index.html"], "is a file"),
+        (["--out", "."], "index.html is no report, and would be lost"),
+        (["--by", "country"], "makes 1 groups, and a report takes 0"),
+    ],
+)
+def test_wrong_usage(cli, store, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.setattr(figures, "MAX_GROUPS", 0)
+    (tmp_path / "index.html").write_text("My homepage")
+    result = cli("report", "--store", store.root, *arguments)
+    assert result.code == 2
+    assert message in " ".join(result.err.split())
+    assert (tmp_path / "index.html").read_text() == "My homepage"
+
+
+def test_an_empty_store_and_an_unscored_sweep(tmp_path):
+    store = Store.open_or_create(tmp_path)
+    assert "sweepmark sweep targets.txt" in text_of(build_report(store)["index.html"])
+    store.folder("running").describe({"sweep": "running", "kind": "site", "planned": 5})
+    assert "Sweep running has no scores" in text_of(build_report(store)["index.html"])
+
+
+def test_a_sweep_with_nothing_measured(tmp_path):
+    store = write_sweep(tmp_path, "dark", [site("down", None, home_state="timeout")], SMALL)
+    text = text_of(build_report(store)["index.html"])
+    assert "No site of this sweep could be measured" in text
+    assert "timeout Blocked. 1 100.0%" in text
+
+
+def test_a_list_without_ecosystems_goes_by_profile_and_a_large_group_is_not_marked(tmp_path):
+    flawless = {"home_has_h1": True, "home_words": 100, "llms_found": True, "openapi_found": True}
+    sites = [site(f"s{n}", None, declared_profile="general" if n < 30 else "developer", **flawless) for n in range(59)]
+    text = text_of(build_report(write_sweep(tmp_path, "plain", sites, SMALL))["index.html"])
+    assert "general 30 of 30 100.0 100.0 100.0 100.0 developer† 29 of 29" in text
+    assert "No scored site falls short" in text
+
+
+def test_a_few_is_never_none_and_most_never_all():
+    assert list(map(percent, (0, 0.0001, 0.5, 0.9999, 1))) == ["0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%"]
