@@ -1,5 +1,6 @@
 """The pages for people."""
 
+import threading
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
@@ -27,6 +28,7 @@ _HISTORY_SHOWN = 100
 _REPORT_TYPES = {".html": "text/html", ".csv": "text/csv"}
 Typed = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 
+_working_out_worth = threading.Lock()
 router = APIRouter(include_in_schema=False)
 
 
@@ -158,7 +160,12 @@ def show_check(kind: str, name: str, request: Request, service: Served) -> Respo
     )
 
 
-@cache
 def _worth(rubric: Rubric) -> dict[str, dict[str, str]]:
-    """By check, then by profile."""
+    """By check, then by profile. Requests that come together wait for one of them to work it out."""
+    with _working_out_worth:
+        return _worth_once(rubric)
+
+
+@cache
+def _worth_once(rubric: Rubric) -> dict[str, dict[str, str]]:
     return {name: dict(zip(rubric.profiles, cells, strict=True)) for name, *cells in worth_table(rubric)}
