@@ -12,7 +12,7 @@ import pytest
 from crawler.render import browser
 from crawler.settings import Limits
 from orchestration.rendering import render_sweep, unrendered
-from sweepmark.demo.sites import Reply, page, prose, redirect
+from sweepmark.demo.sites import Reply, json_ld, page, prose, redirect
 from tests.harness import network_flags, program, query, sweep, write_list
 from warehouse.store import Store
 from warehouse.views import write_warehouse
@@ -113,6 +113,7 @@ def rendered(module_web, tmp_path_factory):
         web.add("leaving.test", runs(f"location = 'http://{PRIVATE}:{port}/away'"), scheme="http")
         web.add("moving.test", runs("location = '/new'")).routes["/new"] = page(prose(55))
         web.add("greedy.test", runs("for (let n = 0; n < 120; n++) fetch('/' + n).catch(() => 0)"))
+        web.sites["greedy.test"].head.append(json_ld({"@type": "Lone\ud800"}))
         web.add("plain.test").routes["/"] = Reply(prose(30))
         web.add("closing.test")
         hosts = ("app", "prying", "leaving", "moving", "greedy", "plain", "shy", "closing")

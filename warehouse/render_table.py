@@ -26,7 +26,7 @@ RENDERS = Table(
         Column(
             "refusals",
             records_of(url=TEXT, reason=TEXT),
-            "What the browser asked for and did not get. The reason is a gap, or not_a_get.",
+            "What the browser asked for and did not get. The reason is a gap, not_a_get or unusable_url.",
         ),
     ),
 )

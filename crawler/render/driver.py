@@ -9,9 +9,8 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -23,6 +22,8 @@ from crawler.render.processes import kill_tree
 from pipelines.documents.homepage import read_homepage
 
 _MAX_MARKUP_CHARS = 8 * 2**20
+_MAX_TYPES = 500
+_MAX_TYPE_CHARS = 200
 _MAX_TOOLS = 100
 _MAX_TOOL_CHARS = 8192
 _UNREAD = ("image", "media", "font")
@@ -54,13 +55,12 @@ class BrowserSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         orders: asyncio.Queue[str] = asyncio.Queue()
-        hand_over = partial(asyncio.get_running_loop().call_soon_threadsafe, orders.put_nowait)
-        threading.Thread(target=_listen, args=(hand_over,), daemon=True).start()
+        threading.Thread(target=_listen, args=(asyncio.get_running_loop(), orders), daemon=True).start()
         # A first page, which leads nowhere, tells the sweep that the browser is up.
         nowhere = self.settings["PLAYWRIGHT_LAUNCH_OPTIONS"]["proxy"]["server"]
-        print(json.dumps(await self._open(nowhere, nowhere, "", 0)), flush=True)
+        _send(await self._open(nowhere, nowhere, "", 0))
         while True:
-            print(json.dumps(await self._open(**json.loads(await orders.get()))), flush=True)
+            _send(await self._open(**json.loads(await orders.get())))
             yield {}
 
     async def _open(self, url: str, proxy: str, user_agent: str, seconds: float) -> dict[str, Any]:
@@ -112,13 +112,14 @@ async def _read(page: Page, deadline: float) -> dict[str, Any]:
     if not 200 <= (snapshot["status"] or 0) < 300:
         return {"state": "left_page"}
     shown = read_homepage(snapshot["markup"])
+    types = {name for item in shown.data.items for name in item.types if len(name) <= _MAX_TYPE_CHARS}
     return {
         "state": "read",
         "browser": page.context.browser and page.context.browser.version,
         "url": snapshot["url"],
         "settled": settled,
         "words": shown.text.words,
-        "schema_types": sorted({name for item in shown.data.items for name in item.types}),
+        "schema_types": sorted(types)[:_MAX_TYPES],
         "tools": await _tools(session, frame),
     }
 
@@ -139,7 +140,7 @@ def _stored_tool(tool: dict[str, Any]) -> dict[str, str | None]:
     schema = json.dumps(tool.get("inputSchema"))
     return {
         "name": tool["name"][:_MAX_TOOL_CHARS],
-        "description": tool["description"][:_MAX_TOOL_CHARS].encode(errors="replace").decode(),
+        "description": tool["description"][:_MAX_TOOL_CHARS],
         "input_schema": schema if "inputSchema" in tool and len(schema) <= _MAX_TOOL_CHARS else None,
     }
 
@@ -149,9 +150,15 @@ def _proxy(address: str) -> dict[str, str]:
     return {"server": address, "bypass": "<-loopback>"}
 
 
-def _listen(hand_over: Callable[[str], object]) -> None:
+def _send(answer: dict[str, Any]) -> None:
+    # A page's strings may hold lone surrogates, which no store takes.
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace") + b"\n")
+    sys.stdout.flush()
+
+
+def _listen(loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[str]) -> None:
     for line in sys.stdin:
-        hand_over(line)
+        loop.call_soon_threadsafe(orders.put_nowait, line)
     # The sweep is gone, perhaps killed, and nobody else would stop the browser.
     kill_tree(os.getpid())
 

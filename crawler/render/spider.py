@@ -1,6 +1,7 @@
 """The render spider: the homepage as the scan would ask for it, and then whatever the browser wants for it."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -19,6 +20,9 @@ from pipelines.site.answers import ExchangeLog, Needed
 from pipelines.site.site import Site
 from pipelines.targets import parse_site
 from pipelines.urls import normal_url, origin_of
+from warehouse.errors import UsageError
+
+logger = logging.getLogger(__name__)
 
 # Bundles of scripts are often over the scan's own cap.
 RESOURCE_CAP = 8 * 2**20
@@ -49,10 +53,16 @@ async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]
     site = Site(parse_site(scan["target"]), ExchangeLog(live=True), [])
     visit, browser = _Visit(worker, site), idle.pop()
     try:
-        return Scan(row | await visit.render(browser) | visit.account(), site.log.exchanges, {}, {}, lambda: None)
+        row |= await visit.render(browser)
+    except (OSError, UsageError):
+        raise
+    except Exception:
+        logger.warning("Rendering %s raised an internal error", site.target.id, exc_info=True)
+        row["state"] = "internal_error"
     finally:
         idle.append(browser)
         await visit.close()
+    return Scan(row | visit.account(), site.log.exchanges, {}, {}, lambda: None)
 
 
 class _Visit:
@@ -90,13 +100,21 @@ class _Visit:
         self._spool.close()
 
     async def _relay(self, method: str, address: str, headers: dict[str, str]) -> Exchange | None:
-        if (url := normal_url(address)) is None:
-            return self._refuse(address, "address_refused")
+        url = normal_url(address)
+        outcome = await self._outcome(method, url, headers) if url else "unusable_url"
+        if isinstance(outcome, Exchange):
+            return outcome
+        if len(self._refusals) < MAX_URLS:
+            self._refusals[(url or address)[:_MAX_REFUSED_URL_CHARS]] = outcome
+        return None
+
+    async def _outcome(self, method: str, url: str, headers: dict[str, str]) -> Exchange | str:
+        """The answer, or why the browser gets none."""
         if method != "GET" or "upgrade" in headers:
-            return self._refuse(url, "not_a_get")
+            return "not_a_get"
         # The fetcher's cap is on what it sends. This one bounds lookups and refusals too.
         if len(self._wanted) >= MAX_URLS and url not in self._wanted:
-            return self._refuse(url, "request_cap")
+            return "request_cap"
         self._wanted.add(url)
         passed = tuple((name.title(), headers[name]) for name in _PASSED_HEADERS if name in headers)
         ask = Ask(url, "render", headers.get("accept", ACCEPT_ANY), RESOURCE_CAP, skip_stream=True, headers=passed)
@@ -109,11 +127,7 @@ class _Visit:
         exchange = answer.hops[0]
         # As in the scan, a long homepage is judged by what was read.
         is_cut = exchange.truncated and exchange is not self._site.home.final
-        return self._refuse(url, exchange.error or "truncated") if exchange.error or is_cut else exchange
-
-    def _refuse(self, url: str, reason: str) -> None:
-        if len(self._refusals) < MAX_URLS:
-            self._refusals[url[:_MAX_REFUSED_URL_CHARS]] = reason
+        return exchange.error or ("truncated" if is_cut else exchange)
 
     async def _fetched(self, read: Callable[[], T]) -> T:
         while True:

@@ -10,10 +10,12 @@ import secrets
 import socket
 from time import time
 from typing import Any
+from warnings import filterwarnings
 
 import dagster as dg
 import psycopg2
 from celery import bootsteps
+from celery.exceptions import DuplicateTaskNameWarning
 from celery.worker import state
 from dagster_celery import celery_executor
 from dagster_celery.config import DEFAULT_CONFIG
@@ -28,6 +30,7 @@ from warehouse.sql import first_line
 
 _DELIVERY_TIMES = "unacked_index"
 _CONNECT_SECONDS = 30
+_IMPORTED_BEFORE_FORKING = ["orchestration.dagster.definitions", "dagster_postgres"]
 
 
 def _celery_settings(deployment: Deployment) -> dict[str, Any]:
@@ -49,9 +52,12 @@ def _celery_settings(deployment: Deployment) -> dict[str, Any]:
 
 def executor(deployment: Deployment) -> dg.ExecutorDefinition:
     """Results go through Redis too, since the default backend loses those that come while the run is not connected."""
-    return celery_executor.configured(
+    # The executor declares its task anew for each step, which Celery remarks on.
+    filterwarnings("ignore", category=DuplicateTaskNameWarning)
+    configured: dg.ExecutorDefinition = celery_executor.configured(
         {"broker": deployment.broker, "backend": deployment.broker, "config_source": _celery_settings(deployment)}
     )
+    return configured
 
 
 def require_servers(deployment: Deployment) -> None:
@@ -82,7 +88,8 @@ def run_worker(deployment: Deployment, processes: int) -> int:
             worker.timer.call_repeatedly(deployment.worker_timeout / 3, renew)
 
     settings = DEFAULT_CONFIG | _celery_settings(deployment)
-    app = make_app({"broker": deployment.broker, "backend": deployment.broker, "config_source": settings})
+    servers = {"broker": deployment.broker, "backend": deployment.broker}
+    app = make_app(servers | {"config_source": settings, "include": _IMPORTED_BEFORE_FORKING})
     app.steps["worker"].add(Renewal)
     # An error that reaches Celery is none of the step's, but one such as a database that is restarting.
     create_task(app, autoretry_for=(Exception,), max_retries=20, retry_backoff=True)
@@ -92,6 +99,7 @@ def run_worker(deployment: Deployment, processes: int) -> int:
         # A new process for each step reads sweepmark.toml and the exclusions anew, and gives its memory back.
         max_tasks_per_child=1,
         loglevel="WARNING",
+        redirect_stdouts=False,
     )
     worker.start()
     return int(worker.exitcode or 0)

@@ -1,6 +1,7 @@
 """Dagster's own settings and storage, in the store's dagster folder."""
 
 import os
+import signal
 from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
@@ -16,7 +17,7 @@ from warehouse.store import Store
 
 # The URL may hold a password, so it is kept out of the store and out of the broker's messages.
 _DATABASE_VARIABLE = "SWEEPMARK_DATABASE"
-_RUN_RETRIES = 2
+_RUN_RETRIES = 5
 
 
 def _home(store: Store) -> Path:
@@ -39,6 +40,8 @@ def serve(store: Store, deployment: Deployment, module: str, host: str, port: in
         _write_instance(store, deployment)
         with dg.DagsterInstance.get() as instance:
             _fail_abandoned_runs(instance)
+        # Dagster treats SIGTERM as it does SIGINT, which a shell has its background jobs ignore.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         arguments = ["dev", "--module-name", module, "--host", host, "--port", str(port)]
         with catch_warnings(action="ignore", category=dg.SupersessionWarning):
             cli.main(arguments, standalone_mode=False)

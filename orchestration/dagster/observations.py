@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import count
 from time import time
 from typing import Any
 
@@ -59,15 +58,15 @@ def _tries(context: dg.OpExecutionContext) -> int:
 
 def _scan(project: Project, sweep: str, shards: list[int]) -> int:
     folder, workers = project.store.sweep(sweep), project.settings.dagster.workers
-    scans = count()
+    scans: list[None] = []
     with folder.running(shared=True), ExitStack() as locks:
         # If a step is handed out again while it still runs, the second run waits and finds nothing left to do.
         for shard in shards:
             locks.enter_context(locked(project.store.root / "locks" / f"{sweep}.shard-{shard}"))
-        scan_shards(folder, shards, project.network, scans.__next__, workers)
+        scan_shards(folder, shards, project.network, lambda: scans.append(None), workers)
         if project.schedule(sweep).render:
             render_sweep(folder, project.network, lambda _: None, shards, workers)
-    return next(scans)
+    return len(scans)
 
 
 @dg.op

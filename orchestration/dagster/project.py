@@ -35,6 +35,6 @@ class Project:
 
     def finished_sweeps(self) -> list[SweepFolder]:
         """Oldest first, without single scans."""
-        folders = (folder for folder in self.store.sweeps() if not folder.name.startswith("scan-"))
+        folders = (folder for folder in self.store.sweeps() if not folder.is_single_scan)
         finished = [(row["started_at"], each) for each in folders if (row := each.description())["finished_at"]]
         return [folder for _, folder in sorted(finished, key=lambda pair: pair[0])]

@@ -49,8 +49,6 @@ def worker(
     project = _project(store)
     if not project.settings.dagster.broker:
         raise UsageError("A worker needs a broker; set broker and database under [dagster] in sweepmark.toml.")
-    # Loaded before the worker forks, so that no step pays for the imports.
-    import orchestration.dagster.definitions  # noqa: F401
     from orchestration.dagster.celery_workers import run_worker
 
     raise typer.Exit(run_worker(project.settings.dagster, processes))
