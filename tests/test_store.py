@@ -86,7 +86,9 @@ def test_a_copy_opens_in_a_plain_client_without_the_original(swept, tmp_path, mo
     with duckdb.connect("warehouse.duckdb", read_only=True) as client:
         assert client.sql("SELECT count(*) FROM outcomes").fetchall() == [(610,)]
         assert client.sql("FROM duckdb_tables()").fetchall() == []
-        assert not [sql for (sql,) in client.sql("SELECT sql FROM duckdb_views()").fetchall() if "k=v" in sql]
+        definitions = "SELECT sql FROM duckdb_views() UNION ALL SELECT macro_definition FROM duckdb_functions()"
+        assert client.sql(f"FROM ({definitions}) WHERE contains(sql, 'k=v')").fetchall() == []
+        assert client.sql("SELECT count(*) FROM site_facts").fetchall() == [(10,)]
         uncommented = (
             "SELECT count(*), count(comment) FROM duckdb_columns() WHERE database_name = 'warehouse' AND NOT internal"
         )

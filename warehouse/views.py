@@ -37,6 +37,9 @@ VIEWS = (
     *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS),
     *REPORT_VIEWS,
 )
+# A report's views hold the rubric's formula, which is slow to bind. Each comment on a column copies the query of its
+# view, and facts have hundreds.
+_BY_MACRO = (*REPORT_VIEWS, *(kind.facts for kind in KINDS.values()))
 _Files = list[tuple[str, DataFile]]
 
 
@@ -103,10 +106,10 @@ def _create_views(
 
 
 def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
-    if view not in REPORT_VIEWS:
+    if view not in _BY_MACRO:
         connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects)}")
         return
-    # These hold the rubric's formula, which is slow to bind. So the view is bound to no rows, and gets its query after.
+    # The view is bound to no rows, and gets its query after.
     macro = f"_{view.name}_sql()"
     connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, []))}")
     connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS FROM query({macro})")
