@@ -7,7 +7,6 @@ official SDK's client. The scan is `sweepmark scan` into a new store, up to its 
 """
 
 import json
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,15 +19,11 @@ from tests.real_packages import NPM, PYPI, install_bare, sdk_tools, serve_real_p
 _FILES = (".tgz", ".whl")
 
 
-def _timed(*arguments: object) -> tuple[float, float, str]:
-    """Seconds on the clock, seconds of processor time, and the output."""
-
-    def processor() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    started, used = perf_counter(), processor()
+def _timed(*arguments: object) -> tuple[float, str]:
+    """Seconds on the clock, and the output. Processor time would leave out what runs in the sandbox."""
+    started = perf_counter()
     output = subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, capture_output=True, text=True)
-    return perf_counter() - started, processor() - used, output.stdout
+    return perf_counter() - started, output.stdout
 
 
 def _advisories(folder: Path) -> Path:
@@ -42,19 +37,20 @@ def _advisories(folder: Path) -> Path:
 
 
 def main(rounds: int, names: list[str]) -> None:
+    # Here, so that the bare side imports nothing of Sweepmark.
     from tests.registries import Registries
 
-    print(f"Medians of {rounds} rounds, in seconds. Processor time is in brackets.")
+    print(f"Medians of {rounds} rounds, in seconds.")
     with Registries() as registries, tempfile.TemporaryDirectory() as scratch:
         serve_real_packages(registries)
         flags = registries.flags(osv=_advisories(Path(scratch, "osv")))
         unknown = ("sweepmark", "scan", "pkg:npm/unknown", "--json", *flags, "--store")
         fixed = median(_timed(*unknown, Path(scratch, f"store-{n}"))[0] for n in range(rounds))
-        print(f"Of each scan, {fixed:.1f} is starting, scoring and printing, which a sweep pays once.")
+        print(f"The fixed part is {fixed:.1f}: starting, scoring and printing, which a sweep pays once.")
         for name in names:
             ecosystem = "npm" if name in NPM else "pypi"
             installers = ["npm"] if ecosystem == "npm" else ["pip", "uv"]
-            times: dict[str, list[tuple[float, float, str]]] = {side: [] for side in ("scan", "again", *installers)}
+            times: dict[str, list[tuple[float, str]]] = {side: [] for side in ("scan", "again", *installers)}
             downloads = 0
             for _ in range(rounds):
                 with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -66,19 +62,12 @@ def main(rounds: int, names: list[str]) -> None:
                         store = ("--store", Path(folder, "store"), "--fresh", "--json")
                         times[side].append(_timed("sweepmark", "scan", f"pkg:{ecosystem}/{name}", *store, *flags))
                     downloads += len(registries.asked(_FILES))
-                assert len(json.loads(times["scan"][-1][2])["tools"]) == int(times[installers[0]][-1][2])
-            wall, cpu = ({side: median(run[n] for run in runs) for side, runs in times.items()} for n in (0, 1))
-            print(f"{name}: scan {wall['scan']:.1f} ({cpu['scan']:.1f})")
+                assert len(json.loads(times["scan"][-1][1])["tools"]) == int(times[installers[0]][-1][1])
+            seconds = {side: median(taken for taken, _ in runs) for side, runs in times.items()}
+            print(f"{name}: scan {seconds['scan']:.1f}; again {seconds['again']:.1f}, with {downloads} downloads")
             for each in installers:
-                ratios = f"{wall['scan'] / wall[each]:.2f} ({cpu['scan'] / cpu[each]:.2f})"
-                within = (wall["scan"] - fixed) / wall[each]
-                print(
-                    f"  bare with {each} {wall[each]:.1f} ({cpu[each]:.1f}), ratio {ratios}, or {within:.2f} less that"
-                )
-            print(
-                f"  scanned again {wall['again']:.1f} ({cpu['again']:.1f}), with {downloads} files downloaded",
-                flush=True,
-            )
+                whole, own = seconds["scan"] / seconds[each], (seconds["scan"] - fixed) / seconds[each]
+                print(f"  bare with {each} {seconds[each]:.1f}: ratio {whole:.2f}, or {own:.2f} without the fixed part")
 
 
 if __name__ == "__main__":
