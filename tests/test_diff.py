@@ -50,7 +50,7 @@ def original(tmp_path_factory):
         serve("/products/hat", delay=5)(web.sites["shop.test"])
         del web.sites["dropped.test"]
         web.add("added.test")
-        patch.setattr("crawler.spider.datetime", NextMonth)
+        patch.setattr("crawler.site_spider.datetime", NextMonth)
         return sweep(web, folder, name="two", limits=Limits(request_seconds=1)).store
 
 

@@ -51,5 +51,6 @@ def test_queries_find_rows(sql):
 def test_links(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         target = (page.parent / path) if path else page
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        assert target.is_file(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
         assert not anchor or anchor in (heading.lower().replace(" ", "-") for heading in headings), (path, anchor)
