@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 Observation = dict[str, Any]
 """One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""
 Observations = dict[str, Observation]
-"""By step: release, archives, source, tree, health, advisories, provenance, capture, baseline, judge and so on."""
+"""Steps: release, archives, repository, policy, provenance, sbom, tree, health, advisories, capture and so on."""
 
 _MAX_DETAIL = 300
 # Well within what the json module can read back, from any depth of the stack.

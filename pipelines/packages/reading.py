@@ -188,10 +188,10 @@ class Reading:
         return load_facts(self._capture.burst)
 
     def tables(self) -> dict[str, Callable[[], list[Json]]]:
-        is_graded = self._release["ecosystem"] != "oci" or self._is_signed is True
+        is_image = self._release["ecosystem"] == "oci"
         return {
             DEPENDENCIES.name: lambda: list(map(self._dependency_row, self._tree.dependencies)),
-            ADVISORIES.name: lambda: advisory_rows(self._findings, graded=is_graded),
+            ADVISORIES.name: lambda: advisory_rows(self._findings, graded=not is_image or self._is_signed is True),
             TOOLS.name: lambda: tool_rows(self._capture),
         }
 
