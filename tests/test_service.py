@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -23,7 +24,7 @@ from tests.served import AS_BROWSER, eventually, served_by_command
 from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 
-MARKUP = "<img src=x onerror=alert(1)></td><h1>{{7*7}}"
+MARKUP = "<img src=x onerror=alert(1)></td><h1>{{7*7}}</h1><b>"
 
 
 class SevenHoursAgo(datetime):
@@ -251,7 +252,9 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
         registries.add_npm(npm_tarball("@made-up/notes", source=server_source(tools=[tool])))
         network = NetworkSettings(nameserver=served.web.network(Limits()).nameserver, packages=registries.settings())
         request = SweepRequest(single_target("pkg:npm/@made-up/notes@1.0.0"), [current_rubric("package")], network)
-        run_sweep(Store(served.store), "scan-notes", request)
+        # Playwright keeps an event loop running in this thread.
+        with ThreadPoolExecutor() as aside:
+            aside.submit(run_sweep, Store(served.store), "notes", request).result()
     record = eventually(
         lambda: (answer := served.client.get("/record?target=pkg:npm/@made-up/notes")).is_success and answer
     )
