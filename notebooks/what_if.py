@@ -94,7 +94,7 @@ def _(scores):
     _regraded = scores.filter(pl.col("grade") != pl.col("grade_after"))
     _movers = scores.sort(pl.col("change").abs(), descending=True).drop("scan_id", "rubric_hash").head(20)
     _figures = [
-        mo.stat(f"{scores['score'].median():.1f} → {scores['score_after'].median() or 0:.1f}", label="Median"),
+        mo.stat(f"{scores['score'].median():.2f} → {scores['score_after'].median() or 0:.2f}", label="Median"),
         mo.stat(f"{len(_regraded):,} of {len(scores):,}", label="Change their grade"),
     ]
     mo.vstack([mo.hstack(_figures, justify="start"), _chart, mo.md("## What moves most"), _movers])
