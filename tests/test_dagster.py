@@ -49,8 +49,10 @@ class Deployed:
         )
 
     def tick(self, sensor, instance):
-        context = dg.build_sensor_context(instance=instance, definitions=self.definitions, resources={"project": self.project})  # fmt: skip
-        return self.definitions.resolve_sensor_def(sensor).evaluate_tick(context)
+        reference = None if instance.is_ephemeral else instance.get_ref()
+        given = {"definitions": self.definitions, "resources": {"project": self.project}}
+        with dg.build_sensor_context(instance, instance_ref=reference, **given) as context:
+            return self.definitions.resolve_sensor_def(sensor).evaluate_tick(context)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -142,6 +144,13 @@ def test_packages_are_swept_from_a_registry_as_on_the_command_line(web, tmp_path
     result = "SELECT host, score IS NOT NULL, fingerprint FROM scores ORDER BY host"
     assert [row[:2] for row in query(deployed.store, result)] == [("pkg:npm/tiny-server", True), ("pkg:npm/unpublished", False)]  # fmt: skip
     assert query(deployed.store, result) == query("sweepmark-store", result)
+
+
+def test_a_schedule_may_render(module_web, origins, tmp_path):
+    program("chromium")
+    deployed = Deployed(tmp_path, module_web.network(Limits(scan_seconds=240)), origins[:1], render=True)
+    assert deployed.run("monthly", ["target_list", "observations"]).shown["observations"]["unrendered"] == 0
+    assert query(deployed.store, "SELECT state, words FROM renders") == [("read", 20)]
 
 
 @pytest.fixture

@@ -10,11 +10,10 @@ import dagster as dg
 from orchestration.dagster.figures import rate
 from orchestration.dagster.project import SHARD_POOL, SWEEPS, Project
 from orchestration.planning import TARGETS_PER_SHARD
-from orchestration.rendering import render_sweep
+from orchestration.rendering import render_sweep, unrendered
 from orchestration.shards import scan_shards
 from orchestration.sweeping import unscanned
 from warehouse.files import locked
-from warehouse.render_table import RENDERS
 from warehouse.tables import REQUESTS
 
 SHARD_TRIES = 5
@@ -81,8 +80,9 @@ def count_observations(
             "scans": folder.scans,
             "unscanned": unscanned(folder),
             "scans_per_second": rate(sum(step["scans"] for step in steps), seconds),
-            **{table.name: sum(file.rows for file in folder.files(table.name)) for table in (REQUESTS, RENDERS)},
-        },
+            "requests": sum(file.rows for file in folder.files(REQUESTS.name)),
+        }
+        | ({"unrendered": unrendered(folder)} if project.schedule(folder.name).render else {}),
     )
 
 
