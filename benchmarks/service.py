@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 
 from benchmarks.loopback import measure
 from benchmarks.replay import in_own_process, make_store
+from pipelines.part_writer import PART_SCANS
 from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from tests.harness import ROOT, network_flags
@@ -31,7 +32,6 @@ from warehouse.tables import REQUESTS, SCAN_ATTEMPTS
 
 DEMO = ROOT / "tests" / "golden" / "store"
 REPEATS = 7
-PARTS = 1000
 
 
 def demo_rows(table):
@@ -60,12 +60,12 @@ def add_requests(root):
     return scans["target_id"].to_pylist()[:: len(scans) // (2 * REPEATS + 1)]
 
 
-def write_parts(root, written):
+def write_parts(root, parts, written):
     """Stands in for a sweep, at many times its pace: commits the demo's scans under new names until it is ended."""
     folder = Store(root).folder("writing")
     folder.describe({"sweep": "writing", "kind": "site"})
     tables = {table: demo_rows(table) for table in SITES.part_tables}
-    for number in range(10 * PARTS):
+    for number in range(parts + 10_000):
         group, files = new_id(), []
         for table, rows in tables.items():
             named = {
@@ -75,7 +75,7 @@ def write_parts(root, written):
             rows = replaced(rows, sweep=["writing"] * len(rows), part_id=[group] * len(rows), **named)
             files.append(folder.write(table, rows, group=group, extractor_version=1))
         folder.commit(files)
-        if number >= PARTS:
+        if number >= parts:
             written.set()
             time.sleep(0.5)
 
@@ -152,11 +152,12 @@ def main(scans="1000000", single_scans="3000", kept=None):
         targets = add_requests(big)
         with service(f"{Store(big).sweep('big').scans:,} scans", big, web) as client:
             pages(client, targets[: 2 * REPEATS + 2 : 2], baseline)
+            parts = int(scans) // PART_SCANS
             context = multiprocessing.get_context("spawn")
-            writer = context.Process(target=write_parts, args=(big, written := context.Event()), daemon=True)
+            writer = context.Process(target=write_parts, args=(big, parts, written := context.Event()), daemon=True)
             writer.start()
             eventually(written.is_set, 3600)
-            print(f"and while a sweep of {PARTS:,} parts writes two more a second:")
+            print(f"and while a sweep of {parts:,} parts writes two more a second:")
             pages(client, targets[1 : 2 * REPEATS + 2 : 2], baseline)
             print("for that sweep's own targets, which have no stored score:")
             timed(client, "a target's page", [f"/targets/{n}-{each}" for n, each in enumerate(demo_targets)], baseline)

@@ -261,7 +261,8 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
     assert served.client.post("/verify", content=record.content).json()["result"] == "intact"
     browser.goto(f"{served.origin}/targets?q=@made-up&kind=package")
     browser.get_by_role("link", name="pkg:npm/@made-up/notes@1.0.0").click()
-    assert browser.get_by_role("cell", name=MARKUP).count() == 1
+    browser.wait_for_url("**/targets/pkg*")
+    assert browser.text_content("#tools + p + div td") == MARKUP
     assert "Ceiling" in browser.inner_text(".stats")
     assert (browser.locator("form").count(), browser.locator("img").count()) == (0, 0)
     assert "runs no package" in text_of(browser, served, "/targets/pkg:npm/unknown")
