@@ -16,6 +16,7 @@ from warehouse.scoring import apply_formula, run_query
 from warehouse.sql import open_database
 from warehouse.sweep_folder import SweepFolder
 from warehouse.views import parquet_sql, scores_schema
+from warehouse.worth import package_worth
 
 ROWS_AT_ONCE = 256
 
@@ -25,9 +26,9 @@ def score_scans(compiled: CompiledRubric, scans: pa.Table) -> Iterator[Row]:
 
 
 def stored_score(folder: SweepFolder, compiled: CompiledRubric, scan: pa.Table) -> Row | None:
-    """The same for one site, if its sweep was scored so. To plan the query again would be most of a record's cost."""
+    """The same for one scan, if its sweep was scored so. To plan the query again would be most of a record's cost."""
     rubric = compiled.rubric
-    if rubric.kind != "site" or (file := folder.whole_scores(rubric.content_hash)) is None:
+    if (file := folder.whole_scores(rubric.content_hash)) is None:
         return None
     query = f"FROM {parquet_sql([folder.path / file.path], scores_schema(rubric))} WHERE scan_id = ?"
     rows: list[Row] = []
@@ -36,11 +37,13 @@ def stored_score(folder: SweepFolder, compiled: CompiledRubric, scan: pa.Table) 
         rows = database.sql(query, params=scan["scan_id"].to_pylist()).to_arrow_table().to_pylist()
     if not rows or (scored := rows[0])["extractor_version"] != scan["extractor_version"][0].as_py():
         return None
-    if scored["score"] is not None:
+    if rubric.kind == "package":
+        scored |= {f"worth:{name}": worth for name, worth in package_worth(rubric).items()}
+    elif scored["score"] is not None:
         observed = {name: decode(scored[f"check:{name}"], check).observed for name, check in rubric.checks.items()}
         uncounted = frozenset(name for name, kind in observed.items() if kind > Kind.NOT_MEASURED)
         scored |= _worth(rubric, uncounted)[scored["profile"], scored["commercial"]]
-    (values,) = _run(compiled, f"SELECT {', '.join(['scan_id', *_values(compiled)])} FROM input", scan)
+    (values,) = _run(compiled, f"SELECT {', '.join(['scan_id', *_values(compiled)])} FROM {compiled.source}", scan)
     return scored | values
 
 

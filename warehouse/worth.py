@@ -1,5 +1,6 @@
 """What each check is worth under each profile or to a package, from the scoring query's own formula."""
 
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ def package_worth_table(rubric: Rubric) -> list[list[str]]:
     ]
 
 
+@lru_cache(maxsize=16)
 def package_worth(rubric: Rubric) -> dict[str, float]:
     """Every check of a package counts, so each is worth the same to all."""
     (row,) = _score_failures(rubric, [False])

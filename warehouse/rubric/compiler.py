@@ -68,20 +68,24 @@ class CompiledRubric:
             *self.formula.steps(),
         ]
 
+    @property
+    def source(self) -> str:
+        """What expressions read. To them, a package's host is the purl of the version that was scanned."""
+        as_scanned = "(SELECT * REPLACE (coalesce(package_purl, target_id) AS host), host AS listed_host FROM input)"
+        return as_scanned if self._is_package else "input"
+
     def query(self, also: Iterable[str] = ()) -> str:
         """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
         rubric = self.rubric
-        source, given = "input", {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
+        given = {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
         if self._is_package:
-            purl = "coalesce(package_purl, target_id)"
-            source = f"(SELECT * REPLACE ({purl} AS host), host AS listed_host FROM input)"
             given |= _NOT_OF_PACKAGES | {"host": "listed_host"}
         names = (each.name for each in SCORES.columns)
         selected = [f"{given[name]} AS {name}" if name in given else name for name in names]
         selected += [column("check", name) for name in rubric.checks]
         selected += [column("dimension", name) for name in rubric.dimensions]
         selected += [column("signal", name) for name in rubric.signals]
-        return select_through(source, self._steps, [*selected, *also])
+        return select_through(self.source, self._steps, [*selected, *also])
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
         """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
