@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from yarl import URL
 
@@ -35,6 +35,12 @@ class OutageError(UsageError):
     pass
 
 
+class _Silence(NamedTuple):
+    origin: str
+    gap: str
+    ended_at: float
+
+
 class Lookout:
     """Lets a scan that met with silence stand only once a probe, made after it, has shown us to be online."""
 
@@ -43,9 +49,8 @@ class Lookout:
         self._scan = scan
         self._begun = 0
         self._answered = deque(islice(_stored_origins(folder), ENOUGH_SITES), ENOUGH_SITES)
-        self._silent: deque[str] = deque(maxlen=ENOUGH_SITES)
-        """Origins of the scans that met with silence since we were last seen to be online."""
-        self._doubts_resolver = False
+        self._silent: deque[_Silence] = deque(maxlen=ENOUGH_SITES)
+        """The last scans that met with silence since we were seen to be online."""
         self._probing = asyncio.Lock()
         self._probed_at = self._outage_until = 0.0
 
@@ -61,9 +66,8 @@ class Lookout:
                 return scan
             if self._begun + len(self._answered) < ENOUGH_SITES:
                 return scan
-            self._silent.append(origin_of(silent.url))
-            self._doubts_resolver |= silent.error == "dns_failure"
-            await self._wait_until_probed(monotonic())
+            self._silent.append(_Silence(origin_of(silent.url), str(silent.error), monotonic()))
+            await self._wait_until_probed(self._silent[-1].ended_at)
             if begun_at > self._outage_until:
                 return scan
             scan.release()
@@ -89,20 +93,22 @@ class Lookout:
     async def _probe(self) -> bool:
         await asyncio.sleep(self._probed_at + _PROBE_EVERY_SECONDS - monotonic())
         self._probed_at = monotonic()
-        if self._doubts_resolver and not await self._resolver_works():
+        silent = [each.origin for each in self._silent]
+        doubts_resolver = any(each.gap == "dns_failure" for each in self._silent)
+        if doubts_resolver and not await self._resolves_under([*silent, *self._answered]):
             return False
         self._answered.rotate()
-        first, *others = list(self._answered or self._silent) or [None]
+        first, *others = self._answered or silent
         # Mostly the first is enough, so a probe troubles one site.
-        if first and not (await self._reaches(first) or any(await asyncio.gather(*map(self._reaches, others)))):
+        if not (await self._reaches(first) or any(await asyncio.gather(*map(self._reaches, others)))):
             return False
-        self._silent.clear()
-        self._doubts_resolver = False
+        while self._silent and self._silent[0].ended_at < self._probed_at:
+            self._silent.popleft()
         return True
 
-    async def _resolver_works(self) -> bool:
-        """Asks for names that no cache holds."""
-        suffixes = {public_suffix(host_of(f"{origin}/")) for origin in (*self._silent, *self._answered)} - {None}
+    async def _resolves_under(self, origins: list[str]) -> bool:
+        """Asks for a name that no cache holds, under each of their suffixes."""
+        suffixes = {public_suffix(host_of(f"{origin}/")) for origin in origins} - {None}
         lookups = (self._worker.resolver.addresses(f"{secrets.token_hex(12)}.{suffix}") for suffix in suffixes)
         return any(answers[-1].rcode in ANSWERED for _, answers in await asyncio.gather(*lookups) if answers)
 

@@ -23,7 +23,7 @@ _THEME = {
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
 _LETTER_WIDTH = 6.2
-Chart = alt.Chart | alt.LayerChart
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
 class Bar(NamedTuple):
@@ -101,7 +101,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
         for n, (label, points) in enumerate(groups)
         for order, part in enumerate(colours)
     ]
-    return (
+    chart: Chart = (
         _chart(rows)
         .mark_bar(size=18, stroke="white", strokeWidth=0.5)
         .encode(
@@ -112,6 +112,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
         )
         .properties(height=alt.Step(25))
     )
+    return chart
 
 
 def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Sequence[Bar] = ()) -> Chart:
@@ -130,7 +131,7 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
     ]
     if any(bar.low is not None for bar in rows):
         layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2="high:Q"))
-    text = {"fontSize": 11.5, "color": MUTED}
+    text: dict[str, Any] = {"fontSize": 11.5, "color": MUTED}
     if shares:
         room = _LETTER_WIDTH * max(len(bar.note) for bar in (*rows, *beside)) + 8
         note = base.mark_text(align="right", dx=room, **text).encode(x=alt.value("width"))
@@ -146,13 +147,14 @@ def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Ch
     y = alt.Y("count:Q", axis=alt.Axis(title=unit, tickCount=4, tickMinStep=1, format=",d"))
     columns = base.mark_rect(color=BLUE, stroke="white", strokeWidth=2)
     x = alt.X("from:Q", scale=scale, axis=axis)
-    return columns.encode(x, y, x2="to:Q", y2=alt.datum(0)).properties(height=190)
+    chart: Chart = columns.encode(x, y, x2="to:Q", y2=alt.datum(0)).properties(height=190)
+    return chart
 
 
 def trend(sweeps: Sequence[tuple[str, Mapping[str, float]]], width: int) -> Chart:
     is_crowded = (width - 50) / len(sweeps) < _LETTER_WIDTH * max(len(label) + 2 for label, _ in sweeps)
     colours = _colours(dict(zip(sweeps[0][1], (MID_BLUE, BLUE, INK), strict=True)))
-    return (
+    chart: Chart = (
         _chart(_points(sweeps))
         .mark_line(point=True)
         .encode(
@@ -162,3 +164,4 @@ def trend(sweeps: Sequence[tuple[str, Mapping[str, float]]], width: int) -> Char
         )
         .properties(height=220)
     )
+    return chart
