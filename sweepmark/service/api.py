@@ -88,9 +88,11 @@ class Problem(_Message):
     """One sentence, with its remedy."""
 
 
-def _answers(model: type[BaseModel] | None = None, **problems: str) -> dict[int | str, dict[str, Any]]:
-    described = {status.removeprefix("s"): {"model": Problem, "description": text} for status, text in problems.items()}
-    return {**({200: {"model": model}} if model else {}), **described, "default": {"model": Problem}}
+def _answers(model: type[BaseModel] | None = None, problems: dict[int, str] | None = None) -> dict[int | str, Any]:
+    answers: dict[int | str, Any] = {200: {"model": model}} if model else {}
+    for status, text in (problems or {}).items():
+        answers[status] = {"model": Problem, "description": text}
+    return answers | {"default": {"model": Problem}}
 
 
 router = APIRouter(generate_unique_id_function=lambda route: to_camel(route.name))
@@ -100,7 +102,7 @@ router = APIRouter(generate_unique_id_function=lambda route: to_camel(route.name
     "/scan",
     summary="Scan a site",
     response_model=None,
-    responses=_answers(Record, s429="A rate limit was reached.", s503="The queue is full."),
+    responses=_answers(Record, {429: "A rate limit was reached.", 503: "The queue is full."}),
 )
 async def scan_site(asked: ScanRequest, request: Request, response: Response, service: Served) -> Row:
     """Answers with the record once the scan has ended.
@@ -118,7 +120,7 @@ async def scan_site(asked: ScanRequest, request: Request, response: Response, se
 
 
 @router.get(
-    "/record", summary="Read a record", response_model=None, responses=_answers(Record, s404="There is no such scan.")
+    "/record", summary="Read a record", response_model=None, responses=_answers(Record, {404: "There is no such scan."})
 )
 def read_record(
     target: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A host name, URL or purl.")],
