@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -28,8 +28,19 @@ def program(name):
     return shutil.which(name) or pytest.skip(f"missing program: {name}")
 
 
+@lru_cache(maxsize=4)
+def _connection(store, manifests):
+    return sweepmark.connect(store)
+
+
+def views_of(store):
+    """Opening a store costs more than most tests, so a connection serves until the store's next commit."""
+    manifests = sorted((path, path.stat().st_ctime_ns) for path in Path(store).glob("sweeps/*/manifests/*.json"))
+    return _connection(Path(store).absolute(), tuple(manifests)).cursor()
+
+
 def query(store, sql, *parameters):
-    with sweepmark.connect(store) as views:
+    with views_of(store) as views:
         return views.execute(sql, list(parameters)).fetchall()
 
 
@@ -38,7 +49,7 @@ class Swept:
         self.store, self.web, self.rubric = store, web, rubric
 
     def rows(self, sql, *parameters):
-        with sweepmark.connect(self.store) as views:
+        with views_of(self.store) as views:
             return [
                 SimpleNamespace(**row) for row in views.sql(sql, params=list(parameters)).to_arrow_table().to_pylist()
             ]

@@ -41,7 +41,7 @@ def test_the_funnel_adds_up_and_the_suggested_commands_run(demo, cli):
     steps = {name: int(count) for name, count in re.findall(r"^  (\w[\w ]*?) +(\d+)$", demo.stdout, re.MULTILINE)}
     assert steps["listed"] == steps["rejected"] + steps["excluded"] + steps["not measured"] + steps["scored"] == 60
     assert re.search(r"59/59, [\d.]+/s, .* left", demo.stderr)
-    suggestions = demo.stdout.partition("Try next:")[2].strip().splitlines()
+    suggestions = demo.stdout.partition("Try next:")[2].partition("Report:")[0].strip().splitlines()
     assert [cli(*shlex.split(line)[1:], "--store", demo.store).code for line in suggestions] == [0, 0]
 
 

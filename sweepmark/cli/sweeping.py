@@ -36,6 +36,7 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
     print_demo_scores(opened, name)
     say()
     print_summary(opened, store, name, current_id())
+    say()
     say(f"Report: {write_report(opened, sweep=name)}")
 
 
