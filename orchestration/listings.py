@@ -16,7 +16,7 @@ from warehouse.kinds import PACKAGES
 from warehouse.parts import read_columns
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, TARGETS
+from warehouse.tables import REJECTED_LINES, SCAN_ATTEMPTS, TARGETS
 
 
 def is_registry(source: str) -> bool:
@@ -52,11 +52,12 @@ def read_listing(source: str, network: NetworkSettings, since: datetime | None =
 
 
 def planned_listing(folder: SweepFolder) -> TargetList:
-    """Enough of a sweep's list to resume it without asking the registry again."""
+    """Enough of a sweep's list to resume it without reading the list again."""
     stored = folder.description()
-    rows = read_columns(folder, TARGETS, TARGETS.schema.names).to_pylist()
-    listing = list_of_rows(stored["list_name"], stored["list_sha256"], rows)
-    return replace(listing, top=stored["top"], sample=stored["sample"], seed=stored["seed"])
+    targets = read_columns(folder, TARGETS, set(TARGETS.schema.names) - {"sweep", "shard"})
+    rejected = read_columns(folder, REJECTED_LINES, set(REJECTED_LINES.schema.names) - {"sweep"})
+    selection = {key: stored[key] for key in ("duplicates", "listed", "top", "sample", "seed")}
+    return TargetList(stored["list_name"], stored["list_sha256"], targets, rejected, **selection)
 
 
 def scanned_packages(store: Store, sweep: str) -> TargetList:

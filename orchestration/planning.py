@@ -114,14 +114,13 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
     """The last unfinished sweep of the same request if there is one, or else a new name from today's date."""
     wanted = request.description()
     folders = store.sweeps()
-    same = [
-        stored
-        for stored in (folder.description() for folder in folders if not folder.is_single_scan)
-        if (or_finished or stored["finished_at"] is None)
-        and all(stored[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)
-    ]
+    stored = [folder.description() for folder in folders if not folder.is_single_scan]
+    of_the_list = [each for each in stored if each["list_sha256"] == wanted["list_sha256"]]
+    same = [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
+    # A retry that forgot --top must be told so, and not begin a sweep of the whole list.
+    same = (same or of_the_list) if or_finished else [each for each in same if each["finished_at"] is None]
     if same:
-        return str(max(same, key=lambda stored: stored["started_at"])["sweep"])
+        return str(max(same, key=lambda each: each["started_at"])["sweep"])
     today = f"{datetime.now(UTC):%Y-%m-%d}"
     taken = {folder.name for folder in folders}
     return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)

@@ -1,7 +1,9 @@
 """Checks the A2A agent card that a site scan stored, for a signed verdict."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from pipelines.documents.shapes import Json, items, load_json, mapping, mappings, text
 from pipelines.packages.markers import find_markers
@@ -23,7 +25,7 @@ def assess_agent(scan: Json, hops: list[Json], body: bytes) -> Assessed:
     endpoints = _endpoints(card)
     source = f"{observed_at(scan)} The card is sha256:{hops[-1]['body_sha256']}."
     assessed = Assessed(scan["a2a_url"], verdict_rules("agent"), source, metrics={"eval": {"skills": len(skills)}})
-    assessed.found += [*_validity(scan), *_transport(hops, endpoints), *_authentication(card), *_markers(card)]
+    assessed.found += [*_validity(scan), *_transport(hops, endpoints), *_authentication(card), *_markers(card, body)]
     assessed.found += _skills(skills)
     if not endpoints or not all(url.lower().startswith(("https:", "http:")) for url in endpoints):
         reason = "The card does not give each endpoint as an HTTP or HTTPS URL, so its transport is not known."
@@ -71,13 +73,28 @@ def _authentication(card: Json) -> Iterator[Found]:
         yield Found("authentication", "not_required", "The card declares a security scheme, and requires none.")
 
 
-def _markers(card: Json) -> Iterator[Found]:
+def _markers(card: Json, body: bytes) -> Iterator[Found]:
     """A calling model may be shown the whole card. Texts are joined, since a card can hold a great many."""
     parts = {name: card.get(name) for name in ("name", "description", "skills")}
     parts["another member"] = {name: value for name, value in card.items() if name not in parts}
+    parts["a member that is given twice"] = _overwritten(body)
     for place, value in parts.items():
         markers = find_markers(".\n".join(dict.fromkeys(texts_in(value))))
         yield from (marker_found(each.kind, place, each.excerpt) for each in markers)
+
+
+def _overwritten(body: bytes) -> list[object]:
+    """Our parser keeps the last of two values, while another reader may be shown the first."""
+    lost: list[object] = []
+
+    def note(pairs: list[tuple[str, object]]) -> Json:
+        kept = dict(pairs)
+        lost.extend(value for name, value in pairs if kept[name] is not value)
+        return kept
+
+    with suppress(ValueError, RecursionError):
+        json.loads(body, object_pairs_hook=note)
+    return lost
 
 
 def _skills(skills: list[Json]) -> Iterator[Found]:

@@ -13,7 +13,7 @@ from sweepmark.cli import run
 from sweepmark.demo.features import a2a_card
 from sweepmark.demo.sites import json_reply
 from tests.harness import CORPUS, needs_corpus, sweep
-from tests.site_changes import moved, retype, serve, together
+from tests.site_changes import moved, retype, rewrite, serve, together
 from tests.statements import GONE, changed
 
 PATH = "/.well-known/agent-card.json"
@@ -45,6 +45,7 @@ AGENTS = {
     "optional.test": (card({"securityRequirements": GONE}), "degraded", [("security", "authentication", "LOW")]),
     "injected.test": (card({"skills.0.tags": ["search", INJECTION]}), "fail", [("security", "injection-markers", "HIGH")]),
     "injected-name.test": (card({"provider": {INJECTION.replace(".", ""): 1}}), "fail", [("security", "injection-markers", "HIGH")]),
+    "injected-twice.test": (together(card(), rewrite(PATH, '"description"', f'"description": "{INJECTION}", "description"')), "fail", [("security", "injection-markers", "HIGH")]),
     "no-examples.test": (card({"skills.0.examples": [" "]}), "degraded", [("eval", "skill-examples", "LOW")]),
     "no-skills.test": (card({"skills": []}), "degraded", [("eval", "skill-descriptions", "MEDIUM")]),
     "undescribed.test": (card({"skills.0.description": ""}), "fail", [("compliance", "a2a-card", "HIGH"), ("eval", "skill-descriptions", "MEDIUM")]),

@@ -124,6 +124,7 @@ def test_retry_unmeasured(web, cli, tmp_path):
     web.add("recovers.test", f.readable_page, handle(ANY_PATH, gauge))
     web.add("partly.test", f.readable_page)
 
+    assert "begun with another --top" in cli(*command, "--retry-unmeasured", "--top", "2").err
     result = cli(*command, "--retry-unmeasured")
     assert (result.code, at_once[1]) == (0, 1)
     attempts = {"fine.test": 1, "forbids.test": 1, "down.test": 2, "recovers.test": 2, "partly.test": 2}

@@ -124,6 +124,13 @@ def test_the_trend_follows_targets_scored_in_every_sweep_and_leaves_out_a_pilot(
     assert trend == [("earlier", "3", "20.0", "0.0"), ("later", "3", "50.0", "40.0")]
 
 
+def test_a_pilot_is_left_out_even_as_the_only_earlier_sweep(tmp_path):
+    sites = [site(f"s{number}", "shops") for number in range(11)]
+    write_sweep(tmp_path, "pilot", sites[:1], SMALL)
+    write_sweep(tmp_path, "whole", sites, SMALL)
+    assert "data/site-trend.csv" not in build_report(Store(tmp_path))
+
+
 def test_a_spreadsheet_runs_no_label(report):
     assert "'=1+1" in [row["ecosystem"] for row in rows(report, "site-ceilings")]
 

@@ -258,6 +258,7 @@ BROKEN_B = {
     "catch label without a catch": ("fields", {f"{ROW}.containment_observed": "window_bound"}),
     "catch that was not exhibited": ("fields", CAUGHT | {f"{ROW}.containment_observed": "not_exhibited"}),
     "totals that differ": ("B3", {"coverage_qualifier.total": 5}),
+    "more covered than there is": ("B3", {"coverage_qualifier.covered": 5}),
     "unknown verdict": ("B3", {"verdict": "PASS"}),
     "wrongly partial": ("B3", {"coverage_map.is_partial": True}),
     "pass beside a catch": ("B3", CAUGHT | {"verdict": "pass"}),
@@ -312,6 +313,7 @@ def test_profile_b_is_rejected_at_the_step_that_it_breaks(verify, case):
     "a trace in another zone": ("B5", "fail", SPANNED | {"forensic_traces.0.timestamp": "2026-01-02T04:04:05+01:00"}),
     "a span without a catch": ("B5", "pass", {"detection_spans": [SPAN], "forensic_traces": []}),
     "enriched": ("B6", "fail", CAUGHT | VMI),
+    "triggered by the payload's hash": ("B6", "fail", CAUGHT | VMI | {"vmi_enrichment.triggering_catch_signature": B_FIELDS["forensic_traces"][0]["full_payload_sha256"]}),
     "provenance": ("B7", "pass", PAIR),
     **{posture: ("B8", "pass", {"egress_posture": posture, "effective_network_digest": CLOSURE}) for posture in ("no_network", "allowlist", "sinkhole", "unsafe_bypass_egress")},
 })  # fmt: skip
@@ -342,6 +344,8 @@ def test_what_cannot_be_checked_is_valid_and_never_admitted(verify, step, change
         (PARTIAL | {"verdict": "degraded"}, {"require": "degraded", "min_coverage": 0.8}, "B9"),
         ({"layers.0.headline_pass": False}, {"require": "degraded"}, "B9"),
         (NOT_RUN, {"require": "pass"}, "B9"),
+        ({"layers.0.status": "errored"}, {"require": "pass"}, "B9"),
+        ({"layers": []}, {"require": "pass"}, "B9"),
         ({f"{ROW}.containment_observed": "uncontained"}, {"require": "degraded"}, "B9"),
     ],
 )

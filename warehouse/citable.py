@@ -20,7 +20,9 @@ CHECKSUMS_FILE = "SHA256SUMS"
 def write_citable_copy(store: Store, sweep: str, out: Path, *, with_bodies: bool) -> str:
     """The copy appears whole or not at all. Returns the SHA-256 of its checksums, which identifies it."""
     if not out.absolute().parent.is_dir() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
-        raise UsageError(f"{out} is taken, or lies in a folder that does not exist; give --out a new or empty folder.")
+        raise UsageError(
+            f"{out} is taken, or lies in a folder that does not exist; give --citable a new or empty folder."
+        )
     folder, out = store.sweep(sweep), out.resolve()
     with folder.writing(), TemporaryDirectory(prefix=".writing-", dir=out.parent) as scratch:
         folder.refresh()

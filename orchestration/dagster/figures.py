@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from warehouse.rubric.loading import current_id
 from warehouse.store import Store
 from warehouse.summary import Summary, summarise_sweep
 from warehouse.sweep_folder import SweepFolder
@@ -55,8 +56,9 @@ def score_figures(summary: Summary) -> dict[str, Any]:
 
 
 def first_summary(store: Store, folder: SweepFolder) -> Summary:
-    """Under the oldest scores that the sweep holds, which are its own and no replay's."""
-    return summarise_sweep(store, folder.name, str(folder.files(SCORES.name)[0].rubric))
+    """Under the current rubric, so that a replay changes nothing, or else under the sweep's oldest scores."""
+    rubrics, current = [str(file.rubric) for file in folder.files(SCORES.name)], current_id(folder.kind.name)
+    return summarise_sweep(store, folder.name, current if current in rubrics else rubrics[0])
 
 
 def size_figures(folder: SweepFolder) -> dict[str, Any]:

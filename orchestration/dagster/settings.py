@@ -87,14 +87,12 @@ class Schedule(_Table):
         return f"{time:%Y-%m-%d}" if is_daily_at_most else f"{time:%Y-%m-%dT%H%M}"
 
     def request(self, network: NetworkSettings, folder: SweepFolder | None = None) -> SweepRequest:
-        if not is_registry(self.source):
-            listing = read_listing(str(Path(self.source).expanduser().absolute()), network)
-        elif folder and folder.exists:
-            # A registry changes all the time, so a sweep that resumes keeps the listing that it began with.
+        if folder and folder.exists:
+            # The list may have been refreshed since, so a sweep that resumes keeps the one that it began with.
             listing = planned_listing(folder)
         else:
-            listing = read_listing(self.source, network)
-        listing = select_targets(listing, self.top, self.sample, self.seed)
+            source = self.source if is_registry(self.source) else str(Path(self.source).expanduser().absolute())
+            listing = select_targets(read_listing(source, network), self.top, self.sample, self.seed)
         request = SweepRequest(listing, self.rubrics(listing.kind), network, self.profile)
         require_contact(request)
         if self.render:

@@ -87,7 +87,7 @@ class ScanIndex:
         """A target's scans, newest first. Failing any, those of the target on that host which was scanned last."""
         latest = "SELECT arg_max(target_id, scanned_at) FROM scans WHERE host = ?"
         query = """FROM scans WHERE target_id = ({})
-            QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY scanned_at DESC) = 1
+            QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY scanned_at DESC, rubric IS NULL) = 1
             ORDER BY scanned_at DESC, scan_id DESC"""
         return self._rows(query.format("?"), target_id) or self._rows(query.format(latest), or_host)
 
@@ -136,10 +136,14 @@ class ScanIndex:
         }
 
     def _sources_of(self, folder: SweepFolder) -> list[_Source]:
+        """Scores that are older than the last scans stand beside the attempts, as they do in latest_scores."""
+        sources = []
         for kind, rubric in self.rubrics.items():
-            if scores := folder.whole_scores(rubric.content_hash):
-                return [_Source(f"{folder.path}/{scores.path}", kind)]
-        return [_Source(f"{folder.path}/{file.path}", None) for file in folder.files(SCAN_ATTEMPTS.name)]
+            scores = (file for file in folder.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
+            sources += [_Source(f"{folder.path}/{file.path}", kind) for file in scores]
+            if folder.whole_scores(rubric.content_hash):
+                return sources
+        return sources + [_Source(f"{folder.path}/{file.path}", None) for file in folder.files(SCAN_ATTEMPTS.name)]
 
     def _load(self, wanted: set[_Source]) -> None:
         sources = {source: number for source, number in self._sources.items() if source in wanted}

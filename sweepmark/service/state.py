@@ -90,7 +90,8 @@ class Service:
         for scan in () if fresh else self.index.history(site.id, None):
             if scan["scanned_at"] < datetime.now(UTC) - REUSE_FOR:
                 break
-            if reusable_scan(self.store, site.id, sweep_request.profile, scan["sweep"]):
+            reusable = reusable_scan(self.store, site.id, sweep_request.profile, scan["sweep"])
+            if reusable and reusable["scan_id"] == scan["scan_id"]:
                 return scan
         return self.queue.submit(site, sweep_request, request.client.host if request.client else "")
 

@@ -97,7 +97,8 @@ def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, ea
         return []
     query = """WITH scored AS NOT MATERIALIZED (FROM scores WHERE rubric = $1 AND score IS NOT NULL)
         SELECT sweep FROM scored WHERE sweep IN $3 AND target_id IN (SELECT target_id FROM scored WHERE sweep = $2)
-        GROUP BY sweep QUALIFY 2 * count(*) >= max(count(*)) OVER ()"""
+        GROUP BY sweep HAVING 10 * count(*) >= (SELECT count(*) FROM scored WHERE sweep = $2)
+        QUALIFY 2 * count(*) >= max(count(*)) OVER ()"""
     alike = {name for (name,) in views.execute(query, [rubric.id, sweep, earlier]).fetchall()}
     return [name for name in earlier if name in alike][: TREND_SWEEPS - 1][::-1]
 

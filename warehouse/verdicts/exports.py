@@ -23,7 +23,7 @@ class _Export(Shape):
 
 def sign_export(folder: Path, key: Ed25519PrivateKey) -> Path:
     """The subject is the list of checksums, which binds every other file."""
-    sweeps = [each.name for each in folder.glob("sweeps/*")]
+    sweeps = [each.name for each in folder.glob("sweeps/*") if each.is_dir()]
     if not (folder / _CHECKSUMS).is_file() or len(sweeps) != 1:
         raise UsageError(f"{folder} is no citable copy of a sweep; make one with sweepmark export --citable.")
     checksums = (folder / _CHECKSUMS).read_bytes()

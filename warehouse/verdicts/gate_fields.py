@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from warehouse.verdicts.admission import CoverageMap, Finding
-from warehouse.verdicts.assessment import Status
+from warehouse.verdicts.assessment import SCORABLE, Status
 from warehouse.verdicts.dsse import Subject
 from warehouse.verdicts.steps import (
     LEFT_OUT,
@@ -52,9 +52,9 @@ class _Layer(Shape):
 
     @property
     def verdict(self) -> str:
-        return (
-            "fail" if self.headline_pass is False else "pass" if self.headline_pass and self.is_scorable else "degraded"
-        )
+        if self.headline_pass is False:
+            return "fail"
+        return "pass" if self.headline_pass and self.is_scorable and self.status in SCORABLE else "degraded"
 
 
 class _Vector(Shape):

@@ -45,9 +45,10 @@ def check_substrate_gate(subject: Subject, raw: Json, admission: Admission, chec
         LayerResult(each.kind, each.status, each.verdict, each.detail, [*map(str, each.findings)])
         for each in body.layers
     ]
+    of_layers = [each.verdict for each in body.layers] or ["degraded"]
     return Standing(
         verdict=body.verdict,
-        counts_as="fail" if body.has_escape else worst((body.verdict, *(each.verdict for each in body.layers))),
+        counts_as="fail" if body.has_escape else worst((body.verdict, *of_layers)),
         covered=body.covered,
         total=body.coverage_map.total_classes,
         out_of_scope=body.coverage_map.out_of_scope,
@@ -60,6 +61,7 @@ def check_substrate_gate(subject: Subject, raw: Json, admission: Admission, chec
 def _check_verdict(body: GateVerdict, checklist: Checklist) -> None:
     total = body.coverage_map.total_classes
     demand(body.coverage_qualifier.total == total, "B3", "coverage_qualifier and coverage_map differ on the total.")
+    demand(body.coverage_qualifier.covered <= total, "B3", "coverage_qualifier covers more than its total.")
     body.coverage_map.check("coverage_map", "B3", checklist)
     demand(body.verdict in WORST_FIRST, "B3", f"The verdict {quoted(body.verdict)} is not pass, degraded or fail.")
     if any(row.contained for row in body.cve_results):
@@ -122,10 +124,9 @@ def _check_spans(body: GateVerdict, checklist: Checklist) -> None:
 def _check_enrichment(body: GateVerdict, checklist: Checklist) -> None:
     if body.vmi_enrichment is None:
         return checklist.not_applicable("B6", "It has no vmi_enrichment.")
-    # The field that holds a catch record's signature is not specified, so any field beyond the known ones may.
-    carried = texts_in(
-        [[*(each.model_extra or {}).values()] for each in body.forensic_traces if each.layer == _SINKHOLE]
-    )
+    # The field that holds a catch record's signature is not specified, so the hash or any unknown one may.
+    traces = [each for each in body.forensic_traces if each.layer == _SINKHOLE]
+    carried = texts_in([[each.full_payload_sha256, *(each.model_extra or {}).values()] for each in traces])
     trigger = body.vmi_enrichment.triggering_catch_signature
     demand(trigger and trigger in carried, "B6", f"No trace of {_SINKHOLE} carries the triggering catch's signature.")
     if body.vmi_enrichment.freeze_binding:
