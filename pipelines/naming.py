@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pipelines.packages.signed_urls import shown_url
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.targets import InvalidTargetError, parse_site, require_site
-from pipelines.urls import without_credentials
 from warehouse.errors import UsageError
 
 # A name that is in normal form already, as nearly all in a top list are. Parsing each would take several times as long.
@@ -41,7 +41,7 @@ def name_target(text: str) -> Naming:
     try:
         return name_package(text)
     except InvalidTargetError as error:
-        shown = without_credentials(text)[:200]
+        shown = shown_url(text)[:200]
         raise UsageError(f"{shown!r} {error}; give a purl such as pkg:npm/NAME or pkg:pypi/NAME@1.0.") from None
 
 

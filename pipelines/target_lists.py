@@ -18,9 +18,10 @@ from pipelines.list_files import HEAD_LINES, Row, read_file, rows_of
 from pipelines.naming import Namer, Naming, name_package, name_site, name_target
 from pipelines.observations import Exchange
 from pipelines.packages.server_lists import package_rows, servers_in
+from pipelines.packages.signed_urls import shown_url
 from pipelines.packages.targets import is_package
 from pipelines.targets import InvalidTargetError
-from pipelines.urls import has_public_suffix, without_credentials
+from pipelines.urls import has_public_suffix
 from warehouse.errors import UsageError
 from warehouse.tables import REJECTED_LINES, TARGETS
 
@@ -132,7 +133,7 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
     try:
         kind, target, target_id, host, ecosystem = namer(text)
     except InvalidTargetError as error:
-        shown = without_credentials(text or ",".join(cells))[:200]
+        shown = shown_url(text or ",".join(cells))[:200]
         return {"line": line, "text": shown, "reason": str(error) if text else "names no target"}
     rank, rank_bucket, labels = _other_columns(layout, cells, bucket)
     ecosystem = ecosystem or labels.pop("ecosystem", None)

@@ -102,6 +102,11 @@ def test_only_the_configured_server_passes_the_guard_and_gets_its_password(regis
     assert "secret" not in repr(exchanges) and login not in repr(exchanges)
 
 
+def test_a_token_without_a_user_is_sent(registries, run):
+    run(lambda job: job.client.get(f"{registries.url}/a", "test", server=registries.url.replace("//", "//:token@")))
+    assert registries.visits[0].headers["Authorization"] == f"Basic {b64encode(b':token').decode()}"
+
+
 def test_a_download_is_checked_and_then_not_asked_for_again(registries, run):
     url, digest = registries.add_file("/a", b"content"), f"sha256:{hashlib.sha256(b'content').hexdigest()}"
 
@@ -148,6 +153,7 @@ def test_addresses_default_to_those_of_the_users_own_clients(registries, tmp_pat
     defaults = settings.PackageSettings()
     found = [defaults.npm_address("a"), defaults.npm_address("@acme/a"), defaults.pypi_address()]
     assert found == [f"{registries.url}/{path}" for path in ("npm", "acme", "simple")]
+    assert defaults.npm_scopes()["@acme:registry"] == f"{registries.url}/acme/"
 
 
 OLD, NEW = "2019-01-01T00:00:00Z", "2020-01-01T00:00:00Z"

@@ -1,12 +1,13 @@
 """Bad packages, bad registries and wrong usage. Each ends as a named finding, and the sweep goes on."""
 
 import json
+import os
 import tarfile
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
-from crawler.packages import client, scan
+from crawler.packages import client, scan, settings
 from crawler.sandbox.settings import InstallSettings, SandboxLimits
 from sweepmark.cli import run
 from tests.harness import program, query
@@ -262,3 +263,20 @@ def test_wrong_usage_is_one_sentence(cli, registries, tmp_path, arguments, remed
     registries.add_file("/endless/v0.1/servers", {"servers": [], "metadata": {"nextCursor": "same"}})
     result = cli(arguments[0], *registries.flags(), *(each.format(url=registries.url) for each in arguments[1:]))
     assert result.code == 2 and remedy in result.err.splitlines()[-1]
+
+
+def test_the_working_folders_npmrc_steers_the_install_too(cli, registries, tmp_path, monkeypatch):
+    program("bwrap"), program("npm")
+    registries.add_npm(npm_tarball(dependencies={"@acme/leaf": "1"}))
+    registries.add_npm(npm_tarball("@acme/leaf"))
+    registries.routes["/acme/@acme/leaf"] = registries.routes.pop("/npm/@acme/leaf")
+    (tmp_path / ".npmrc").write_text(f"registry={registries.url}/npm/\n@acme:registry={registries.url}/acme/\n")
+    # Should the file be passed over, npm still asks only this server.
+    (tmp_path / "user.npmrc").write_text(f"registry={registries.url}/nowhere/\n")
+    for name in [name for name in os.environ if name.lower().startswith("npm_config_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "user.npmrc"))
+    monkeypatch.setattr(settings, "_npm_config", cache(settings._npm_config.__wrapped__))
+    (tmp_path / "list.txt").write_text("pkg:npm/tiny-server")
+    assert cli("sweep", "list.txt").code == 0
+    assert query(tmp_path / "sweepmark-store", "SELECT name FROM dependencies") == [("@acme/leaf",)]

@@ -306,3 +306,8 @@ def test_what_belongs_to_the_other_kind_is_refused(tmp_path, parent, change, mes
     (tmp_path / "own.yaml").write_text(f'name: mine\nversion: "1"\nextends: {parent}\n{change}\n')
     with pytest.raises(UsageError, match=message):
         load_rubric(str(tmp_path / "own.yaml"))
+
+
+def test_prompts_that_were_not_listed_cost_only_their_own_check():
+    (row,) = scored({"tools_unlisted": ["prompts/list"]})
+    assert (row["score"], row["ceiling"]) == (97, 97)

@@ -59,7 +59,8 @@ def _publish_others(registries, oci, sigstore):
     }
     claims = (statement(image["digest"]), statement(image["digest"], CYCLONEDX, sbom))
     oci.attach("acme/tiny", image, *(sigstore.sign(each, REPOSITORY) for each in claims))
-    bundle = mcpb_bundle(source=server_source(**MODERN), license="MIT")
+    shipped = {"node_modules/leaf/package.json": {"name": "leaf", "version": "1.0.0"}}
+    bundle = mcpb_bundle(source=server_source(**MODERN), files=shipped, license="MIT")
     url = registries.add_file("/acme/tiny/releases/download/v1/tiny.mcpb", bundle)
     for ecosystem, package in {
         "pypi": {"identifier": "tiny", "version": "1.0.0"},

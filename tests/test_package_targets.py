@@ -13,6 +13,7 @@ from pipelines.packages.repositories import repository_url
 from pipelines.packages.server_lists import package_rows
 from pipelines.packages.simple_index import files_to_read, read_project
 from pipelines.packages.targets import parse_package
+from pipelines.packages.trees import read_tree, tree_observation
 from pipelines.target_lists import read_target_list
 from pipelines.targets import InvalidTargetError
 from warehouse.errors import UsageError
@@ -254,3 +255,26 @@ def test_an_html_index_gives_the_version_and_files_that_pip_would_take():
     ]
     assert files_to_read(project.files_of("1.9.0"))[0].name == "a-1.9.tar.gz"
     assert project.files_of("3") == project.files_of("next") == []
+
+
+def test_credentials_in_a_list_of_packages_are_not_kept():
+    template = {
+        "isSecret": True,
+        "value": "Bearer {key}",
+        "variables": {"key": {"isSecret": True, "default": "hunter2"}},
+    }
+    inputs = [{"name": "A", "isSecret": True, "value": "hunter2"}, template, {"name": "B", "value": "plain"}]
+    packages = [
+        {"registryType": "npm", "identifier": "a", "environmentVariables": inputs},
+        {"registryType": "mcpb", "identifier": "https://example.com/a.mcpb?X-Amz-Signature=hunter2"},
+    ]
+    kept, refused = package_rows([{"packages": packages}], latest_only=False)
+    entry = json.loads(kept["labels"]["server_package"])
+    assert [each.get("value") for each in entry["environmentVariables"]] == [None, "Bearer {key}", "plain"]
+    assert "downloaded file" in refused["reason"] and "hunter2" not in repr((kept, refused))
+
+
+def test_the_paths_of_a_long_chain_are_cut_in_the_middle():
+    chain = [{"ecosystem": "npm", "name": f"p{n}", "version": "1", "parent": n - 1 if n else None} for n in range(100)]
+    last = read_tree(tree_observation("resolver", chain)).dependencies[-1]
+    assert (last.path, last.is_direct) == ((*(f"p{n}@1" for n in range(30)), "…", "p99@1"), False)

@@ -19,7 +19,7 @@ START = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\n'
 PINNED = {
     "site@0.6": "d1e690fede2d7674cffdc42a98206fa16a4c24517e588e3ff7cd22fcf84d0d90",
     "site@0.7": "16b20e6411d05832600751e0d1e46c9d50807e1d1758d56e0ded6383d0b50df0",
-    "package@1.0": "d22ef41ab70533a75a7960102564539a5268a6503e0c40ebb7ba7f8a4c31edb0",
+    "package@1.0": "d9aeb4681d7d3190fbf81af9b0e17c156d18832c78676cb83685756a8bcce20d",
 }
 
 

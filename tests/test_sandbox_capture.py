@@ -167,7 +167,7 @@ def test_the_kernel_refuses_threads_past_the_limit(run):
     ("change", "code"),
     [
         ("del spec['answers']['tools/list ']", "list_failed"),
-        ("del spec['answers']['prompts/list 3']", "list_failed"),
+        ("del spec['answers']['prompts/list 3']", None),
         ("spec['answers']['tools/list 6']['nextCursor'] = '3'", "list_failed"),
         ("del spec['answers']['initialize ']", "handshake_refused"),
         ("del spec['answers']['prompts/list ']", None),
@@ -180,6 +180,7 @@ def test_lists_that_are_not_whole_are_a_finding(run, change, code):
     assert result.code == code
     assert result.capture.revision == (None if code == "handshake_refused" else "2025-11-25")
     assert code or result.capture.tools == MANY["tools"]
+    assert result.capture.unlisted == (["prompts/list"] if "prompts/list 3" in change else [])
 
 
 def test_arguments_and_environment_come_from_the_registry_entry(run):

@@ -13,6 +13,7 @@ from tests.oci_registry import server_layers
 from tests.package_builders import (
     ECHO_TOOLS,
     TOOLS,
+    _dotnet_server,
     mcpb_bundle,
     npm_tarball,
     nuget_tool,
@@ -232,6 +233,13 @@ def test_a_dotnet_tool_may_point_to_a_package_for_each_platform(run, registries,
     assert (result.code, result.capture.tools) == (code, [] if code else TOOLS)
 
 
+def test_a_dotnet_launcher_without_its_own_runtime_gets_ours(run):
+    place = f"tools/net{_dotnet_server()[1]}.0/any"
+    settings = '<DotNetCliTool><Commands><Command EntryPoint="Server" Runner="executable"/></Commands></DotNetCliTool>'
+    files = {f"{place}/DotnetToolSettings.xml": settings, f"{place}/Server": "a launcher that looks for .NET"}
+    assert run("nupkg", nuget_tool(files=files)).capture.tools == TOOLS
+
+
 def test_a_node_bundles_tree_is_what_it_ships(run):
     program("node")
     files = {
@@ -242,8 +250,9 @@ def test_a_node_bundles_tree_is_what_it_ships(run):
         "node_modules/dev/package.json": {"name": "dev", "version": "1.0.0"},
     }
     result = run("mcpb", mcpb_bundle(files=files))
-    assert (result.paths, result.tree.unresolved) == ({"a@1.0.0", "a@1.0.0 @s/c@2.0.0"}, ("absent@2",))
+    assert (result.paths, result.tree.unresolved) == ({"a@1.0.0", "a@1.0.0 @s/c@2.0.0", "@s/c@1.0.0"}, ("absent@2",))
     assert result.capture.tools == TOOLS
+    assert run("mcpb", mcpb_bundle(files={"package.json": {"type": "commonjs"}})).tree is None
 
 
 def test_a_python_bundles_tree_is_what_it_ships(run):

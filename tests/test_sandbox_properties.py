@@ -94,3 +94,7 @@ def test_a_secret_never_survives_redaction(secret, before, after):
     redacted = Redactor([secret])([before + secret + after, json.dumps(secret)])
     assert secret not in redacted[0]
     assert redacted[1] == '"[redacted]"'
+
+
+def test_a_short_value_is_left_within_a_name():
+    assert Redactor(["test"])("run_test run-test key=test") == "run_test run-test key=[redacted]"

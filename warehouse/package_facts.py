@@ -122,6 +122,7 @@ FACT_GROUPS = (
         prompts=(INTEGER, "Prompts."),
         resources=(INTEGER, "Resources and resource templates."),
         undescribed_others=(TEXTS, "Prompts and resources without a description."),
+        unlisted=(TEXTS, "Methods for prompts or resources that the server declares and did not answer in full."),
     ),
     fact_group(
         "markers",

@@ -1,16 +1,13 @@
 """What the client hands back: an answer, or the gap that names why there is none."""
 
-import re
 from typing import NamedTuple
 
 from pipelines.documents.shapes import Json, load_json
 from pipelines.observations import Exchange
 from pipelines.packages.observations import GapError
-from pipelines.urls import origin_of, without_credentials
+from pipelines.packages.signed_urls import shown_url
+from pipelines.urls import origin_of
 
-_SECRET_PARAMETER = re.compile(
-    r"([?&][\w.-]{0,40}(?:sig|token|credential|key|secret|jwt|verify|auth|pass)[\w.-]{0,40}=)[^&#]*", re.I
-)
 _REFUSALS = {"excluded": "--exclude names it", "address_refused": "it is not public, and no --allow-net covers it"}
 
 
@@ -32,11 +29,6 @@ class Answer(NamedTuple):
         if isinstance(content := load_json(self.require_ok().body), dict):
             return content
         raise GapError("bad_answer", f"{shown_url(self.url)} did not answer with a JSON object.")
-
-
-def shown_url(url: str) -> str:
-    """Registries redirect to URLs that are signed, and so are credentials."""
-    return _SECRET_PARAMETER.sub(r"\1[redacted]", without_credentials(url))
 
 
 def failure(exchange: Exchange, cap: int) -> GapError:

@@ -19,11 +19,12 @@ from crawler.bodies import ACCEPT_ENCODING, BodySpool, UndecodableError, decode
 from crawler.fetcher import Worker
 from crawler.handler import TRANSFER
 from crawler.pacing import OriginGate, retry_after_seconds
-from crawler.packages.answers import Answer, failure, shown_url
+from crawler.packages.answers import Answer, failure
 from crawler.packages.artifacts import Artifact, ArtifactCache, measure
 from crawler.packages.transfer import FileTransfer
 from pipelines.observations import Exchange
 from pipelines.packages.observations import GapError
+from pipelines.packages.signed_urls import shown_url
 from pipelines.urls import host_of, normal_url, origin_of
 
 DOCUMENT_CAP = 16 * 2**20
@@ -201,8 +202,9 @@ class Client:
         shared = self._shared
         is_exempt = call.server is not None and origin_of(_absolute(call.server, None)) == origin_of(url)
         headers = {"User-Agent": shared.worker.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
-        if is_exempt and (address := URL(call.server or "")).user:
-            login = f"{address.user}:{address.password or ''}"
+        address = URL(call.server or "")
+        if is_exempt and (address.user or address.password):
+            login = f"{address.user or ''}:{address.password or ''}"
             headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         headers |= call.headers
         stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]

@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from crawler.packages import npm, nuget, pypi
-from crawler.packages.answers import shown_url
 from crawler.packages.artifacts import Artifact, measure
 from crawler.packages.client import ARTIFACT_CAP
 from crawler.packages.job import Job
@@ -13,6 +12,7 @@ from crawler.packages.registry import Listing, Offer, Registry
 from pipelines.packages.archives import manifest_text, observe_archive
 from pipelines.packages.manifests import describe, parse_manifest
 from pipelines.packages.observations import GapError, Observation
+from pipelines.packages.signed_urls import shown_url
 from pipelines.packages.targets import PackageTarget, parse_package, purl_of
 
 REGISTRIES: dict[str, Registry] = {"npm": npm, "pypi": pypi, "nuget": nuget}

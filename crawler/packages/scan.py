@@ -21,6 +21,7 @@ from crawler.packages.source import observe_policy, observe_repository
 from crawler.resolver import is_our_own_trouble
 from crawler.sandbox.capture import observe_capture
 from crawler.sandbox.installing import Installed, installed, installed_image
+from crawler.sandbox.redaction import Redactor
 from crawler.sandbox.settings import InstallSettings
 from pipelines.documents.shapes import mapping, text
 from pipelines.packages.captures import Capture, read_capture
@@ -121,7 +122,9 @@ async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
             return await observe_capture(package, job.entry, job.settings.env, settings.limits)
 
     async def baseline(job: Job) -> Observation:
-        return captures.baseline(job.release, job.scanned_at)
+        pinned = captures.baseline(job.release, job.scanned_at)
+        # Like the capture, or each text that holds a test value would seem to have changed.
+        return pinned | {"tools": Redactor(job.settings.env.values())(pinned["tools"])}
 
     try:
         seen = await _step(job, "capture", install_and_list)
@@ -141,15 +144,15 @@ async def _look_up_tree(job: Job) -> None:
 
 
 def _install_settings(job: Job, ca_bundle: Path | None) -> InstallSettings:
-    """Where the user has given no address, npm finds its own. uv does not read pip's."""
+    """The install runs in another folder and uv does not read pip's settings, so both are told the addresses."""
+    given = job.settings
     if job.target.ecosystem == "npm":
-        # Raises if npm's own address holds a password, which npm would write into its cache in the store.
-        job.settings.npm_address()
+        return InstallSettings(job.cache, given.npm_address(), (), ca_bundle, npm_scopes=given.npm_scopes())
     indexes: tuple[str, ...] = ()
     if job.target.ecosystem in ("pypi", "mcpb"):
         with suppress(GapError):
-            indexes = (job.settings.pypi_address(),)
-    return InstallSettings(job.cache, job.settings.npm_registry, indexes, ca_bundle)
+            indexes = (given.pypi_address(),)
+    return InstallSettings(job.cache, None, indexes, ca_bundle)
 
 
 def _installed(job: Job, settings: InstallSettings) -> AbstractAsyncContextManager[Installed]:

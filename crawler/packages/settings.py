@@ -65,6 +65,10 @@ class PackageSettings:
             return address.rstrip("/")
         raise GapError("no_registry", "npm hides an address that holds a password; give it as --npm-registry.")
 
+    def npm_scopes(self) -> dict[str, str]:
+        config = {} if self.npm_registry else _npm_config()
+        return {key: address for key, address in config.items() if re.fullmatch(r"@[^:/=]+:registry", key)}
+
     def pypi_address(self) -> str:
         """The simple index, without a closing slash."""
         return (self.pypi_index or _pip_index()).rstrip("/")

@@ -75,6 +75,7 @@ async def _attempt(
         "revision": session.revision,
         "greeting": redact(session.greeting),
         "pages": pages,
+        "unlisted": session.unlisted,
         "junk_lines": connection.junk_lines,
         "burst": burst,
     }, process.stderr

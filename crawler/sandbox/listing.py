@@ -30,6 +30,7 @@ class Session:
         self.revision: str | None = None
         self.greeting: Json = {}
         self.pages: dict[str, list[Json]] = {}
+        self.unlisted: list[str] = []
         self.refusal = ""
         """The server's last error message."""
 
@@ -72,7 +73,13 @@ class Session:
             is_declared = capabilities.get(capability) is not None
             # Some servers have tools that they do not declare, and clients list them all the same.
             if is_declared or capability == "tools":
-                await self._list(method, is_declared=is_declared)
+                try:
+                    await self._list(method, is_declared=is_declared)
+                except Problem as problem:
+                    if capability == "tools" or problem.code != "list_failed":
+                        raise
+                    self.unlisted.append(method)
+                    self.refusal = ""
 
     async def _list(self, method: str, *, is_declared: bool) -> None:
         capability, member = LISTS[method]

@@ -24,7 +24,7 @@ from pipelines.packages.trees_formats import Identity, npm_tree, uv_tree, vendor
 _VENV = "/venv"
 _MANIFESTS_BYTES = 2**25
 _NODE_MANIFEST = re.compile(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/@.][^/]*)/package\.json")
-_NODE_FIELDS = ("name", "version", "dependencies", "optionalDependencies")
+_NODE_FIELDS = ("name", "version", "dependencies", "optionalDependencies", "devDependencies")
 _UV_OPTIONS_WITH_VALUE = ("--directory", "--project", "--python", "--with", "--extra", "--group", "--env-file")
 
 
@@ -98,7 +98,7 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
     above = [posixpath.dirname(each) for each in (entry_point, *map(str, Path(entry_point).parents))]
     own = [each for each in above if posixpath.join(each, "package.json") in names]
     declaring = [each for each in own if manifest(posixpath.join(each, "package.json")).get("dependencies")]
-    if start := declaring[:1] or (own[:1] if not shipped else []):
+    if start := declaring[:1]:
         manifests[start[0]] = manifest(posixpath.join(start[0], "package.json"))
         return npm_tree("bundle", root, manifests, start[0])
     if not shipped:

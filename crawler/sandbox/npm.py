@@ -108,6 +108,7 @@ async def _npm_install(install: Install, project: Path, wanted: Json, *, resolve
     command = [str(runtimes.node().executable), str(runtimes.npm() / "bin/npm-cli.js"), "install", *_OPTIONS]
     command += [f"--prefix={project}", f"--cache={cache}", f"--package-lock-only={str(resolve_only).lower()}"]
     environment = {"NODE_EXTRA_CA_CERTS": str(settings.ca_bundle)} if settings.ca_bundle else {}
+    command += [f"--{scope}={address}" for scope, address in settings.npm_scopes.items()]
     if settings.npm_registry:
         registry = URL(f"{settings.npm_registry.rstrip('/')}/")
         command.append(f"--registry={registry.with_user(None)}")

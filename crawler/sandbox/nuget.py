@@ -44,7 +44,10 @@ async def install_nuget(install: Install) -> Program:
         raise Problem("no_entry_point", "Its DotnetToolSettings.xml names no file of the package.")
     install.tree = shipped_dotnet_tree(("nuget", name, version), folder / entry_point)
     if command.get("Runner") == "executable":
-        return Program([f"{PACKAGE}/{entry_point}"], Room({PACKAGE: folder}, _ENVIRONMENT))
+        if f"{entry_point}.dll" not in archive["entries"] or f"{place}/libhostfxr.so" in archive["entries"]:
+            return Program([f"{PACKAGE}/{entry_point}"], Room({PACKAGE: folder}, _ENVIRONMENT))
+        # It is only a launcher, which would look for an installed .NET.
+        entry_point += ".dll"
     dotnet = runtimes.dotnet()
     room = Room(dotnet.mounts | {PACKAGE: folder}, _ENVIRONMENT)
     return Program([str(dotnet.executable), f"{PACKAGE}/{entry_point}"], room)

@@ -19,7 +19,7 @@ class Redactor:
         forms = sorted({form for secret in self._secrets for form in _forms(secret)}, key=len, reverse=True)
         # A value such as 1 or on is inside many words that do not repeat it.
         patterns = [
-            rf"(?<![^\W_]){re.escape(each)}(?![^\W_])" if len(each) < _SHORT else re.escape(each) for each in forms
+            rf"(?<![\w-]){re.escape(each)}(?![\w-])" if len(each) < _SHORT else re.escape(each) for each in forms
         ]
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 

@@ -38,3 +38,5 @@ class InstallSettings:
     """Simple indexes, the main one first. None at all leaves it to uv's default."""
     ca_bundle: Path | None = None
     limits: SandboxLimits = field(default_factory=SandboxLimits)
+    npm_scopes: dict[str, str] = field(default_factory=dict)
+    """Further registries, by keys such as @acme:registry."""

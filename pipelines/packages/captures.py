@@ -40,6 +40,8 @@ class Capture:
     prompts: list[Json] = field(default_factory=list)
     resources: list[Json] = field(default_factory=list)
     resource_templates: list[Json] = field(default_factory=list)
+    unlisted: list[str] = field(default_factory=list)
+    """The methods for prompts or resources whose lists are not whole."""
     junk_lines: int = 0
     """Lines on stdout that were not JSON-RPC."""
     burst: Burst | None = None
@@ -69,6 +71,7 @@ def read_capture(observation: Json) -> Capture:
         prompts=listed("prompts/list"),
         resources=listed("resources/list"),
         resource_templates=listed("resources/templates/list"),
+        unlisted=observation.get("unlisted", []),
         junk_lines=observation.get("junk_lines", 0),
         burst=Burst(**observation["burst"]) if observation.get("burst") else None,
     )

@@ -6,7 +6,6 @@ from pipelines.documents.shapes import Json
 from pipelines.packages.repositories import repository_url
 
 CI_ISSUERS = ("https://token.actions.githubusercontent.com", "https://gitlab.com")
-_BUILD_PREDICATES = ("https://slsa.dev/provenance/", "https://docs.pypi.org/attestations/publish/v1")
 
 
 class Signature(TypedDict):
@@ -39,7 +38,9 @@ class ProvenanceSeen(TypedDict):
 
 
 def is_build_predicate(predicate_type: str) -> bool:
-    return predicate_type.startswith(_BUILD_PREDICATES)
+    return predicate_type.startswith("https://slsa.dev/provenance/") or predicate_type.endswith(
+        "/attestations/publish/v1"
+    )
 
 
 def same_repository(signer: str | None, declared: str | None) -> bool:

@@ -4,9 +4,7 @@ from typing import NotRequired, TypedDict
 
 from pipelines.packages.provenance import CI_ISSUERS, Signature, binding
 from pipelines.packages.sbom_formats import Listed
-from pipelines.packages.trees import Dependency, Tree
-
-_LONGEST_PATH = 32
+from pipelines.packages.trees import Dependency, Tree, path_to
 
 
 class Sbom(TypedDict):
@@ -39,10 +37,8 @@ def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree:
         for package in sbom["packages"]:
             name, version, purl, parent = package["name"], package["version"], package["purl"], package["parent"]
             above = root.path if parent is None else read[parent].path
-            if len(above) >= _LONGEST_PATH:
-                above = (*above[: _LONGEST_PATH - 2], "…")
             ecosystem = purl.removeprefix("pkg:").partition("/")[0]
-            read.append(Dependency(ecosystem, name, version, purl, (*above, f"{name}@{version}"), parent is None))
+            read.append(Dependency(ecosystem, name, version, purl, path_to(name, version, above), parent is None))
             dependencies.setdefault(purl or (name, version), read[-1])
     return Tree("sbom", root, tuple(dependencies.values()), tuple(seen["unread"]))
 

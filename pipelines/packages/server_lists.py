@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from pipelines.documents.shapes import Json, mapping, mappings, text
 from pipelines.naming import Naming, name_package
+from pipelines.packages.signed_urls import shown_url
 from pipelines.packages.targets import purl_of
 from pipelines.targets import InvalidTargetError
-from pipelines.urls import without_credentials
 
 ENTRY_LABEL = "server_package"
 _OFFICIAL = "io.modelcontextprotocol.registry/official"
@@ -33,13 +33,11 @@ def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[s
         # One package may be listed once for each transport, and the first of duplicates counts.
         for package in sorted(mappings(server.get("packages")), key=_is_not_stdio):
             line += 1
-            entry = json.dumps(package | {"repository": server.get("repository")})
             try:
-                if len(entry) > _MAX_ENTRY_CHARS:
-                    raise InvalidTargetError("has an entry of over 200,000 characters")
+                entry = _entry(package | {"repository": server.get("repository")})
                 naming = _naming(package)
             except InvalidTargetError as error:
-                shown = without_credentials(f"{text(server.get('name'))}: {text(package.get('identifier'))}")
+                shown = shown_url(f"{text(server.get('name'))}: {text(package.get('identifier'))}")
                 yield {"line": line, "text": _storable(shown), "reason": str(error)}
                 continue
             # In a registry's listing a package stays one target as its versions go by, so that sweeps can be compared.
@@ -51,7 +49,7 @@ def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[s
                 "status": official.get("status"),
             }
             labels = {name: _storable(text(value)) for name, value in about.items() if text(value)}
-            yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: _without_logins(entry)}}
+            yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: entry}}
 
 
 def _is_not_stdio(package: Json) -> bool:
@@ -62,8 +60,23 @@ def _storable(words: str) -> str:
     return words[:200].encode(errors="replace").decode()
 
 
-def _without_logins(entry: str) -> str:
+def _entry(package: Json) -> str:
+    """As JSON, less any login in a URL and the values of secret inputs. --env supplies those."""
+    try:
+        entry = json.dumps(json.loads(json.dumps(package), object_hook=_without_secret))
+    except RecursionError:
+        raise InvalidTargetError("has an entry that is nested too deeply") from None
+    if len(entry) > _MAX_ENTRY_CHARS:
+        raise InvalidTargetError("has an entry of over 200,000 characters")
     return re.sub(r'(?<=://)[^/?#\s"\\]*@', "", entry)
+
+
+def _without_secret(member: Json) -> Json:
+    if member.get("isSecret"):
+        for key in ("value", "default"):
+            if not any(f"{{{name}}}" in text(member.get(key)) for name in mapping(member.get("variables"))):
+                member.pop(key, None)
+    return member
 
 
 def _naming(package: Json) -> Naming:

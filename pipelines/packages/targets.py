@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from packageurl import PackageURL
 
+from pipelines.packages.signed_urls import shown_url
 from pipelines.targets import InvalidTargetError
 from pipelines.urls import MAX_URL_LENGTH, normal_url, without_credentials
 
@@ -90,6 +91,8 @@ def _from_url(text: str) -> PackageTarget:
     address, _, digest = text.partition("#sha256=")
     if (url := normal_url(address)) is None:
         raise InvalidTargetError("is not a valid URL")
+    if shown_url(address) != address:
+        raise InvalidTargetError("holds a credential, which would be stored, so scan the downloaded file instead")
     if digest and not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
         raise InvalidTargetError("has no valid SHA-256")
     name = unquote(url.partition("?")[0].rpartition("/")[2])

@@ -73,6 +73,7 @@ def tool_facts(capture: Capture) -> Json:
         "prompts": len(capture.prompts),
         "resources": len(others) - len(capture.prompts),
         "undescribed_others": _undescribed(others),
+        "unlisted": capture.unlisted,
     }
 
 

@@ -12,6 +12,7 @@ from pipelines.packages.problems import clipped
 Key = TypeVar("Key", bound=Hashable)
 
 _PACKAGES = 5000
+_LONGEST_PATH = 32
 _UNRESOLVED = 100
 
 
@@ -68,6 +69,11 @@ def tree_observation(source: str, packages: list[Json], unresolved: Iterable[str
     return {"source": source, "packages": packages[:_PACKAGES], "unresolved": left_out}
 
 
+def path_to(name: str, version: str, above: tuple[str, ...]) -> tuple[str, ...]:
+    """A long one loses its middle, or a chain's paths would grow with the square of its length."""
+    return *(above if len(above) < _LONGEST_PATH else (*above[: _LONGEST_PATH - 2], "…")), f"{name}@{version}"
+
+
 def read_tree(observation: Json) -> Tree:
     read: list[Dependency] = []
     for package in observation["packages"]:
@@ -75,7 +81,7 @@ def read_tree(observation: Json) -> Tree:
         namespace, _, short_name = name.rpartition("/")
         purl = PackageURL(ecosystem, namespace or None, short_name.strip() or "-", version or None).to_string()
         above = () if parent is None else read[parent].path
-        read.append(Dependency(ecosystem, name, version, purl, (*above, f"{name}@{version}"), len(above) < 2))
+        read.append(Dependency(ecosystem, name, version, purl, path_to(name, version, above), len(above) < 2))
     return Tree(observation["source"], read[0], tuple(read[1:]), tuple(observation["unresolved"]))
 
 

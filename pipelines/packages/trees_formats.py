@@ -34,9 +34,24 @@ def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str
             # A lock has the optional packages of every platform, and a bundle only those of its own.
             elif name not in optional or source == "resolver":
                 unresolved.append(f"{name}@{wanted}")
+        if folder == start and source == "bundle":
+            yield from _undeclared(manifests, start)
 
     packages = graph(start, identify, needs)
     return tree_observation(source, packages, unresolved)
+
+
+def _undeclared(manifests: dict[str, Json], start: str) -> list[str]:
+    """What a bundle ships although nothing declares it, not even for development. Its code can load that too."""
+    declared, waiting = {start}, [start]
+    while waiting:
+        folder = waiting.pop()
+        keys = ("dependencies", "optionalDependencies", *(["devDependencies"] if folder == start else []))
+        names = (name for key in keys for name in mapping(manifests[folder].get(key)))
+        found = {each for name in names if (each := _node_lookup(manifests, folder, name))} - declared
+        declared |= found
+        waiting += found
+    return sorted(manifests.keys() - declared)
 
 
 def _node_lookup(manifests: dict[str, Json], folder: str, name: str) -> str | None:

@@ -380,6 +380,12 @@ checks:
     observes: All are described, or there are none but there are tools. Otherwise the share that is described.
     fix: Give each prompt and resource a description.
     rules:
+      - when: len(tools_unlisted) > 0
+        status: na
+        na_reason: not_measured
+        gap_owner: scanner
+        reason: not_listed
+        detail: "In the sandbox, the server did not answer these in full: {tools_unlisted}."
       - when: others = 0 AND tools_count = 0
         status: fail
         reason: nothing_served
