@@ -70,6 +70,9 @@ def crawl(
             await runner.crawl(crawler, rows, network, parts, workers, stop)
             assert isinstance(crawler.spider, ScanSpider)
             if crawler.spider.failure:
+                # What was scanned before the failure stands. On a full disk, the first error is the one to report.
+                with suppress(Exception):
+                    parts.commit()
                 raise crawler.spider.failure
             parts.commit()
         return stop.is_set()

@@ -62,7 +62,7 @@ def test_a_resolver_that_stays_down_stops_the_sweep_and_a_resume_finishes_it(web
         fail_lookups(web, patch, lambda: hosts_visited(web) >= 25)
         sweep(web, tmp_path, limits=Limits(sites_at_once=4, outage_seconds=2))
     stored, dead = unanswered(tmp_path / "store")
-    assert (0 < stored < SITES, dead) == (True, 0)
+    assert (20 <= stored < SITES, dead) == (True, 0)
     assert unanswered(sweep(web, tmp_path).store) == (SITES, 0)
 
 
