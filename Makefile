@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := .venv/.core
 READY := .venv/.ready
-PACKAGES := sweepmark orchestration crawler pipelines warehouse
+# The tests start many processes, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs pins
 
@@ -11,8 +12,7 @@ demo: $(CORE)
 
 test: $(READY)
 	$(BIN)/python -m tests.real_packages
-	$(BIN)/python -m compileall -q $(PACKAGES)
-	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_FLAGS)
+	$(BIN)/pytest -n 3 --dist loadgroup $(PYTEST_FLAGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -34,9 +34,8 @@ $(CORE): pyproject.toml requirements.txt
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
 	touch $@
 
-# With every extra and the tools. Compiling on all cores is quicker than pip's own way.
+# With every extra and the tools.
 $(READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --no-compile -r requirements.txt --editable .
-	$(BIN)/python -m compileall -qq -j 0 .venv/lib || true
 	touch $(CORE) $@

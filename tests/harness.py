@@ -96,12 +96,14 @@ def write_list(folder, targets):
     return path
 
 
-def sweep(web, folder, targets=None, *, name="test", limits=None, network=None, rubrics=None, profile=None):
-    """Sweeps the given targets, or every site of the web, into folder/store."""
+def sweep(
+    web, folder, targets=None, *, name="test", limits=None, network=None, rubrics=None, profile=None, publish=False
+):
+    """Sweeps the given targets, or every site of the web, into folder/store. Few tests need warehouse.duckdb."""
     listing = read_target_list(str(write_list(folder, targets or [site.origin for site in web.sites.values()])))
     rubrics = rubrics or [current_rubric()]
     request = SweepRequest(listing, rubrics, network or web.network(limits or Limits()), profile)
-    run_sweep(Store.open_or_create(folder / "store"), name, request)
+    run_sweep(Store.open_or_create(folder / "store"), name, request, publish=publish)
     return Swept(folder / "store", web, rubrics[0])
 
 

@@ -58,7 +58,7 @@ def swept(module_web, tmp_path_factory):
     add_sites(module_web, 10)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(part_writer, "PART_SCANS", 3)
-        return sweep(module_web, tmp_path_factory.mktemp("it's [a], k=v"), name="2026-12-01")
+        return sweep(module_web, tmp_path_factory.mktemp("it's [a], k=v"), name="2026-12-01", publish=True)
 
 
 def test_a_finished_sweep_is_compacted_and_reads_as_it_is(swept):
@@ -131,14 +131,14 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
 
 def test_latest_scores_has_one_row_a_target_and_an_open_warehouse_blocks_nothing(web, tmp_path):
     site = web.add("a.test")
-    store = sweep(web, tmp_path, name="z-first").store
+    store = sweep(web, tmp_path, name="z-first", publish=True).store
     f.readable_page(site)
     hold = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
     with subprocess.Popen(
         [sys.executable, "-c", hold], cwd=store, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as analyst:
         analyst.stdout.readline()
-        sweep(web, tmp_path, name="a-second")
+        sweep(web, tmp_path, name="a-second", publish=True)
     assert query(store, "SELECT sweep FROM latest_scores") == [("a-second",)]
 
 
