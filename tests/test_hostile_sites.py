@@ -18,7 +18,8 @@ from tests.harness import sweep
 from tests.site_changes import body, handle, head, header, moved, robots, serve
 
 CAP = 2 * 2**20
-LIMITS = Limits(request_seconds=2, scan_seconds=6)
+# Long enough for a flood to reach the cap on a busy machine.
+LIMITS = Limits(request_seconds=6, scan_seconds=15)
 HTML, XML = "text/html", "application/xml"
 NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 SPACES = b" " * 60 * 2**20

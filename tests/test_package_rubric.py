@@ -145,6 +145,7 @@ CASES = {
         ({"tools_prompts": 1, "tools_resources": 3, "tools_undescribed_others": ["a"]}, 0.75),
         ({"tools_prompts": 1, "tools_undescribed_others": ["a"]}, 0),
         (NO_TOOLS | {"tools_prompts": 2}, 1),
+        ({"tools_unlisted": ["resources/list"]}, "scanner"),
     ],
     "usage-examples": [
         ({"tools_with_examples": 1}, 0.25),
