@@ -12,7 +12,7 @@ demo: $(CORE)
 
 test: $(READY)
 	$(BIN)/python -m tests.real_packages
-	$(BIN)/pytest -n 3 --dist loadgroup $(PYTEST_FLAGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

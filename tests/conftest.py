@@ -8,11 +8,13 @@ from sweepmark.demo.server import made_up_web
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+LONGEST = ("test_dagster", "test_rendering", "test_replay", "test_service", "test_store", "test_survival")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A module's tests share one sweep, so they run in one process."""
+    """A module's tests share one sweep, so they run in one process. The longest start first, so that none ends alone."""
+    items.sort(key=lambda item: not item.path.stem.startswith(LONGEST))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.module.__name__))
 
