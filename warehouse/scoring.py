@@ -19,7 +19,7 @@ from warehouse.store import Store
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
-_BATCH_ROWS = 8192
+_BATCH_ROWS = 2048
 # Also the size of a row group of scores. Two such batches are all the memory that depends on the size of a sweep.
 _OUTPUT_ROWS = 30_720
 

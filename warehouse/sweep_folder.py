@@ -178,7 +178,7 @@ class SweepFolder:
         writer.write(rows)
         return writer.close()
 
-    def batches(self, file: DataFile, schema: pa.Schema, rows: int = 16_384) -> Iterator[pa.RecordBatch]:
+    def batches(self, file: DataFile, schema: pa.Schema, rows: int = 2048) -> Iterator[pa.RecordBatch]:
         """Streams the schema's columns of a file. A batch never spans row groups, which bounds its size."""
         path = self.path / file.path
         try:
