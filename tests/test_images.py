@@ -1,124 +1,28 @@
-"""Images and their attachments, from docker-registry. A stand-in adds its token service and the Referrers API."""
+"""Images and their attachments, from docker-registry. A stand-in adds the Referrers API."""
 
 import gzip
 import json
-import time
-from base64 import b64encode, urlsafe_b64encode
-from ipaddress import ip_network
-from types import SimpleNamespace
-from urllib.error import HTTPError
-from urllib.request import Request
+from base64 import b64encode
 
 import pytest
-import trustme
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from crawler.guard import AddressGuard
-from crawler.packages import client, oci_attachments
-from crawler.packages.oci import image_parts, observe_image
-from crawler.packages.oci_attachments import observe_attachments
-from crawler.packages.settings import PackageSettings
-from crawler.settings import NetworkSettings
-from pipelines.packages.observations import GapError
-from pipelines.packages.provenance import provenance_facts
-from pipelines.packages.sbom import is_signed, sbom_tree
+from crawler.packages import oci_attachments
+from pipelines.packages.sbom import sbom_tree
+from tests import image_scans
 from tests.harness import query, run_process, write_list
-from tests.oci_registry import ARCHITECTURE, IMAGE, INDEX, OciRegistry, digest_of, open_url, tar_of
+from tests.image_scans import REPOSITORY, push
+from tests.oci_registry import ARCHITECTURE, digest_of
 from tests.osv_records import block, record, write_export
-from tests.registries import Registries, Reply, run_job
-from tests.sigstore_instance import CYCLONEDX, SLSA, SPDX, SigstoreInstance, as_cosign_layer, statement
-from warehouse.gaps import GAPS
+from tests.registries import Registries, Reply
+from tests.sigstore_instance import CYCLONEDX, SLSA, SPDX, as_cosign_layer, statement
 
-REPOSITORY = "https://github.com/acme/tiny"
 PURL = "pkg:npm/lib@1.0.0"
 SBOMS = {
     CYCLONEDX: {"bomFormat": "CycloneDX", "components": [{"type": "library", "name": "lib", "purl": PURL}]},
     SPDX: {"spdxVersion": "SPDX-2.3", "packages": [{"name": "lib", "externalRefs": [{"referenceType": "purl", "referenceLocator": PURL}]}]},
 }  # fmt: skip
-
-
-@pytest.fixture(scope="module")
-def registry(tmp_path_factory):
-    with OciRegistry(tmp_path_factory.mktemp("registry")) as registry:
-        yield registry
-
-
-@pytest.fixture(scope="module")
-def sigstore(tmp_path_factory):
-    return SigstoreInstance(tmp_path_factory.mktemp("sigstore"))
-
-
-@pytest.fixture
-def name(tmp_path):
-    """A repository of the test's own."""
-    return f"acme/{digest_of(bytes(tmp_path))[-12:]}"
-
-
-@pytest.fixture
-def image(registry, name):
-    return push(registry, name)
-
-
-def push(registry, name, **options):
-    labels = {"org.opencontainers.image.source": REPOSITORY, "org.opencontainers.image.licenses": "MIT"}
-    return registry.push_image(
-        name, [tar_of({"name": name.encode()}), tar_of({"options": str(options).encode()})], Labels=labels, **options
-    )
-
-
-@pytest.fixture
-def scan(registry, sigstore, name, tmp_path, monkeypatch):
-    monkeypatch.setattr(client, "RETRY_WAITS", (0, 0))
-
-    async def step(job):
-        release = job.seen["release"] = json.loads(json.dumps(await observe_image(job)))
-        sboms, provenance = json.loads(json.dumps(await observe_attachments(job)))
-        assert {seen["gap"] for seen in (release, sboms, provenance) if "gap" in seen} <= set(GAPS)
-        attestations = provenance_facts(provenance, release["repository"])["attestations"]
-        return SimpleNamespace(
-            release=release,
-            parts=None if "gap" in release else image_parts(job),
-            sboms=sboms,
-            purls=[package.purl for package in sbom_tree(sboms, release["repository"]).dependencies],
-            routes=[sbom["route"] for sbom in sboms["sboms"]],
-            is_signed=is_signed(sboms, release["repository"]),
-            provenance=provenance,
-            bindings=[(each["signature"], each["digest_matches"], each["repository_matches"]) for each in attestations],
-        )
-
-    def scan(reference="1.0.0", server=registry, network=None):
-        # An image that names no host is asked of the configured registry.
-        version = f"@{reference}" if ":" in reference else f"?tag={reference}"
-        settings = PackageSettings(oci_registry=server.url, trusted_root=sigstore.trusted_root)
-        result, result.exchanges = run_job(step, f"pkg:oci/{name}{version}", tmp_path, settings, network)
-        return result
-
-    return scan
-
-
-@pytest.fixture
-def front(registry):
-    """Passes on to the registry whatever it has no route for."""
-
-    def pass_on(visit):
-        try:
-            answer = open_url(
-                Request(registry.url + visit.path, headers={"Accept": visit.headers["Accept"]}), timeout=60
-            )
-        except HTTPError as refusal:
-            answer = refusal
-        with answer:
-            return Reply(answer.read(), answer.status)
-
-    class Routes(dict):
-        def get(self, path, default):
-            return super().get(path, pass_on)
-
-    with Registries() as front:
-        front.routes = Routes()
-        yield front
+registry, sigstore, front = image_scans.registry, image_scans.sigstore, image_scans.front
+name, image, scan = image_scans.name, image_scans.image, image_scans.scan
 
 
 def test_an_image_gives_its_labels_layers_and_config_once(scan, image):
@@ -310,120 +214,3 @@ def test_a_sweep_grades_signed_sboms_and_only_shows_the_others(registry, sigstor
         "signed": ["DSA-1", "libc6", True],
         "unsigned": ["DSA-1", "libc6", False],
     }
-
-
-def test_an_unknown_tag_is_a_finding(scan, image):
-    with pytest.raises(GapError, match="no_such_version"):
-        scan("2.0.0")
-
-
-@pytest.mark.parametrize("content", [b"changed", b"longer" * 2**15], ids=["changed", "longer"])
-def test_a_layer_that_is_not_its_digest_is_a_finding(scan, registry, name, image, content):
-    manifest = json.loads(registry.blob_file(image).read_bytes())
-    registry.blob_file(manifest["layers"][0]).write_bytes(content)
-    assert scan().release["gap"] == "digest_mismatch"
-
-
-def test_an_image_over_the_limit_is_not_downloaded(scan, registry, front, name, image):
-    manifest = json.loads(registry.blob_file(image).read_bytes())
-    manifest["layers"][1]["size"] = 2**40
-    front.routes[f"/v2/{name}/manifests/1.0.0"] = Reply(manifest)
-    assert scan(server=front).release["gap"] == "archive_bomb"
-    assert front.asked(manifest["layers"][0]["digest"]) == []
-
-
-@pytest.mark.parametrize(
-    ("reply", "gap"),
-    [
-        (Reply(b"", 503), "registry_unavailable"),
-        (Reply(b"", 429, {"Retry-After": "3600"}), "registry_rate_limited"),
-        (Reply(b"", 401, {"WWW-Authenticate": 'Basic realm="private"'}), "registry_refused"),
-        (Reply(b"", 401, {"WWW-Authenticate": "Bearer realm=,junk"}), "registry_refused"),
-        (Reply(b"<html>"), "registry_unavailable"),
-        (Reply({"layers": []}, 200, {"Docker-Content-Digest": digest_of(b"another")}), "digest_mismatch"),
-        (Reply({"schemaVersion": 1, "fsLayers": []}), "archive_unreadable"),
-        (Reply({"mediaType": INDEX, "manifests": [{"digest": "../../other"}]}), "archive_unreadable"),
-        (Reply({"mediaType": IMAGE, "layers": [], "config": 7}), "archive_unreadable"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_registry_in_trouble_is_a_named_gap(scan, front, name, reply, gap):
-    front.routes[f"/v2/{name}/manifests/1.0.0"] = reply
-    with pytest.raises(GapError, match=gap):
-        scan(server=front)
-    assert gap in GAPS
-
-
-def test_a_manifest_that_is_not_the_one_asked_for_is_a_finding(scan, front, name, image):
-    front.routes[f"/v2/{name}/manifests/{image['digest']}"] = Reply({"layers": []})
-    with pytest.raises(GapError, match="digest_mismatch"):
-        scan(image["digest"], front)
-
-
-def test_attachments_that_could_not_be_listed_are_not_absent(scan, front, name, image):
-    front.routes[f"/v2/{name}/referrers/{image['digest']}"] = Reply(b"", 429)
-    result = scan(server=front)
-    assert result.sboms["gap"] == result.provenance["gap"] == "registry_rate_limited"
-
-
-def token_for(scope, authority):
-    """A JSON Web Token as docker-registry checks it."""
-
-    def encoded(content):
-        return (
-            urlsafe_b64encode(content if isinstance(content, bytes) else json.dumps(content).encode())
-            .decode()
-            .rstrip("=")
-        )
-
-    kind, name, action = scope.split(":")
-    certificate = x509.load_pem_x509_certificate(authority.cert_pem.bytes()).public_bytes(serialization.Encoding.DER)
-    claims = {
-        "iss": "tests",
-        "aud": "images",
-        "exp": int(time.time()) + 600,
-        "access": [{"type": kind, "name": name, "actions": [action]}],
-    }
-    signed = f"{encoded({'alg': 'ES256', 'x5c': [b64encode(certificate).decode()]})}.{encoded(claims)}"
-    key = serialization.load_pem_private_key(authority.private_key_pem.bytes(), None)
-    halves = utils.decode_dss_signature(key.sign(signed.encode(), ec.ECDSA(hashes.SHA256())))
-    return f"{signed}.{encoded(b''.join(half.to_bytes(32) for half in halves))}"
-
-
-def test_a_token_is_fetched_behind_the_guard_and_never_stored(scan, registry, sigstore, name, image, tmp_path):
-    authority, tokens = trustme.CA(), []
-    authority.cert_pem.write_to_path(tmp_path / "tokens.pem")
-    registry.attach(name, image, sigstore.sign(statement(image["digest"]), REPOSITORY))
-
-    def grant(visit):
-        tokens.append(token_for(visit.query["scope"], authority))
-        return Reply({"access_token": tokens[-1]}, 200 if visit.query["service"] == "images" else 400)
-
-    with Registries() as service:
-        service.routes["/token"] = grant
-        auth = {
-            "realm": f"{service.url}/token",
-            "service": "images",
-            "issuer": "tests",
-            "rootcertbundle": str(tmp_path / "tokens.pem"),
-        }
-        with OciRegistry(registry.folder, {"token": auth}) as guarded:
-            with pytest.raises(GapError, match="address_refused"):
-                scan(server=guarded)
-            assert service.visits == []
-            result = scan(server=guarded, network=NetworkSettings(guard=AddressGuard((ip_network("127.0.0.1/32"),))))
-    assert (len(result.parts[0]), result.bindings) == (2, [("verified", True, True)])
-    stored = str(result) + str([exchange.read_body() for exchange in result.exchanges])
-    assert tokens
-    assert not any(token in stored for token in tokens)
-
-
-def test_a_token_that_runs_out_between_layers_is_renewed(scan, registry, front, name, image):
-    layer = json.loads(registry.blob_file(image).read_bytes())["layers"][1]
-    challenge = Reply(b"", 401, {"WWW-Authenticate": f'Bearer realm="{front.url}/token"'})
-    content = Reply(registry.blob_file(layer).read_bytes())
-    front.routes |= {"/v2/": challenge, "/token": Reply({"token": "fresh"})}
-    front.routes[f"/v2/{name}/blobs/{layer['digest']}"] = lambda visit: (
-        content if visit.headers.get("Authorization") == "Bearer fresh" else challenge
-    )
-    assert scan(server=front).parts[0][1].read_bytes() == content.body
