@@ -1,10 +1,10 @@
 """An image as a release: its manifest for this platform, its configuration and its layers."""
 
-import platform
 from pathlib import Path
 
 from crawler.packages.job import Job
 from crawler.packages.oci_repository import Manifest, Repository, digest_of, size_of
+from crawler.sandbox.runtimes import ARCHITECTURE
 from pipelines.documents.shapes import Json, mapping, mappings, text
 from pipelines.packages.observations import GapError, Release, ReleaseFile
 
@@ -12,7 +12,6 @@ MAX_IMAGE_BYTES = 4 * 2**30
 MAX_LAYERS = 256
 _MAX_INDEX_DEPTH = 4
 _CONFIG_CAP = 4 * 2**20
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _KIND = "vnd.docker.reference.type"
 _SOURCE_LABELS = ("org.opencontainers.image.source", "org.label-schema.vcs-url")
 
@@ -95,5 +94,5 @@ async def _manifests(repository: Repository, reference: str) -> list[Manifest]:
 
 def _fit(entry: Json) -> tuple[bool, bool]:
     """An image for another platform cannot be run, but its labels and attachments can still be read."""
-    stated, machine = mapping(entry.get("platform")), platform.machine()
-    return stated.get("os", "linux") == "linux", stated.get("architecture") == _ARCHITECTURES.get(machine, machine)
+    stated = mapping(entry.get("platform"))
+    return stated.get("os", "linux") == "linux", stated.get("architecture") == ARCHITECTURE

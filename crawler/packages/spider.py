@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Worker
+from crawler.lookout import PackageLookout
 from crawler.packages.client import Client
 from crawler.packages.connections import open_connections
 from crawler.packages.job import Job
@@ -79,7 +80,7 @@ class PackageSpider(ScanSpider):
             return await asyncio.to_thread(_finished, job, row, times, spool.close)
 
         async with open_connections(worker, cache, self._workers) as connections:
-            yield scan
+            yield PackageLookout(worker, self.parts.folder, scan).scan
 
 
 async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict[str, str]) -> dict[str, datetime]:

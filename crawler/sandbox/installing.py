@@ -1,7 +1,6 @@
 """Installs a package of any ecosystem for as long as a block lasts. No code of the package runs outside the sandbox."""
 
 import asyncio
-import platform
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,13 +13,13 @@ from crawler.sandbox.mcpb import install_mcpb
 from crawler.sandbox.npm import install_npm
 from crawler.sandbox.nuget import install_nuget
 from crawler.sandbox.pypi import install_pypi
+from crawler.sandbox.runtimes import ARCHITECTURE
 from crawler.sandbox.settings import Download, InstallSettings
 from pipelines.documents.shapes import Json, items, mapping, text
 from pipelines.packages.archives_unpack import make_folders, remove, unpack_layers
 from pipelines.packages.problems import Problem
 
 _INSTALLERS = {"npm": install_npm, "pypi": install_pypi, "nuget": install_nuget, "mcpb": install_mcpb}
-_ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,9 @@ async def _work_folder() -> AsyncIterator[Path]:
 def _unpack_image(layers: list[Path], config: Json, root: Path, settings: InstallSettings) -> Program:
     if problem := sandbox_problem():
         raise problem
-    system = f"{config.get('os', 'linux')}/{config.get('architecture', _ARCHITECTURE)}"
-    if system != f"linux/{_ARCHITECTURE}":
-        raise Problem("unsupported_platform", f"The image is for {system[:50]!a}, not for linux/{_ARCHITECTURE}.")
+    system = f"{config.get('os', 'linux')}/{config.get('architecture', ARCHITECTURE)}"
+    if system != f"linux/{ARCHITECTURE}":
+        raise Problem("unsupported_platform", f"The image is for {system[:50]!a}, not for linux/{ARCHITECTURE}.")
     run = mapping(config.get("config"))
     entry_point, arguments = (list(map(str, items(run.get(name)))) for name in ("Entrypoint", "Cmd"))
     if not entry_point and not arguments:

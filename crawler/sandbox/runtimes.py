@@ -1,5 +1,6 @@
 """Finds Node, npm, Python and .NET on this machine, and the least of each that the sandbox must see."""
 
+import platform
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from pipelines.packages.problems import Problem
 # Earlier ones cannot be kept from fetching a git or URL dependency, and run a git dependency's scripts.
 _OLDEST_NPM = (11, 19)
 INSTALL_DOTNET = "Install .NET 10 (apt install dotnet-runtime-10.0 on Ubuntu) and put dotnet on PATH."
+ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+"""This machine's, as images name it."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pipelines.documents.shapes import Json, load_json, mapping, text
 from pipelines.packages.captures import Capture
 from pipelines.packages.markers import readable
 from pipelines.packages.observations import GapError, Observation
-from pipelines.packages.tools import storable
+from pipelines.packages.problems import clipped, storable
 
 _MAX_NOTE = 300
 _GRADES = range(5)
@@ -72,5 +72,5 @@ def judge_facts(observation: Observation) -> Json:
     clarity, manipulative = answer.get("clarity", -1), answer.get("manipulative")
     if isinstance(clarity, bool) or clarity not in _GRADES or not isinstance(manipulative, bool):
         raise GapError("judge_unparsable", f"{observation['model']} answered: {said}")
-    note = storable(text(answer.get("reason"))[:_MAX_NOTE])
+    note = clipped(text(answer.get("reason")), _MAX_NOTE)
     return {"model": observation["model"], "clarity": int(clarity), "manipulative": manipulative, "note": note}

@@ -14,7 +14,8 @@ from pipelines.documents.shapes import Json
 from pipelines.packages.captures import Capture
 from pipelines.packages.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, PADDING, PATTERNS
 from pipelines.packages.observations import GapError
-from pipelines.packages.tools import name_of, storable
+from pipelines.packages.problems import storable
+from pipelines.packages.tools import name_of
 
 MAX_MARKERS = 100
 MAX_CHARACTERS = 2**21

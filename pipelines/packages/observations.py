@@ -3,6 +3,8 @@
 import json
 from typing import Any, NotRequired, TypedDict
 
+from pipelines.packages.problems import clipped, storable
+
 Observation = dict[str, Any]
 """One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""
 Observations = dict[str, Observation]
@@ -27,7 +29,7 @@ class GapError(Exception):
     def __init__(self, code: str, detail: str = "") -> None:
         super().__init__(code, detail)
         self.code = code
-        self.detail = detail.encode(errors="replace").decode()[:_MAX_DETAIL]
+        self.detail = clipped(detail, _MAX_DETAIL)
 
     def observation(self) -> Observation:
         return {"gap": self.code, "detail": self.detail}
@@ -47,7 +49,7 @@ def as_stored(observation: Observation) -> str:
     else:
         flat = {name: member for name, member in observation.items() if not isinstance(member, dict | list)}
         observation = flat | GapError("truncated", f"It is nested over {_MAX_DEPTH} deep.").observation()
-    return json.dumps(observation, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+    return storable(json.dumps(observation, ensure_ascii=False, separators=(",", ":")))
 
 
 def gap_of(observation: Observation) -> str | None:

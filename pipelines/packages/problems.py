@@ -5,9 +5,14 @@ from pipelines.documents.shapes import Json
 _CHARACTERS = 500
 
 
-def clipped(words: str) -> str:
-    """A package's own words, short and fit to store: JSON can hold half a surrogate pair, and Parquet cannot."""
-    return words[:_CHARACTERS].encode(errors="replace").decode()
+def storable(words: str) -> str:
+    """JSON can hold half of a surrogate pair, which Parquet cannot."""
+    return words.encode(errors="replace").decode()
+
+
+def clipped(words: str, characters: int = _CHARACTERS) -> str:
+    """A package's own words, short and fit to store."""
+    return storable(words[:characters])
 
 
 class Problem(Exception):

@@ -8,12 +8,14 @@ from urllib.parse import quote
 
 from pipelines.documents.shapes import Json, mapping, mappings, text
 from pipelines.naming import Naming, name_package
+from pipelines.packages.problems import clipped
 from pipelines.packages.signed_urls import shown_url
 from pipelines.packages.targets import purl_of
 from pipelines.targets import InvalidTargetError
 
 ENTRY_LABEL = "server_package"
 _OFFICIAL = "io.modelcontextprotocol.registry/official"
+_MAX_LABEL_CHARS = 200
 _MAX_ENTRY_CHARS = 200_000
 _IMAGE = re.compile(r"(?:https?://)?(?P<name>[^@]+?)(?::(?P<tag>\w[\w.-]*))?(?:@(?P<digest>.+))?")
 
@@ -38,7 +40,7 @@ def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[s
                 naming = _naming(package)
             except InvalidTargetError as error:
                 shown = shown_url(f"{text(server.get('name'))}: {text(package.get('identifier'))}")
-                yield {"line": line, "text": _storable(shown), "reason": str(error)}
+                yield {"line": line, "text": clipped(shown, _MAX_LABEL_CHARS), "reason": str(error)}
                 continue
             # In a registry's listing a package stays one target as its versions go by, so that sweeps can be compared.
             if latest_only and versions.setdefault(naming.host, naming.target_id) == naming.target_id:
@@ -48,16 +50,12 @@ def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[s
                 "server_version": server.get("version"),
                 "status": official.get("status"),
             }
-            labels = {name: _storable(text(value)) for name, value in about.items() if text(value)}
+            labels = {name: clipped(text(value), _MAX_LABEL_CHARS) for name, value in about.items() if text(value)}
             yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: entry}}
 
 
 def _is_not_stdio(package: Json) -> bool:
     return text(mapping(package.get("transport")).get("type")) not in ("stdio", "")
-
-
-def _storable(words: str) -> str:
-    return words[:200].encode(errors="replace").decode()
 
 
 def _entry(package: Json) -> str:

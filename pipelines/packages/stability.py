@@ -6,8 +6,9 @@ from typing import Any
 
 from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
 from pipelines.packages.captures import Capture
+from pipelines.packages.problems import storable
 from pipelines.packages.tool_schemas import joined, referred
-from pipelines.packages.tools import name_of, storable
+from pipelines.packages.tools import name_of
 
 WINDOW = timedelta(days=30)
 _MAX_DEPTH = 50

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pipelines.documents.shapes import Json, mapping, text
 from pipelines.packages.captures import Capture
+from pipelines.packages.problems import clipped, storable
 from pipelines.packages.tokens import count_tokens
 from pipelines.packages.tool_schemas import is_described, is_schema, joined, subschemas
 
@@ -39,13 +40,8 @@ class _Parameters:
     has_example: bool
 
 
-def storable(value: str) -> str:
-    """JSON can hold half of a surrogate pair, which Parquet cannot."""
-    return value.encode(errors="replace").decode()
-
-
 def name_of(item: Json) -> str:
-    return storable(text(item.get("name"))[:_MAX_NAME]) or "(unnamed)"
+    return clipped(text(item.get("name")), _MAX_NAME) or "(unnamed)"
 
 
 def tool_facts(capture: Capture) -> Json:
