@@ -12,7 +12,7 @@ from crawler.bodies import ACCEPT_ENCODING, BodySpool
 from crawler.clock import FairClock, ScanClock
 from crawler.handler import TRANSFER, Transfer, open_session
 from crawler.pacing import OriginGate, Pacing, retry_after_seconds
-from crawler.resolver import KnownAddresses, Resolver
+from crawler.resolver import ANSWERED, KnownAddresses, Resolver
 from crawler.settings import NetworkSettings
 from pipelines.observations import ROBOTS_PROBE, Ask, Exchange
 from pipelines.site.answers import Needed
@@ -139,10 +139,7 @@ class Fetcher:
             refusals = {address: guard.refusal(address) for address in addresses}
             permitted = [address for address, refusal in refusals.items() if not refusal]
             if not addresses:
-                self._lookups[host] = (
-                    [],
-                    "no_such_host" if answers[-1].rcode in ("NOERROR", "NXDOMAIN") else "dns_failure",
-                )
+                self._lookups[host] = [], "no_such_host" if answers[-1].rcode in ANSWERED else "dns_failure"
             elif excluded := [address for address, refusal in refusals.items() if refusal == "excluded"]:
                 self._lookups[host] = excluded, "excluded"
             else:

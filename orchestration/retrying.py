@@ -7,13 +7,14 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawler.lookout import SILENCES
 from warehouse.attempts import superseded_ids, without
 from warehouse.parts import read_columns, select
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS
 
 TRANSIENT_GAPS = (
-    *("dns_failure", "connection_refused", "connection_error", "timeout", "deadline", "cut_short"),
+    *SILENCES,
     *("rate_limited", "retry_after", "server_error", "robots_unreachable", "internal_error"),
     *(
         "registry_unavailable",

@@ -6,9 +6,8 @@ import shutil
 import signal
 import socket
 import subprocess
-import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, Request, build_opener
@@ -17,6 +16,7 @@ import pytest
 
 from crawler.render.processes import kill_tree
 from tests.harness import command, program
+from tests.waiting import wait_for
 
 LAUNCH = """mutation($sweep: String!, $selector: JobOrPipelineSelector!) {
     launchRun(executionParams: {
@@ -28,16 +28,6 @@ LAUNCH = """mutation($sweep: String!, $selector: JobOrPipelineSelector!) {
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-def wait_for(condition, seconds=480):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if result := condition():
-                return result
-        time.sleep(0.5)
-    raise TimeoutError
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from aiohttp import web as http
 from sweepmark.demo.sites import Reply
 from tests import dagster_cluster as cluster
 from tests.harness import command, query, sweep, write_list
+from tests.waiting import wait_for
 
 WORKER_TIMEOUT = 6
 RESULT = "SELECT target, score, grade, blocked_reason, fingerprint FROM scores ORDER BY target"
@@ -58,7 +59,7 @@ def test_a_killed_worker_changes_nothing_in_the_result(web, tmp_path):
         for name in ("one", "other"):
             workers.append(stack.enter_context(cluster.running(command("dagster", "worker"), tmp_path, name)))
         ui = stack.enter_context(cluster.ui(tmp_path))
-        cluster.wait_for(lambda: all(psutil.Process(worker.pid).children() for worker in workers))
+        wait_for(lambda: all(psutil.Process(worker.pid).children() for worker in workers))
         run = ui.end_of(ui.launch("monthly-1"))
         starts = ui.step_starts(run["id"])
 

@@ -1,34 +1,36 @@
-"""Passing failures are tried again on request, and an outage of our own is never put down to the sites."""
+"""Passing failures are tried again on request, and an outage of our own is never put down to the targets."""
 
 import asyncio
 import json
 import socket
-import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from types import SimpleNamespace
 
 import dns.message
 import dns.rcode
 import pytest
 from aiohttp import web as server
 
+from crawler import lookout
+from crawler.guard import AddressGuard
 from crawler.lookout import OutageError
+from crawler.packages import client
 from crawler.settings import Limits
 from orchestration.retrying import next_retry
 from sweepmark.demo import features as f
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH
 from tests.harness import network_flags, query, sweep, write_list
+from tests.registries import Registries, Reply
 from tests.site_changes import everywhere, handle, robots, serve
+from tests.waiting import wait_for
+from warehouse.parts import read_columns
+from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 
 SITES = 45
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def add_quick_sites(web):
@@ -81,8 +83,8 @@ def test_a_sweep_waits_for_the_network_to_come_back(web, tmp_path, caplog):
             port, first.sites = first.http_port, web.sites
             targets = [f"http://{host}:{port}" for host in web.sites]
             running = pool.submit(sweep, web, tmp_path, targets, limits=Limits(sites_at_once=2, outage_seconds=120))
-            wait_for(lambda: hosts_visited(first) >= 25)
-        wait_for(lambda: "seems to be down" in caplog.text)
+            wait_for(lambda: hosts_visited(first) >= 25, 120, every=0.01)
+        wait_for(lambda: "seems to be down" in caplog.text, 120, every=0.01)
         with made_up_web(http_port=port) as second:
             second.sites = web.sites
             store = running.result().store
@@ -101,6 +103,61 @@ def test_many_dead_sites_are_no_outage(web, tmp_path, alive):
             targets += [f"http://closed{number}.test:{closed.getsockname()[1]}", f"lame{number}.test"]
         store = sweep(web, tmp_path, targets, limits=Limits(outage_seconds=0)).store
     assert unanswered(store) == (60 + alive, 60)
+
+
+@pytest.fixture
+def packages(web, tmp_path, monkeypatch):
+    """24 packages that a registry, found through the web's name server, does not have."""
+    monkeypatch.setattr(client, "RETRY_WAITS", ())
+    monkeypatch.setattr(lookout, "_PROBE_EVERY_SECONDS", 0.01)
+    web.add("registry.test")
+    with Registries() as registries:
+        for number in range(24):
+            registries.routes[f"/npm/p{number}"] = Reply(status=404, headers={"Connection": "close"})
+        settings = registries.settings(npm_registry=f"{registries.url.replace('127.0.0.1', 'registry.test')}/npm")
+
+        def run(count=24, others=(), outage_seconds=0):
+            # As a configured server, the registry needs no --allow-net.
+            network = web.network(Limits(sites_at_once=1, outage_seconds=outage_seconds))
+            network = replace(network, packages=settings, guard=AddressGuard())
+            targets = [*others, *(f"pkg:npm/p{number}" for number in range(count))]
+            sweep(web, tmp_path, targets, network=network, rubrics=[current_rubric("package")])
+
+        def states():
+            folder = Store(tmp_path / "store").sweep("test")
+            return Counter(read_columns(folder, folder.kind.facts, ["package_state"])["package_state"].to_pylist())
+
+        yield SimpleNamespace(sweep=run, states=states, visits=registries.visits)
+
+
+def test_a_package_sweep_stops_in_an_outage_and_waits_for_its_end(web, packages, monkeypatch, caplog):
+    fail_lookups(web, monkeypatch, lambda: len(packages.visits) >= 3 and caplog.text.count("seems to be down") < 3)
+    for _ in range(2):
+        with pytest.raises(OutageError):
+            packages.sweep()
+        assert packages.states() == {"no_such_package": 3}
+    packages.sweep(outage_seconds=120)
+    assert packages.states() == {"no_such_package": 24}
+
+
+def test_resumes_do_not_finish_a_package_sweep_that_never_had_a_network(web, packages, monkeypatch):
+    fail_lookups(web, monkeypatch, lambda: True)
+    for _ in range(2):
+        with pytest.raises(OutageError):
+            packages.sweep()
+        assert packages.states() == {"registry_unavailable": 19}
+
+
+def test_a_small_package_sweep_does_not_wait_for_a_dead_registry(web, packages, monkeypatch):
+    fail_lookups(web, monkeypatch, lambda: bool(packages.visits))
+    packages.sweep(19)
+    assert packages.states() == {"no_such_package": 1, "registry_unavailable": 18}
+
+
+def test_dead_hosts_beside_a_live_registry_are_no_outage(packages):
+    dead = [f"http://gone{number}.test/server.mcpb" for number in range(22)]
+    packages.sweep(0, [dead[0], "pkg:npm/p0", *dead[1:]])
+    assert packages.states() == {"no_such_package": 1, "registry_unavailable": 22}
 
 
 def test_retry_unmeasured(web, cli, tmp_path):

@@ -27,7 +27,7 @@ from crawler.spider import Scanner, ScanSpider
 from pipelines.documents.shapes import load_json, mapping
 from pipelines.observations import Scan
 from pipelines.packages.extraction import extract
-from pipelines.packages.history import SOURCE_LABEL, Captures, StoredObservations, history_key
+from pipelines.packages.history import SOURCE_LABEL, Captures, RematchTimes, StoredObservations, history_key
 from pipelines.packages.observations import as_stored, gap_of, release_gap
 from pipelines.packages.server_lists import ENTRY_LABEL
 from pipelines.packages.targets import parse_package
@@ -36,8 +36,8 @@ from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
 
-Observe = Callable[[Job, dict[str, str]], Awaitable[dict[str, datetime]]]
-"""Fills job.seen, given the target's labels. Returns the times of the observations that are older than the scan."""
+Observe = Callable[[Job, dict[str, Any]], Awaitable[dict[str, datetime]]]
+"""Fills job.seen, given the target's row. Returns the times of the observations that are not of job.scanned_at."""
 
 
 def _cache_of(folder: SweepFolder) -> Path:
@@ -64,9 +64,8 @@ class PackageSpider(ScanSpider):
         network, cache = self.network, _cache_of(self.parts.folder)
         store, shared = Store(cache.parent), dict[str, Any]()
         if source := network.packages.rematch_of:
-            observe: Observe = partial(
-                _rematch, StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
-            )
+            stored = StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
+            observe: Observe = partial(_rematch, stored, RematchTimes(store))
         else:
             observe = partial(_observe, Captures(store, self.parts.folder.name), network.ca_bundle)
 
@@ -76,23 +75,26 @@ class PackageSpider(ScanSpider):
             target = parse_package(row["target_id"] if row["target_id"].startswith("file:") else row["target"])
             entry = mapping(load_json(labels.get(ENTRY_LABEL, "")))
             job = Job(target, entry, network.packages, Client(connections, spool), datetime.now(UTC), cache, shared)
-            times = await observe(job, labels)
+            times = await observe(job, row)
             return await asyncio.to_thread(_finished, job, row, times, spool.close)
 
         async with open_connections(worker, cache, self._workers) as connections:
             yield PackageLookout(worker, self.parts.folder, scan).scan
 
 
-async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict[str, str]) -> dict[str, datetime]:
+async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict[str, Any]) -> dict[str, datetime]:
     await observe_package(job, captures, ca_bundle)
     return {}
 
 
-async def _rematch(stored: StoredObservations, job: Job, labels: dict[str, str]) -> dict[str, datetime]:
-    kept = stored.find(pc.field("scan_id") == labels[SOURCE_LABEL])
-    job.seen.update({row["name"]: stored.content(row) | {"requests": []} for row in kept})
+async def _rematch(stored: StoredObservations, clock: RematchTimes, job: Job, row: dict[str, Any]) -> dict[str, datetime]:
+    """Only the advisories are of today. The package was seen when it was, and is scored and attested as of then."""
+    kept = stored.find(pc.field("scan_id") == dict(row["labels"])[SOURCE_LABEL])
+    job.seen.update({each["name"]: stored.content(each) | {"requests": []} for each in kept})
     await match_advisories(job)
-    return {row["name"]: row["observed_at"] for row in kept}
+    times = {each["name"]: each["observed_at"] for each in kept} | {"advisories": job.scanned_at}
+    job.scanned_at = clock.next_after(row["target_id"], times["release"])
+    return times
 
 
 def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime], free: Callable[[], None]) -> Scan:
