@@ -1,7 +1,9 @@
 """Network, registry and judge options, from the command line and from sweepmark.toml in the working directory."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +88,23 @@ def _file_content() -> dict[str, Any]:
     if not CONFIG_FILE.exists():
         return {}
     try:
-        return tomllib.loads(CONFIG_FILE.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UsageError(f"{CONFIG_FILE} is not TOML in UTF-8 ({error}); correct it.") from None
+        return tomllib.loads(text := CONFIG_FILE.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{CONFIG_FILE} is not in UTF-8; save it again in that encoding.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{CONFIG_FILE} is not TOML ({error}){_stray_character(text, error)}; correct it.") from None
+
+
+def _stray_character(text: str, error: Exception) -> str:
+    """Names what a paste brings along and the eye misses. The line is not shown, since it may hold a password."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", str(error))):
+        return ""
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
+    if found.startswith("```"):
+        return ", since it has a Markdown code fence there"
+    if found[:1].isascii():
+        return ""
+    return f", since it has U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".rstrip() + " there"
 
 
 def _read_file() -> _NetworkOptions:
