@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from crawler.packages.listing import listed_servers, listing_url, read_pages
 from crawler.settings import NetworkSettings
@@ -58,6 +59,15 @@ def planned_listing(folder: SweepFolder) -> TargetList:
     rejected = read_columns(folder, REJECTED_LINES, set(REJECTED_LINES.schema.names) - {"sweep"})
     selection = {key: stored[key] for key in ("duplicates", "listed", "top", "sample", "seed")}
     return TargetList(stored["list_name"], stored["list_sha256"], targets, rejected, **selection)
+
+
+def listing_to_retry(store: Store, sweep: str, **selection: int | None) -> TargetList:
+    """The stored plan, since the list may have been refreshed. A selection that is given must still be the sweep's."""
+    folder = store.sweep(sweep)
+    if "rematch_of" in folder.description()["vantage"]:
+        raise UsageError(f"Sweep {sweep} only matched advisories again; run rematch anew in place of a retry.")
+    given: dict[str, Any] = {option: value for option, value in selection.items() if value is not None}
+    return replace(planned_listing(folder), **given)
 
 
 def scanned_packages(store: Store, sweep: str) -> TargetList:

@@ -86,8 +86,7 @@ class SweepRequest:
     def description(self) -> dict[str, Any]:
         """The columns of `sweeps` that the request settles."""
         listing, is_sites = self.listing, self.listing.kind == "site"
-        software = _RECORDED_SOFTWARE + (() if is_sites else _PACKAGE_SOFTWARE)
-        return {
+        return _conditions(listing.kind, self.network) | {
             "kind": listing.kind,
             "list_name": listing.name,
             "list_sha256": listing.sha256,
@@ -102,28 +101,51 @@ class SweepRequest:
             "probe_plan": probe_plan(path for rubric in self.rubrics for path in rubric.read_paths)
             if is_sites
             else PACKAGE_PLAN,
-            "user_agent": self.network.user_agent,
-            "robots_policy": "ignore" if self.network.ignore_robots else "obey",
-            "limits": self.network.limits.as_map(),
-            "vantage": self.network.vantage() | ({} if is_sites else self.network.packages.vantage()),
-            "software": {"python": platform.python_version()} | {name: version(name) for name in software},
         }
 
 
-def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = False) -> str:
+def _conditions(kind: str, network: NetworkSettings) -> dict[str, Any]:
+    """The columns of `sweeps` that say how, from where and with what it is crawled."""
+    is_sites = kind == "site"
+    software = _RECORDED_SOFTWARE + (() if is_sites else _PACKAGE_SOFTWARE)
+    return {
+        "user_agent": network.user_agent,
+        "robots_policy": "ignore" if network.ignore_robots else "obey",
+        "limits": network.limits.as_map(),
+        "vantage": network.vantage() | ({} if is_sites else network.packages.vantage()),
+        "software": {"python": platform.python_version()} | {name: version(name) for name in software},
+    }
+
+
+def choose_name(store: Store, request: SweepRequest) -> str:
     """The last unfinished sweep of the same request if there is one, or else a new name from today's date."""
-    wanted = request.description()
-    folders = store.sweeps()
-    stored = [folder.description() for folder in folders if not folder.is_single_scan]
-    of_the_list = [each for each in stored if each["list_sha256"] == wanted["list_sha256"]]
-    same = [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
-    # A retry that forgot --top must be told so, and not begin a sweep of the whole list.
-    same = (same or of_the_list) if or_finished else [each for each in same if each["finished_at"] is None]
-    if same:
-        return str(max(same, key=lambda each: each["started_at"])["sweep"])
+    _, same = _sweeps_like(store, request)
+    if unfinished := [each for each in same if each["finished_at"] is None]:
+        return str(unfinished[-1]["sweep"])
     today = f"{datetime.now(UTC):%Y-%m-%d}"
-    taken = {folder.name for folder in folders}
+    taken = {folder.name for folder in store.sweeps()}
     return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)
+
+
+def name_to_retry(store: Store, request: SweepRequest) -> str:
+    """The last sweep of the same request, finished or not."""
+    of_the_list, same = _sweeps_like(store, request)
+    if not of_the_list:
+        raise UsageError(
+            "The store has no sweep of this list as it is now, so there is nothing to retry; "
+            "give a sweep's --name, or leave out --retry-unmeasured."
+        )
+    # A retry that forgot --top is told so when it resumes.
+    return str((same or of_the_list)[-1]["sweep"])
+
+
+def _sweeps_like(store: Store, request: SweepRequest) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The sweeps of the request's list, and those of them with its options too. Oldest first."""
+    wanted = request.description()
+    stored = (folder.description() for folder in store.sweeps() if not folder.is_single_scan)
+    of_the_list = [each for each in stored if each["list_sha256"] == wanted["list_sha256"]]
+    of_the_list.sort(key=lambda each: each["started_at"])
+    return of_the_list, [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
 
 
 def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
@@ -163,7 +185,7 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
     stored = folder.description()
     for key, what in _FIXED_FOR_A_SWEEP.items():
         # Scoring a finished sweep again asks for nothing, so the paths that it read play no part.
-        if stored[key] != wanted[key] and not (key == "probe_plan" and stored["finished_at"]):
+        if stored[key] != wanted.get(key, stored[key]) and not (key == "probe_plan" and stored["finished_at"]):
             raise UsageError(
                 f"Sweep {folder.name} was begun with another {what}; give the same again, or another --name."
             )
@@ -171,9 +193,14 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
         _note_changes(folder, stored, wanted)
 
 
-def reopen_sweep(folder: SweepFolder, request: SweepRequest) -> None:
+def continue_sweep(folder: SweepFolder, network: NetworkSettings) -> None:
+    """Holds network settings to the plan as a resume does, without reading the list."""
+    _resume(folder, _conditions(folder.kind.name, network))
+
+
+def reopen_sweep(folder: SweepFolder, network: NetworkSettings) -> None:
     """Marks a sweep as unfinished, before further attempts are added to it."""
-    _note_changes(folder, folder.description(), request.description())
+    _note_changes(folder, folder.description(), _conditions(folder.kind.name, network))
 
 
 def _note_changes(folder: SweepFolder, stored: dict[str, Any], wanted: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Finds the targets of a sweep whose failure may have been a passing one."""
 
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawler.lookout import SILENCES
+from crawler.settings import NetworkSettings
 from warehouse.attempts import superseded_ids, without
 from warehouse.parts import read_columns, select
 from warehouse.sweep_folder import SweepFolder
@@ -29,6 +31,10 @@ TRANSIENT_GAPS = (
 class Retry(NamedTuple):
     attempt: int
     lines: pa.Array
+
+
+def gentler(network: NetworkSettings) -> NetworkSettings:
+    return replace(network, limits=network.limits.gentler())
 
 
 def next_retry(folder: SweepFolder) -> Retry | None:

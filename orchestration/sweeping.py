@@ -3,7 +3,6 @@
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,7 +10,7 @@ from crawler.settings import NetworkSettings
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
 from orchestration.progress import Advance, Stage, no_progress
 from orchestration.rendering import render_sweep, require_browser, unrendered
-from orchestration.retrying import Retry, next_retry
+from orchestration.retrying import Retry, gentler, next_retry
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
 from warehouse.compaction import compact
@@ -86,9 +85,9 @@ def run_sweep(
                 planned = folder.description()["planned"]
                 _scan(store, folder, request.network, workers, stage("Scanning", planned - missing, planned))
             if retry_unmeasured and (retry := next_retry(folder)):
-                gentle = replace(request, network=replace(request.network, limits=request.network.limits.gentler()))
+                gentle = gentler(request.network)
                 reopen_sweep(folder, gentle)
-                _scan(store, folder, gentle.network, workers, stage("Retrying", 0, len(retry.lines)), retry)
+                _scan(store, folder, gentle, workers, stage("Retrying", 0, len(retry.lines)), retry)
             if unscanned(folder):
                 raise UsageError(f"Sweep {name} ended with targets unscanned; run the command again to resume.")
             if render and (due := unrendered(folder)):

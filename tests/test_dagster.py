@@ -1,7 +1,9 @@
 """Dagster's assets, checks, schedules and sensors, run in this process on made-up sites."""
 
+import json
 import os
 import socket
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from types import SimpleNamespace
@@ -9,15 +11,19 @@ from zoneinfo import ZoneInfo
 
 import dagster as dg
 import pytest
+from dagster._daemon.auto_run_reexecution.auto_run_reexecution import get_reexecution_strategy, should_retry
 
 from crawler.settings import Limits
+from orchestration.dagster import instance as serving
 from orchestration.dagster import observations
+from orchestration.dagster.assets import Replay
 from orchestration.dagster.definitions import build_definitions
-from orchestration.dagster.project import Project
+from orchestration.dagster.project import SHARD_POOL, Project
 from orchestration.dagster.settings import parse_settings
 from tests.harness import network_flags, program, query, sweep, write_list
 from tests.package_builders import npm_tarball
 from tests.registries import Registries
+from tests.site_changes import everywhere
 from warehouse.store import Store
 
 DRAFT = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\nchecks:\n  llms-txt: {weight: %d}\n'
@@ -86,7 +92,7 @@ def swept(module_web, origins, tmp_path_factory):
 def test_materialisations_show_counts_rates_and_the_funnel(swept):
     shown = swept.first.shown
     assert swept.first.success
-    assert all(check.passed for check in swept.first.checks.values()) and len(swept.first.checks) == 2
+    assert all(check.passed for check in swept.first.checks.values()) and len(swept.first.checks) == 3
     assert (shown["target_list"]["planned"], shown["observations"]["scans"], shown["facts"]["rows"]) == (5, 5, 5)
     assert shown["observations"]["scans_per_second"] > 0
     assert {row.data["step"]: row.data["targets"] for row in shown["scores"]["funnel"].records if row.data["targets"]} == {
@@ -159,12 +165,12 @@ def failing(monkeypatch):
     state = SimpleNamespace(failures=0, workers=set())
     scan_shards = observations.scan_shards
 
-    def scan(folder, shards, network, on_scan, workers):
+    def scan(folder, shards, network, on_scan, workers, retry):
         state.workers.add(workers)
         if 0 in shards and state.failures:
             state.failures -= 1
             raise OSError("No space left on device")
-        scan_shards(folder, shards, network, on_scan, workers)
+        scan_shards(folder, shards, network, on_scan, workers, retry)
 
     monkeypatch.setattr(observations, "scan_shards", scan)
     return state
@@ -176,9 +182,12 @@ def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, 
     failing.failures = 5 + 4
     blocked = deployed.run("monthly")
     assert (blocked.success, blocked.checks["accounted_for"].passed, failing.failures) == (False, False, 4)
-    assert "compacted_sweep" not in blocked.shown
-    assert not deployed.run("monthly", ["compacted_sweep"]).success
-    assert not (deployed.store / "warehouse.duckdb").exists()
+    assert not any(deployed.run("monthly", [asset]).success for asset in ("scores", "compacted_sweep"))
+    replay = dg.RunConfig({"replayed_scores": Replay(rubric="site@0.7")})
+    with pytest.raises(dg.Failure, match="Too little"):
+        deployed.definitions.resolve_job_def("replay").execute_in_process(replay, deployed.instance, partition_key="monthly")  # fmt: skip
+    assert query(deployed.store, "SELECT count(*) > 0 FROM scans") == [(True,)]
+    assert query(deployed.store, "FROM scores") == []
 
     assert deployed.run("monthly").success
     assert (failing.failures, failing.workers) == (0, {2})
@@ -197,8 +206,66 @@ def test_99_of_100_targets_are_enough(module_web, tmp_path, monkeypatch, lost, p
     monkeypatch.setattr(observations, "scan_shards", lambda folder, shards, *rest: scan_shards(folder, set(shards) - {shard}, *rest))  # fmt: skip
     result = deployed.run("monthly")
     assert result.checks["accounted_for"].metadata["accounted_for"].value == 100 - lost
-    assert ("compacted_sweep" in result.shown) == (deployed.store / "warehouse.duckdb").exists() == published
+    assert result.success == (deployed.store / "warehouse.duckdb").exists() == published
+    assert query(deployed.store, "SELECT count(*) FROM latest_scores") == [(99 * published,)]
     assert query(deployed.store, "SELECT finished_at FROM sweeps") == [(None,)]
+    warning = result.checks["nothing_left"]
+    assert (warning.passed, warning.severity, warning.metadata["unscanned"].value) == (False, dg.AssetCheckSeverity.WARN, lost)  # fmt: skip
+
+
+def test_a_run_cut_off_by_a_restart_is_retried_waits_for_its_shards_and_keeps_its_list(module_web, tmp_path, monkeypatch):  # fmt: skip
+    names = [f"gone-{number}.test" for number in range(6)]
+    deployed = Deployed(tmp_path, module_web.network(Limits()), names)
+    store, deployment = deployed.project.store, deployed.project.settings.dagster
+    deployed.run("monthly", ["target_list"])
+    write_list(tmp_path, ["refreshed.test"])
+    monkeypatch.setenv("DAGSTER_HOME", str(store.root / "dagster"))
+    monkeypatch.setattr(serving.cli, "main", lambda *_, **__: None)
+    serving.serve(store, deployment, "unused", "127.0.0.1", 0)
+    with dg.DagsterInstance.get() as stored:
+        job = deployed.definitions.resolve_job_def("sweep")
+        cut_off = stored.create_run_for_job(job, status=dg.DagsterRunStatus.STARTED, tags=job.run_tags).run_id
+        stored.event_log_storage.set_concurrency_slots(SHARD_POOL, 1)
+        stored.event_log_storage.claim_concurrency_slot(SHARD_POOL, cut_off, "a step")
+        serving.serve(store, deployment, "unused", "127.0.0.1", 0)
+        run = stored.get_run_by_id(cut_off)
+        assert should_retry(run, stored) and get_reexecution_strategy(run, stored).name == "ALL_STEPS"
+        assert not stored.event_log_storage.get_concurrency_info(SHARD_POOL).active_run_ids
+
+    def finish_the_old_shard(_):
+        observations.scan_shards(folder, [0, 1, 2], deployed.project.network, lambda: None)
+        old_shard.close()
+
+    monkeypatch.setattr("orchestration.dagster.project.sleep", finish_the_old_shard)
+    with ExitStack() as old_shard:
+        old_shard.enter_context((folder := store.sweep("monthly")).running(shared=True))
+        assert deployed.run("monthly", ["target_list", "observations"]).success
+    assert query(deployed.store, "SELECT target FROM scan_attempts ORDER BY 1") == [(name,) for name in names]
+
+
+def test_settings_that_change_in_mid_run_are_refused_or_recorded(module_web, tmp_path, monkeypatch):
+    monkeypatch.setattr(observations, "SHARD_TRIES", 1)
+    network = replace(module_web.network(Limits(), frozenset({"org"})), contact="first@example.org")
+    deployed = Deployed(tmp_path, network, [f"{number}.example.org" for number in range(101)])
+    deployed.run("monthly", ["target_list"])
+
+    def scans_with(**changes):
+        deployed.definitions = build_definitions(replace(deployed.project, network=replace(network, **changes)))
+        return deployed.run("monthly", ["observations"]).shown["observations"]["scans"]
+
+    assert [scans_with(ignore_robots=True), scans_with(contact=None), scans_with(contact="next@example.org")] == [0, 0, 101]  # fmt: skip
+    (change,) = deployed.project.store.sweep("monthly").description()["resumed_with"]
+    assert "next@example.org" in json.loads(change)["user_agent"]
+
+
+def test_a_schedule_may_retry_the_unmeasured_once(web, tmp_path):
+    targets = [web.add("down.test", everywhere(status=500), scheme="http").origin, "gone.test"]
+    deployed = Deployed(tmp_path, web.network(Limits()), targets, retry_unmeasured=True)
+    assert deployed.run("monthly").checks["nothing_left"].passed
+    assert deployed.run("monthly", ["observations"]).shown["observations"]["scans"] == 3
+    assert dict(query(deployed.store, "SELECT s.host, attempt FROM scores s JOIN scans USING (scan_id)")) == {"down.test": 2, "gone.test": 1}  # fmt: skip
+    sweep = deployed.project.store.sweep("monthly").description()
+    assert sweep["finished_at"] and json.loads(sweep["resumed_with"][-1])["limits"]["requests_at_once_per_site"] == 1
 
 
 @pytest.mark.parametrize(
@@ -209,6 +276,9 @@ def test_99_of_100_targets_are_enough(module_web, tmp_path, monkeypatch, lost, p
         ('[schedule.a]\nlist = "sites.txt"\ntimezone = "Mars"', "time zone"),
         ('[schedule.a]\nlist = "missing.txt"', "missing.txt"),
         ('[schedule.a]\nlist = "sites.txt"\nrubric = "site@9"', "site@9"),
+        ('[schedule.a]\nlist =\u00a0"sites.txt"', "NO-BREAK SPACE"),
+        ("[schedule.a]\nlist = \u201csites.txt\u201d", "LEFT DOUBLE QUOTATION MARK"),
+        ("```toml\n[dagster]\n```", "code fence"),
         ('[schedule]\nlist = "sites.txt"', "[schedule.monthly]"),
         ('[schedule.scan]\nlist = "sites.txt"', "not scan"),
         ('[dagster]\nbroker = "redis://127.0.0.1:CLOSED"', "database"),

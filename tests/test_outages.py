@@ -193,10 +193,19 @@ def test_retry_unmeasured(web, cli, tmp_path):
         )
         assert dict(scored) == {"fine.test": 1, "forbids.test": 0, "down.test": 0, "recovers.test": 1, "partly.test": 1}
     assert query(store, "SELECT count(*) FROM scores") == [(10,)]
-    ((is_finished, changes),) = query(store, "SELECT finished_at IS NOT NULL, resumed_with FROM sweeps")
+    ((name, is_finished, changes),) = query(store, "SELECT sweep, finished_at IS NOT NULL, resumed_with FROM sweeps")
     assert (is_finished, json.loads(changes[-1])["limits"]["requests_at_once_per_site"]) == (True, 1)
 
-    assert cli(*command, "--retry-unmeasured", "--workers", "2").code == 0
+    write_list(tmp_path, ["refreshed.test"])
+    refusals = {
+        "nothing to retry": (),
+        "no sweep typo": ("--name", "typo"),
+        "another --top": ("--name", name, "--top", 2),
+    }
+    for words, options in refusals.items():
+        refused = cli(*command, "--retry-unmeasured", *options)
+        assert (refused.code, words in refused.err) == (2, True)
+    assert cli(*command, "--retry-unmeasured", "--name", name, "--workers", "2").code == 0
     assert dict(query(store, "SELECT host, attempt FROM scans")) == attempts | {"down.test": 3}
     before = query(store, "FROM scores ORDER BY ALL")
     assert cli("rescore", "--reextract").code == 0

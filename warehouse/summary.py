@@ -29,6 +29,24 @@ class Summary:
     grades: dict[str, int]
     best_target: str | None
 
+    @property
+    def unmeasured(self) -> int:
+        return sum(count for _, count in self.not_measured)
+
+    @property
+    def unmeasured_share(self) -> float:
+        """Of the targets that were tried, which the excluded were not."""
+        return self.unmeasured / max(1, self.unmeasured + self.scored)
+
+    @property
+    def unscanned(self) -> int:
+        return int(self.sweep["planned"]) - self.excluded - self.unmeasured - self.scored
+
+
+def unselected(sweep: dict[str, Any]) -> int:
+    """The targets that --top and --sample left out, given a row of `sweeps`."""
+    return int(sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"])
+
 
 def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
     with connect(store, [SCORES, REJECTED_LINES], sweep=sweep) as views:

@@ -2,18 +2,25 @@
 
 import dagster as dg
 
-from orchestration.dagster.figures import accounted_for, first_summary, not_measured_share
+from orchestration.dagster.figures import first_summary
 from orchestration.dagster.project import Project
+from orchestration.rendering import unrendered
+from orchestration.sweeping import unscanned
 from warehouse.summary import Summary
+from warehouse.sweep_folder import SweepFolder
 
 LEAST_ACCOUNTED_PERCENT = 99
 MOST_RISE_POINTS = 5
 
 ACCOUNTED_FOR = dg.AssetCheckSpec(
     "accounted_for",
-    asset="scores",
+    # Before scoring, since the views show whatever has scores.
+    asset="facts",
     blocking=True,
-    description=f"At least {LEAST_ACCOUNTED_PERCENT}% of the planned targets are scored, excluded or not measured.",
+    description=f"At least {LEAST_ACCOUNTED_PERCENT}% of the planned targets have a scan, whatever became of it.",
+)
+NOTHING_LEFT = dg.AssetCheckSpec(
+    "nothing_left", asset="facts", description="No shard was given up with targets left to scan, retry or render."
 )
 STEADY_COVERAGE = dg.AssetCheckSpec(
     "steady_coverage",
@@ -22,12 +29,34 @@ STEADY_COVERAGE = dg.AssetCheckSpec(
 )
 
 
-def check_accounted_for(summary: Summary) -> dg.AssetCheckResult:
-    accounted, planned = accounted_for(summary), summary.sweep["planned"]
+def check_accounted_for(folder: SweepFolder) -> dg.AssetCheckResult:
+    planned = folder.description()["planned"]
+    accounted = planned - unscanned(folder)
     return dg.AssetCheckResult(
         check_name=ACCOUNTED_FOR.name,
         passed=100 * accounted >= LEAST_ACCOUNTED_PERCENT * planned,
         metadata={"accounted_for": accounted, "planned": planned},
+    )
+
+
+def require_accounted_for(folder: SweepFolder) -> None:
+    """Dagster enforces a blocking check only within a run, and an asset can be launched alone."""
+    if not check_accounted_for(folder).passed:
+        raise dg.Failure(
+            f"Too little of {folder.name} is accounted for; run the whole sweep again to resume it.",
+            allow_retries=False,
+        )
+
+
+def check_nothing_left(project: Project, folder: SweepFolder) -> dg.AssetCheckResult:
+    retry = project.due_retry(folder)
+    left = {
+        "unscanned": unscanned(folder),
+        "unretried": len(retry.lines) if retry else 0,
+        "unrendered": unrendered(folder) if project.schedule(folder.name).render else 0,
+    }
+    return dg.AssetCheckResult(
+        check_name=NOTHING_LEFT.name, passed=not any(left.values()), severity=dg.AssetCheckSeverity.WARN, metadata=left
     )
 
 
@@ -39,8 +68,8 @@ def check_steady_coverage(project: Project, summary: Summary) -> dg.AssetCheckRe
         if project.settings.schedule_of(folder.name) == schedule
         and folder.description()["started_at"] < summary.sweep["started_at"]
     ]
-    share = not_measured_share(summary)
-    before = not_measured_share(first_summary(project.store, earlier[-1])) if earlier else share
+    share = summary.unmeasured_share
+    before = first_summary(project.store, earlier[-1]).unmeasured_share if earlier else share
     return dg.AssetCheckResult(
         check_name=STEADY_COVERAGE.name,
         passed=round(100 * (share - before), 6) <= MOST_RISE_POINTS,

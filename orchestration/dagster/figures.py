@@ -6,7 +6,7 @@ import dagster as dg
 
 from warehouse.rubric.loading import current_id
 from warehouse.store import Store
-from warehouse.summary import Summary, summarise_sweep
+from warehouse.summary import Summary, summarise_sweep, unselected
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCORES
 
@@ -19,27 +19,14 @@ def rate(count: int, seconds: float) -> float:
     return round(count / seconds, 2) if seconds else 0.0
 
 
-def not_measured(summary: Summary) -> int:
-    return sum(count for _, count in summary.not_measured)
-
-
-def not_measured_share(summary: Summary) -> float:
-    """Of the targets that were tried, which the excluded were not."""
-    return not_measured(summary) / max(1, not_measured(summary) + summary.scored)
-
-
-def accounted_for(summary: Summary) -> int:
-    return summary.excluded + not_measured(summary) + summary.scored
-
-
 def score_figures(summary: Summary) -> dict[str, Any]:
     sweep = summary.sweep
     steps = {
         "listed": sweep["listed"],
         "rejected": sweep["rejected"],
         "merged duplicates": sweep["duplicates"],
-        "not selected": sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"],
-        "not scanned": sweep["planned"] - accounted_for(summary),
+        "not selected": unselected(sweep),
+        "not scanned": summary.unscanned,
         "excluded": summary.excluded,
         **{f"not measured: {reason}": count for reason, count in summary.not_measured},
         "scored": summary.scored,
@@ -49,8 +36,8 @@ def score_figures(summary: Summary) -> dict[str, Any]:
     return {
         "rubric": summary.rubric,
         "scored": summary.scored,
-        "not_measured": not_measured(summary),
-        "not_measured_share": round(not_measured_share(summary), 4),
+        "not_measured": summary.unmeasured,
+        "not_measured_share": round(summary.unmeasured_share, 4),
         "funnel": dg.MetadataValue.table(rows, schema),
     } | ({"median_score": summary.quantiles[2]} if summary.quantiles else {})
 

@@ -3,43 +3,66 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from time import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import dagster as dg
 
+from crawler.settings import NetworkSettings
 from orchestration.dagster.figures import rate
 from orchestration.dagster.project import SHARD_POOL, SWEEPS, Project
-from orchestration.planning import TARGETS_PER_SHARD
+from orchestration.listings import planned_listing
+from orchestration.planning import TARGETS_PER_SHARD, SweepRequest, continue_sweep, reopen_sweep
 from orchestration.rendering import render_sweep, unrendered
+from orchestration.retrying import gentler
 from orchestration.shards import scan_shards
-from orchestration.sweeping import unscanned
+from orchestration.sweeping import require_contact, unscanned
 from warehouse.files import locked
+from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import REQUESTS
 
 SHARD_TRIES = 5
 FIRST_RETRY_SECONDS = 30
 
 
+class Deal(NamedTuple):
+    shards: list[int]
+    is_retry: bool
+
+
 @dg.op(ins={"target_list": dg.In(dg.Nothing)}, out=dg.DynamicOut())
-def deal_shards(
-    context: dg.OpExecutionContext, project: dg.ResourceParam[Project]
-) -> Iterator[dg.DynamicOutput[list[int]]]:
-    """The shards of a short list are small, and share steps."""
+def deal_shards(context: dg.OpExecutionContext, project: dg.ResourceParam[Project]) -> Iterator[dg.DynamicOutput[Deal]]:
     sweep = project.store.sweep(context.partition_key).description()
-    steps = min(sweep["shards"], max(project.settings.dagster.workers, -(-sweep["planned"] // TARGETS_PER_SHARD)))
+    yield from _deal(project, sweep["shards"], sweep["planned"], is_retry=False)
+
+
+@dg.op(out=dg.DynamicOut())
+def deal_retries(
+    context: dg.OpExecutionContext, project: dg.ResourceParam[Project], steps: list[dict[str, Any]]
+) -> Iterator[dg.DynamicOutput[Deal]]:
+    with project.holding(context.partition_key) as folder:
+        if (retry := project.due_retry(folder)) is None:
+            return
+        reopen_sweep(folder, gentler(project.network))
+        shards = folder.description()["shards"]
+    yield from _deal(project, shards, len(retry.lines), is_retry=True)
+
+
+def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[Deal]]:
+    """The shards of a short list are small, and share steps."""
+    steps = min(shards, max(project.settings.dagster.workers, -(-targets // TARGETS_PER_SHARD)))
     for first in range(steps):
-        yield dg.DynamicOutput(list(range(first, sweep["shards"], steps)), mapping_key=str(first))
+        yield dg.DynamicOutput(Deal(list(range(first, shards, steps)), is_retry), mapping_key=str(first))
 
 
 # The policy is for a step whose process dies on one machine.
 @dg.op(pool=SHARD_POOL, retry_policy=dg.RetryPolicy(SHARD_TRIES))
-def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], shards: list[int]) -> dict[str, Any]:
-    """A shard that keeps failing is given up, and the check on the scores decides whether the sweep can do without."""
+def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], deal: Deal) -> dict[str, Any]:
+    """A shard that keeps failing is given up, and the checks on the facts decide whether the sweep can do without."""
     started, scans, tries = time(), 0, _tries(context)
     try:
         if tries > SHARD_TRIES:
             raise dg.Failure("Its worker died at the last try.")
-        scans = _scan(project, context.partition_key, shards)
+        scans = _scan(project, context.partition_key, deal)
     except Exception as error:
         if tries < SHARD_TRIES:
             raise dg.RetryRequested(SHARD_TRIES, FIRST_RETRY_SECONDS * 2 ** (tries - 1)) from error
@@ -55,24 +78,39 @@ def _tries(context: dg.OpExecutionContext) -> int:
     return sum(entry.step_key == step for entry in context.instance.all_logs(context.run.run_id, of_type=starts))
 
 
-def _scan(project: Project, sweep: str, shards: list[int]) -> int:
-    folder, workers = project.store.sweep(sweep), project.settings.dagster.workers
+def _scan(project: Project, sweep: str, deal: Deal) -> int:
+    workers, shards = project.settings.dagster.workers, deal.shards
+    network = gentler(project.network) if deal.is_retry else project.network
     scans: list[None] = []
-    with folder.running(shared=True), ExitStack() as locks:
+    with project.holding(sweep, shared=True) as folder, ExitStack() as locks:
         # If a step is handed out again while it still runs, the second run waits and finds nothing left to do.
         for shard in shards:
             locks.enter_context(locked(project.store.root / "locks" / f"{sweep}.shard-{shard}"))
-        scan_shards(folder, shards, project.network, lambda: scans.append(None), workers)
+        _hold_to_plan(project, folder, network)
+        retry = project.due_retry(folder) if deal.is_retry else None
+        scan_shards(folder, shards, network, lambda: scans.append(None), workers, retry)
         if project.schedule(sweep).render:
             render_sweep(folder, project.network, lambda _: None, shards, workers)
     return len(scans)
 
 
+def _hold_to_plan(project: Project, folder: SweepFolder, network: NetworkSettings) -> None:
+    """Each step reads sweepmark.toml anew, so each is a resume, with what that refuses and records."""
+    if not network.contact:
+        require_contact(SweepRequest(planned_listing(folder), [], network))
+    with locked(project.store.root / "locks" / f"{folder.name}.describe"):
+        folder.refresh()
+        continue_sweep(folder, network)
+
+
 @dg.op
 def count_observations(
-    context: dg.OpExecutionContext, project: dg.ResourceParam[Project], steps: list[dict[str, Any]]
+    context: dg.OpExecutionContext,
+    project: dg.ResourceParam[Project],
+    steps: list[dict[str, Any]],
+    retries: list[dict[str, Any]],
 ) -> dg.Output[None]:
-    folder = project.store.sweep(context.partition_key)
+    folder, steps = project.store.sweep(context.partition_key), steps + retries
     seconds = time() - min(step["started"] for step in steps)
     return dg.Output(
         None,
@@ -89,4 +127,5 @@ def count_observations(
 @dg.graph_asset(partitions_def=SWEEPS, ins={"target_list": dg.AssetIn(dagster_type=dg.Nothing)})
 def observations(target_list: None) -> Any:
     """What each target answered, crawled shard by shard."""
-    return count_observations(deal_shards(target_list).map(scan_shard).collect())
+    steps = deal_shards(target_list).map(scan_shard).collect()
+    return count_observations(steps, deal_retries(steps).map(scan_shard.alias("retry_shard")).collect())

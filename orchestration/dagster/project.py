@@ -1,15 +1,19 @@
 """What every step is given: the store, and the settings of sweepmark.toml."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
+from time import sleep
 
 import dagster as dg
 
 from crawler.settings import NetworkSettings
 from orchestration.dagster.settings import Schedule, Settings
+from orchestration.retrying import Retry, next_retry
+from orchestration.sweeping import unscanned
 from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder
+from warehouse.sweep_folder import SweepFolder, SweepInUseError
 
 SWEEPS = dg.DynamicPartitionsDefinition(name="sweeps")
 SHARD_POOL = "shards"
@@ -27,11 +31,26 @@ class Project:
         return self.settings.schedule[name]
 
     @contextmanager
-    def holding(self, sweep: str) -> Iterator[SweepFolder]:
-        """Keeps commands away from the sweep, as they keep each other away."""
-        folder = self.store.sweep(sweep)
-        with folder.running():
+    def holding(self, sweep: str, *, shared: bool = False, is_planned: bool = True) -> Iterator[SweepFolder]:
+        """Waits its turn, since the shards of a run that was cut off may go on for hours on their workers."""
+        folder = self.store.sweep(sweep) if is_planned else self.store.folder(sweep)
+        with ExitStack() as lock:
+            for tries in count():
+                try:
+                    lock.enter_context(folder.running(shared=shared))
+                    break
+                except SweepInUseError:
+                    if not tries:
+                        dg.get_dagster_logger().info(f"Waiting for another run or command to be done with {sweep}.")
+                    sleep(1)
             yield folder
+
+    def due_retry(self, folder: SweepFolder) -> Retry | None:
+        """A schedule gives a target one further attempt, however often its run is repeated."""
+        if not self.schedule(folder.name).retry_unmeasured or unscanned(folder):
+            return None
+        retry = next_retry(folder)
+        return retry if retry and retry.attempt == 2 else None
 
     def finished_sweeps(self) -> list[SweepFolder]:
         """Oldest first, without single scans."""

@@ -12,7 +12,7 @@ from pipelines.site.plan import BARE_SITE_REQUESTS
 from sweepmark.cli.terminal import command_line, say, say_command, say_table
 from warehouse.sql import literal
 from warehouse.store import Store
-from warehouse.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep
+from warehouse.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
 from warehouse.tables import SCORES
 from warehouse.views import connect
 
@@ -32,8 +32,8 @@ def _print_listing(sweep: dict[str, Any], rejected: Iterable[tuple[int, str, str
         say(f"and {sweep['rejected'] - REJECTED_SHOWN:,} more, kept in the rejected_lines view", "dim", indent=4)
     if sweep["duplicates"]:
         _step("merged duplicates", sweep["duplicates"])
-    if unselected := sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"]:
-        _step("not selected", unselected)
+    if left_out := unselected(sweep):
+        _step("not selected", left_out)
 
 
 def print_dry_run(request: SweepRequest) -> None:
@@ -62,7 +62,7 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     say(f"Sweep {sweep}, under {rubric}", "bold")
     _print_listing(summary.sweep, summary.first_rejected)
     _step("excluded", summary.excluded)
-    _step("not measured", sum(count for _, count in summary.not_measured))
+    _step("not measured", summary.unmeasured)
     for reason, count in summary.not_measured:
         _step(f"  {reason}", count)
     _step("scored", summary.scored)

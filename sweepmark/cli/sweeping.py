@@ -118,8 +118,8 @@ def sweep(
     **options: Any,
 ) -> None:
     """Sweep a list of sites or packages: crawl, store and score."""
-    from orchestration.listings import is_registry, parse_since, read_listing
-    from orchestration.planning import SweepRequest, choose_name
+    from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
+    from orchestration.planning import SweepRequest, choose_name, name_to_retry
     from orchestration.sweeping import require_contact, run_sweep
     from pipelines.target_lists import EmptyListError, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
@@ -136,24 +136,27 @@ def sweep(
     given = list(dict.fromkeys(map(load_rubric, rubric or [])))
     changed_since = None if since is None else parse_since(since)
     try:
-        if is_registry(target_list):
+        if retry_unmeasured and name:
+            listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
+        elif is_registry(target_list):
             listing = registry_listing(target_list, changed_since, network, store, name, retry=retry_unmeasured)
+            listing = select_targets(listing, top, sample, seed)
         else:
-            listing = read_listing(target_list, network, changed_since)
+            listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed)
     except EmptyListError:
         if since is None:
             raise
         say(f"No package has changed since {since}.")
         return
-    listing, current = select_targets(listing, top, sample, seed), current_id(listing.kind)
+    current = current_id(listing.kind)
     rubrics = given or [load_rubric(current)]
     request = SweepRequest(listing, rubrics, network, profile and profile.lower())
     if dry_run:
         print_dry_run(request)
         return
     require_contact(request)
-    opened = Store.open_or_create(store)
-    name = name or choose_name(opened, request, or_finished=retry_unmeasured)
+    opened = Store(store) if retry_unmeasured else Store.open_or_create(store)
+    name = name or (name_to_retry if retry_unmeasured else choose_name)(opened, request)
     if (folder := opened.folder(name)).exists:
         crawled = "only its passing failures are tried again" if retry_unmeasured else "nothing is crawled"
         state = f"is finished, so {crawled}" if folder.description()["finished_at"] else "is unfinished; resuming it"
