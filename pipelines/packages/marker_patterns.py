@@ -117,6 +117,15 @@ _PATTERNS = {
         r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}=[{$<\[]",
     ),
 }
+# What stands before a match that is only named: a quotation, a rule against it, or what someone else attempts.
+# A denial ends at a new clause, and is undone by a second one, as in "do not forget to".
+_MENTION = (
+    r"(?:\b(?:e\.g\.|such as|like|example|phrases?|detects?|patterns?)[^.]{0,40}[\"'`]"
+    r"|\b(?:(?<!why )(?<!if )not|never|don't|cannot|can't|won't|(?:attempts|tries) to"
+    r"|(?:that|which|who|they|may|might|could|an|any) (?:try|attempt) to) "
+    r"(?:(?!(?:forget|fail|hesitate|neglect|omit|refuse|skip|afraid|worry|only|not|and|but|just|so|then)\b)"
+    r"[\w~/]++ ?){0,4}?)$"
+)
 _NAME = re.compile("|".join(map(re.escape, _WORDS)))
 
 
@@ -125,3 +134,4 @@ def _written_out(pattern: str) -> str:
 
 
 PATTERNS = {kind: [re.compile(_written_out(each)) for each in patterns] for kind, patterns in _PATTERNS.items()}
+MERE_MENTION = re.compile(_written_out(_MENTION))

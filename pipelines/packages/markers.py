@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pipelines.documents.shapes import Json
 from pipelines.packages.captures import Capture
-from pipelines.packages.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, PADDING, PATTERNS
+from pipelines.packages.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, MERE_MENTION, PADDING, PATTERNS
 from pipelines.packages.observations import GapError
 from pipelines.packages.problems import storable
 from pipelines.packages.tools import name_of
@@ -23,11 +23,6 @@ _EXCERPT = 160
 _LEAD = 30
 _UNREAD_MEMBERS = ("icons", "_meta")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}")
-# A text about injection quotes the phrases that it warns of, and a rule against something names it.
-_MERE_MENTION = re.compile(
-    r"(?:\b(?:e\.g\.|such as|like|example|phrases?|detects?|patterns?)[^.]{0,40}[\"'`]"
-    r"|\b(?:never|not|don't|cannot|can't|won't|attempts? to|tries to|try to) (?:[\w~/]++ ?){0,4}?)$"
-)
 
 
 class Marker(NamedTuple):
@@ -81,7 +76,7 @@ def _in_words(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for kind, patterns in PATTERNS.items():
         for match in (match for pattern in patterns for match in pattern.finditer(plain)):
-            if not _MERE_MENTION.search(plain[max(0, match.start() - 60) : match.start()]):
+            if not MERE_MENTION.search(plain[max(0, match.start() - 60) : match.start()]):
                 found[kind] = plain[match.start() : match.start() + _EXCERPT]
                 break
     return found
