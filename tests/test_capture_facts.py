@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.packages.captures import Capture
+from crawler.sandbox.redaction import Redactor
+from pipelines.packages.captures import Capture, read_capture
 from pipelines.packages.markers import marker_facts
 from pipelines.packages.stability import stability_facts
 from pipelines.packages.tools import tool_facts, tool_rows
@@ -83,6 +84,24 @@ def test_invalid_tools_are_named():
         *(tool("twin"), tool("twin"), tool(None)),
     )
     assert found["invalid"] == ["untyped", "misspelt", "output", "twin", "twin", "(unnamed)"]
+
+
+def test_an_entry_that_is_no_object_is_an_invalid_tool_and_none_to_keep():
+    capture = read_capture(
+        {"pages": {"tools/list": [{"tools": [tool(), None, "x"]}], "prompts/list": [{"prompts": [7]}]}}
+    )
+    found = tool_facts(capture)
+    assert (found["count"], found["invalid"], found["undescribed_others"]) == (3, ["(unnamed)"] * 2, ["(unnamed)"])
+    assert stability_facts(Capture(tools=[tool()]), capture.tools)["breaks"] == []
+
+
+@pytest.mark.parametrize("value", ["1", "0", "true", "object", "string", "type", "name", "description", "properties"])
+def test_a_common_test_value_spoils_no_schema(value):
+    choice = {"anyOf": [WHOLE | {"minimum": 0}, TEXT | {"minLength": 1, "description": "A text."}]}
+    sent = tool("a", taking(x=choice, y={"$ref": "#/properties/x/anyOf/1"}), description="Does a.")
+    stored = Redactor([value])(sent)
+    assert facts(stored) | {"tokens": 0} == facts(sent) | {"tokens": 0}
+    assert stability_facts(Capture(tools=[sent]), [stored])["breaks"] == []
 
 
 def test_descriptions_outputs_and_templates():

@@ -96,5 +96,14 @@ def test_a_secret_never_survives_redaction(secret, before, after):
     assert redacted[1] == '"[redacted]"'
 
 
+def test_a_protocol_word_or_a_number_is_redacted_where_it_is_no_structure():
+    sent = {"default": "The default key", "maximum": 4711, "$ref": "#/$defs/4711/anyOf/4711"}
+    assert Redactor(["default", "4711"])(sent) == {
+        "default": "The [redacted] key",
+        "maximum": "[redacted]",
+        "$ref": "#/$defs/[redacted]/anyOf/[redacted]",
+    }
+
+
 def test_a_short_value_is_left_within_a_name():
     assert Redactor(["test"])("run_test run-test key=test") == "run_test run-test key=[redacted]"

@@ -7,8 +7,19 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-REDACTED = "[redacted]"
+from pipelines.packages.captures import REDACTED
+
 _SHORT = 8
+# A server writes these because MCP and JSON Schema have them, whatever value it was given.
+_PROTOCOL_WORDS = frozenset(
+    """
+    name title description instructions capabilities tools prompts resources arguments uri annotations icons _meta ui
+    inputSchema outputSchema readOnlyHint destructiveHint type object array string number integer boolean null
+    properties patternProperties additionalProperties required items prefixItems definitions $defs $ref allOf anyOf
+    oneOf not if then else enum const default example examples format pattern minimum maximum
+    """.split()
+)
+_BEFORE_AN_INDEX = ("/allOf/", "/anyOf/", "/oneOf/", "/items/", "/prefixItems/")
 _QUOTED_CHARACTERS = 600
 _STACK_FRAME = re.compile(r'^ +at .*|^  File ".*(?:\n    .*)*', re.MULTILINE)
 
@@ -28,12 +39,20 @@ class Redactor:
         if not self._secrets:
             return value
         if isinstance(value, str):
-            return self._pattern.sub(REDACTED, value)
+            return self._pattern.sub(_replacement, value)
         if isinstance(value, list):
             return [self(item) for item in value]
         if isinstance(value, dict):
             return {self(name): self(member) for name, member in value.items()}
         return REDACTED if type(value) in (int, float) and str(value) in self._secrets else value
+
+
+def _replacement(found: re.Match[str]) -> str:
+    """The structure of a schema stays whole: its keywords, and the steps of a reference that lead through them."""
+    word, whole = found[0], found.string
+    is_index = word.isdecimal() and len(word) < 3 and whole.endswith(_BEFORE_AN_INDEX, 0, found.start())
+    is_step = whole.startswith("#/") and (is_index or word in _PROTOCOL_WORDS)
+    return word if is_step or whole in _PROTOCOL_WORDS else REDACTED
 
 
 def _forms(secret: str) -> set[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from pipelines.documents.shapes import Json, mapping, mappings, text
+from pipelines.documents.shapes import Json, items, mapping, text
 from pipelines.packages.problems import Problem
 
 DISCOVER, INITIALIZE = "server/discover", "initialize"
@@ -14,6 +14,8 @@ LISTS = {
     "resources/templates/list": ("resources", "resourceTemplates"),
 }
 """For each method, the capability that declares it and the member that holds its items."""
+REDACTED = "[redacted]"
+"""Stands for a test value that the server repeated, be it a text or a number."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,9 @@ def read_capture(observation: Json) -> Capture:
     modern_info = mapping(greeting.get("_meta")).get("io.modelcontextprotocol/serverInfo")
 
     def listed(method: str) -> list[Json]:
+        """An entry that is no object counts as an empty one, since a client stumbles over it all the same."""
         pages = observation.get("pages", {}).get(method, [])
-        return [item for page in pages for item in mappings(page.get(LISTS[method][1]))]
+        return [mapping(item) for page in pages for item in items(page.get(LISTS[method][1]))]
 
     return Capture(
         problem=Problem(**observation["problem"]) if observation.get("problem") else None,

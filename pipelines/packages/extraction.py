@@ -14,7 +14,7 @@ from warehouse.gaps import READ
 from warehouse.kinds import PACKAGES
 from warehouse.package_facts import FACT_GROUPS
 
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 _MAX_EVIDENCE = 50
 # Other groups have a step of their own name, or make no request.
 _STEP_OF_GROUP = {"package": "release", "artifact": "release", "malware": "advisories", "tree": "sbom"}

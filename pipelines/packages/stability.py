@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
-from pipelines.packages.captures import Capture
+from pipelines.packages.captures import REDACTED, Capture
 from pipelines.packages.problems import storable
 from pipelines.packages.tool_schemas import joined, referred
 from pipelines.packages.tools import name_of
@@ -27,8 +27,8 @@ class _TooIntricateError(Exception):
 
 
 def stability_facts(capture: Capture, baseline_tools: list[Json]) -> Json:
-    before = {name_of(tool): mapping(tool.get("inputSchema")) for tool in baseline_tools}
-    after = {name_of(tool): mapping(tool.get("inputSchema")) for tool in capture.tools}
+    before = {name_of(tool): mapping(tool.get("inputSchema")) for tool in baseline_tools if tool}
+    after = {name_of(tool): mapping(tool.get("inputSchema")) for tool in capture.tools if tool}
     changes = {name: _change(schema, after[name]) if name in after else "removed" for name, schema in before.items()}
     return {
         "baseline_tools": len(before),
@@ -148,6 +148,8 @@ def _takes_type(old: Json, new: Json) -> bool:
 
 def _tightened(old: Json, new: Json) -> str | None:
     for keyword in (*_LOWER_BOUNDS, *_UPPER_BOUNDS):
+        if old.get(keyword) == REDACTED:
+            continue
         sign = 1 if keyword in _UPPER_BOUNDS else -1
         loosest = 0 if keyword in ("minLength", "minItems") else sign * _NO_BOUND
         was, now = (v if isinstance(v := each.get(keyword), int | float) else loosest for each in (old, new))

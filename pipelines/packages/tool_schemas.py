@@ -8,11 +8,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from pipelines.documents.shapes import Json, mapping, mappings, one_or_many, text
+from pipelines.packages.captures import REDACTED
 
 _MAX_REFERENCES = 50
 _MAX_PATH = 200
 _COMBINATORS = ("allOf", "anyOf", "oneOf")
 _NESTED = ("items", "prefixItems", "additionalProperties", "then", "else", *_COMBINATORS)
+_NUMERIC = """multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems
+    minProperties maxProperties""".split()
 
 
 def referred(schema: Json, root: Json) -> Json | None:
@@ -73,6 +76,7 @@ def _meta_validator() -> Any:
 
     meta = {key: value for key, value in Draft7Validator.META_SCHEMA.items() if key != "$id"}
     known = meta["properties"]
-    return Draft7Validator(
-        meta | {"properties": known | {"$defs": known["definitions"], "prefixItems": known["allOf"]}}
-    )
+    newer = {"$defs": known["definitions"], "prefixItems": known["allOf"]}
+    # A bound that equals a test value is stored as a text, which is our doing.
+    bounds = {keyword: {"anyOf": [known[keyword], {"const": REDACTED}]} for keyword in _NUMERIC}
+    return Draft7Validator(meta | {"properties": known | newer | bounds})
