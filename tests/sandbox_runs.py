@@ -19,7 +19,7 @@ ECOSYSTEM_OF = {"npm": "npm", "wheel": "pypi", "sdist": "pypi", "nupkg": "nuget"
 PATIENT = {"handshake_seconds": 120, "listing_seconds": 120, "burst_seconds": 120}
 
 
-def install_and_capture(kind, content, folder, url, *, entry=None, env=None, config=None, **limits):
+def install_and_capture(kind, content, folder, url, *, entry=None, env=None, config=None, published=None, **limits):
     """`url` is that of a Registries. For the kind `image`, `content` is its layers."""
     limits = SandboxLimits(**PATIENT | limits)
     settings = InstallSettings(folder / "cache", f"{url}/npm", (f"{url}/simple",), limits=limits)
@@ -37,7 +37,7 @@ def install_and_capture(kind, content, folder, url, *, entry=None, env=None, con
             installing = installed_image(list(map(saved, content)), config, settings)
         else:
             file = saved(content)
-            installing = installed(ECOSYSTEM_OF[kind], file, observe_archive(file, kind), settings, download)
+            installing = installed(ECOSYSTEM_OF[kind], file, observe_archive(file, kind), settings, download, published)
         async with installing as package:
             return json.dumps([package.tree, await observe_capture(package, entry or {}, env or {}, limits)])
 

@@ -97,6 +97,14 @@ def test_a_shrinkwrap_pins_the_tree(run, registries, npm):
     assert (result.paths, result.capture.tools) == ({"c@1.0.0"}, TOOLS)
 
 
+def test_a_tarball_cannot_hide_what_the_registrys_manifest_installs(run, npm):
+    shipped = {"node_modules/c/package.json": {"name": "c", "version": "9.0.0"}}
+    content = npm_tarball(dependencies={"peer": "1", "c": "9"}, bundleDependencies=["c"], files=shipped)
+    result = run("npm", content, published={"dependencies": {"a": "1", "c": "1.0.0"}})
+    assert (result.paths, result.tree.is_partial) == ({"peer@1.0.0", "a@1.0.0", "c@1.0.0"}, False)
+    assert result.capture.tools == TOOLS
+
+
 def test_what_npm_cannot_resolve_leaves_a_partial_tree(run, npm):
     result = run("npm", npm_tarball(dependencies={"a": "1", "gone": "^3"}))
     assert (result.paths, result.tree.unresolved) == ({"a@1.0.0", "a@1.0.0 c@1.5.0"}, ("gone@^3",))
@@ -282,6 +290,31 @@ def test_a_uv_bundle_is_installed_at_its_locked_versions(run, registries, pypi):
     }
     result = run("mcpb", mcpb_bundle(kind="uv", source=server_source("python", "import b"), files=files))
     assert (result.paths, result.capture.tools) == ({"b@1.0.0"}, TOOLS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "pyproject"),
+    [
+        ("python", '[project]\ndynamic = ["dependencies"]'),
+        ("python", "[project]\ndependencies = []"),
+        ("uv", '[project]\ndynamic = ["dependencies"]'),
+        ("uv", '[tool.poetry.dependencies]\nb = "*"'),
+        ("uv", "[project"),
+        ("uv", None),
+    ],
+)
+def test_a_python_bundle_whose_dependencies_are_not_known_has_no_tree(run, kind, pyproject):
+    files = {"server/lib/vendored.py": ""} | ({"pyproject.toml": pyproject} if pyproject else {})
+    result = run("mcpb", mcpb_bundle(kind=kind, files=files))
+    assert (result.tree, result.capture.tools) == (None, TOOLS)
+
+
+def test_what_else_uv_run_would_install_leaves_a_partial_tree(run, pypi):
+    files = {"pyproject.toml": '[project]\ndependencies = ["b"]\n[tool.uv.sources]\nb = {path = "b"}'}
+    source = server_source("python", '# /// script\n# dependencies = ["a"]\n# ///')
+    config = {"args": ["run", "--with=d", "server/main.py"]}
+    result = run("mcpb", mcpb_bundle(kind="uv", source=source, files=files, config=config))
+    assert (result.paths, len(result.tree.unresolved)) == ({"b@1.0.0"}, 3)
 
 
 def test_a_binary_bundle_runs_and_has_no_tree(run):

@@ -159,4 +159,5 @@ def _installed(job: Job, settings: InstallSettings) -> AbstractAsyncContextManag
     if job.target.ecosystem == "oci":
         return installed_image(*image_parts(job), settings)
     archive = job.seen["archives"]["archives"][0]
-    return installed(job.target.ecosystem, job.artifact, archive, settings, partial(fetch_dependency, job))
+    download = partial(fetch_dependency, job)
+    return installed(job.target.ecosystem, job.artifact, archive, settings, download, job.release["manifest"])

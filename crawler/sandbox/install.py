@@ -29,6 +29,8 @@ class Install:
     """Ours alone, and gone afterwards. The sandbox sees only parts of it."""
     settings: InstallSettings
     download: Download
+    published: Json = field(default_factory=dict)
+    """The manifest that the registry gives for it, which need not be the archive's."""
     tree: Json | None = None
     """Set as soon as it is known, so that it outlives a failure further on."""
 

@@ -33,10 +33,15 @@ class Installed:
 
 @asynccontextmanager
 async def installed(
-    ecosystem: str, file: Path, archive: Json, settings: InstallSettings, download: Download
+    ecosystem: str,
+    file: Path,
+    archive: Json,
+    settings: InstallSettings,
+    download: Download,
+    published: Json | None = None,
 ) -> AsyncIterator[Installed]:
     async with _work_folder() as folder:
-        install = Install(file, archive, folder, settings, download)
+        install = Install(file, archive, folder, settings, download, published or {})
         program, problem, seconds = None, None, 2 * settings.limits.install_seconds
         try:
             if archive["problem"]:

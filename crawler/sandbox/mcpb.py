@@ -26,6 +26,8 @@ _MANIFESTS_BYTES = 2**25
 _NODE_MANIFEST = re.compile(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/@.][^/]*)/package\.json")
 _NODE_FIELDS = ("name", "version", "dependencies", "optionalDependencies", "devDependencies")
 _UV_OPTIONS_WITH_VALUE = ("--directory", "--project", "--python", "--with", "--extra", "--group", "--env-file")
+_UV_OPTIONS_THAT_ADD = ("--with", "--with-editable", "--with-requirements", "--extra", "--all-extras", "--group")
+_INLINE_METADATA = re.compile(r"^# /// script\r?$", re.MULTILINE)
 
 
 async def install_mcpb(install: Install) -> Program:
@@ -48,13 +50,15 @@ async def install_mcpb(install: Install) -> Program:
         command = command if command[0] else ["node", entry_point]
     elif kind in ("python", "uv"):
         uv, compiled = Uv(install), ""
-        project = table(load_toml(shipped_text(folder / "pyproject.toml")), "project")
+        pyproject = load_toml(shipped_text(folder / "pyproject.toml"))
+        project = table(pyproject, "project")
         required = project.get("requires-python") or table(manifest, "compatibility", "runtimes").get("python")
         await uv.choose_python(re.sub(r"(?<=\d) +(?=[<>=!])", ",", text(required)))
         if kind == "uv" or command[0] == "uv":
             async with or_a_partial_tree(uv, root, items(project.get("dependencies"))) as lines:
                 compiled = await uv.resolve(lines, _locked(folder))
-            install.tree = uv_tree(root, compiled)
+            script = shipped_text(folder / entry_point)
+            install.tree = uv_tree(root, compiled, _not_followed(pyproject, command, script))
             command = _without_uv(command, entry_point, table(project, "scripts"))
             config["env"].setdefault("PYTHONPATH", f"{PACKAGE}/src:{PACKAGE}")
         else:
@@ -109,13 +113,27 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
 
 
 def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json | None:
+    """None if no package in the bundle says what it is, since its code may hold copies of any."""
     files = [name for name in names if name.endswith((".dist-info/METADATA", ".egg-info/PKG-INFO"))]
-    if not (files or project or "requirements.txt" in names):
+    if not files:
         return None
     _check_size(folder, files)
     shipped = [parse_email(shipped_text(folder / name).partition("\n\n")[0])[0] for name in files]
     listed = [line.partition("#")[0] for line in shipped_text(folder / "requirements.txt").splitlines()]
     return vendored_python_tree(root, shipped, items(project.get("dependencies")) + listed)
+
+
+def _not_followed(pyproject: Json | None, command: list[str], script: str) -> list[str]:
+    """Where `uv run` would find requirements other than the plain list that we resolve."""
+    project = table(pyproject, "project")
+    is_listed = isinstance(project.get("dependencies"), list) and "dependencies" not in items(project.get("dynamic"))
+    options = [word.partition("=")[0] for word in command]
+    return [
+        *([] if is_listed else ["the dependencies that pyproject.toml does not list"]),
+        *(["the dependencies in its script's own metadata"] if _INLINE_METADATA.search(script) else []),
+        *(f"what {option} adds" for option in options if option in _UV_OPTIONS_THAT_ADD),
+        *(f"{name} from its own source" for name in table(pyproject, "tool", "uv", "sources")),
+    ]
 
 
 def _locked(folder: Path) -> list[str]:

@@ -6,13 +6,14 @@ import shutil
 from base64 import b64encode
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from yarl import URL
 
 from crawler.sandbox import runtimes
 from crawler.sandbox.bubblewrap import PACKAGE, Room, sandbox_problem
 from crawler.sandbox.install import TOGETHER, Install, Program, ResolverError, choose_command, run_resolver
-from pipelines.documents.shapes import Json, load_json, mapping, text
+from pipelines.documents.shapes import Json, items, load_json, mapping, text
 from pipelines.packages.archives import manifest_text
 from pipelines.packages.archives_unpack import make_folders, remove
 from pipelines.packages.hooks import read_hooks
@@ -21,6 +22,7 @@ from pipelines.packages.trees_formats import npm_tree
 
 _NAME = re.compile(r"(?:@[\w-][\w.-]*/)?[\w-][\w.-]*", re.ASCII)
 _TARBALL = "file:../package.tgz"
+_NEEDS = ("dependencies", "optionalDependencies", "peerDependencies")
 _OPTIONS = (
     *("--ignore-scripts", "--allow-git=none", "--allow-remote=none", "--allow-directory=none", "--allow-file=root"),
     *("--no-audit", "--no-fund", "--no-update-notifier", "--no-progress", "--loglevel=error", "--logs-max=0"),
@@ -32,7 +34,8 @@ _OPTIONS = (
 
 
 async def install_npm(install: Install) -> Program:
-    manifest = mapping(load_json(manifest_text(install.archive) or ""))
+    packed = mapping(load_json(manifest_text(install.archive) or ""))
+    manifest = _as_published(packed, install.published)
     name = text(manifest.get("name"))
     if not _NAME.fullmatch(name):
         raise Problem("archive_unreadable", "The tarball has no package.json with a valid name.")
@@ -40,8 +43,9 @@ async def install_npm(install: Install) -> Program:
     project = install.folder / "package"
     shutil.copyfile(install.file, install.folder / "package.tgz")
     make_folders(project)
-    if "npm-shrinkwrap.json" in install.archive["entries"]:
-        _announce_shrinkwrap(project, place, manifest)
+    has_shrinkwrap = "npm-shrinkwrap.json" in install.archive["entries"]
+    if has_shrinkwrap or _needs(manifest) != _needs(packed):
+        _announce(project, place, manifest, has_shrinkwrap=has_shrinkwrap)
     try:
         wanted = {"dependencies": {name: _TARBALL}}
         locked = await _npm_install(install, project, wanted, resolve_only=sandbox_problem() is not None)
@@ -71,20 +75,41 @@ async def install_npm(install: Install) -> Program:
     )
 
 
-def _announce_shrinkwrap(project: Path, place: str, manifest: Json) -> None:
-    """npm learns of one from the registry, so in a local tarball it would miss the versions that users get."""
-    kept = (
-        "name",
-        "version",
-        "bin",
-        "dependencies",
-        "optionalDependencies",
-        "peerDependencies",
-        "peerDependenciesMeta",
-    )
+def _as_published(packed: Json, published: Json) -> Json:
+    """A user's npm resolves from the registry's manifest. What only the tarball names is kept too."""
+    named = {name for field in _NEEDS for name in mapping(published.get(field))}
+    merged = dict(packed)
+    if about_peers := mapping(published.get("peerDependenciesMeta")):
+        merged["peerDependenciesMeta"] = mapping(packed.get("peerDependenciesMeta")) | about_peers
+    for field in _NEEDS:
+        own = {name: wanted for name, wanted in mapping(packed.get(field)).items() if name not in named}
+        if needs := own | mapping(published.get(field)):
+            merged[field] = needs
+        else:
+            merged.pop(field, None)
+    return merged | {"bundleDependencies": _bundled(published)} if published else merged
+
+
+def _bundled(manifest: Json) -> list[Any]:
+    names = manifest.get("bundleDependencies", manifest.get("bundledDependencies"))
+    return list(mapping(manifest.get("dependencies"))) if names is True else items(names)
+
+
+def _needs(manifest: Json) -> tuple[Json, Json, list[Any]]:
+    """In a form that is the same for a tarball and for what an honest publisher's npm told the registry of it."""
+    required, optional, peers = (mapping(manifest.get(field)) for field in _NEEDS)
+    return required | optional, peers, _bundled(manifest)
+
+
+def _announce(project: Path, place: str, manifest: Json, *, has_shrinkwrap: bool) -> None:
+    """Tells npm in a lock what it would learn from the registry, and does not read from a local tarball."""
+    kept = ("name", "version", "bin", "os", "cpu", "libc", *_NEEDS, "peerDependenciesMeta")
     package = {field: manifest[field] for field in kept if field in manifest}
-    packages = {"": {}, place: package | {"resolved": _TARBALL, "hasShrinkwrap": True}}
-    (project / "package-lock.json").write_text(json.dumps({"lockfileVersion": 3, "packages": packages}))
+    package |= {"resolved": _TARBALL, "hasShrinkwrap": has_shrinkwrap}
+    if bundled := _bundled(manifest):
+        package["bundleDependencies"] = bundled
+    lock = {"lockfileVersion": 3, "packages": {"": {}, place: package}}
+    (project / "package-lock.json").write_text(json.dumps(lock))
 
 
 async def _what_resolves(install: Install, project: Path, manifest: Json) -> dict[str, Json]:
