@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
+from pipelines.packages.extraction import extract_facts
 from warehouse.package_facts import FACT_GROUPS
 from warehouse.rubric.codes import decode
 from warehouse.rubric.compiler import compile_rubric
@@ -41,6 +42,14 @@ def unread(gap, *groups):
     """Changes that empty these groups, and give them a gap."""
     columns = (column.name for group in FACT_GROUPS if group.name in groups for column in group.columns())
     return {name: gap if name.endswith("_state") else None for name in columns if name != "package_ecosystem"}
+
+
+def facts_from(*groups, **observations):
+    """Changes that give these groups the facts that are read from the observations."""
+    release = {"ecosystem": "npm", "name": "app", "version": "1.0.0", "local": False, "manifest": {}}
+    release["files"] = [{"digests": {}, "size": 1}]
+    facts = extract_facts({"release": release, "capture": {}, "advisories": {"gap": "no_advisories"}} | observations)
+    return {name: facts.get(name) for name in unread(None, *groups)}
 
 
 def scored(*changes, rubric=None):

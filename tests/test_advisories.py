@@ -18,6 +18,7 @@ from pipelines.packages.advisories_records import rating, trimmed
 from pipelines.packages.observations import GapError
 from pipelines.packages.trees import graph, read_tree, tree_observation
 from tests.osv_records import block, matched, record, tree_of, write_export
+from tests.package_rows import facts_from, scored
 from tests.registries import Registries, Reply
 from warehouse.errors import UsageError
 from warehouse.package_tables import ADVISORIES
@@ -52,6 +53,26 @@ def test_an_advisory_on_two_packages_is_two_rows_and_counts_once(match):
     result = match(APP, both)
     assert result.ids == ["GHSA-1", "GHSA-1"]
     assert [(found["package"], found["fixed"]) for found in result.facts["found"]] == [("lib", "2.0.0")]
+
+
+@pytest.mark.parametrize(
+    ("direct", "transitive", "heaviest"),
+    [("LOW", "CRITICAL", "lib"), (None, "HIGH", "lib"), (None, "LOW", "app"), ("HIGH", "HIGH", "app")],
+)
+def test_an_advisory_counts_where_it_costs_most(match, direct, transitive, heaviest):
+    needs = {"app": ["mid"], "mid": ["lib"], "lib": []}
+    tree = read_tree(tree_observation("resolver", graph("app", lambda name: ("npm", name, "1.0.0"), needs.get)))
+    records = [
+        record(f"A-{name}", block("npm", name, "introduced 0", "fixed 2.0.0"), aliases=["CVE-1"], database_specific={"severity": severity})
+        for name, severity in (("app", direct), ("lib", transitive))
+    ]  # fmt: skip
+    assert [found["package"] for found in match(tree, *records).facts["found"]] == [heaviest]
+
+
+@pytest.mark.parametrize(("events", "fix"), [([], "1.2.0"), (["fixed 1.3.0"], "1.3.0")])
+def test_an_alias_may_put_a_fix_later_but_not_take_it_away(match, events, fix):
+    other = record("A-1", block("npm", "lib", "introduced 0", *events), aliases=["GHSA-lib"])
+    assert [finding.fixed for finding in match(APP, other, OLD_LIB).findings] == [fix]
 
 
 def test_merged_records_share_their_severity_and_fix(match):
@@ -130,6 +151,22 @@ def test_what_cannot_be_looked_up_is_unchecked(match):
         "pkg:oci/image@1", "pkg:npm/lib@1.2.3.4.x", "pkg:generic/node@20", "pkg:gem/rake@1", "pkg:npm/fine@1.0.0"
     )
     assert match(tree, OLD_LIB).seen["unchecked"] == ["lib@1.2.3.4.x", "node@20", "rake@1"]
+
+
+@pytest.mark.parametrize(
+    ("records", "points"),
+    [
+        pytest.param([OLD_LIB, record("MAL-2", block("npm", "lib", "introduced 0", "fixed x"))], 0.5, id="unordered"),
+        pytest.param([record("A-1", block("npm", "lib", "introduced 0", "fixed x"))], 1, id="only an advisory is"),
+        pytest.param([], 1, id="a list of malware alone"),
+    ],
+)
+def test_malware_passes_in_full_only_if_its_list_answered_for_every_package(match, records, points):
+    tree = tree_observation("resolver", graph("app", lambda name: ("npm", name, "1.0.0"), lambda _: ["lib"]))
+    seen = match(APP, MALWARE, *records).seen
+    (row,) = scored(facts_from("tree", "malware", tree=tree, advisories=seen))
+    assert "lib@1.0.0" in seen["unchecked"]
+    assert row["outcomes"]["malware"].points == points
 
 
 def test_past_the_limit_on_hits_packages_are_unchecked(match, monkeypatch):

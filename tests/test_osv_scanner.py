@@ -135,7 +135,8 @@ def test_aliases_are_merged_alike(tmp_path):
         "B-1": {"aliases": ["CVE-1"]},
         "C-1": {"aliases": ["B-1"]},
         "A-2": {"aliases": ["CVE-2"], "related": ["CVE-1"]},
-        "DSA-3": {"upstream": ["CVE-3"]},
+        "DSA-3": {"upstream": ["CVE-3", "CVE-4"]},
+        "DEBIAN-CVE-4": {"upstream": ["CVE-4"]},
         "DEBIAN-CVE-3": {"upstream": ["CVE-3"]},
     }
     export = exported(tmp_path, [record(name, affected, **others) for name, others in names.items()])

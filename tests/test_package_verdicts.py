@@ -63,6 +63,8 @@ CASES = {
     "archive read in part": (hook("opaque") | {"hooks_state": "archive_too_many_entries"}, (CLEAN, GAPS, CLEAN, CLEAN), {"install-scripts": "MEDIUM"}),
     "another file's attestation": ({"provenance_attestations": [ATTESTATION | {"digest_matches": False}]}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"build-provenance": "HIGH"}),
     "marker": ({"markers_found": [{"kind": "exfiltration", "place": "add", "excerpt": "send it"}]}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"injection-markers": "HIGH"}),
+    "prompts not listed": ({"tools_unlisted": ["prompts/list"]}, (CLEAN, GAPS, GAPS, CLEAN), {}),
+    "tools not listed": (unread("list_failed", *CAPTURED) | {"capture_revision": "2026-07-28"}, (GAPS, GAPS, NOT_RUN, NOT_RUN), {}),
     "no judge": (unread("no_judge", "judge"), (CLEAN, CLEAN, GAPS, CLEAN), {}),
     "first capture": (unread("no_baseline", "stability"), (CLEAN, CLEAN, GAPS, CLEAN), {}),
     "manipulative": ({"judge_manipulative": True}, (CLEAN, CLEAN, BLOCKED, CLEAN), {"manipulation": "HIGH"}),

@@ -10,6 +10,7 @@ from pipelines.documents.shapes import Json
 from pipelines.packages.advisories import AdvisoriesSeen, Hit
 from pipelines.packages.advisories_names import Query, queries_for
 from pipelines.packages.advisories_ranges import Unordered, affects
+from pipelines.packages.advisories_records import is_malware
 from pipelines.packages.observations import GapError
 from pipelines.packages.trees import Dependency, Tree
 from pipelines.urls import normal_url, without_credentials
@@ -21,6 +22,8 @@ MAX_HITS = 100_000
 _LATEST = "999999999.0.0"
 
 _Found = dict[Query, list[Json]]
+_Unsure = dict[Query, bool]
+"""The queries that may have more records than were found, and whether one of those could be of malware."""
 
 
 def check_osv(source: str | None, cache: Path) -> None:
@@ -37,6 +40,7 @@ async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
         records={},
         hits=[],
         unchecked=[],
+        unchecked_for_malware=[],
     )
     if source is None:
         seen["gap"] = "no_advisories"
@@ -45,7 +49,7 @@ async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
     queries = list(dict.fromkeys(query for _, its_queries in packages for query in its_queries))
     try:
         if normal_url(source):
-            found, unsure = await OsvApi(job, source).matches(queries), set[Query]()
+            found, unsure = await OsvApi(job, source).matches(queries), _Unsure()
             seen["has_malware_list"] = True
         else:
             index = await _index(job, Path(source))
@@ -62,12 +66,15 @@ async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
 
 
 def _note_hits(
-    seen: AdvisoriesSeen, packages: list[tuple[Dependency, list[Query]]], found: _Found, unsure: set[Query]
+    seen: AdvisoriesSeen, packages: list[tuple[Dependency, list[Query]]], found: _Found, unsure: _Unsure
 ) -> None:
     for package, queries in packages:
         is_full = len(seen["hits"]) >= MAX_HITS
-        if is_full or not (package.version and queries and unsure.isdisjoint(queries)):
+        is_unasked = is_full or not (package.version and queries)
+        if is_unasked or any(query in unsure for query in queries):
             seen["unchecked"].append(f"{package.name}@{package.version}")
+        if is_unasked or any(map(unsure.get, queries)):
+            seen["unchecked_for_malware"].append(f"{package.name}@{package.version}")
         for query in () if is_full else queries:
             for record in found[query]:
                 seen["hits"].append(Hit(purl=package.purl, query=list(query), id=record["id"]))
@@ -93,14 +100,13 @@ async def _index(job: Job, source: Path) -> OsvIndex:
     return index
 
 
-def _match(index: OsvIndex, queries: list[Query]) -> tuple[_Found, set[Query]]:
-    """The records that hold each query, and the queries for which that may not be all."""
+def _match(index: OsvIndex, queries: list[Query]) -> tuple[_Found, _Unsure]:
     found: _Found = {query: [] for query in queries}
-    unsure = {query for query in queries if not index.covers(query.ecosystem, malware=False)}
+    unsure = {query: False for query in queries if not index.covers(query.ecosystem, malware=False)}
     compared = 0
     for query in queries:
         if compared >= MAX_HITS:
-            unsure.add(query)
+            unsure[query] = True
             continue
         for record in index.records(query.key):
             compared += 1
@@ -110,5 +116,5 @@ def _match(index: OsvIndex, queries: list[Query]) -> tuple[_Found, set[Query]]:
                         found[query].append(record)
                         break
                 except Unordered:
-                    unsure.add(query)
+                    unsure[query] = unsure.get(query) or is_malware(record["id"])
     return found, unsure

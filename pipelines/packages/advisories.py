@@ -6,7 +6,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 from pipelines.documents.shapes import Json
 from pipelines.packages.advisories_names import Query, package_key
 from pipelines.packages.advisories_ranges import first_fix
-from pipelines.packages.advisories_records import is_malware, rating
+from pipelines.packages.advisories_records import SEVERITIES, is_malware, rating
 from pipelines.packages.trees import Dependency, Tree
 
 
@@ -27,6 +27,8 @@ class AdvisoriesSeen(TypedDict):
     hits: list[Hit]
     unchecked: list[str]
     """name@version of each package that could not be looked up."""
+    unchecked_for_malware: NotRequired[list[str]]
+    """Those of them that the list of malware could not answer for either."""
 
 
 class Finding(NamedTuple):
@@ -55,7 +57,9 @@ def _finding(group: str, package: Dependency, hits: list[Hit], by_id: dict[str, 
     queries = [Query(*hit["query"]) for hit in hits]
     records = [about(by_id[name], {query.key for query in queries}) for name in sorted({hit["id"] for hit in hits})]
     aliases = sorted({name for record in records for name in _names(record)} - {group})
-    fixed = first_fix([block for record in records for block in record["affected"]], queries[0].version)
+    # A record that has not caught up with a fix does not undo another's word that there is one.
+    sources = [[block for record in records for block in record["affected"]], *(each["affected"] for each in records)]
+    fixed = next(filter(None, (first_fix(blocks, queries[0].version) for blocks in sources)), None)
     summary = next(filter(None, (record["summary"] for record in records)), "")
     return Finding(group, aliases, package, *rating(records), fixed, summary)
 
@@ -63,7 +67,7 @@ def _finding(group: str, package: Dependency, hits: list[Hit], by_id: dict[str, 
 def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
     """An advisory that touches several packages counts once, where it weighs most."""
     heaviest: dict[str, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.fixed is None, not finding.package.is_direct)):
+    for finding in sorted(findings, key=_weight, reverse=True):
         if not is_malware(finding.id):
             heaviest.setdefault(finding.id, finding)
     found = [
@@ -71,6 +75,16 @@ def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
         for finding in heaviest.values()
     ]
     return {"source": seen["source"], "found": found, "unchecked": len(seen["unchecked"])}
+
+
+def _weight(finding: Finding) -> tuple[bool, int, bool]:
+    """A step in severity costs at least as much as being direct does."""
+    return finding.fixed is not None, SEVERITIES.index(finding.severity or "medium"), finding.package.is_direct
+
+
+def unchecked_for_malware(seen: AdvisoriesSeen) -> list[str]:
+    """A source of malware alone leaves every package `unchecked`, which then says nothing about malware."""
+    return seen.get("unchecked_for_malware", [] if "gap" in seen else seen["unchecked"])
 
 
 def malware_facts(findings: list[Finding]) -> Json:

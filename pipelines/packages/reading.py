@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from pipelines.documents.shapes import Json, mapping
-from pipelines.packages.advisories import Finding, advisory_facts, advisory_rows, malware_facts, read_findings
+from pipelines.packages.advisories import (
+    Finding,
+    advisory_facts,
+    advisory_rows,
+    malware_facts,
+    read_findings,
+    unchecked_for_malware,
+)
 from pipelines.packages.captures import Capture, capture_facts, load_facts, read_capture
 from pipelines.packages.hooks import read_hooks
 from pipelines.packages.judging import judge_facts
@@ -24,6 +31,7 @@ from warehouse.gaps import READ, package_gap_owner
 from warehouse.package_tables import ADVISORIES, DEPENDENCIES, TOOLS
 
 _NOT_READ_YET = ("sandbox_missing", "runtime_missing", "no_registry", "internal_error")
+_TOO_LARGE = ("truncated", "server_flooded")
 
 
 def tree_of(seen: Observations) -> Tree:
@@ -114,7 +122,13 @@ class Reading:
         return {"url": self._whole("policy")["url"] if self.repository()["is_public"] else None}
 
     def tree(self) -> Json:
-        return tree_facts(self._tree) | {"is_signed": self._is_signed}
+        """A package that the list of malware could not answer for is as unknown as one that did not resolve."""
+        tree = self._tree
+        seen: Any = self._seen.get("advisories", {})
+        if seen.get("has_malware_list") and self._release["ecosystem"] not in ("oci", "mcpb"):
+            unknown = [f"{each} (not looked up)" for each in unchecked_for_malware(seen)]
+            tree = tree._replace(unresolved=(*tree.unresolved, *unknown))
+        return tree_facts(tree) | {"is_signed": self._is_signed}
 
     def health(self) -> Json:
         if self._release["ecosystem"] == "oci":
@@ -153,19 +167,21 @@ class Reading:
         return provenance_facts(self._whole("provenance"), self._release["repository"])
 
     def capture(self) -> Json:
-        """The revision holds even if the lists after the handshake failed."""
+        """If the lists failed, the revision is kept but earns nothing, unless they were only too large."""
         if gap := release_gap(self._release):
             raise GapError(gap)
         seen = self._seen["capture"]
         facts = capture_facts(read_capture(seen))
-        state = READ if facts["revision"] else gap_of(seen) or READ
+        state = READ if facts["revision"] and gap_of(seen) in _TOO_LARGE else gap_of(seen) or READ
         return facts | {"state": state, "problem": facts["problem"] or seen.get("detail")}
 
     def tools(self) -> Json:
         return tool_facts(self._capture)
 
     def markers(self) -> Json:
-        return marker_facts(self._capture)
+        """A marker stands wherever it is found, but an absence takes every text."""
+        facts = marker_facts(self._capture)
+        return facts | {"state": "list_failed" if self._capture.unlisted and not facts["found"] else READ}
 
     def stability(self) -> Json:
         baseline = self._beside_capture("baseline")
@@ -173,7 +189,11 @@ class Reading:
         return stability_facts(self._capture, baseline["tools"]) | pinned
 
     def judge(self) -> Json:
-        return judge_facts(self._beside_capture("judge"))
+        """As with markers, the judge cannot clear texts that it was not shown."""
+        facts = judge_facts(self._beside_capture("judge"))
+        if self._capture.unlisted and facts.get("manipulative") is False:
+            return facts | {"state": "list_failed", "manipulative": None}
+        return facts
 
     def _beside_capture(self, step: str) -> Any:
         """A publisher is not charged with what a good capture would not have earned either."""

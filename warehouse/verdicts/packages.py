@@ -73,12 +73,15 @@ def _advisory_found(advisory: Json) -> Found:
 
 
 def _seen_in_part(outcome: Json, scan: Json) -> Iterator[Unobserved]:
-    """The rubric answers these with half the points. A verdict has no halves, so they are gaps."""
-    check, unchecked = outcome["id"], len(scan["tree_unresolved"] or ()) + (scan["advisories_unchecked"] or 0)
+    """The rubric scores what was seen of these. In a verdict, the rest is a gap."""
+    check, unchecked = outcome["id"], scan["tree_unresolved"] or scan["advisories_unchecked"]
     if outcome["reason"] == "partial_tree":
         yield Unobserved(check, "partial_tree", "scanner", outcome["detail"], in_part=True)
     elif check in ("malware", "known-cves") and unchecked:
-        reason = f"{unchecked} packages of the tree did not resolve, or could not be looked up."
+        reason = "Some packages of the tree did not resolve, or could not be looked up."
         yield Unobserved(check, "partial_tree", "scanner", reason, in_part=True)
     if check == "install-scripts" and (gap := scan["hooks_state"]) != READ:
         yield Unobserved(check, gap, package_gap_owner(gap), f"Read in part: {GAPS[gap].meaning}.", in_part=True)
+    if check in ("injection-markers", "manipulation") and (unlisted := scan["tools_unlisted"]):
+        reason = f"The server did not answer these in full: {', '.join(unlisted)}."
+        yield Unobserved(check, "list_failed", "scanner", reason, in_part=True)
