@@ -3,10 +3,12 @@
 import hashlib
 import json
 import shutil
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 
+from orchestration.lookup import find_scan
 from sweepmark.cli import run
 from tests.harness import program, query
 from tests.oci_registry import OciRegistry
@@ -14,6 +16,7 @@ from tests.osv_records import block, record, write_export
 from tests.package_builders import TOOLS, mcpb_bundle, npm_tarball, nuget_tool, server_source, wheel, wheel_name
 from tests.registries import Registries
 from tests.sigstore_instance import CYCLONEDX, SigstoreInstance, as_pep_740, statement
+from warehouse.store import Store
 
 REPOSITORY = "https://github.com/acme/tiny"
 ECOSYSTEMS = ["mcpb", "npm", "nuget", "oci", "pypi"]
@@ -32,13 +35,13 @@ def _publish_npm(registries, sigstore, version, tools):
     about = {
         "repository": REPOSITORY,
         "license": "MIT",
-        "dependencies": {"middle": "^1"},
         "devDependencies": {"absent": "1"},
     }
     tarball = npm_tarball("tiny", version, source=server_source(tools=tools, **MODERN), **about)
     bundle = sigstore.sign(statement(f"sha512:{hashlib.sha512(tarball).hexdigest()}"), REPOSITORY)
     url = registries.add_file(f"/npm/-/npm/v1/attestations/tiny@{version}", {"attestations": [{"bundle": bundle}]})
-    registries.add_npm(tarball)["dist"]["attestations"] = {"url": url}
+    # Only the registry names the dependency, and a user's npm goes by that.
+    registries.add_npm(tarball, dependencies={"middle": "^1"})["dist"]["attestations"] = {"url": url}
     registries.add_server(
         "acme/npm", {"registryType": "npm", "identifier": "tiny", "version": version}, version=version
     )
@@ -211,3 +214,12 @@ def test_newer_advisories_are_a_new_sweep_of_the_stored_trees(swept, store, cli,
     assert query(store, captured, "later") == query(store, captured, "second")
     assert query(store, "FROM requests WHERE sweep = 'later'") == []
     assert "known-cves" in cli("diff", "second", "later").out
+
+    # A rematch outranks its source and earlier rematches, whatever its name, but never a newer scan.
+    assert cli("rematch", "second", "--osv", swept.osv, "--name", "again").code == 0
+    found = [find_scan(Store(store), each)["sweep"] for each in ("pkg:npm/tiny@1.0.0", "pkg:npm/tiny")]
+    assert found == ["again", "changes"]
+    sql = """SELECT scanned_at, observed_at FROM scans JOIN package_observations USING (scan_id)
+        WHERE name = 'advisories' AND scan_id IN ('second:1:1', 'again:1:1') ORDER BY 1"""
+    (scanned, _), (rematched, matched_at) = query(store, sql)
+    assert rematched - scanned < timedelta(milliseconds=1) < matched_at - scanned

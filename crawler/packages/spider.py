@@ -87,7 +87,9 @@ async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict
     return {}
 
 
-async def _rematch(stored: StoredObservations, clock: RematchTimes, job: Job, row: dict[str, Any]) -> dict[str, datetime]:
+async def _rematch(
+    stored: StoredObservations, clock: RematchTimes, job: Job, row: dict[str, Any]
+) -> dict[str, datetime]:
     """Only the advisories are of today. The package was seen when it was, and is scored and attested as of then."""
     kept = stored.find(pc.field("scan_id") == dict(row["labels"])[SOURCE_LABEL])
     job.seen.update({each["name"]: stored.content(each) | {"requests": []} for each in kept})

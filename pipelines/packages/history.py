@@ -1,7 +1,7 @@
 """Finds observations that earlier sweeps stored."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,17 @@ import pyarrow.parquet as pq
 from pipelines.packages.captures import read_capture
 from pipelines.packages.observations import GapError, Observation, Release
 from pipelines.packages.stability import WINDOW
+from warehouse.kinds import PACKAGES
 from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.parts import read_columns
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
+from warehouse.tables import SCAN_ATTEMPTS
 
 SOURCE_LABEL = "rematch_of"
 _INDEXED = ["scan_id", "name", "package", "version", "observed_at", "gap"]
+_TICK = timedelta(microseconds=1)
+_MAX_REMATCHES = 10_000
 
 
 class StoredObservations:
@@ -47,6 +52,28 @@ class StoredObservations:
         path, group = self._groups[number]
         with pq.ParquetFile(path) as parquet:
             return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
+
+
+class RematchTimes:
+    """Dates a rematch just after the scan that it copies and its earlier rematches, and so before any newer scan."""
+
+    def __init__(self, store: Store) -> None:
+        try:
+            self._scans = self._read(store)
+        except FileNotFoundError:
+            # Another sweep has finished and merged its files.
+            self._scans = self._read(store)
+
+    @staticmethod
+    def _read(store: Store) -> pa.Table:
+        folders = (each for each in store.sweeps() if each.kind is PACKAGES)
+        return pa.concat_tables(read_columns(each, SCAN_ATTEMPTS, ["target_id", "scanned_at"]) for each in folders)
+
+    def next_after(self, target_id: str, observed_at: datetime) -> datetime:
+        is_no_newer = pc.field("scanned_at") < observed_at + _MAX_REMATCHES * _TICK
+        taken = self._scans.filter((pc.field("target_id") == target_id) & is_no_newer)["scanned_at"]
+        latest: datetime = max([observed_at, *taken.to_pylist()])
+        return latest + _TICK
 
 
 def history_key(package: str, *, is_local: bool) -> str:
