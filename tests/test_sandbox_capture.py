@@ -97,6 +97,11 @@ def test_only_lists_are_asked_for_and_errors_in_the_burst_are_counted(run):
     assert load_facts(capture.burst).items() >= {"requests": 20, "errors": 15}.items()
 
 
+def test_what_a_server_leaves_unanswered_by_dying_in_the_burst_counts_as_errors(run):
+    capture = run("sys.stdin = (line if n < 6 else sys.exit(9) for n, line in enumerate(sys.stdin))").capture
+    assert (capture.problem, capture.tools, capture.burst.errors) == (None, TOOLS, 18)
+
+
 SLEEP = "import time; time.sleep(600)"
 FORK = (
     "import time\nfor _ in range({}):\n    if not os.fork():\n        os.setsid(); {}; time.sleep(600)\ntime.sleep(600)"
