@@ -22,7 +22,6 @@ from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 
 _SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "probe_plan"))
 _EXCHANGE_FIELDS = [field.name for field in fields(Exchange) if field.name in REQUESTS.schema.names]
-_ROW_GROUP_BYTES = 32 * 2**20
 
 
 class _Extractor(NamedTuple):
@@ -55,17 +54,14 @@ def _reextract_group(
 ) -> DataFile:
     streams = [RowStream.of(folder, group, table, table.schema) for table in extractor.tables]
     name, schema = folder.kind.facts.name, folder.kind.facts.schema
-    writer = FileWriter(folder, name, schema, group=group, extractor_version=extractor.version)
-    held: list[pa.RecordBatch] = []
-    for part_id, scans in RowStream.of(folder, group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
-        facts = extractor.facts_of_part(scans, *(stream.take_part(part_id) for stream in streams))
-        held.append(pa.RecordBatch.from_pylist(list(facts), schema))
-        advance(len(scans))
-        if sum(batch.nbytes for batch in held) >= _ROW_GROUP_BYTES:
-            writer.write(pa.Table.from_batches(held))
-            held = []
-    writer.write(pa.Table.from_batches(held, schema))
-    return writer.close()
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for part_id, scans in RowStream.of(folder, group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
+            facts = extractor.facts_of_part(scans, *(stream.take_part(part_id) for stream in streams))
+            yield pa.RecordBatch.from_pylist(list(facts), schema)
+            advance(len(scans))
+
+    return FileWriter(folder, name, schema, group=group, extractor_version=extractor.version).write_all(batches())
 
 
 def _facts_of_part(scans: pa.Table, requests: pa.Table, bodies: pa.Table, dns: pa.Table) -> Iterator[dict[str, Any]]:

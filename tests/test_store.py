@@ -19,11 +19,13 @@ from crawler.settings import Limits
 from orchestration.planning import SweepRequest, plan_sweep
 from orchestration.shards import scan_shards
 from pipelines import part_writer
+from pipelines.reextraction import reextract
 from pipelines.target_lists import read_target_list
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH
 from tests.harness import network_flags, query, run_process, sweep, write_list
 from tests.site_changes import serve
+from warehouse.compaction import compact
 from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import CommitConflictError, SweepFolder
@@ -68,6 +70,26 @@ def test_a_finished_sweep_is_compacted_and_reads_as_it_is(swept):
     (scans,) = (folder / "scan_attempts").iterdir()
     assert pl.read_parquet(scans.read_bytes())["sweep"].to_list() == ["2026-12-01"] * 10
     assert query(swept.store, "SELECT count(DISTINCT part_id) FROM scans") == [(4,)]
+
+
+def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, monkeypatch):
+    add_sites(web, 8)
+    monkeypatch.setattr(part_writer, "PART_SCANS", 1)
+    store, network = Store.open_or_create(tmp_path / "store"), web.network(Limits())
+    listing = read_target_list(str(write_list(tmp_path, [site.origin for site in web.sites.values()])))
+    plan_sweep(folder := store.folder("s"), SweepRequest(listing, [current_rubric()], network))
+    shards = range(folder.description()["shards"])
+    scan_shards(folder, shards[:5], network, lambda: None)
+    before = folder.scans
+    for module in ("pipelines.site.survey", "pipelines.reextraction"):
+        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
+    reextract(folder, lambda _: None)
+    scan_shards(folder, shards, network, lambda: None)
+    compact(folder)
+    assert 1 < before < 7
+    assert [file.rows for file in folder.files(SCAN_ATTEMPTS.name)] == [before, 8 - before]
+    facts = "SELECT count(DISTINCT scan_id) FROM site_facts GROUP BY extractor_version ORDER BY extractor_version"
+    assert query(store.root, facts) == [(before,), (8,)]
 
 
 def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):

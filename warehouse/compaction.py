@@ -1,8 +1,8 @@
 """Merges a finished sweep's many small files into a few large ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-
-import pyarrow as pa
+from itertools import product
 
 from warehouse.columns import Table
 from warehouse.render_table import RENDERS
@@ -17,24 +17,26 @@ _BODY_ROW_GROUP_BYTES = 4 * 2**20
 
 def compact(folder: SweepFolder) -> None:
     """Rows keep their order and their part_id, so bodies can still be joined one small part at a time."""
-    tables = folder.kind.part_tables
     for run in list(_runs_to_merge(folder)):
         group = new_id()
-        old = {table.name: [f for scans in run for f in folder.files(table.name, scans.group)] for table in tables}
-        merged = [_merge(folder, table, old[table.name], group) for table in tables]
+        old = defaultdict(list)
+        for table, scans in product(folder.kind.part_tables, run):
+            for file in folder.files(table.name, scans.group):
+                old[table, file.extractor_version].append(file)
+        merged = [_merge(folder, table, files, group) for (table, _), files in old.items()]
         folder.commit(merged, remove=[file for files in old.values() for file in files])
     if len(renders := folder.files(RENDERS.name)) > 1:
         folder.commit([_merge(folder, RENDERS, renders, None)], remove=renders)
 
 
 def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
-    by_version: dict[int | None, list[DataFile]] = {}
+    """The files of a group hold the same scans, so only parts with facts of the same extractors can be merged."""
+    by_versions = defaultdict(list)
     for scans in folder.files(SCAN_ATTEMPTS.name):
-        facts = folder.files(folder.kind.facts.name, scans.group)
-        has_bodies = bool(folder.files(BODIES.name, scans.group))
-        if len(facts) == 1 and has_bodies and scans.rows < SCANS_PER_FILE // 2:
-            by_version.setdefault(facts[0].extractor_version, []).append(scans)
-    for candidates in by_version.values():
+        if folder.files(BODIES.name, scans.group) and scans.rows < SCANS_PER_FILE // 2:
+            facts = folder.files(folder.kind.facts.name, scans.group)
+            by_versions[frozenset(file.extractor_version for file in facts)].append(scans)
+    for candidates in by_versions.values():
         runs: list[list[DataFile]] = [[]]
         for scans in candidates:
             if sum(file.rows for file in runs[-1]) >= SCANS_PER_FILE:
@@ -45,15 +47,5 @@ def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
 
 def _merge(folder: SweepFolder, table: Table, files: list[DataFile], group: str | None) -> DataFile:
     writer = FileWriter(folder, table.name, table.schema, group=group, extractor_version=files[0].extractor_version)
-    limit = _BODY_ROW_GROUP_BYTES if table is BODIES else _ROW_GROUP_BYTES
-    held: list[pa.RecordBatch] = []
-    held_bytes = 0
-    for file in files:
-        for batch in folder.batches(file, table.schema):
-            held.append(batch)
-            held_bytes += batch.nbytes
-            if held_bytes >= limit:
-                writer.write(pa.Table.from_batches(held))
-                held, held_bytes = [], 0
-    writer.write(pa.Table.from_batches(held, table.schema))
-    return writer.close()
+    batches = (batch for file in files for batch in folder.batches(file, table.schema))
+    return writer.write_all(batches, _BODY_ROW_GROUP_BYTES if table is BODIES else _ROW_GROUP_BYTES)

@@ -38,13 +38,16 @@ class RowStream:
             raise UsageError(f"This copy of sweep {folder.name} was exported without {table.name}; use a whole one.")
         return cls(folder.batches(files[0], schema), schema)
 
-    def take(self, count: int) -> pa.Table:
-        taken = []
+    def batches(self, count: int) -> Iterator[pa.RecordBatch]:
+        """The next `count` rows, or those that are left."""
         while count and (batch := self._peek()) is not None:
-            taken.append(batch.slice(0, count))
-            count -= len(taken[-1])
-            self._rest = batch.slice(len(taken[-1]))
-        return pa.Table.from_batches(taken, self._schema)
+            taken = batch.slice(0, count)
+            count -= len(taken)
+            self._rest = batch.slice(len(taken))
+            yield taken
+
+    def take(self, count: int) -> pa.Table:
+        return pa.Table.from_batches(self.batches(count), self._schema)
 
     def take_part(self, part_id: str) -> pa.Table:
         """Takes the rows of a part, which are adjacent. A part may have none in this table."""

@@ -14,7 +14,7 @@ from warehouse.rubric.read_fields import READ_TYPE
 
 REQUEST_COLUMNS = ("scan_id", "part_id", "seq", "status", "response_headers", "body_sha256")
 # Many scans can share one stored body, so the texts of a part can be far larger than the part.
-_TEXT_PER_BATCH = 16 * 2**20
+_TEXT_PER_BATCH = 4 * 2**20
 
 
 def with_reads(

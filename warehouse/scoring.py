@@ -20,8 +20,6 @@ from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 2048
-# Also the size of a row group of scores. Two such batches are all the memory that depends on the size of a sweep.
-_OUTPUT_ROWS = 30_720
 
 
 def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -39,7 +37,7 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
     with open_sealed_database() as database:
         database.register("input", pa.RecordBatchReader.from_batches(schema, watched()))
         try:
-            yield from database.sql(query).to_arrow_reader(_OUTPUT_ROWS)
+            yield from database.sql(query).to_arrow_reader(_BATCH_ROWS)
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             if failures:
                 raise failures[0] from None
@@ -71,12 +69,10 @@ def score_sweeps(
     if (first := next(batches, None)) is None:
         return
     schema = first.schema
-    scores = RowStream(chain(iter([first]), batches), schema)
-    # Or it would be held to the end.
-    del first
+    scores = RowStream(chain([first], batches), schema)
     for folder in folders:
         superseded = len(superseded_ids(folder))
-        if left := folder.scans - superseded:
+        if count := folder.scans - superseded:
             with folder.writing():
                 writer = FileWriter(
                     folder,
@@ -87,13 +83,16 @@ def score_sweeps(
                     scored_at=datetime.now(UTC).isoformat(),
                     superseded=superseded or None,
                 )
-                while left and len(rows := scores.take(min(left, _OUTPUT_ROWS))):
-                    writer.write(rows)
-                    advance(len(rows))
-                    left -= len(rows)
-                folder.commit([writer.close()], remove=[f for f in folder.files(SCORES.name) if f.rubric == rubric.id])
+                file = writer.write_all(_counted(scores.batches(count), advance))
+                folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)
+
+
+def _counted(batches: Iterable[pa.RecordBatch], advance: Callable[[int], None]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch
+        advance(len(batch))
 
 
 def _latest_inputs(
@@ -126,3 +125,5 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile)
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if bodies else BODIES.schema.empty_table()
         yield from with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies)
+        # Or they would be held while the next part's are read.
+        del part_bodies

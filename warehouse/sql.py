@@ -21,6 +21,8 @@ def open_database(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
 def open_sealed_database() -> duckdb.DuckDBPyConnection:
     """Opens a database for other people's SQL: it sees only the Arrow data that it is handed."""
     connection = open_database()
+    # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.
+    connection.execute("SET threads = 1; SET streaming_buffer_size = '1MiB'")
     connection.execute("SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
     return connection
 

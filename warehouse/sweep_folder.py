@@ -76,6 +76,19 @@ class FileWriter:
             self._writer.write(rows, row_group_size=122_880)
             self._rows += len(rows)
 
+    def write_all(self, batches: Iterable[pa.RecordBatch], row_group_bytes: int = 16 * 2**20) -> DataFile:
+        """Gathers small batches into row groups, one of which is all that it holds, and closes the file."""
+        held: list[pa.RecordBatch] = []
+        held_bytes = 0
+        for batch in batches:
+            held.append(batch)
+            held_bytes += batch.nbytes
+            if held_bytes >= row_group_bytes:
+                self.write(pa.Table.from_batches(held))
+                held, held_bytes = [], 0
+        self.write(pa.Table.from_batches(held, self._writer.schema))
+        return self.close()
+
     def close(self) -> DataFile:
         self._writer.close()
         for path in (self._path, self._path.parent, self._path.parent.parent):
