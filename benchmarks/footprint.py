@@ -20,7 +20,7 @@ checks:
     {dimension: content, tier: emerging, weight: 1, rationale: It reads every homepage., reads: {home: /},
      rules: [{when: "home.text ILIKE '%teapot%'", status: pass, reason: present}, {status: fail, reason: absent}]}
 """
-COPIES = 5
+COPIES = (5, 20)
 
 
 def report(name, sites, cost):
@@ -53,10 +53,11 @@ def main(most=50_000):
                 report(name, sites, measure("-m", "sweepmark", "rescore", "--store", store, *options))
         # One query scores all of a store's sweeps, so copies of a sweep stand in for a larger one.
         (sweep,) = store.glob("sweeps/*")
-        for number in range(1, COPIES):
-            shutil.copytree(sweep, sweep.with_name(f"copy-{number}"), copy_function=os.link)
-        cost = measure("-m", "sweepmark", "rescore", "--store", store, "--rubric", reads_text)
-        report("reading text", most * COPIES, cost)
+        for copies in COPIES:
+            for number in range(len(list(store.glob("sweeps/*"))), copies):
+                shutil.copytree(sweep, sweep.with_name(f"copy-{number}"), copy_function=os.link)
+            cost = measure("-m", "sweepmark", "rescore", "--store", store, "--rubric", reads_text)
+            report("reading text", most * copies, cost)
 
 
 if __name__ == "__main__":

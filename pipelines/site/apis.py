@@ -104,6 +104,7 @@ def _documentation_pages(site: Site) -> list[tuple[Answer, PageText]]:
     return pages
 
 
+@remembered
 def read_docs(site: Site) -> Reading:
     answers, unrequested = _documentation(site)
     pages = _documentation_pages(site)

@@ -9,7 +9,7 @@ from pipelines.documents.structured_data import read_structured_data
 from pipelines.observations import ACCEPT_HTML, Ask
 from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap
-from pipelines.site.site import Site
+from pipelines.site.site import Site, remembered
 from pipelines.urls import path_of
 
 MAX_SAMPLED_PAGES = 3
@@ -30,6 +30,7 @@ _ARCHIVE = re.compile(
 )
 
 
+@remembered
 def sampled_pages(site: Site) -> list[str]:
     """A product, an article and a deep page where there are such, then others. The order of links plays no part."""
     found = sitemaps(site).search.found
