@@ -224,12 +224,13 @@ def test_a_run_cut_off_by_a_restart_is_retried_waits_for_its_shards_and_keeps_it
     serving.serve(store, deployment, "unused", "127.0.0.1", 0)
     with dg.DagsterInstance.get() as stored:
         job = deployed.definitions.resolve_job_def("sweep")
-        cut_off = stored.create_run_for_job(job, status=dg.DagsterRunStatus.STARTED, tags=job.run_tags).run_id
+        cut_off = stored.create_run_for_job(job, status=dg.DagsterRunStatus.STARTED, tags=job.tags).run_id
         stored.event_log_storage.set_concurrency_slots(SHARD_POOL, 1)
         stored.event_log_storage.claim_concurrency_slot(SHARD_POOL, cut_off, "a step")
         serving.serve(store, deployment, "unused", "127.0.0.1", 0)
         run = stored.get_run_by_id(cut_off)
         assert should_retry(run, stored) and get_reexecution_strategy(run, stored).name == "ALL_STEPS"
+        assert job.run_tags == job.tags
         assert not stored.event_log_storage.get_concurrency_info(SHARD_POOL).active_run_ids
 
     def finish_the_old_shard(_):

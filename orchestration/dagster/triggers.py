@@ -17,7 +17,8 @@ SWEEP_JOB = dg.define_asset_job(
     SWEEP_ASSETS,
     description="Sweeps a schedule's list, or resumes the sweep.",
     # A step does only what is left to do, and the shards that were given up count as successes.
-    run_tags={"dagster/retry_strategy": "ALL_STEPS"},
+    # Unlike run_tags, these also reach a run that is launched through the API.
+    tags={"dagster/retry_strategy": "ALL_STEPS"},
 )
 REPLAY_JOB = dg.define_asset_job("replay", [replayed_scores], description="Scores a stored sweep under a rubric.")
 
