@@ -237,7 +237,7 @@ class PackageLookout(_Lookout):
 
 def _first_silence(scan: Scan) -> _Silence | None:
     silent = next((exchange for exchange in scan.exchanges if exchange.error in SILENCES), None)
-    return silent and _Silence(origin_of(silent.url), str(silent.error), monotonic())
+    return _Silence(origin_of(silent.url), str(silent.error), monotonic()) if silent else None
 
 
 def _configured_origins(settings: PackageSettings) -> set[str]:
