@@ -82,16 +82,15 @@ class Loopback:
             return [f"https://s{n}.{DOMAIN}:{self.https_port}" for n in range(count)]
         return [f"http://s{n}.site{n}.test:{self.http_port}" for n in range(count)]
 
-    def sweep(self, count, kind, *options):
+    def sweep(self, count, kind, *options, under=()):
         """Runs the whole command into a new store, and returns its cost and the store."""
         store = self.folder / "store"
         shutil.rmtree(store, ignore_errors=True)
         (self.folder / "list.txt").write_text("\n".join(self.origins(count, kind)))
         network = ["--allow-net", "127.77.0.0/16", "--nameserver", f"127.0.0.1:{self.dns_port}"]
         network += ["--ca-bundle", self.folder / "ca.pem"]
-        return measure(
-            "-m", "sweepmark", "sweep", self.folder / "list.txt", "--store", store, *network, *options
-        ), store
+        command = ("-m", "sweepmark", "sweep", self.folder / "list.txt", "--store", store, *network, *options)
+        return measure(*command, under=under), store
 
 
 @dataclass
@@ -101,11 +100,11 @@ class Cost:
     peak_mb: float
 
 
-def measure(*arguments):
+def measure(*arguments, under=()):
     """Runs Python in a new process. CPU time covers its children too, and the peak is the largest one's."""
     started = time.monotonic()
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [*under, sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     errors = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
