@@ -21,6 +21,7 @@ from crawler.bodies import BodySpool, UndecodableError, decode
 from crawler.clock import FairClock
 from crawler.guard import AddressGuard, RefusedAddressError
 from crawler.resolver import KnownAddresses, is_our_own_trouble
+from pipelines.documents.shapes import storable
 from pipelines.observations import Ask, Exchange
 from pipelines.urls import without_credentials
 
@@ -111,7 +112,7 @@ class ScanDownloadHandler(BaseDownloadHandler):
                 if is_our_own_trouble(error):
                     raise
                 exchange.error = gap_for(error, answered=exchange.status is not None)
-                exchange.error_detail = printable(str(error) or type(error).__name__)[:300]
+                exchange.error_detail = storable(str(error) or type(error).__name__)[:300]
             exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
             if wire.tell():
                 wire.seek(0)
@@ -175,7 +176,3 @@ def gap_for(error: Exception, *, answered: bool) -> str:
             return "address_refused"
         return "connection_error" if isinstance(error.os_error, ConnectionResetError) else "connection_refused"
     return "connection_error"
-
-
-def printable(text: str) -> str:
-    return text.encode(errors="replace").decode()

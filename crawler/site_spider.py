@@ -10,7 +10,7 @@ from typing import Any
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Fetcher, Worker
-from crawler.lookout import Lookout
+from crawler.lookout import SiteLookout
 from crawler.spider import Scanner, ScanSpider
 from pipelines.observations import Exchange, Scan
 from pipelines.site.answers import ExchangeLog
@@ -30,7 +30,7 @@ class SiteSpider(ScanSpider):
 
     @asynccontextmanager
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
-        yield Lookout(worker, self.parts.folder, partial(scan_site, worker)).scan
+        yield SiteLookout(worker, self.parts.folder, partial(scan_site, worker)).scan
 
 
 async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:

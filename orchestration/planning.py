@@ -117,35 +117,20 @@ def _conditions(kind: str, network: NetworkSettings) -> dict[str, Any]:
     }
 
 
-def choose_name(store: Store, request: SweepRequest) -> str:
+def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = False) -> str:
     """The last unfinished sweep of the same request if there is one, or else a new name from today's date."""
-    _, same = _sweeps_like(store, request)
-    if unfinished := [each for each in same if each["finished_at"] is None]:
-        return str(unfinished[-1]["sweep"])
-    today = f"{datetime.now(UTC):%Y-%m-%d}"
-    taken = {folder.name for folder in store.sweeps()}
-    return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)
-
-
-def name_to_retry(store: Store, request: SweepRequest) -> str:
-    """The last sweep of the same request, finished or not."""
-    of_the_list, same = _sweeps_like(store, request)
-    if not of_the_list:
-        raise UsageError(
-            "The store has no sweep of this list as it is now, so there is nothing to retry; "
-            "give a sweep's --name, or leave out --retry-unmeasured."
-        )
-    # A retry that forgot --top is told so when it resumes.
-    return str((same or of_the_list)[-1]["sweep"])
-
-
-def _sweeps_like(store: Store, request: SweepRequest) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The sweeps of the request's list, and those of them with its options too. Oldest first."""
     wanted = request.description()
-    stored = (folder.description() for folder in store.sweeps() if not folder.is_single_scan)
+    folders = store.sweeps()
+    stored = [folder.description() for folder in folders if not folder.is_single_scan]
     of_the_list = [each for each in stored if each["list_sha256"] == wanted["list_sha256"]]
-    of_the_list.sort(key=lambda each: each["started_at"])
-    return of_the_list, [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
+    same = [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
+    # A retry that forgot --top must be told so, and not begin a sweep of the whole list.
+    same = (same or of_the_list) if or_finished else [each for each in same if each["finished_at"] is None]
+    if same:
+        return str(max(same, key=lambda each: each["started_at"])["sweep"])
+    today = f"{datetime.now(UTC):%Y-%m-%d}"
+    taken = {folder.name for folder in folders}
+    return next(name for n in count(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)
 
 
 def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:

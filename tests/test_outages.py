@@ -160,6 +160,15 @@ def test_dead_hosts_beside_a_live_registry_are_no_outage(packages):
     assert packages.states() == {"no_such_package": 1, "registry_unavailable": 22}
 
 
+def test_a_retry_with_no_sweep_to_retry_says_so_and_begins_one(web, cli, tmp_path):
+    web.add("down.test", serve("/", "Later", status=500))
+    result = cli(
+        "sweep", write_list(tmp_path, ["down.test"]), "--name", "new", "--retry-unmeasured", *network_flags(web)
+    )
+    assert (result.code, "no sweep to retry" in result.err) == (0, True)
+    assert query(tmp_path / "sweepmark-store", "SELECT sweep, attempt FROM scans") == [("new", 2)]
+
+
 def test_retry_unmeasured(web, cli, tmp_path):
     at_once = [0, 0]
 
@@ -197,14 +206,8 @@ def test_retry_unmeasured(web, cli, tmp_path):
     assert (is_finished, json.loads(changes[-1])["limits"]["requests_at_once_per_site"]) == (True, 1)
 
     write_list(tmp_path, ["refreshed.test"])
-    refusals = {
-        "nothing to retry": (),
-        "no sweep typo": ("--name", "typo"),
-        "another --top": ("--name", name, "--top", 2),
-    }
-    for words, options in refusals.items():
-        refused = cli(*command, "--retry-unmeasured", *options)
-        assert (refused.code, words in refused.err) == (2, True)
+    refused = cli(*command, "--retry-unmeasured", "--name", name, "--top", 2)
+    assert (refused.code, "another --top" in refused.err) == (2, True)
     assert cli(*command, "--retry-unmeasured", "--name", name, "--workers", "2").code == 0
     assert dict(query(store, "SELECT host, attempt FROM scans")) == attempts | {"down.test": 3}
     before = query(store, "FROM scores ORDER BY ALL")

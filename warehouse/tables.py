@@ -29,7 +29,9 @@ HOST = Column(
     "host", TEXT, "A site's host as listed: lower case, IDNA-encoded, no port. A package without its version."
 )
 ECOSYSTEM = Column("ecosystem", TEXT, "The list's ecosystem column, or the kind of registry that a package is in.")
-SCANNED_AT = Column("scanned_at", TIME, "When the scan began. Scoring sees no other clock.")
+SCANNED_AT = Column(
+    "scanned_at", TIME, "When the scan, or the one that a rematch copies, began. Scoring sees no other clock."
+)
 PROBE_PLAN = Column("probe_plan", TEXT, "Version of the set of requests, then each path that a rubric added.")
 DECLARED_PROFILE = Column("declared_profile", TEXT, "The profile given with --profile.")
 EXTRACTOR_VERSION = Column("extractor_version", INTEGER, "Version of the code that made the facts.")

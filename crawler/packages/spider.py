@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Worker
-from crawler.lookout import PackageLookout
 from crawler.packages.client import Client
 from crawler.packages.connections import open_connections
 from crawler.packages.job import Job
+from crawler.packages.lookout import PackageLookout
 from crawler.packages.osv import check_osv
 from crawler.packages.provenance import check_trusted_root
 from crawler.packages.scan import match_advisories, observe_package

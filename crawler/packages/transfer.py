@@ -10,8 +10,9 @@ from scrapy.http import Response
 from yarl import URL
 
 from crawler.clock import FairClock
-from crawler.handler import TRANSFER, gap_for, printable, stored_header
+from crawler.handler import TRANSFER, gap_for, stored_header
 from crawler.resolver import is_our_own_trouble
+from pipelines.documents.shapes import storable
 from pipelines.observations import Exchange
 
 # A large file may take long, as long as it keeps coming at this rate.
@@ -44,7 +45,7 @@ class PackageDownloadHandler(BaseDownloadHandler):
             if is_our_own_trouble(error):
                 raise
             exchange.error = gap_for(error, answered=exchange.status is not None)
-            exchange.error_detail = printable(str(error) or type(error).__name__).partition("?")[0][:300]
+            exchange.error_detail = storable(str(error) or type(error).__name__).partition("?")[0][:300]
         exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
         return Response(request.url, status=exchange.status or 0)
 

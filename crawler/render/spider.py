@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Fetcher, Worker
-from crawler.lookout import Lookout
+from crawler.lookout import SiteLookout
 from crawler.render.browser import Browser
 from crawler.render.proxy import open_proxy
 from crawler.spider import Scanner, ScanSpider
@@ -41,7 +41,7 @@ class RenderSpider(ScanSpider):
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
         idle = [Browser() for _ in range(self.scans_at_once)]
         try:
-            yield Lookout(worker, self.parts.folder, partial(_render_site, idle, worker)).scan
+            yield SiteLookout(worker, self.parts.folder, partial(_render_site, idle, worker)).scan
         finally:
             for browser in idle:
                 browser.close()

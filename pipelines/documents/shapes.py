@@ -23,6 +23,11 @@ def utf8(body: bytes) -> str:
     return body.decode("utf-8-sig", "replace")
 
 
+def storable(words: str) -> str:
+    """JSON and error messages can hold half of a surrogate pair, which Parquet cannot."""
+    return words.encode(errors="replace").decode()
+
+
 def lines(text: str) -> list[str]:
     """Splits at CR, LF and CRLF alone, unlike str.splitlines."""
     return re.split(r"\r\n|\r|\n", text)

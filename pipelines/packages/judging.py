@@ -3,11 +3,11 @@
 import json
 import re
 
-from pipelines.documents.shapes import Json, load_json, mapping, text
+from pipelines.documents.shapes import Json, load_json, mapping, storable, text
 from pipelines.packages.captures import Capture
 from pipelines.packages.markers import readable
 from pipelines.packages.observations import GapError, Observation
-from pipelines.packages.problems import clipped, storable
+from pipelines.packages.problems import clipped
 
 _MAX_NOTE = 300
 _GRADES = range(5)

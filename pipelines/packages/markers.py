@@ -10,11 +10,10 @@ from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pipelines.documents.shapes import Json
+from pipelines.documents.shapes import Json, storable
 from pipelines.packages.captures import Capture
 from pipelines.packages.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, MERE_MENTION, PADDING, PATTERNS
 from pipelines.packages.observations import GapError
-from pipelines.packages.problems import storable
 from pipelines.packages.tools import name_of
 
 MAX_MARKERS = 100

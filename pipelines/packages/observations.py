@@ -3,7 +3,8 @@
 import json
 from typing import Any, NotRequired, TypedDict
 
-from pipelines.packages.problems import clipped, storable
+from pipelines.documents.shapes import storable
+from pipelines.packages.problems import clipped
 
 Observation = dict[str, Any]
 """One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""

@@ -1,13 +1,8 @@
 """Why a package could not be read, installed or listed."""
 
-from pipelines.documents.shapes import Json
+from pipelines.documents.shapes import Json, storable
 
 _CHARACTERS = 500
-
-
-def storable(words: str) -> str:
-    """JSON can hold half of a surrogate pair, which Parquet cannot."""
-    return words.encode(errors="replace").decode()
 
 
 def clipped(words: str, characters: int = _CHARACTERS) -> str:

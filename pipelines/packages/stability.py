@@ -4,9 +4,8 @@ import json
 from datetime import timedelta
 from typing import Any
 
-from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many
+from pipelines.documents.shapes import Json, items, mapping, mappings, one_or_many, storable
 from pipelines.packages.captures import REDACTED, Capture
-from pipelines.packages.problems import storable
 from pipelines.packages.tool_schemas import joined, referred
 from pipelines.packages.tools import name_of
 

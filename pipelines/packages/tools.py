@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from pipelines.documents.shapes import Json, mapping, text
+from pipelines.documents.shapes import Json, mapping, storable, text
 from pipelines.packages.captures import Capture
-from pipelines.packages.problems import clipped, storable
+from pipelines.packages.problems import clipped
 from pipelines.packages.tokens import count_tokens
 from pipelines.packages.tool_schemas import is_described, is_schema, joined, subschemas
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from pipelines.documents.shapes import storable
 from pipelines.observations import Ask
 from pipelines.site import access, agents, apis, commerce, content, discovery, home, pages
 from pipelines.site.answers import Needed
@@ -97,7 +98,7 @@ class Survey:
             facts[f"{group}_state"] = reading.gap or READ
             facts[f"{group}_evidence"] = list(dict.fromkeys(hop.seq for each in reading.evidence for hop in each.hops))
             for name, value in reading.facts.items():
-                facts[f"{group}_{name}"] = value if group == "scan" else _storable(value)
+                facts[f"{group}_{name}"] = value if group == "scan" else _bounded(value)
         return facts
 
     def _read(self, group: str, reader: Callable[[Site], Reading]) -> Reading:
@@ -142,10 +143,10 @@ class Survey:
         return Reading(facts, gap=None if site.is_open else "site_refused")
 
 
-def _storable(value: Any) -> Any:
-    """Bounds what a site can put into a fact, and drops the lone surrogates that JSON allows and Parquet does not."""
+def _bounded(value: Any) -> Any:
+    """Bounds what a site can put into a fact."""
     if isinstance(value, str):
-        return value[:MAX_FACT_CHARS].encode(errors="replace").decode()
+        return storable(value[:MAX_FACT_CHARS])
     if isinstance(value, list):
-        return [_storable(each) for each in value[:MAX_FACT_ITEMS]]
-    return {key: _storable(each) for key, each in value.items()} if isinstance(value, dict) else value
+        return [_bounded(each) for each in value[:MAX_FACT_ITEMS]]
+    return {key: _bounded(each) for key, each in value.items()} if isinstance(value, dict) else value

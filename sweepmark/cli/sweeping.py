@@ -119,7 +119,7 @@ def sweep(
 ) -> None:
     """Sweep a list of sites or packages: crawl, store and score."""
     from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
-    from orchestration.planning import SweepRequest, choose_name, name_to_retry
+    from orchestration.planning import SweepRequest, choose_name
     from orchestration.sweeping import require_contact, run_sweep
     from pipelines.target_lists import EmptyListError, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
@@ -136,7 +136,7 @@ def sweep(
     given = list(dict.fromkeys(map(load_rubric, rubric or [])))
     changed_since = None if since is None else parse_since(since)
     try:
-        if retry_unmeasured and name:
+        if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
             listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
         elif is_registry(target_list):
             listing = registry_listing(target_list, changed_since, network, store, name, retry=retry_unmeasured)
@@ -155,12 +155,14 @@ def sweep(
         print_dry_run(request)
         return
     require_contact(request)
-    opened = Store(store) if retry_unmeasured else Store.open_or_create(store)
-    name = name or (name_to_retry if retry_unmeasured else choose_name)(opened, request)
+    opened = Store.open_or_create(store)
+    name = name or choose_name(opened, request, or_finished=retry_unmeasured)
     if (folder := opened.folder(name)).exists:
         crawled = "only its passing failures are tried again" if retry_unmeasured else "nothing is crawled"
         state = f"is finished, so {crawled}" if folder.description()["finished_at"] else "is unfinished; resuming it"
         say(f"Sweep {name} {state}.", to_stderr=True)
+    elif retry_unmeasured:
+        say(f"Found no sweep to retry, so {name} begins anew. To retry another, give its --name.", to_stderr=True)
     try:
         with progress() as stage:
             run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured, render=render)
