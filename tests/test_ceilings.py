@@ -31,6 +31,8 @@ def store(tmp_path_factory):
     write_sweep(root, "sites", SITES, SMALL)
     write_sweep(root, "sampled", SITES, SMALL, sample=9, seed=1)
     write_sweep(root, "packages", PACKAGES, sample=8, seed=1)
+    capped = [PACKAGES[1] | {"host": f"pkg:npm/evil{n}", "malware_found": MALWARE} for n in range(2)]
+    write_sweep(root, "capped", [*PACKAGES[:4], *capped, PACKAGES[5] | {"malware_found": MALWARE}])
     return root
 
 
@@ -141,6 +143,17 @@ def test_lost_points_of_packages(ask):
         abs=0.001,
     )
     assert found["oci", "supply-chain", "ecosystem"] == round(30 * 10 / 22, 3)
+
+
+def test_under_a_cap_only_the_check_that_caps_gains(ask):
+    found = ask("""SELECT (ecosystem, check_id), round(points_to_gain, 1) FROM outcome_counts
+        WHERE sweep = 'capped' AND status = 'fail'""")
+    assert found == {
+        ("npm", "malware"): 78.5 + 2 * 76,
+        ("npm", "license"): 2.5,
+        # An image cannot earn the check's own points, nor those of dependency-health.
+        ("oci", "malware"): round(78.5 - 30 * 10 / 22, 1),
+    }
 
 
 def test_random_sites_agree_with_plain_arithmetic(tmp_path):

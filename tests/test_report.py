@@ -5,6 +5,7 @@ import io
 import shutil
 
 import pytest
+import yaml
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.chromium import chromium_page
@@ -12,6 +13,7 @@ from tests.report_stores import SITES, SMALL, not_run, package, site, write_swee
 from warehouse.report import figures
 from warehouse.report.layout import percent
 from warehouse.report.writing import build_report, write_report
+from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 
 MARKUP = [
@@ -43,6 +45,7 @@ def store(tmp_path_factory):
         package("npm", "a"),
         package("npm", "b", **not_run("server_crashed")),
         package("oci", "c", ecosystem=MARKUP[1]),
+        package("pypi", "d", malware_found=[{"id": "MAL-2026-1", "package": "d", "version": "1"}]),
     ]
     write_sweep(root, "packages", packages)
     return write_sweep(root, "single-scan", SITES[:1], SMALL, list_name=None)
@@ -119,16 +122,30 @@ def test_fixes_are_what_was_measured_and_fell_short(report):
     assert shops == [("h1", "2", "26.67"), ("words", "3", "16.67"), ("llms", "1", "13.33")]
 
 
+def test_a_fix_that_lifts_a_cap_gains_the_whole_score(report):
+    fixes = [row for row in rows(report, "package-fixes-by-group") if row["ecosystem"] == "pypi"]
+    assert [(row["check_id"], row["mean_gain"]) for row in fixes] == [("malware", "78.5")]
+
+
+def test_figures_on_few_targets_are_marked(report):
+    text = text_of((report / "index.html").read_text())
+    for marked in ("of 12† +", "the 14† sites counted", "n = 12†"):
+        assert marked in text
+
+
 def test_the_trend_follows_targets_scored_in_every_sweep_and_leaves_out_a_pilot(report):
     trend = [(row["sweep"], row["targets"], row["best"], row["median"]) for row in rows(report, "site-trend")]
     assert trend == [("earlier", "3", "20.0", "0.0"), ("later", "3", "50.0", "40.0")]
+    assert "50.0 48.0 40.0 36.67" in text_of((report / "index.html").read_text())
 
 
 def test_a_pilot_is_left_out_even_as_the_only_earlier_sweep(tmp_path):
     sites = [site(f"s{number}", "shops") for number in range(11)]
     write_sweep(tmp_path, "pilot", sites[:1], SMALL)
     write_sweep(tmp_path, "whole", sites, SMALL)
-    assert "data/site-trend.csv" not in build_report(Store(tmp_path))
+    files = build_report(Store(tmp_path))
+    assert "data/site-trend.csv" not in files
+    assert "No earlier sweep has scores for even a tenth of these sites" in text_of(files["index.html"])
 
 
 def test_a_spreadsheet_runs_no_label(report):
@@ -224,6 +241,23 @@ def test_a_sweep_with_nothing_measured(tmp_path):
     text = text_of(build_report(store)["index.html"])
     assert "No site of this sweep could be measured" in text
     assert "timeout Blocked. 1 100.0%" in text
+
+
+@pytest.mark.parametrize(
+    ("manifest", "edit", "notices"),
+    [
+        ({"finished_at": None}, {}, ["is unfinished"]),
+        ({"finished_at": None, "planned": 5}, {}, ["is unfinished", "lacks 4 of the 5 planned sites"]),
+        ({}, {"dimensions": {"content": 1, "protocol": 9}}, ["has changed since"]),
+    ],
+)
+def test_a_report_says_what_its_scores_lack(tmp_path, manifest, edit, notices):
+    draft = SMALL.model_dump(mode="json", exclude_defaults=True) | {"version": "2-draft"}
+    store = write_sweep(tmp_path, "part", [SITES[4]], Rubric.model_validate(draft), **manifest)
+    (tmp_path / "draft.yaml").write_text(yaml.safe_dump(draft | edit, sort_keys=False))
+    text = text_of(build_report(store, rubric=str(tmp_path / "draft.yaml"))["index.html"])
+    possible = ("is unfinished", "lacks 4 of the 5 planned sites", "has changed since")
+    assert [each for each in possible if each in text] == notices
 
 
 def test_a_list_without_ecosystems_goes_by_profile_and_a_large_group_is_not_marked(tmp_path):

@@ -12,7 +12,7 @@ from sweepmark.cli.terminal import say
 def report(
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: report, in the store.")] = None,
     sweep: Annotated[
-        str | None, Option("--sweep", metavar="SWEEP", help="Default: the newest sweep of each kind of target.")
+        str | None, Option("--sweep", metavar="SWEEP", help="Default: the newest scored sweep of each kind.")
     ] = None,
     rubric: Annotated[
         str | None, Option(metavar="R", help="A rubric that has scored the sweep. Default: the current one.")

@@ -22,7 +22,7 @@ def figure_queries(subject: Subject) -> dict[str, str]:
     is_sites = subject.rubric.kind == "site"
     fixable = "status IN ('warn', 'fail')" + ("" if is_sites else " OR gap_owner = 'publisher'")
     gain = f"""sum(if({fixable}, targets, 0)) AS targets, sum(targets) AS out_of,
-  round(sum(if({fixable}, points_lost, 0)::DECIMAL(18, 6)) / sum(targets), 2) AS mean_gain
+  round(sum(if({fixable}, points_to_gain, 0)::DECIMAL(18, 6)) / sum(targets), 2) AS mean_gain
 FROM outcome_counts {where}"""
 
     def interval(prefix: str) -> str:

@@ -28,6 +28,10 @@ class Subject:
     is_made_up: bool
     trend: list[str]
     """The sweeps to compare, oldest first, ending with this one."""
+    missing: int
+    """Planned targets that the scores do not cover."""
+    is_outdated: bool
+    """The scores are from other content of a draft than was asked for."""
 
     @property
     def sweep(self) -> str:
@@ -49,7 +53,8 @@ def choose_subjects(
 ) -> list[Subject]:
     """The named sweep, or the newest of each kind that has scores. Sites come first."""
     named = store.sweep(sweep).name if sweep else None
-    wanted = find_rubric(rubric, store.root).id if rubric else None
+    asked = find_rubric(rubric, store.root) if rubric else None
+    wanted = asked.id if asked else None
     manifests = listed_sweeps(views, named)
     scores = {each["sweep"]: store.sweep(each["sweep"]).files(SCORES.name) for each in manifests}
     subjects: dict[str, Subject] = {}
@@ -62,7 +67,7 @@ def choose_subjects(
                 for each in manifests[position + 1 :]
                 if any(other.rubric_hash == file.rubric_hash for other in scores[each["sweep"]])
             ]
-            subjects[kind] = _subject(views, manifest, store.rubric(str(file.rubric_hash)), earlier)
+            subjects[kind] = _subject(views, manifest, store.rubric(str(file.rubric_hash)), asked, earlier, file.rows)
     if wanted and not subjects:
         lacking = f"Sweep {named} has no scores" if named else "No sweep has scores"
         raise UsageError(f"{lacking} under {wanted}; run sweepmark rescore with that rubric first.")
@@ -77,18 +82,29 @@ def _scores_to_show(files: list[DataFile], kind: str, wanted: str | None) -> Dat
     )
 
 
-def _subject(views: duckdb.DuckDBPyConnection, manifest: Row, rubric: Rubric, earlier: list[str]) -> Subject:
+def groupings_of(kind: str) -> list[str]:
+    return [name for name in GROUPINGS if kind == "site" or name in _PACKAGE_GROUPINGS]
+
+
+def _subject(
+    views: duckdb.DuckDBPyConnection,
+    manifest: Row,
+    rubric: Rubric,
+    asked: Rubric | None,
+    earlier: list[str],
+    scans: int,
+) -> Subject:
     ((has_ecosystems, is_made_up, labels),) = views.execute(
         """SELECT count(ecosystem) > 0, bool_or(labels['made_up'] = 'true'), flatten(list(DISTINCT map_keys(labels)))
         FROM scan_attempts WHERE sweep = ?""",
         [manifest["sweep"]],
     ).fetchall()
-    is_sites = rubric.kind == "site"
-    groupings = [name for name in GROUPINGS if is_sites or name in _PACKAGE_GROUPINGS]
+    groupings = groupings_of(rubric.kind)
     groupings += [f"{LABEL_PREFIX}{name}" if name in GROUPINGS else name for name in sorted(set(labels or ()))]
-    by = "profile" if is_sites and not has_ecosystems else "ecosystem"
+    by = "profile" if rubric.kind == "site" and not has_ecosystems else "ecosystem"
     trend = [*_comparable(views, manifest["sweep"], rubric, earlier), manifest["sweep"]]
-    return Subject(manifest, rubric, by, groupings, bool(is_made_up), trend)
+    is_outdated = asked is not None and asked.content_hash != rubric.content_hash
+    return Subject(manifest, rubric, by, groupings, bool(is_made_up), trend, manifest["planned"] - scans, is_outdated)
 
 
 def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, earlier: list[str]) -> list[str]:

@@ -71,6 +71,7 @@ OUTCOME_COUNTS = Table(
         *_borrowed(OUTCOMES, "status", "na_reason", "gap_owner", "reason", "observed"),
         Column("targets", BIG_INTEGER, "How many ended so."),
         Column("points_lost", NUMBER, "Points of the 100 that it cost them, summed."),
+        Column("points_to_gain", NUMBER, "How far their scores would rise if they passed it, summed. Allows for caps."),
     ),
 )
 

@@ -8,7 +8,7 @@ from warehouse.report.tables import ADOPTION, CEILINGS, CENSUS, LOST_POINTS, OUT
 from warehouse.rubric.codes import POINTS_MASK, Kind, encode, gap_code, kind_sql, outcome_columns_sql
 from warehouse.rubric.compiler import select_through
 from warehouse.rubric.formula import Formula, column
-from warehouse.rubric.model import Rubric
+from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal
 
 BY_VARIABLE = "ecosystem_by"
@@ -25,6 +25,7 @@ _BY = f"coalesce(lower(getvariable('{BY_VARIABLE}')::VARCHAR), 'ecosystem')"
 _GROUP = "sweep, rubric, ecosystem"
 _Z = 1.959964
 _FULL = encode(Kind.PASS, 1000)
+_LOST = "coalesce(worth, 0) * (1 - points)"
 _SAMPLED = "(SELECT sweep FROM sweeps WHERE sample IS NOT NULL)"
 # A mean of scores to one decimal is within this of the mean of the exact ones.
 _ROUNDING = 0.0501
@@ -77,7 +78,7 @@ def _census() -> str:
             USING (sweep, scan_id, extractor_version)"""
 
 
-def _peers(rubric: Rubric, source: str, aggregates: Iterable[str]) -> str:
+def _peers(rubric: Rubric, source: str, selected: Iterable[str]) -> str:
     """Aggregates the members of an ecosystem that have the same checks counted, and so the same worth for each."""
     counted = (
         f"{kind_sql(column('check', name))} <= {Kind.NOT_MEASURED} AS {column('counted', name)}"
@@ -86,7 +87,7 @@ def _peers(rubric: Rubric, source: str, aggregates: Iterable[str]) -> str:
     # A package's rubric has one profile, which its scores do not name.
     profile = "profile" if rubric.kind == "site" else literal(next(iter(rubric.profiles)))
     return f"""(SELECT sweep, rubric, census.ecosystem, registry, {profile} AS profile,
-            {", ".join([*counted, *aggregates])}
+            {", ".join([*counted, *selected])}
         FROM {source} JOIN census USING (sweep, rubric, scan_id) WHERE standing = 'scored' GROUP BY ALL)"""
 
 
@@ -104,6 +105,10 @@ def _formula_over(rubric: Rubric, peers: str, codes: dict[str, str], selected: l
     return f"({select_through(peers, [inputs, *_formula(rubric).steps()], selected)})"
 
 
+def _is_uncovered(check: Check) -> str:
+    return f"registry IN [{', '.join(map(literal, check.not_covered))}]::VARCHAR[]"
+
+
 def _reachable(rubric: Rubric, source: str) -> str:
     lacking = ", ".join(str(gap_code(gap, rubric.kind)) for gap in sorted(SETUP_GAPS))
     aggregates, codes = [], {}
@@ -117,8 +122,7 @@ def _reachable(rubric: Rubric, source: str) -> str:
                 f"bool_or({lacked}) OVER {among} AND max({best}) OVER {among} = 0" for among in ("members", "everyone")
             )
             codes[name] = f"""CASE WHEN supposing = 'composite' THEN {codes[name]}
-                WHEN registry IN [{", ".join(map(literal, check.not_covered))}]::VARCHAR[]
-                    OR supposing = 'configured' AND ({closed})
+                WHEN {_is_uncovered(check)} OR supposing = 'configured' AND ({closed})
                 THEN {encode(Kind.NOT_MEASURED)} ELSE {_FULL} END"""
     ceilings = ["structural", "configured", "composite"]
     wanted = ceilings if rubric.kind == "package" else ["composite"]
@@ -161,20 +165,41 @@ def _outcome_counts(rubric: Rubric, source: str) -> str:
         "worth": (column("worth", name) for name in checks),
         "tally": (column("tally", name) for name in checks),
     }
+    peers, gain = [_GROUP], f"{_LOST} * targets"
+    if rubric.kind == "package":
+        # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
+        caps = {name: check.caps_score for name, check in checks.items() if check.caps_score is not None}
+        is_capped = " OR ".join(f"{kind_sql(column('check', name))} = {Kind.FAIL}" for name in caps) or "false"
+        tallies.append(f"if({is_capped}, [{', '.join(column('check', name) for name in checks)}], NULL) AS capped")
+        lists["cap"] = (f"{caps.get(name, 'NULL')}::DOUBLE" for name in checks)
+        lists["is_uncovered"] = map(_is_uncovered, checks.values())
+        peers += ["registry", "capped"]
+        gain = _capped_gain(", ".join(peers))
     judged = _formula_over(
         rubric,
         _peers(rubric, source, tallies),
         dict.fromkeys(checks, str(_FULL)),
-        [_GROUP, *(column("tally", name) for name in checks), *_formula(rubric).worth_columns()],
+        [*peers, *(column("tally", name) for name in checks), *_formula(rubric).worth_columns()],
     )
     unnested = ", ".join(f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
-    by_check = f"SELECT {_GROUP}, {unnested} FROM {judged}"
+    by_check = f"SELECT {', '.join(peers)}, {unnested} FROM {judged}"
     by_code = f"SELECT *, unnest(map_keys(tally)) AS code, unnest(map_values(tally)) AS targets FROM ({by_check})"
+    decoded = f"SELECT *, {outcome_columns_sql('code', 'reasons')} FROM ({by_code})"
     # Decimals add up alike in any order, so that a query gives the same figures on every run.
     return f"""SELECT sweep, rubric, ecosystem, check_id, dimension, status, na_reason, gap_owner, reason, observed,
             sum(targets)::BIGINT AS targets,
-            sum((coalesce(worth, 0) * (1 - points) * targets)::DECIMAL(18, 6))::DOUBLE AS points_lost
-        FROM (SELECT *, {outcome_columns_sql("code", "reasons")} FROM ({by_code})) GROUP BY ALL"""
+            sum(({_LOST} * targets)::DECIMAL(18, 6))::DOUBLE AS points_lost,
+            sum(gain::DECIMAL(18, 6))::DOUBLE AS points_to_gain
+        FROM (SELECT *, {gain} AS gain FROM ({decoded})) GROUP BY ALL"""
+
+
+def _capped_gain(peers: str) -> str:
+    """Where no cap bites, least() passes over the NULLs and `earned` cancels out."""
+    earned = f"sum(worth * points) OVER (PARTITION BY {peers})"
+    cap = f"min(cap) FILTER (status = 'fail') OVER (PARTITION BY {peers}"
+    other_checks = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW"
+    after = f"least({earned} + if(is_uncovered, 0, {_LOST}), {cap} {other_checks}))"
+    return f"({after} - least({earned}, {cap}))) * targets"
 
 
 def _lost_points() -> str:
