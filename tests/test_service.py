@@ -139,6 +139,7 @@ def test_a_record_is_reused_for_six_hours_and_verifies(served):
     record = first.json()
     assert record == again.json() == client.get("/record", params={"target": site.origin}).json() != stale
     assert client.get("/record", params={"target": site.origin, "sweep": "march"}).json() == stale
+    assert "no scan in that sweep" in client.get("/record", params={"target": site.origin, "sweep": "may"}).text
     assert set(client.get("/openapi.json").json()["components"]["schemas"]["Record"]["required"]) <= set(record)
 
     def verified(**changes):
@@ -266,6 +267,7 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
     assert "Ceiling" in browser.inner_text(".stats")
     assert (browser.locator("form").count(), browser.locator("img").count()) == (0, 0)
     assert "runs no package" in text_of(browser, served, "/targets/pkg:npm/unknown")
+    assert served.client.get("/reports/notes/profile/").status_code == 404
 
 
 def test_reports_are_served_with_their_data(served, browser):

@@ -4,18 +4,26 @@ import asyncio
 import shutil
 import socket
 import threading
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web as aiohttp_web
 
 from crawler.settings import Limits
-from orchestration.sweeping import compact_sweep
+from orchestration import sweeping
+from orchestration.planning import SweepRequest
+from pipelines.target_lists import read_target_list
+from sweepmark.demo.features import llms_txt, readable_page
+from sweepmark.demo.sites import Reply
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.quota import Quota, client_key
+from sweepmark.service.reports import Reports
 from sweepmark.service.scanning import ScanLimits
-from tests.harness import ROOT, query
+from sweepmark.service.state import Service
+from tests.harness import ROOT, query, write_list
 from tests.served import AS_BROWSER, eventually, served_in_thread
 from warehouse import records
+from warehouse.errors import UsageError
 from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 from warehouse.tables import SCORES
@@ -110,13 +118,73 @@ def test_the_index_follows_a_store_that_changes(golden):
     files = folder.files(SCORES.name)
     assert listed() == scores
     folder.commit([], remove=files)
-    compact_sweep(folder)
+    sweeping.compact_sweep(folder)
     assert listed() == [(target, None) for target, _ in scores]
     folder.commit(files)
     assert listed() == scores
     shutil.rmtree(folder.path)
     index.refresh()
     assert index.counts() == {"site": 0, "package": 0}
+
+
+def test_a_store_that_is_gone_is_not_taken_for_an_empty_one(golden, tmp_path):
+    index = ScanIndex(golden)
+    golden.root.rename(tmp_path / "unmounted")
+    with pytest.raises(UsageError, match="no store"):
+        index.refresh()
+
+
+def test_a_report_is_built_again_when_its_sweep_finishes(golden):
+    index, folder = ScanIndex(golden), golden.sweep("demo")
+    reports = Reports(golden, index, SimpleNamespace(run=lambda job: {}))
+
+    def built():
+        index.refresh()
+        (build := reports.build("demo", "ecosystem")).result()
+        return build
+
+    finished = folder.description()
+    folder.describe(finished | {"finished_at": None})
+    assert (early := built()) is built()
+    folder.describe(finished)
+    assert built() is not early
+    reports.close()
+
+
+def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch):
+    steady, mended, worse = sites = [web.add(f"{name}.test", readable_page) for name in ("steady", "mended", "worse")]
+    mended.routes["/llms.txt"] = worse.routes["/llms.txt"] = Reply(status=500)
+    listing = read_target_list(str(write_list(tmp_path, [site.origin for site in sites])))
+    request = SweepRequest(listing, [current_rubric()], web.network(Limits()))
+    store = Store.open_or_create(tmp_path / "store")
+    sweeping.run_sweep(store, "june", request, publish=False)
+    service = Service(store, request.network, ScanLimits())
+    monkeypatch.setattr(service.queue, "submit", lambda *_: {"scan_id": "new"})
+
+    def seen():
+        """For each site: the scan in the list, those in its history, and the one that /scan answers with."""
+        service.index.refresh()
+        listed = {row["host"]: row["scan_id"] for row in service.index.search("", None, "name", 1)[0]}
+        return [
+            (
+                listed[site.host],
+                [scan["scan_id"] for scan in service.history(site.origin)],
+                service.scan(site.origin, None, SimpleNamespace(client=None), fresh=False)["scan_id"],
+            )
+            for site in (steady, mended, worse)
+        ]
+
+    llms_txt(mended)
+    worse.routes["/robots.txt"] = Reply(status=500)
+    with monkeypatch.context() as patch:
+        for step in ("compact_sweep", "score_sweep", "finish_sweep"):
+            patch.setattr(sweeping, step, lambda *_, **__: None)
+        sweeping.run_sweep(store, "june", request, retry_unmeasured=True)
+    untouched = ("june:1:1", ["june:1:1"], "june:1:1")
+    # A scan without an answer is not reused, and neither is the attempt that it replaced.
+    assert seen() == [untouched, ("june:2:1", ["june:2:2"], "june:2:2"), ("june:3:1", ["june:3:2"], "new")]
+    sweeping.run_sweep(store, "june", request, publish=False)
+    assert seen() == [untouched, ("june:2:2", ["june:2:2"], "june:2:2"), ("june:3:2", ["june:3:2"], "new")]
 
 
 def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):

@@ -128,8 +128,11 @@ def read_record(
     sweep: Annotated[str | None, Query(description="The scan in this sweep, instead of the latest.")] = None,
 ) -> Row:
     """The stored record of a site or a package, under the current rubric. Nothing is scanned."""
-    if scan := chosen_scan(service.history(target), sweep or None):
+    history = service.history(target)
+    if scan := chosen_scan(history, sweep or None):
         return service.result(scan).record
+    if history:
+        raise HTTPException(404, f"{history[0]['target_id']} has no scan in that sweep; leave it out for the latest.")
     raise HTTPException(404, "The store has no such scan; POST a site to /scan first.")
 
 

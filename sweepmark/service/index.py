@@ -18,7 +18,7 @@ from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, literal, open_database
 from warehouse.store import Store
 from warehouse.sweep_folder import DataFile, SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, SCORES
+from warehouse.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
 from warehouse.views import parquet_sql, scores_schema
 
 REFRESH_SECONDS = 2
@@ -56,6 +56,8 @@ class ScanIndex:
         self.rubrics = {kind: current_rubric(kind) for kind in KINDS}
         self.listed_sweeps: dict[str, list[DataFile]] = {}
         """The scores of each sweep that is no single scan."""
+        self.reported_files: frozenset[DataFile] = frozenset()
+        """Those scores and their sweeps' descriptions. A report changes only when these do."""
         self.is_readable = True
         self._store = store
         self._database = open_database()
@@ -120,6 +122,8 @@ class ScanIndex:
 
     def _refresh(self) -> None:
         known, self._folders = self._folders, {}
+        # Raises if the store is gone, which would otherwise pass for an empty one.
+        Store(self._store.root)
         for name in (path.name for path in self._store.root.glob("sweeps/*")):
             folder, sources = known.get(name) or (SweepFolder(self._store.root, name), None)
             self._folders[name] = folder, self._sources_of(folder) if folder.refresh() or sources is None else sources
@@ -129,11 +133,11 @@ class ScanIndex:
                 self._load(wanted)
         except duckdb.Error as error:
             raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
-        self.listed_sweeps = {
-            name: folder.files(SCORES.name)
-            for name, (folder, _) in self._folders.items()
-            if folder.exists and not folder.is_single_scan
-        }
+        listed = [folder for folder, _ in self._folders.values() if folder.exists and not folder.is_single_scan]
+        self.listed_sweeps = {folder.name: folder.files(SCORES.name) for folder in listed}
+        self.reported_files = frozenset(
+            file for folder in listed for table in (SCORES, SWEEPS) for file in folder.files(table.name)
+        )
 
     def _sources_of(self, folder: SweepFolder) -> list[_Source]:
         """Scores that are older than the last scans stand beside the attempts, as they do in latest_scores."""

@@ -18,7 +18,7 @@ from sweepmark.service.responses import page, target_path, waiting_page
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
 from warehouse.records import fixes
-from warehouse.report.views import GROUPINGS
+from warehouse.report.subjects import groupings_of
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.worth import WORTH_LEGEND, worth_table
@@ -118,12 +118,12 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
 def list_reports(request: Request, service: Served) -> Response:
     sweeps = [(service.store.sweep(name).description(), scores) for name, scores in service.index.listed_sweeps.items()]
     sweeps.sort(key=lambda pair: pair[0]["started_at"], reverse=True)
-    return page("reports.html", request, sweeps=sweeps, groupings=GROUPINGS)
+    return page("reports.html", request, sweeps=sweeps, groupings_of=groupings_of)
 
 
 @router.get("/reports/{sweep}/{by}/{name:path}")
 def show_report(sweep: str, by: str, name: str, request: Request, service: Served) -> Response:
-    if not service.index.listed_sweeps.get(sweep) or by not in GROUPINGS:
+    if not service.index.listed_sweeps.get(sweep) or by not in groupings_of(service.store.sweep(sweep).kind.name):
         raise HTTPException(404, "There is no such report; /reports lists those there are.")
     build = service.reports.build(sweep, by)
     if build is None or not build.done():

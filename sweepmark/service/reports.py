@@ -26,7 +26,7 @@ class Reports:
     def build(self, sweep: str, by: str) -> Future[Files | None] | None:
         """None while another report is being built, so that requests never pile up. A failed build gives None."""
         # A report's trends read the other sweeps too.
-        key = (sweep, by, frozenset(file for scores in self._index.listed_sweeps.values() for file in scores))
+        key = (sweep, by, self._index.reported_files)
         with self._lock:
             if key not in self._builds:
                 if not all(build.done() for build in self._builds.values()):
