@@ -10,6 +10,7 @@ from tests.harness import ROOT, query
 from tests.report_stores import not_run, package, write_sweep
 from tests.test_docs import blocks
 from tests.test_golden import GOLDEN
+from warehouse.store import Store
 
 DEMO = GOLDEN / "store"
 QUERIES = blocks("queries.md", "sql")
@@ -54,6 +55,12 @@ def test_what_if_gives_the_scores_of_the_rubric_that_it_prints(notebook, cli, tm
     )
     assert dict(found["scores"].select("scan_id", "score_after").rows()) == dict(rescored)
     assert found["scores"]["change"].abs().max() > 5
+
+    folder = Store(tmp_path / "sweepmark-store").sweep("demo")
+    folder.describe(folder.description() | {"finished_at": None})
+    with sweepmark.connect("sweepmark-store") as views:
+        menu = runpy.run_path(ROOT / "notebooks" / "picking.py")["sweep_menu"](views)
+    assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.7", "what-if-draft")]
 
 
 @pytest.fixture(scope="module")
