@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.harness import ROOT
+from warehouse.rubric.doubts import doubts
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import SHIPPED_FOLDER, current_rubric, load_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.validation import validate
@@ -32,6 +33,7 @@ def test_shipped_rubrics_are_pinned_and_valid():
     assert {name: shipped_rubric(name).content_hash for name in shipped_ids()} == PINNED
     for name in shipped_ids():
         validate(shipped_rubric(name))
+        assert doubts(shipped_rubric(name)) == []
 
 
 def test_the_checks_are_those_of_the_rubrics_tables():
@@ -103,6 +105,49 @@ def test_a_dropped_profile_takes_its_signals_along(tmp_path):
     assert ("several-sellers" in rubric.signals, rubric.checks["product-feed"].scope) == (False, ["retail"])
 
 
+def test_dropping_reaches_a_lone_scope_and_a_whole_section(tmp_path):
+    (tmp_path / "base.yaml").write_text(START + "checks: {https: {scope: retail}}")
+    own = "profiles: {retail: null}\nlevels: null\ndescription:"
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "base.yaml") + own)
+    rubric = load_rubric(str(tmp_path / "r.yaml"))
+    assert (rubric.checks["https"].scope, rubric.levels, rubric.profiles["saas"].levels) == ([], {}, {})
+
+
+@pytest.mark.parametrize("fault", ["checks: [", "checks: {htps: null}", "checks: {https: {wieght: 1}}"])
+def test_a_fault_in_a_parent_names_that_file(cli, tmp_path, fault):
+    (tmp_path / "base.yaml").write_text(START + fault)
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "base.yaml"))
+    assert cli("rubric", "check", "r.yaml").err.startswith("Error: base.yaml, which r.yaml extends: ")
+
+
+def test_what_is_valid_but_senseless_is_warned_of(cli, tmp_path):
+    (tmp_path / "r.yaml").write_text(
+        START
+        + """
+grades: {B: {score: 90}, D: {score: 50}, f: {score: 10}, S: {score: 99}, A+: {score: 95}}
+levels: {0: {score: 5}, 3: {score: 35}, 6: {name: Same}, 7: {name: Further, requires: [feed]}}
+scopes: {api: {when: "profile IN ('devloper', 'saas')"}}
+checks: {https: {rules: [{status: warn, reason: a}]}}
+signals:
+blockers:
+"""
+    )
+    result = cli("rubric", "check", "r.yaml")
+    assert (result.code, "is valid" in result.out) == (0, True)
+    assert "grades.B: it starts at 90, and so ranks above A at 85." in result.err
+    assert sorted(re.findall(r"Warning: r.yaml: (\S+):", result.err)) == [
+        *("blockers", "grades.B", "grades.D", "grades.f", "levels.0", "levels.1", "levels.3.score", "levels.6"),
+        *("scopes.api.when", "signals"),
+    ]
+
+
+def test_a_packages_grades_have_an_order_too(tmp_path):
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "package@1.0") + "grades: {medium: {score: 90}}")
+    assert doubts(load_rubric(str(tmp_path / "r.yaml"))) == [
+        "grades.medium: it starts at 90, and so ranks above high at 80"
+    ]
+
+
 def test_no_allowed_function_is_volatile():
     volatile = "SELECT DISTINCT function_name FROM duckdb_functions() WHERE stability = 'VOLATILE' OR has_side_effects"
     assert {name for (name,) in open_database().execute(volatile).fetchall()} & set(FUNCTIONS) == set()
@@ -167,6 +212,20 @@ UNSAFE = [
         ("checks: {https: {reads: {doc: /a}, rules: [{when: doc.stauts = 1, status: pass, reason: a}, {status: fail, reason: b}]}}", "did you mean status"),
         ("dimensions: {protocl: 30}", "did you mean protocol"),
         ("levels: {1: {requires: [htps]}}", "did you mean https"),
+        ("checks: {https: {dimension: Content.}}", r"checks\.https\.dimension.*did you mean content"),
+        ("checks: {https: {scope: [Retail]}}", r"scope\[0\].*did you mean retail"),
+        ("checks: {LLMS-TXT: {weight: 1}}", "did you mean llms-txt"),
+        ("checks: {https: {reads: {doc: humans.txt}}}", "did you mean /humans.txt"),
+        ("checks: {https: {reads: {my-doc: /a}}}", "did you mean my_doc"),
+        ("checks: {https: {weight: '2'}}", "weight.*without quotes"),
+        (with_rule("true", status="PASS"), "did you mean pass"),
+        (with_rule("true", reasn="a"), r"rules\[0\]\.reasn.*did you mean reason"),
+        ("signals: {fead: {weight: 3}}", "did you mean feed"),
+        ("blockers: {dedline: {note: a}}", "did you mean deadline"),
+        ("grades: {A: 90}", r"grades\.A.*score, label"),
+        ("profiles: {retail: {commerce: 50}}", "those here are dimensions, levels"),
+        ("checks:\n\thttps: null", "line 5.*spaces"),
+        ('name: a\nversion: "1"', "extends"),
         ("cheks: {}", "did you mean checks"),
         ("checks: {https: {weight: 1}, https: {weight: 2}}", "given twice"),
         ("checks: [", "not YAML"),

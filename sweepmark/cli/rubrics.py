@@ -82,9 +82,9 @@ def check(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Validate a rubric without scoring, and print each check's worth under each profile."""
+    from warehouse.rubric.doubts import doubts
     from warehouse.rubric.loading import load_rubric
     from warehouse.store import Store
-    from warehouse.worth import WORTH_LEGEND, worth_table
 
     rubric = load_rubric(file)
     if Store.is_at(store):
@@ -92,7 +92,16 @@ def check(
     say(f"{rubric.id} is valid: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
     if rubric.kind == "package":
         _say_package_checks(rubric)
-        return
+    else:
+        _say_worth(rubric)
+    # Last, where the table does not push them off the screen.
+    for doubt in doubts(rubric):
+        say(f"Warning: {file}: {doubt}.", "yellow", to_stderr=True)
+
+
+def _say_worth(rubric: "Rubric") -> None:
+    from warehouse.worth import WORTH_LEGEND, worth_table
+
     if rubric.read_paths:
         say(f"It reads {', '.join(rubric.read_paths)}. A path that a sweep never asked for is not_collected.")
     say(WORTH_LEGEND)

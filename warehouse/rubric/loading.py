@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from warehouse.errors import UsageError, did_you_mean
+from warehouse.rubric.explaining import explain
 from warehouse.rubric.model import Rubric, RubricError
 from warehouse.rubric.validation import validate
 
@@ -19,6 +20,9 @@ MAX_FILE_BYTES = 2**20
 _MAX_NESTING = 20
 _MAX_NODES = 200_000
 _MAX_ANCESTORS = 10
+_UNINHERITED = ("version", "description", "changes")
+# An entry without this field can only be meant to change one that is inherited.
+_DEFINING_FIELDS = {"checks.": "rules", "signals.": "when", "blockers.": "when", "scopes.": "when"}
 
 
 def version_order(version: str) -> list[int]:
@@ -52,16 +56,36 @@ def load_rubric(name_or_file: str) -> Rubric:
             f"{name_or_file} is neither a shipped rubric nor a file{did_you_mean(name_or_file, shipped_ids())}; "
             f"give one of {', '.join(shipped_ids())}, or the path of a YAML file."
         )
+    loaded = _rubric_or_problem(path)
+    if isinstance(loaded, Rubric):
+        return loaded
+    at_fault = _file_at_fault(path, loaded)
+    raise UsageError(f"{path}: {loaded}." if at_fault == path else f"{at_fault}, which {path} extends: {loaded}.")
+
+
+def _rubric_or_problem(path: Path) -> Rubric | str:
     try:
         rubric = Rubric.model_validate(_resolve(path, 0))
         validate(rubric)
         if rubric.id in shipped_ids() and rubric.content_hash != shipped_rubric(rubric.id).content_hash:
             raise RubricError("version", f"{rubric.id} ships with other content; choose a version of your own")
     except ValidationError as error:
-        raise UsageError(f"{path}: {_explain(error)}.") from None
+        return explain(error)
     except RubricError as error:
-        raise UsageError(f"{path}: {error}.") from None
+        return str(error)
     return rubric
+
+
+def _file_at_fault(path: Path, problem: str) -> Path:
+    """The furthest ancestor that has the same problem by itself."""
+    with suppress(RubricError):
+        for _ in range(_MAX_ANCESTORS):
+            parent = path.parent / str(_read_mapping(path).get("extends", ""))
+            # A version is not inherited, so each file's is its own fault.
+            if problem.startswith("version:") or not parent.is_file() or _rubric_or_problem(parent) != problem:
+                break
+            path = parent
+    return path
 
 
 def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
@@ -76,10 +100,12 @@ def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
     if ancestors >= _MAX_ANCESTORS:
         raise RubricError("extends", f"the chain loops or is over {_MAX_ANCESTORS} long; shorten it")
     base = _resolve(parent, ancestors + 1)
-    for uninherited in ("version", "description", "changes"):
+    for uninherited in _UNINHERITED:
         base.pop(uninherited, None)
     # A rubric cannot do without checks, so an empty `checks:` can only mean that none changes.
     own = {key: change for key, change in own.items() if change is not None or key != "checks"}
+    # These are not inherited, so an empty one has nothing to drop.
+    own = {key: change for key, change in own.items() if change is not None or key not in _UNINHERITED}
     _forget_dropped(base, own)
     return _merge(base, own, "")
 
@@ -87,15 +113,16 @@ def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
 def _merge(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:
     merged = dict(base)
     for key, change in changes.items():
-        hint = did_you_mean(key, base)
+        hint = did_you_mean(key, base) or did_you_mean(key.lower(), base)
         if change is None:
             if key not in base:
                 raise RubricError(f"{place}{key}", f"there is nothing of this name to drop{hint}")
             del merged[key]
         elif isinstance(change, dict) and isinstance(base.get(key), dict):
             merged[key] = _merge(base[key], change, f"{place}{key}.")
-        elif place == "checks." and key not in base and isinstance(change, dict) and "rules" not in change:
-            raise RubricError(f"checks.{key}", f"there is no such check to change{hint}, and a new one needs rules")
+        elif (field := _DEFINING_FIELDS.get(place)) and isinstance(change, dict) and field not in change:
+            problem = f"there is no such {place.removesuffix('s.')} to change{hint}, and a new one needs {field}"
+            raise RubricError(f"{place}{key}", problem)
         else:
             merged[key] = change
     return merged
@@ -109,6 +136,8 @@ def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
         return found if isinstance(found, dict) else {}
 
     def dropped(section: str) -> set[str]:
+        if changes.get(section, {}) is None:
+            return set(entries(base, section))
         return {name for name, change in entries(changes, section).items() if change is None}
 
     def kept(checks: Any) -> Any:
@@ -120,6 +149,8 @@ def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
         if isinstance(signal, dict) and str(signal.get("profile")) in dropped("profiles"):
             changes["signals"] = {name: None} | entries(changes, "signals")
     for check in entries(base, "checks").values():
+        if isinstance(check, dict) and str(check.get("scope")) in dropped("profiles") - entries(base, "scopes").keys():
+            check["scope"] = []
         if isinstance(check, dict) and isinstance(check.get("scope"), list):
             check["scope"] = [profile for profile in check["scope"] if str(profile) not in dropped("profiles")]
     for level in entries(base, "levels").values():
@@ -152,7 +183,9 @@ def _read_mapping(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
         place = f"line {mark.line + 1}" if mark else "file"
-        raise RubricError(place, f"it is not YAML in UTF-8 or UTF-16 ({problem}); correct it") from None
+        is_syntax = isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError)
+        remedy = "indent with plain spaces, and put SQL and sentences in double quotes" if is_syntax else "correct it"
+        raise RubricError(place, f"it is not YAML in UTF-8 or UTF-16 ({problem}); {remedy}") from None
     if not isinstance(content, dict):
         raise RubricError("file", "it holds no rubric; start with name, version and extends")
     return dict(_unshare(content, iter(range(_MAX_NODES)), 0))
@@ -174,20 +207,3 @@ def _unshare(node: Any, allowance: Iterator[int], depth: int) -> Any:
     if isinstance(node, dict):
         return {str(key): _unshare(child, allowance, depth + 1) for key, child in node.items()}
     return [_unshare(child, allowance, depth + 1) for child in node] if isinstance(node, list) else node
-
-
-def _explain(error: ValidationError) -> str:
-    # A misspelt field also shows as a missing one, and the misspelling is the more useful to report.
-    fault: ErrorDetails = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    steps = [step for step in fault["loc"] if not re.match(r"\[key\]|constrained-|list\[|str$|float$", str(step))]
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
-    if fault["type"] == "extra_forbidden":
-        schema = Rubric.model_json_schema()
-        fields = {"extends", *(name for part in (schema, *schema["$defs"].values()) for name in part["properties"])}
-        return f"{place}: there is no such field{did_you_mean(str(steps[-1]), fields - {steps[-1]})}"
-    if fault["type"] == "missing":
-        return f"{place}: this field is required; add it"
-    if fault["type"] == "string_type" and not isinstance(fault["input"], dict | list):
-        return f"{place}: this must be text; put it in quotes"
-    choices = re.findall(r"'(\w+)'", str(fault.get("ctx", {}).get("expected", "")))
-    return f"{place}: {fault['msg'][0].lower()}{fault['msg'][1:]}{did_you_mean(str(fault['input']), choices)}"
