@@ -107,6 +107,31 @@ def test_a_change_of_weights_alone_is_a_row_for_the_target(diff, tmp_path):
     assert set(map(frozenset, rows.values())) == {frozenset({("", "rubric")})}
 
 
+def test_an_authors_own_clock_checks_are_variance(diff, tmp_path):
+    (tmp_path / "r.yaml").write_text("""
+name: a
+version: "1"
+tiers: {all: 1}
+dimensions: {all: 1}
+commercial: "false"
+scopes: {all: {when: "true"}}
+detection: {threshold: 1, margin: 1, fallback: all}
+profiles: {all: {}}
+grades: {F: {score: 0}}
+checks:
+  fresh: {dimension: all, tier: all, weight: 1, rationale: A, rules: [
+    {when: security_expires > scanned_at, status: pass, reason: fresh},
+    {when: security_found, status: fail, reason: stale},
+    {status: fail, reason: absent}]}
+  fading: {dimension: all, tier: all, weight: 1, rationale: A, rules: [
+    {when: security_found, status: warn, points: "if(security_expires > scanned_at, 0.9, 0.1)", reason: found},
+    {status: fail, reason: absent}]}
+""")
+    _, rows = diff("one:r.yaml", "two:r.yaml")
+    assert rows["expiring.test"] == {("fresh", "variance"), ("fading", "variance")}
+    assert rows["withdrawn.test"] == {("fresh", "site"), ("fading", "site")}
+
+
 def test_the_extractor(diff, cli, monkeypatch):
     for module in ("pipelines.site.survey", "pipelines.reextraction"):
         monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)

@@ -144,7 +144,10 @@ checks:
     {when: "CASE WHEN host = 'bare.test' THEN host::INTEGER = 1 ELSE true END", status: pass, reason: a},
     {status: fail, reason: b}]}
   typed: {dimension: content, tier: emerging, weight: 1, rationale: A, reads: {home: /}, rules: [
-    {when: "home.headers['Content-Type'] LIKE 'text/%'", status: pass, reason: a}, {status: fail, reason: b}]}
+    {when: "home.headers['Content-Type'] LIKE 'text/%' AND 'Date' IN home.headers AND map_contains(home.headers, 'Date')",
+     status: pass, reason: a}, {status: fail, reason: b}]}
+  lacks: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
+    {when: "coalesce(llms_links, 0) < 5", status: pass, reason: a}, {status: fail, reason: b}]}
   unread: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
     {when: dns_valid_records > 0, status: fail, reason: a}, {status: pass, reason: b}]}
 """,
@@ -155,6 +158,7 @@ checks:
     assert [swept.outcomes[host, "errs"].reason for host in ("bare.test", "perfect.test")] == ["rule_error", "a"]
     assert "errs is not measured in 1 scans (rule_error)" in swept.warnings
     assert swept.observed("bare.test", "typed") == "pass"
+    assert [swept.observed(host, "lacks") for host in ("bare.test", "wall.test")] == ["pass", "na"]
     assert [swept.observed(host, "unread") for host in ("bare.test", "servfail.test")] == ["pass", "na"]
 
 
@@ -256,6 +260,12 @@ def test_what_is_no_record(cli, tmp_path, content):
     (tmp_path / "r.json").write_text(content)
     result = cli("verify", "r.json")
     assert (result.code, "scan --json" in result.err) == (2, True)
+
+
+def test_a_version_without_a_number_is_unknown_not_older(cli, records, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(records["good"] | {"rubric": "strict-draft", "rubricHash": "0"}))
+    result = cli("verify", "r.json")
+    assert (result.code, "--rubric" in result.err) == (2, True)
 
 
 def test_verify_refuses_another_rubric_than_the_records(cli, records, tmp_path):

@@ -97,7 +97,8 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
     fingerprint = _fingerprint(record)
     matches = fingerprint == record.fingerprint
     if rubric.id != claimed:
-        if record.rubric_name == rubric.name and version_order(record.rubric) < version_order(rubric.version):
+        # A version without a number, such as strict-draft, is not older than any other.
+        if record.rubric_name == rubric.name and [] < version_order(record.rubric) < version_order(rubric.version):
             return Verification("superseded", record.subject, claimed, matches, [])
         if record.rubric_hash != rubric.content_hash:
             raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")

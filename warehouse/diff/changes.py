@@ -80,8 +80,8 @@ def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
                 a.profile <> b.profile AND 'declared' IN (a.profile_basis, b.profile_basis) AS redeclared,
                 unnest(list_filter([{entries}], lambda entry: entry IS NOT NULL), recursive := true)
             FROM {pair} WHERE a.blocked_reason IS NULL AND b.blocked_reason IS NULL
-        ) JOIN (VALUES {rules}) AS rules(check_id, reasons_before, reasons_after, clock_rules, reads_dns)
-            USING (check_id)
+        ) JOIN (VALUES {rules})
+            AS rules(check_id, reasons_before, reasons_after, clock_rules, clock_points, reads_dns) USING (check_id)
         {decoded("before")} {decoded("after")}"""
 
 
@@ -113,9 +113,11 @@ def _reasons(rubric: Rubric, name: str) -> str:
 def _varies(rubric: Rubric, name: str) -> str:
     compiled = compile_rubric(rubric)
     # A package's rule that reads the clock reads its whole tree too, so a change there is a finding.
-    positions = compiled.clock_rules.get(name, []) if rubric.kind == "site" else []
-    clock_rules = [FIRST_RULE + position for position in positions]
-    return f"{clock_rules}::INTEGER[], {'dns' in compiled.sources.get(name, [])}"
+    lists = (
+        each.get(name, []) if rubric.kind == "site" else [] for each in (compiled.clock_rules, compiled.clock_points)
+    )
+    causes = ", ".join(f"{[FIRST_RULE + position for position in positions]}::INTEGER[]" for positions in lists)
+    return f"{causes}, {'dns' in compiled.sources.get(name, [])}"
 
 
 def _cause(step: str, itself: str) -> str:
@@ -126,11 +128,13 @@ def _cause(step: str, itself: str) -> str:
     if step == "rubric":
         return f"CASE WHEN {Kind.NOT_COLLECTED} IN ({old}, {new}) THEN 'coverage' ELSE 'rubric' END"
     same_finding = f"({old}, code_before & {POINTS_MASK}) = ({new}, code_after & {POINTS_MASK})"
-    # Time can turn a good document stale. It cannot make one appear or go.
+    old_rule, new_rule = cause_sql("code_before"), cause_sql("code_after")
+    # Time can turn a good document stale, or hand it to the next rule. It cannot make one appear or go.
     by_clock = " OR ".join(
-        f"{cause_sql(f'code_{side}')} IN clock_rules AND {opposite} <= {Kind.WARN}"
-        for side, opposite in (("before", new), ("after", old))
+        f"{rule} IN clock_rules AND ({kind} <= {Kind.WARN} OR {kind} = {Kind.FAIL} AND {other_rule} = {rule} + 1)"
+        for rule, other_rule, kind in ((old_rule, new_rule, new), (new_rule, old_rule, old))
     )
+    by_clock += f" OR {old_rule} = {new_rule} AND {old_rule} IN clock_points"
     own = f"""CASE WHEN {same_finding} THEN NULL
         WHEN before.reason IN {_VARIANCE} OR after.reason IN {_VARIANCE} OR {by_clock} THEN 'variance'
         WHEN {old} IN {_UNREAD} OR {new} IN {_UNREAD} THEN 'coverage'

@@ -54,7 +54,9 @@ class CompiledRubric:
         self._parser = ExpressionParser(rubric.values)
         self._scored_uses: set[tuple[str, ...]] = set()
         self.clock_rules: dict[str, list[int]] = {}
-        """For each check, the positions of the rules that read the scan's time."""
+        """For each check, the positions of the rules whose condition reads the scan's time."""
+        self.clock_points: dict[str, list[int]] = {name: [] for name in rubric.checks}
+        """Likewise, of those whose points do."""
         self.formula = Formula(rubric, self._scopes())
         observed = [
             f"{self._check(name, check)} AS {column('observed', name)}" for name, check in rubric.checks.items()
@@ -165,6 +167,8 @@ class CompiledRubric:
             code, points_columns = self._rule_code(rule, position, place, names)
             conditions.append(condition)
             codes.append(code)
+            if "scanned_at" in points_columns:
+                self.clock_points[name].append(position)
             used += sorted(points_columns | (condition.columns if condition else set()))
         group_of = self._kind.group_of_fact
         groups = self.sources[name] = list(dict.fromkeys(group_of[n] for n in used if n in group_of))
@@ -177,10 +181,22 @@ class CompiledRubric:
                 rule.status == "fail" and not any(n.endswith("_state") for n in condition.columns)
             ):
                 code = f"coalesce({', '.join([*(column('gap', group) for group in groups), code])})"
+            elif rule.status in ("pass", "warn") and condition.sees_null:
+                code = self._unless_unread(condition, code)
             branches.append(f"WHEN {condition.sql if condition else 'true'} THEN {code}")
         read_gaps = [column("gap", self.reads[path]) for path in check.reads.values()]
         code = f"coalesce({', '.join([*read_gaps, 'TRY(CASE ' + ' '.join(branches) + ' END)', str(self._rule_error)])})"
         return _where_covered(check, code)
+
+    def _unless_unread(self, condition: Expression, code: str) -> str:
+        """What was not read is NULL, so a condition such as `x IS NULL` would give credit for it."""
+        read = sorted(condition.columns - {"scanned_at"})
+        group_of = self._kind.group_of_fact
+        if not read or any(name not in group_of or name.endswith("_state") for name in read):
+            return code
+        gaps = ", ".join(dict.fromkeys(column("gap", group_of[name]) for name in read))
+        nothing_seen = " AND ".join(f"{identifier(name)} IS NULL" for name in read)
+        return f"coalesce(CASE WHEN {nothing_seen} THEN coalesce({gaps}) END, {code})"
 
     def _rule_code(self, rule: Rule, position: int, place: str, names: Mapping[str, str]) -> tuple[str, set[str]]:
         kind = rule_kind(rule)

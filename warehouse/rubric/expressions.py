@@ -1,6 +1,7 @@
 """Accepts a rubric's SQL only if it is one pure expression, and rebuilds it from its parse tree."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +32,8 @@ FUNCTIONS = """
     to_seconds to_weeks to_years trim trunc try_strptime ucase upper url_decode year
 """.split()
 _ALLOWED = frozenset((*FUNCTIONS, *_OPERATORS.split()))
+_MAP_LOOKUPS = ("contains", "element_at", "map_contains", "map_extract")
+_SEES_NULL = re.compile(r"\b(null|distinct|case|coalesce|concat|concat_ws|list_concat|greatest|least)\b", re.IGNORECASE)
 _MAX_NODES = 20_000
 _MAX_DEPTH = 150
 
@@ -44,6 +47,11 @@ class Expression:
     @property
     def columns(self) -> set[str]:
         return {path[0] for path in self.uses}
+
+    @property
+    def sees_null(self) -> bool:
+        """Whether it may have a value although all that it reads is NULL."""
+        return bool(_SEES_NULL.search(self.sql))
 
 
 class ExpressionParser:
@@ -123,8 +131,12 @@ class _Walk:
                 return node | {"expr": self.rebuild(node["expr"], bound | {parameter}, within, depth + 1)}
             case "FUNCTION":
                 self._check_function(node)
+                if node["qualified_name"]["path"][0].lower() in _MAP_LOOKUPS and len(node["arguments"]) == 2:
+                    _fold_header_name(*(argument["expression"] for argument in node["arguments"]))
             case "OPERATOR" if node["type"] == "ARRAY_EXTRACT":
                 _fold_header_name(*node["children"][:2])
+            case "SUBQUERY":
+                raise RubricError(self._place, "a subquery or ANY is not allowed; to search a list, write x IN list")
             case kind if kind is not None and kind not in _NODE_CLASSES:
                 raise RubricError(self._place, f"a {kind.lower()} is not allowed; use one plain expression")
         return {key: self.rebuild(child, bound, within, depth + 1) for key, child in node.items()}
@@ -150,6 +162,7 @@ class _Walk:
         source = self._parser.value(name)
         if source is None or fields:
             hint = did_you_mean(name, [*self._columns, *self._parser.value_names])
+            hint = hint or "; if it is text, put it in single quotes"
             raise RubricError(self._place, f"{name} is no fact, value or read that can be used here{hint}")
         if name in within:
             raise RubricError(self._place, f"the value {name} is defined in terms of itself; break the cycle")
