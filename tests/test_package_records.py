@@ -81,6 +81,16 @@ def test_the_report_has_fixes_by_gain_paths_gaps_and_tools(latest, capsys):
     assert ("delete_note\\x1b[2J" in out, "\x1b" in out) == (True, False)
 
 
+def test_mending_a_cap_gains_what_it_took():
+    checks = [
+        {"id": "license", "status": "fail", "fix": "Add one.", "worth": 20, "points": 0},
+        {"id": "malware", "status": "fail", "fix": "Remove it.", "worth": 10, "points": 0},
+        {"id": "tool-schemas", "status": "pass", "fix": None, "worth": 70, "points": 1},
+    ]
+    capped = fixes({"score": 0, "cappedBy": "malware", "checks": checks})
+    assert [(each["id"], each["gain"]) for each in capped] == [("malware", 80), ("license", 20)]
+
+
 def without_license(checks):
     return [each | {"counted": each["id"] != "license"} for each in checks]
 

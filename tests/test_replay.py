@@ -113,6 +113,7 @@ def test_the_example_on_an_old_sweep(cli, store, original):
         ("site@0.7", 61),
         ("site@0.8-draft", 62),
     ]
+    assert "did you mean site@0.8-draft?" in cli("rubric", "show", "site@0.8-drft").err
 
 
 def test_a_sweep_that_names_the_rubric_requests_its_paths(web, tmp_path):

@@ -147,10 +147,19 @@ def outcomes_of(rubric: Rubric, scans: pa.Table) -> Iterator[list[Row]]:
 
 
 def fixes(record: Row) -> list[Row]:
-    """The checks that the publisher can mend, each with its `gain` in points. One that caps the score comes first."""
-    mendable = [check for check in record["checks"] if check["fix"] or check["status"] in ("warn", "fail")]
-    gains = [check | {"gain": (check["worth"] or 0) * (1 - check["points"])} for check in mendable]
-    return sorted(gains, key=lambda check: (check["id"] != record.get("cappedBy"), -check["gain"]))
+    """The checks that the publisher can mend, each with its `gain` in points.
+
+    One that caps the score comes first, and also gains what the cap took. The others' gains hold once it is mended.
+    """
+    cap = record.get("cappedBy")
+    earned = sum((check["worth"] or 0) * (check["points"] or 0) for check in record["checks"])
+    taken = {cap: max(0, earned - record["score"])} if cap else {}
+    gains = [
+        check | {"gain": (check["worth"] or 0) * (1 - check["points"]) + taken.get(check["id"], 0)}
+        for check in record["checks"]
+        if check["fix"] or check["status"] in ("warn", "fail")
+    ]
+    return sorted(gains, key=lambda check: (check["id"] != cap, -check["gain"]))
 
 
 def _site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:

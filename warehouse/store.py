@@ -101,7 +101,6 @@ class Store:
 def find_rubric(name_or_file: str, store_root: Path) -> Rubric:
     """A shipped rubric, a file, or else the store's copy of a rubric of that name."""
     if name_or_file not in shipped_ids() and not Path(name_or_file).is_file() and Store.is_at(store_root):
-        for rubric in Store(store_root).rubrics():
-            if rubric.id == name_or_file:
-                return rubric
+        kept = {rubric.id: rubric for rubric in Store(store_root).rubrics()}
+        return kept.get(name_or_file) or load_rubric(name_or_file, kept)
     return load_rubric(name_or_file)

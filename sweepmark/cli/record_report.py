@@ -94,6 +94,8 @@ def _print_fixes(record: Record) -> None:
     mendable = fixes(record)
     say()
     say("Fixes, in order of points gained" if mendable else "Nothing to fix.", "bold")
+    if record.get("cappedBy"):
+        say("The first lifts the cap, and the others gain nothing until then.", "dim")
     for check in mendable:
         say()
         say(f"{check['gain']:>+6.1f}  {check['id']} ({check['status']})", "bold")

@@ -1,7 +1,7 @@
 """Finds a rubric by name or file, and resolves what it extends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -47,14 +47,15 @@ def current_rubric(kind: str = "site") -> Rubric:
     return shipped_rubric(current_id(kind))
 
 
-def load_rubric(name_or_file: str) -> Rubric:
+def load_rubric(name_or_file: str, also_known: Iterable[str] = ()) -> Rubric:
     if name_or_file in shipped_ids():
         return shipped_rubric(name_or_file)
     path = Path(name_or_file)
     if not path.is_file():
+        known = list(dict.fromkeys([*shipped_ids(), *also_known]))
         raise UsageError(
-            f"{name_or_file} is neither a shipped rubric nor a file{did_you_mean(name_or_file, shipped_ids())}; "
-            f"give one of {', '.join(shipped_ids())}, or the path of a YAML file."
+            f"{name_or_file} is neither a known rubric nor a file{did_you_mean(name_or_file, known)}; "
+            f"give one of {', '.join(known)}, or the path of a YAML file."
         )
     loaded = _rubric_or_problem(path)
     if isinstance(loaded, Rubric):
