@@ -24,7 +24,8 @@ COPIES = (5, 20)
 
 
 def report(name, sites, cost):
-    print(f"{name}, {sites:,} sites: {sites / cost.cpu_seconds:,.1f} a CPU second, peak {cost.peak_mb:.0f} MB")
+    memory = f"peak {cost.peak_mb:.0f} MB, heap {cost.peak_heap_mb:.0f} MB"
+    print(f"{name}, {sites:,} sites: {sites / cost.cpu_seconds:,.1f} a CPU second, {memory}")
 
 
 def describe(store, sites):

@@ -12,11 +12,13 @@ import struct
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 import trustme
 import uvloop
 
@@ -98,20 +100,28 @@ class Cost:
     seconds: float
     cpu_seconds: float
     peak_mb: float
+    peak_heap_mb: float
+    """Leaves out the pages of libraries, which the kernel may drop in a long run and so hide growth."""
 
 
 def measure(*arguments, under=()):
-    """Runs Python in a new process. CPU time covers its children too, and the peak is the largest one's."""
+    """Runs Python in a new process. CPU time covers its children, the peak is the largest one's, the heap its own."""
     started = time.monotonic()
     process = subprocess.Popen(
         [*under, sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
-    errors = process.stderr.read()
+    watched, heap = psutil.Process(process.pid), 0
+    with ThreadPoolExecutor(1) as pool:
+        errors = pool.submit(process.stderr.read)
+        while not errors.done():
+            memory = watched.memory_info()
+            heap = max(heap, memory.rss - memory.shared)
+            time.sleep(0.02)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     if status:
-        sys.exit(errors.decode())
-    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        sys.exit(errors.result().decode())
+    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, heap / 2**20)
 
 
 def rows(store, query):
