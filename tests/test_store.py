@@ -192,6 +192,15 @@ def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path):
         sweep(web, tmp_path)
 
 
+def test_a_refused_second_run_says_only_that(web, tmp_path):
+    web.add("a.test")
+    store = sweep(web, tmp_path).store
+    with Store(store).sweep("test").running():
+        second = run_process("sweep", tmp_path / "sites.txt", "--name", "test", "--store", store, *network_flags(web))
+    assert second.returncode == 2
+    assert second.stderr == "Error: Sweep test is in use by another command; let that finish first.\n"
+
+
 @pytest.mark.parametrize("failing_commit", [1, 3, 5, 6, 7])
 def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, failing_commit):
     """The commits are: the plan, three parts, compaction, scores, and the finish."""

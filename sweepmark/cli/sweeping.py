@@ -159,7 +159,10 @@ def sweep(
     name = name or choose_name(opened, request, or_finished=retry_unmeasured)
     if (folder := opened.folder(name)).exists:
         crawled = "only its passing failures are tried again" if retry_unmeasured else "nothing is crawled"
-        state = f"is finished, so {crawled}" if folder.description()["finished_at"] else "is unfinished; resuming it"
+        # Refuses a sweep that is in use before promising to resume it.
+        with folder.running():
+            finished = folder.description()["finished_at"]
+        state = f"is finished, so {crawled}" if finished else "is unfinished; resuming it"
         say(f"Sweep {name} {state}.", to_stderr=True)
     elif retry_unmeasured:
         say(f"Found no sweep to retry, so {name} begins anew. To retry another, give its --name.", to_stderr=True)
