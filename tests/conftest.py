@@ -40,6 +40,8 @@ def module_web():
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    # Keeps the choice that `rescore` makes from the processes of later tests.
+    monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "")
 
     def invoke(*arguments):
         code = run([str(each) for each in arguments])

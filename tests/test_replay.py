@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -85,6 +86,19 @@ def test_replay_elsewhere_gives_the_same(original, store, options):
     assert before.isdisjoint(path.name for path in store.glob("sweeps/test/scores/*"))
     for view in ("scores", "outcomes", "site_facts"):
         assert query(store, f"FROM {view} ORDER BY ALL") == query(original.store, f"FROM {view} ORDER BY ALL")
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="chosen on x86-64 Linux only")
+@pytest.mark.parametrize(
+    ("chosen", "used"), [({}, "jemalloc"), ({"ARROW_DEFAULT_MEMORY_POOL": "system"}, "system")], ids=["ours", "users"]
+)
+def test_a_rescore_chooses_its_allocator_before_arrow_is_imported(store, chosen, used):
+    script = (
+        "import sys; from sweepmark.cli import run; assert run(sys.argv[1:]) == 0; "
+        "import pyarrow; print(pyarrow.default_memory_pool().backend_name)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, "rescore", "--store", store], env=chosen, text=True)
+    assert output.split()[-1] == used
 
 
 def test_reextraction_keeps_the_facts_of_other_versions(cli, store, monkeypatch):

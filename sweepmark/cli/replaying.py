@@ -1,6 +1,8 @@
 """The commands that judge stored observations again."""
 
 import json
+import os
+import platform
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -35,6 +37,7 @@ def rescore(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Replay a rubric over stored sweeps, without the network."""
+    _choose_allocator()
     from warehouse.rubric.loading import current_rubric
     from warehouse.store import Store, find_rubric
 
@@ -46,6 +49,13 @@ def rescore(
         rubrics = [current_rubric(kind) for kind in sorted(kinds or {"site"}, reverse=True)]
     for each in rubrics:
         _rescore(opened, store, each, sweep, reextract=reextract)
+
+
+def _choose_allocator() -> None:
+    """Arrow's default one fragments as bodies stream through it. Arrow reads the choice once, when it is imported."""
+    # Its wheels for ARM have no jemalloc, and would warn.
+    if (sys.platform, platform.machine()) == ("linux", "x86_64"):
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "jemalloc")
 
 
 def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
