@@ -5,13 +5,16 @@ import base64
 import json
 import os
 import sys
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import psutil
 import pytest
+import uvloop
 from mcp import Client, StdioServerParameters
 
 from crawler.sandbox.bubblewrap import Room, sandboxed
+from crawler.sandbox.process import finish
 from crawler.sandbox.settings import SandboxLimits
 from pipelines.packages.captures import load_facts
 from tests.harness import program
@@ -275,3 +278,37 @@ def test_a_bundles_settings_are_filled_in_and_only_its_secrets_redacted(run):
     assert report["args"] == ["/tmp/home/a", "/tmp/home", "--limit=50"]
     mine = {name: value for name, value in report["env"].items() if name.startswith("MY_")}
     assert mine == {"MY_key": "[redacted]", "MY_pin": "[redacted]", "MY_safe": "true", "MY_system": "linux"}
+
+
+@pytest.mark.parametrize("loop_class", [uvloop.Loop, asyncio.SelectorEventLoop])
+def test_each_pipe_is_closed_exactly_once(loop_class):
+    """A second close would hit whatever file another thread has opened under that number."""
+    program("bwrap")
+    closes = []
+
+    def watched(pipe):
+        def close():
+            closes.append("failed")
+            pipe.close()
+            closes[-1] = "done"
+
+        return SimpleNamespace(fileno=pipe.fileno, close=close)
+
+    class Loop(loop_class):
+        def connect_read_pipe(self, factory, pipe):
+            return super().connect_read_pipe(factory, watched(pipe))
+
+        def connect_write_pipe(self, factory, pipe):
+            return super().connect_write_pipe(factory, watched(pipe))
+
+    async def open_after_an_echo():
+        async with sandboxed(Room(), ["cat"], SandboxLimits()) as process:
+            process.stdin.write(b"hello")
+            assert await finish(process, 60, 100) == (0, b"hello")
+        await asyncio.sleep(0.05)
+        return psutil.Process().num_fds()
+
+    with asyncio.Runner(loop_factory=Loop) as runner:
+        first, second = (runner.run(open_after_an_echo()) for _ in range(2))
+    assert second <= first
+    assert closes == ["done"] * 8

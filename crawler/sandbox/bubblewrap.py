@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from crawler.sandbox.process import Process, started
+from crawler.sandbox.process import Process, handed_over, started
 from crawler.sandbox.settings import MIB, SandboxLimits
 from pipelines.documents.shapes import load_json, mapping
 from pipelines.packages.problems import Problem
@@ -100,7 +100,7 @@ async def sandboxed(room: Room, command: list[str], limits: SandboxLimits) -> As
 async def _read_object(descriptor: int) -> bytes:
     reader = asyncio.StreamReader()
     transport, _ = await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(os.dup(descriptor), "rb")
+        lambda: asyncio.StreamReaderProtocol(reader), handed_over(os.fdopen(descriptor, "rb", closefd=False))
     )
     try:
         return await reader.readuntil(b"}")

@@ -6,9 +6,10 @@ import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
-from typing import Any
+from typing import IO, Any, cast
 
 import psutil
+import uvloop
 
 from crawler.sandbox.settings import MIB, SandboxLimits
 from pipelines.documents.shapes import utf8
@@ -88,6 +89,14 @@ class Process:
         }[self.over or OUTPUT]
 
 
+def handed_over(pipe: IO[bytes] | None) -> IO[bytes]:
+    """Closes a pipe, and returns a copy for the event loop to own."""
+    # uvloop closes the descriptor and then the file, whose number another thread may have been given meanwhile.
+    closed_by_file = not isinstance(asyncio.get_running_loop(), uvloop.Loop)
+    with cast("IO[bytes]", pipe) as ours:
+        return open(os.dup(ours.fileno()), ours.mode, buffering=0, closefd=closed_by_file)
+
+
 @asynccontextmanager
 async def started(
     command: list[str], limits: SandboxLimits, *, writes_to_disk: bool = False, **options: Any
@@ -111,9 +120,9 @@ async def started(
             (child.stdout, asyncio.StreamReaderProtocol(process.stdout)),
             (child.stderr, process.tail),
         ):
-            reading, _ = await loop.connect_read_pipe(lambda protocol=protocol: protocol, stream)  # type: ignore[misc]
+            reading, _ = await loop.connect_read_pipe(lambda protocol=protocol: protocol, handed_over(stream))  # type: ignore[misc]
             stack.callback(reading.close)
-        process.stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
+        process.stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, handed_over(child.stdin))
         stack.callback(lambda: None if process.stdin.is_closing() else process.stdin.abort())
         stack.callback(asyncio.create_task(watch()).cancel)
         yield process
