@@ -143,7 +143,14 @@ def views_page():
             column_table(view.columns) if first == view.name else f"It has the columns of [{first}](#{first})."
         )
     gaps = (
-        (code(name), gap.owner + " (scanner for a package)" * (package_gap_owner(name) != gap.owner), gap.meaning)
+        (
+            code(name),
+            gap.number,
+            gap.owner + " (scanner for a package)" * (package_gap_owner(name) != gap.owner),
+            gap.meaning,
+            gap.remedy,
+            "yes" * gap.is_temporary,
+        )
         for name, gap in GAPS.items()
     )
     blocks += [
@@ -151,7 +158,7 @@ def views_page():
         "The values of `requests.error`, of each `_state` fact, and of `outcomes.reason` where no rule decided.",
     ]
     blocks += [
-        table(("gap", "gap_owner", "meaning"), gaps),
+        table(("gap", "number", "gap_owner", "meaning", "remedy", "retried"), gaps),
         "## Rows of a diff",
         CHANGES.description,
         column_table(CHANGES.columns),

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow.compute as pc
 
-from orchestration.retrying import TRANSIENT_GAPS
 from pipelines.naming import name_target
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.target_lists import read_target_list
 from pipelines.targets import require_site
 from warehouse.errors import UsageError
+from warehouse.gaps import TEMPORARY_GAPS
 from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.parts import read_columns
 from warehouse.records import Row, latest_scan, reusable_scan
@@ -59,6 +59,6 @@ def needs_fresh_scan(store: Store, request: "SweepRequest") -> bool:
     if (scan := reusable_scan(store, target["target_id"], request.profile)) is None:
         return True
     folder = store.sweep(scan["sweep"])
-    is_passing = pc.field("gap").isin([*TRANSIENT_GAPS, "sandbox_missing", "runtime_missing", "install_failed"])
+    is_passing = pc.field("gap").isin([*TEMPORARY_GAPS, "sandbox_missing", "runtime_missing", "install_failed"])
     gaps = read_columns(folder, PACKAGE_OBSERVATIONS, ["scan_id", "gap"], is_passing)["scan_id"].to_pylist()
     return scan["scan_id"] in gaps or folder.description()["vantage"] != request.description()["vantage"]

@@ -8,24 +8,12 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler.lookout import SILENCES
 from crawler.settings import NetworkSettings
 from warehouse.attempts import superseded_ids, without
+from warehouse.gaps import TEMPORARY_GAPS
 from warehouse.parts import read_columns, select
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS
-
-TRANSIENT_GAPS = (
-    *SILENCES,
-    *("rate_limited", "retry_after", "server_error", "robots_unreachable", "internal_error"),
-    *(
-        "registry_unavailable",
-        "registry_rate_limited",
-        "repository_unavailable",
-        "osv_unavailable",
-        "judge_unavailable",
-    ),
-)
 
 
 class Retry(NamedTuple):
@@ -40,7 +28,7 @@ def gentler(network: NetworkSettings) -> NetworkSettings:
 def next_retry(folder: SweepFolder) -> Retry | None:
     """Those with the fewest attempts go first, so that a retry which was stopped resumes where it was."""
     states = {f"{group}_state" for group in folder.kind.group_of_fact.values()}
-    is_transient = reduce(or_, (pc.field(state).isin(TRANSIENT_GAPS) for state in states))
+    is_transient = reduce(or_, (pc.field(state).isin(TEMPORARY_GAPS) for state in states))
     schema = select(folder.kind.facts, ["scan_id", *states])
     failed = [
         scan_id

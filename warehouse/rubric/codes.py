@@ -1,14 +1,14 @@
 """The integer in which an outcome is stored.
 
 From the lowest bit: 10 bits of points in thousandths, 3 of what was observed, 1 for out of scope, 1 for a target
-that was not measured, then the cause: a gap by its position, or FIRST_RULE plus the position of the rule.
+that was not measured, then the cause: a gap by its number, or FIRST_RULE plus the position of the rule.
 From bit 24: the owner of a gap, by its position from 1, where the cause alone does not say it.
 """
 
 from dataclasses import dataclass
 from enum import IntEnum
 
-from warehouse.gaps import GAPS, OWNERS, package_gap_owner
+from warehouse.gaps import GAP_NAMES, GAPS, OWNERS, package_gap_owner
 from warehouse.rubric.model import Check, Rule
 from warehouse.sql import literal
 
@@ -20,7 +20,6 @@ CAUSE_SHIFT = 15
 CAUSE_MASK = 511
 OWNER_SHIFT = 24
 FIRST_RULE = 128
-_GAP_NAMES = list(GAPS)
 
 
 class Kind(IntEnum):
@@ -48,7 +47,7 @@ def encode(kind: Kind, points: int = 0, cause: int = 0, owner: str | None = None
 
 
 def gap_code(gap: str, target_kind: str = "site") -> int:
-    cause = _GAP_NAMES.index(gap)
+    cause = GAPS[gap].number
     if target_kind == "package":
         # Every check of a package counts, so even what was never collected is not measured.
         return encode(Kind.NOT_MEASURED, cause=cause, owner=package_gap_owner(gap))
@@ -83,6 +82,7 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
     def name_of(position: str, names: list[str | None]) -> str:
         return f"CASE {position} {' '.join(f'WHEN {n} THEN {literal(name)}' for n, name in enumerate(names))} END"
 
+    gaps = [GAP_NAMES.get(number) for number in range(max(GAP_NAMES) + 1)]
     statuses: list[str | None] = [each.status for each in Kind]
     return f"""
         {name_of(kind, statuses)} AS status,
@@ -91,9 +91,9 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
         {name_of(kind, [each.na_reason for each in Kind])} AS na_reason,
         CASE WHEN {kind} IN ({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED}) THEN coalesce(
             [{", ".join(map(literal, OWNERS))}][{code} >> {OWNER_SHIFT}],
-            [{", ".join(literal(gap.owner) for gap in GAPS.values())}][{cause} + 1], 'publisher'
+            [{", ".join(literal(gap and GAPS[gap].owner) for gap in gaps)}][{cause} + 1], 'publisher'
         ) END AS gap_owner,
-        CASE WHEN {cause} < {FIRST_RULE} THEN [{", ".join(map(literal, GAPS))}][{cause} + 1]
+        CASE WHEN {cause} < {FIRST_RULE} THEN [{", ".join(map(literal, gaps))}][{cause} + 1]
             ELSE {rule_reasons}[{cause} - {FIRST_RULE - 1}] END AS reason,
         {name_of(f"({code} >> {KIND_SHIFT}) & 7", statuses)} AS observed"""
 
@@ -119,7 +119,7 @@ def decode(code: int, check: Check) -> Outcome:
     cause = code >> CAUSE_SHIFT & CAUSE_MASK
     rule = check.rules[cause - FIRST_RULE] if cause >= FIRST_RULE else None
     points = (code & POINTS_MASK) / 1000 if kind <= Kind.WARN else 0.0
-    reason = rule.reason if rule else _GAP_NAMES[cause]
+    reason = rule.reason if rule else GAP_NAMES[cause]
     stated = code >> OWNER_SHIFT
     owner = OWNERS[stated - 1] if stated else "publisher" if rule else GAPS[reason].owner
     is_gap = kind in (Kind.NOT_MEASURED, Kind.NOT_COLLECTED)

@@ -47,6 +47,12 @@ def current_rubric(kind: str = "site") -> Rubric:
     return shipped_rubric(current_id(kind))
 
 
+def newest_rubric_for(kind: str, extractor_version: int) -> Rubric:
+    """The current rubric, unless it needs newer facts than these."""
+    newest_first = map(shipped_rubric, reversed(shipped_ids(kind)))
+    return next(rubric for rubric in newest_first if rubric.extractor_version <= extractor_version)
+
+
 def load_rubric(name_or_file: str, also_known: Iterable[str] = ()) -> Rubric:
     if name_or_file in shipped_ids():
         return shipped_rubric(name_or_file)

@@ -172,6 +172,8 @@ class Rubric(_Part):
     """What this version is for. Not inherited."""
     changes: list[str] = []
     """How it differs from its neighbour versions. Not inherited."""
+    extractor_version: Annotated[int, Field(ge=1, le=1000, strict=True)] = 1
+    """The oldest extractor whose facts it can score. `rescore` first rebuilds facts that are older."""
     tiers: Annotated[dict[Id, Weight], Field(min_length=1, max_length=10)]
     """Each tier's pool of points."""
     dimensions: Annotated[dict[Id, Weight], Field(min_length=1, max_length=30)]

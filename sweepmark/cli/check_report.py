@@ -1,0 +1,47 @@
+"""Prints what the records of sites and packages share: fixes, passes, and checks that were left out."""
+
+from typing import Any
+
+from sweepmark.cli.terminal import say, say_command
+from warehouse.records import fixes
+
+GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
+GRADE_STYLES |= {"high": "green", "medium": "yellow", "low": "red"}
+_EVIDENCE_SHOWN = 3
+
+Record = dict[str, Any]
+
+
+def print_fixes(record: Record) -> None:
+    mendable = fixes(record)
+    say()
+    say("Fixes, in order of points gained" if mendable else "Nothing to fix.", "bold")
+    if record.get("cappedBy"):
+        say("The first lifts the cap, and the others gain nothing until then.", "dim")
+    for check in mendable:
+        say()
+        say(f"{check['gain']:>+6.1f}  {check['id']} ({check['status']})", "bold")
+        say(f"Seen: {check['detail']}", indent=8)
+        for line in check["evidence"][:_EVIDENCE_SHOWN]:
+            say(line, "dim", indent=8)
+        if check["fix"]:
+            say(f"Fix: {check['fix']}", indent=8)
+        if record["kind"] == "site":
+            say_command(f"$ {check['reproduce']}", indent=8)
+
+
+def print_the_rest(checks: list[Record]) -> None:
+    if passed := [check["id"] for check in checks if check["status"] == "pass"]:
+        say()
+        say("Passed", "bold")
+        say(", ".join(passed), indent=2)
+    left_out: dict[str, list[str]] = {}
+    for check in checks:
+        if check["naReason"] == "out_of_scope":
+            why = check["detail"].removeprefix("Out of scope. ").partition(". ")[0].rstrip(".")
+            left_out.setdefault(why, []).append(check["id"])
+    if left_out:
+        say()
+        say("Left out, as out of scope", "bold")
+        for why, names in left_out.items():
+            say(f"{why}: {', '.join(names)}", indent=2)
