@@ -37,6 +37,12 @@ class Limits:
     sites_at_once: int = DEFAULT_CONCURRENCY
     outage_seconds: float = 600
     """How long a sweep waits for our own network to come back."""
+    dead_list_seconds: float = 60
+    """How long it waits where too little has answered to tell an outage from dead targets."""
+    recovery_seconds: float = 10
+    """After an outage, failed scans are made again until none has been mended for this long."""
+    rate_limit_pause_seconds: float = 0
+    """The pause after a 429 without Retry-After. With 0, such a request is not made again."""
 
     def gentler(self) -> "Limits":
         """One request at a time, and so as many times as long for the scan. A request gets no longer."""
@@ -44,6 +50,7 @@ class Limits:
             self,
             scan_seconds=self.scan_seconds * self.requests_at_once_per_site,
             requests_at_once_per_site=1,
+            rate_limit_pause_seconds=1,
             requests_at_once_per_address=max(1, self.requests_at_once_per_address // 4),
         )
 

@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Fetcher, Worker
-from crawler.lookout import SiteLookout
+from crawler.site_outages import SiteOutageDetector
 from crawler.spider import Scanner, ScanSpider
 from pipelines.observations import Exchange, Scan
 from pipelines.site.answers import ExchangeLog
@@ -28,9 +27,9 @@ logger = logging.getLogger(__name__)
 class SiteSpider(ScanSpider):
     name = "sites"
 
-    @asynccontextmanager
-    async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
-        yield SiteLookout(worker, self.parts.folder, partial(scan_site, worker)).scan
+    def scanner(self, worker: Worker) -> AbstractAsyncContextManager[Scanner]:
+        detector = SiteOutageDetector(worker, self.parts.folder)
+        return detector.watching(partial(scan_site, detector.worker), self.scans_at_once)
 
 
 async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:

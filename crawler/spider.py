@@ -15,6 +15,8 @@ from crawler.settings import NetworkSettings
 from pipelines.part_writer import ItemWriter
 
 Scanner = Callable[[dict[str, Any]], Coroutine[Any, Any, Any]]
+# Room for finished scans that wait for an outage check.
+_WAITING_SCANS = 20
 
 
 class ScanSpider(Spider):
@@ -40,7 +42,7 @@ class ScanSpider(Spider):
         return self.network.limits.sites_at_once
 
     def scanner(self, worker: Worker) -> AbstractAsyncContextManager[Scanner]:
-        """Sets up what the scans share, and gives the function that scans one row."""
+        """Sets up what the scans share, and gives the function that scans one row and keeps to `scans_at_once`."""
         raise NotImplementedError
 
     def fail(self, error: BaseException) -> None:
@@ -59,11 +61,12 @@ class ScanSpider(Spider):
         for chore in chores:
             chore.add_done_callback(finished.put_nowait)
         running: set[asyncio.Task[Any]] = set()
+        most_tasks = self.scans_at_once + _WAITING_SCANS
         try:
             async with self.scanner(worker) as scan:
                 try:
                     while True:
-                        while len(running) < self.scans_at_once and (row := next(self._rows, None)):
+                        while len(running) < most_tasks and (row := next(self._rows, None)):
                             running.add(task := asyncio.create_task(scan(row)))
                             task.add_done_callback(finished.put_nowait)
                         if not running:
@@ -75,11 +78,11 @@ class ScanSpider(Spider):
                         running.remove(task)
                         yield result
                 finally:
-                    await _cancel(running)
+                    await cancel(running)
         except Exception as error:
             self.fail(error)
         finally:
-            await _cancel(chores)
+            await cancel(chores)
             await resolver.close()
 
     async def _commit_when_due(self) -> None:
@@ -88,7 +91,7 @@ class ScanSpider(Spider):
             self.parts.commit_if_due()
 
 
-async def _cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
+async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -70,7 +70,7 @@ def _(before, factors, menu, rubric, store):
     draft = yaml.safe_dump({"extends": rubric.id} | _changes, sort_keys=False)
 
     # The query that scores sweeps, over the stored facts. Nothing is written.
-    _batches = score_batches(Rubric.model_validate(_fields), [store.sweep(menu.value[0])])
+    _batches = score_batches(Rubric.model_validate(_fields), [store.sweep(menu.value[0])], {})
     _after = pl.concat(pl.DataFrame(batch.select(["scan_id", "score", "grade"])) for batch in _batches)
     scores = before.join(_after, on="scan_id", suffix="_after").with_columns(
         change=(pl.col("score_after") - pl.col("score")).round(1)

@@ -16,7 +16,7 @@ import pyarrow as pa
 from crawler.guard import is_public
 from crawler.settings import NetworkSettings
 from pipelines.observations import Exchange
-from pipelines.site.plan import probe_plan
+from pipelines.site.plan import added_paths, probe_plan
 from pipelines.target_lists import TargetList
 from pipelines.urls import has_public_suffix, is_address, is_localhost, registrable_domain
 from warehouse.columns import INTEGER, TEXT
@@ -168,6 +168,9 @@ def _keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) -
 
 def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
     stored = folder.description()
+    if "probe_plan" in wanted and added_paths(wanted["probe_plan"]) == added_paths(stored["probe_plan"]):
+        # A newer release may finish the sweep. Each scan records the version of its own plan.
+        wanted = wanted | {"probe_plan": stored["probe_plan"]}
     for key, what in _FIXED_FOR_A_SWEEP.items():
         # Scoring a finished sweep again asks for nothing, so the paths that it read play no part.
         if stored[key] != wanted.get(key, stored[key]) and not (key == "probe_plan" and stored["finished_at"]):

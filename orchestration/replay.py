@@ -5,14 +5,35 @@ from contextlib import ExitStack, suppress
 from orchestration.progress import Stage, no_progress
 from pipelines.reextraction import reextract
 from warehouse.errors import UsageError
+from warehouse.kinds import SITES
+from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import score_sweeps
 from warehouse.store import Store
-from warehouse.sweep_folder import SweepInUseError
+from warehouse.sweep_folder import SweepFolder, SweepInUseError
+from warehouse.tables import BODIES
 from warehouse.views import write_warehouse
 
 # Each holds a lock while they share one query.
 _SWEEPS_AT_ONCE = 100
+
+
+def update_facts(folder: SweepFolder, rubrics: list[Rubric], stage: Stage = no_progress) -> None:
+    """Rebuilds the facts that an earlier release made, if one of the rubrics cannot score them."""
+    if any(_needs_newer_facts(folder, rubric) for rubric in rubrics):
+        reextract(folder, stage("Extracting", 0, folder.scans))
+
+
+def _needs_newer_facts(folder: SweepFolder, rubric: Rubric) -> bool:
+    if folder.extractor_version >= rubric.extractor_version:
+        return False
+    if folder.kind is SITES and not folder.files(BODIES.name):
+        older = newest_rubric_for(rubric.kind, folder.extractor_version)
+        raise UsageError(
+            f"{rubric.id} needs facts that sweep {folder.name} lacks, and this copy has no bodies to make them from; "
+            f"give --rubric {older.id}, or use a whole copy."
+        )
+    return True
 
 
 def rescore(
@@ -25,7 +46,8 @@ def rescore(
         raise UsageError(f"{place} has no scan of a {rubric.kind} for {rubric.id} to score; run a sweep first.")
     store.check_rubric_name(rubric)
     total = sum(folder.scans for folder in folders)
-    extracted = stage("Extracting", 0, total) if extract_again else None
+    outdated = {each for each in folders if extract_again or _needs_newer_facts(each, rubric)}
+    extracted = (stage if outdated else no_progress)("Extracting", 0, sum(folder.scans for folder in outdated))
     scored = stage(f"Scoring {rubric.id}", 0, total)
     done = []
     try:
@@ -36,10 +58,10 @@ def rescore(
                     with suppress(*(() if sweep else (SweepInUseError,))):
                         locks.enter_context(folder.running())
                         held.append(folder)
-                if extracted:
-                    for folder in held:
+                for folder in held:
+                    if folder in outdated:
                         reextract(folder, extracted)
-                score_sweeps(store, held, rubric, scored)
+                score_sweeps(store, held, rubric, scored, same_facts=not extract_again)
                 done += held
     finally:
         # The views move to the new files before the old ones go.

@@ -1,45 +1,60 @@
-"""Finds the targets of a sweep whose failure may have been a passing one."""
+"""Finds the targets of a sweep that failed, wholly or in part, for a reason that may be temporary."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawler.settings import NetworkSettings
-from warehouse.attempts import superseded_ids, without
+from warehouse.attempts import retried_lines
 from warehouse.gaps import TEMPORARY_GAPS
-from warehouse.parts import read_columns, select
+from warehouse.kinds import SITES, TargetKind
+from warehouse.parts import RowStream, select
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS
+
+SECOND_PASS = 2
 
 
 class Retry(NamedTuple):
     attempt: int
-    lines: pa.Array
+    read_before: dict[int, int]
+    """For each line of the list to try again, how much its best attempt has read."""
 
 
 def gentler(network: NetworkSettings) -> NetworkSettings:
     return replace(network, limits=network.limits.gentler())
 
 
+def second_pass(folder: SweepFolder) -> Retry | None:
+    """What is left of the one retry that every sweep makes."""
+    retry = next_retry(folder)
+    return retry if retry and retry.attempt == SECOND_PASS else None
+
+
 def next_retry(folder: SweepFolder) -> Retry | None:
     """Those with the fewest attempts go first, so that a retry which was stopped resumes where it was."""
-    states = {f"{group}_state" for group in folder.kind.group_of_fact.values()}
-    is_transient = reduce(or_, (pc.field(state).isin(TEMPORARY_GAPS) for state in states))
-    schema = select(folder.kind.facts, ["scan_id", *states])
-    failed = [
-        scan_id
-        for scans in folder.files(SCAN_ATTEMPTS.name)
-        for batch in folder.batches(folder.facts(scans.group), schema)
-        for scan_id in batch.filter(is_transient)["scan_id"].to_pylist()
-    ]
-    if not failed:
-        return None
-    attempts = read_columns(folder, SCAN_ATTEMPTS, ["scan_id", "line", "attempt"], pc.field("scan_id").isin(failed))
-    if not len(attempts := without(attempts, superseded_ids(folder))):
-        return None
-    fewest = pc.min(attempts["attempt"]).as_py()
-    return Retry(fewest + 1, attempts.filter(pc.field("attempt") == fewest)["line"].combine_chunks())
+    kind, retried = folder.kind, retried_lines(folder)
+    schema = select(kind.facts, [*kind.states, kind.seen_when[0], "scan_failed_requests"])
+    due: dict[int, dict[int, int]] = defaultdict(dict)
+    for file in folder.files(SCAN_ATTEMPTS.name):
+        scans = RowStream.of(folder, file.group, SCAN_ATTEMPTS, select(SCAN_ATTEMPTS, ["line", "attempt"]))
+        for facts in folder.batches(folder.facts(file.group), schema):
+            rows = scans.take(len(facts))
+            for name in schema.names:
+                rows = rows.append_column(name, facts[name])
+            for row in rows.filter(_may_improve(kind)).to_pylist():
+                last, counted = retried.get(row["line"], (1, 1))
+                if row["attempt"] == counted:
+                    due[last + 1][row["line"]] = kind.amount_read(row)
+    return Retry(min(due), due[min(due)]) if due else None
+
+
+def _may_improve(kind: TargetKind) -> pc.Expression:
+    conditions = [pc.field(state).isin(TEMPORARY_GAPS) for state in kind.states]
+    if kind is SITES:
+        conditions.append(pc.field("scan_failed_requests") > 0)
+    return reduce(or_, conditions)

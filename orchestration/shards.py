@@ -12,6 +12,7 @@ from crawler.site_spider import SiteSpider
 from crawler.spider import ScanSpider
 from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
+from pipelines.site.plan import with_current_version
 from warehouse.attempts import scan_id
 from warehouse.columns import INTEGER
 from warehouse.kinds import SITES
@@ -31,7 +32,8 @@ def scan_shards(
     """`workers` is how many processes share the limit per address."""
     with folder.writing():
         folder.refresh()
-        crawl(_spider(folder), _due(folder, shards, retry), network, PartWriter(folder, shards, on_scan), workers)
+        parts = PartWriter(folder, shards, on_scan, retry.read_before if retry else None)
+        crawl(_spider(folder), _due(folder, shards, retry), network, parts, workers)
 
 
 def _spider(folder: SweepFolder) -> type[ScanSpider]:
@@ -47,11 +49,12 @@ def _due(folder: SweepFolder, shards: Collection[int], retry: Retry | None) -> I
     done = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt"], pc.field("attempt") == attempt)["line"]
     is_due = pc.field("shard").isin(pa.array(sorted(shards), INTEGER)) & ~pc.field("line").isin(done.combine_chunks())
     if retry:
-        is_due &= pc.field("line").isin(retry.lines)
+        is_due &= pc.field("line").isin(pa.array(retry.read_before, INTEGER))
     description = folder.description()
-    constants = {"attempt": attempt, **{key: description[key] for key in ("probe_plan", "declared_profile")}}
-    (plan,) = folder.files(TARGETS.name)
-    for batch in folder.batches(plan, TARGETS.schema):
+    plan = with_current_version(description["probe_plan"]) if folder.kind is SITES else description["probe_plan"]
+    constants = {"attempt": attempt, "probe_plan": plan, "declared_profile": description["declared_profile"]}
+    (targets,) = folder.files(TARGETS.name)
+    for batch in folder.batches(targets, TARGETS.schema):
         due = batch.filter(is_due)
         for start in range(0, len(due), 256):
             for row in due.slice(start, 256).to_pylist():

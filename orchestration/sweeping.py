@@ -10,7 +10,8 @@ from crawler.settings import NetworkSettings
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
 from orchestration.progress import Advance, Stage, no_progress
 from orchestration.rendering import render_sweep, require_browser, unrendered
-from orchestration.retrying import Retry, gentler, next_retry
+from orchestration.replay import update_facts
+from orchestration.retrying import Retry, gentler, next_retry, second_pass
 from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
 from warehouse.compaction import compact
@@ -29,7 +30,8 @@ from warehouse.worth import package_worth
 def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[dict[str, Any], bool]:
     """The record of a request's one target, and whether a stored scan was reused. A new scan is a sweep of its own."""
     target_id, rubric = request.listing.targets["target_id"][0].as_py(), request.rubrics[0]
-    if not fresh and (scan := reusable_scan(store, target_id, request.profile)):
+    scan = None if fresh else reusable_scan(store, target_id, request.profile)
+    if scan and store.sweep(scan["sweep"]).extractor_version >= rubric.extractor_version:
         return make_record(store, scan, rubric), True
     name = single_scan_name()
     with ThreadPoolExecutor(1) as aside:
@@ -84,12 +86,15 @@ def run_sweep(
             if missing := unscanned(folder):
                 planned = folder.description()["planned"]
                 _scan(store, folder, request.network, workers, stage("Scanning", planned - missing, planned))
-            if retry_unmeasured and (retry := next_retry(folder)):
-                gentle = gentler(request.network)
-                reopen_sweep(folder, gentle)
-                _scan(store, folder, gentle, workers, stage("Retrying", 0, len(retry.lines)), retry)
             if unscanned(folder):
                 raise UsageError(f"Sweep {name} ended with targets unscanned; run the command again to resume.")
+            update_facts(folder, request.rubrics, stage)
+            if retry := _due_retry(folder, on_request=retry_unmeasured):
+                gentle = gentler(request.network)
+                if retry_unmeasured:
+                    reopen_sweep(folder, gentle)
+                _scan(store, folder, gentle, workers, stage("Retrying", 0, len(retry.read_before)), retry)
+                folder.refresh()
             if render and (due := unrendered(folder)):
                 render_sweep(folder, request.network, stage("Rendering", 0, due), workers=workers)
             compact_sweep(folder)
@@ -101,6 +106,12 @@ def run_sweep(
                 folder.discard_uncommitted()
                 write_warehouse(store)
             raise
+
+
+def _due_retry(folder: SweepFolder, *, on_request: bool) -> Retry | None:
+    if on_request:
+        return next_retry(folder)
+    return None if folder.description()["finished_at"] else second_pass(folder)
 
 
 def begin_sweep(store: Store, folder: SweepFolder, request: SweepRequest) -> None:

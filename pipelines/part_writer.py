@@ -1,6 +1,6 @@
 """Gathers finished scans into parts, and commits each part whole."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from time import monotonic
 from typing import Any, Protocol
 
@@ -77,13 +77,23 @@ class _Part:
 
 
 class PartWriter:
-    def __init__(self, folder: SweepFolder, shards: Collection[int], on_scan: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        folder: SweepFolder,
+        shards: Collection[int],
+        on_scan: Callable[[], None],
+        read_before: Mapping[int, int] | None = None,
+    ) -> None:
+        """`read_before` says, by line of the list, how much a target's best attempt so far has read."""
         self.folder = folder
+        self._read_before = read_before or {}
         self._shards = shards
         self._on_scan = on_scan
         self._part: _Part | None = None
 
     def add(self, scan: Scan) -> None:
+        read_before = self._read_before.get(scan.row["line"])
+        scan.row["read_less"] = read_before is not None and self.folder.kind.amount_read(scan.facts) < read_before
         # A part that an error leaves half made is dropped, and a resume scans its targets again.
         part, self._part = self._part or _Part(self.folder), None
         part.add(scan)

@@ -1,4 +1,4 @@
-"""A target's attempts in a sweep. Only the latest is scored."""
+"""A target's attempts in a sweep. Only the one that read most is scored, and of equals the latest."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,11 +13,23 @@ def scan_id(sweep: str, line: int, attempt: int) -> str:
     return f"{sweep}:{line}:{attempt}"
 
 
+def retried_lines(folder: SweepFolder) -> dict[int, tuple[int, int]]:
+    """For each line of the list that was tried more than once, its last attempt and the one that counts."""
+    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt", "read_less"], pc.field("attempt") > 1)
+    lines: dict[int, tuple[int, int]] = {}
+    for line, attempt, read_less in zip(*later.sort_by("attempt").to_pydict().values(), strict=True):
+        lines[line] = attempt, lines.get(line, (1, 1))[1] if read_less else attempt
+    return lines
+
+
 def superseded_ids(folder: SweepFolder) -> pa.Array:
-    """Each attempt after the first supersedes the one before it."""
-    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt"], pc.field("attempt") > 1)
-    pairs = zip(later["line"].to_pylist(), later["attempt"].to_pylist(), strict=True)
-    return pa.array([scan_id(folder.name, line, attempt - 1) for line, attempt in pairs], TEXT)
+    ids = (
+        scan_id(folder.name, line, attempt)
+        for line, (last, counted) in retried_lines(folder).items()
+        for attempt in range(1, last + 1)
+        if attempt != counted
+    )
+    return pa.array(ids, TEXT)
 
 
 def without(rows: pa.Table, scan_ids: pa.Array) -> pa.Table:

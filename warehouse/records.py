@@ -41,7 +41,9 @@ class StoredScan:
 
 def latest_scan(store: Store, target_id: str, *, or_host: str | None = None, sweep: str | None = None) -> Row | None:
     """The newest scan of a target or, failing that, of any target on a host."""
-    return _first_scan(store, sweep, "target_id = $1 OR host = $2 ORDER BY target_id = $1 DESC,", [target_id, or_host])
+    return _first_scan(
+        store, sweep, "(target_id = $1 OR host = $2) ORDER BY target_id = $1 DESC,", [target_id, or_host]
+    )
 
 
 def reusable_scan(store: Store, target_id: str, declared_profile: str | None, sweep: str | None = None) -> Row | None:
@@ -54,7 +56,7 @@ def reusable_scan(store: Store, target_id: str, declared_profile: str | None, sw
 
 def _first_scan(store: Store, sweep: str | None, condition_and_order: str, parameters: list[Any]) -> Row | None:
     with connect(store, [SCAN_ATTEMPTS], sweep) as views:
-        query = f"FROM scan_attempts WHERE {condition_and_order} scanned_at DESC LIMIT 1"
+        query = f"FROM scan_attempts WHERE read_less IS NOT true AND {condition_and_order} scanned_at DESC LIMIT 1"
         rows: list[Row] = views.sql(query, params=parameters).to_arrow_table().to_pylist()
     return rows[0] if rows else None
 

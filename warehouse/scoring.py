@@ -1,12 +1,13 @@
 """Runs a compiled rubric over stored facts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.attempts import superseded_ids, without
 from warehouse.errors import UsageError
@@ -52,20 +53,29 @@ def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, An
 
 
 def score_batches(
-    rubric: Rubric, folders: Sequence[SweepFolder], extractor_version: int | None = None
+    rubric: Rubric, folders: Sequence[SweepFolder], extractor_versions: Mapping[str, int | None]
 ) -> Iterator[pa.RecordBatch]:
-    """Scores the sweeps in order, from their newest facts or those of one extractor version."""
+    """Scores the sweeps in order, from the facts of the extractor version given by a sweep's name, or its newest."""
     compiled = compile_rubric(rubric)
-    inputs = (batch for folder in folders for batch in _latest_inputs(compiled, folder, extractor_version))
+    inputs = (batch for each in folders for batch in _counted_inputs(compiled, each, extractor_versions.get(each.name)))
     return run_query(compiled.query(), compiled.input_schema(), inputs)
 
 
 def score_sweeps(
-    store: Store, folders: Sequence[SweepFolder], rubric: Rubric, advance: Callable[[int], None] = lambda _: None
+    store: Store,
+    folders: Sequence[SweepFolder],
+    rubric: Rubric,
+    advance: Callable[[int], None] = lambda _: None,
+    *,
+    same_facts: bool = True,
 ) -> None:
-    """Replaces each sweep's scores under this rubric, in one commit for each sweep."""
+    """Replaces each sweep's scores under this rubric, in one commit for each sweep.
+
+    With `same_facts`, a rubric that has scored a sweep reads the facts that it read then, so its results stay the same.
+    """
     store.keep_rubric(rubric)
-    batches = score_batches(rubric, folders)
+    versions = {folder.name: scored_version(folder, rubric) for folder in folders if same_facts}
+    batches = score_batches(rubric, folders, versions)
     if (first := next(batches, None)) is None:
         return
     schema = first.schema
@@ -89,13 +99,20 @@ def score_sweeps(
     next(batches, None)
 
 
+def scored_version(folder: SweepFolder, rubric: Rubric) -> int | None:
+    """The oldest extractor behind a sweep's scores under this content of the rubric."""
+    files = (file for file in folder.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
+    batches = (batch for file in files for batch in folder.batches(file, select(SCORES, ["extractor_version"]), 2**17))
+    return min((pc.min(batch["extractor_version"]).as_py() for batch in batches), default=None)
+
+
 def _counted(batches: Iterable[pa.RecordBatch], advance: Callable[[int], None]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         yield batch
         advance(len(batch))
 
 
-def _latest_inputs(
+def _counted_inputs(
     compiled: CompiledRubric, folder: SweepFolder, extractor_version: int | None
 ) -> Iterator[pa.RecordBatch]:
     names, superseded = compiled.input_schema().names, superseded_ids(folder)

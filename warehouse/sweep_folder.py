@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
@@ -42,7 +43,7 @@ class DataFile:
     scored_at: str | None = None
     """Tells which content of a draft is the newest."""
     superseded: int | None = None
-    """Attempts that scores leave out, since later ones had replaced them."""
+    """Attempts that scores leave out, since another attempt at their target counts."""
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,12 @@ class SweepFolder:
         """A group's facts under one extractor version, or else its newest."""
         files = self.files(self.kind.facts.name, group)
         return max(files, key=lambda file: (file.extractor_version == extractor_version, file.extractor_version or 0))
+
+    @property
+    def extractor_version(self) -> int:
+        """The newest version under which, or a later one, every scan has facts."""
+        newest = (self.facts(scans.group).extractor_version or 1 for scans in self.files(SCAN_ATTEMPTS.name))
+        return min(newest, default=sys.maxsize)
 
     def whole_scores(self, rubric_hash: str) -> DataFile | None:
         """The scores under a rubric's content, unless scans were added after them."""

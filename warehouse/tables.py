@@ -110,10 +110,11 @@ SCAN_ATTEMPTS = Table(
         Column("attempt", INTEGER, "1 for the first attempt at the target in this sweep."),
         PROBE_PLAN,
         DECLARED_PROFILE,
+        Column("read_less", FLAG, "It read less than an earlier attempt, which therefore counts instead."),
     ),
 )
 
-SCANS = Table("scans", "A listed target in a sweep: its latest attempt.", SCAN_ATTEMPTS.columns)
+SCANS = Table("scans", "A listed target in a sweep: the attempt that read most.", SCAN_ATTEMPTS.columns)
 
 REQUESTS = Table(
     "requests",
@@ -181,7 +182,7 @@ _SCORED_SCAN = (SCAN_ID, SWEEP, TARGET, HOST, ECOSYSTEM, RUBRIC)
 
 SCORES = Table(
     "scores",
-    "A scan under a rubric. Of several attempts at a target, only the latest.",
+    "A scan under a rubric. Of several attempts at a target, only the one that read most.",
     (
         *_SCORED_SCAN,
         TARGET_ID,

@@ -146,8 +146,9 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
     }
     selects |= {
         tables.SCANS: [
-            """FROM scan_attempts AS attempts WHERE NOT EXISTS (
+            """FROM scan_attempts AS attempts WHERE read_less IS NOT true AND NOT EXISTS (
                 FROM scan_attempts AS later WHERE later.attempt > 1 AND later.attempt > attempts.attempt
+                AND later.read_less IS NOT true
                 AND later.sweep = attempts.sweep AND later.target_id = attempts.target_id)"""
         ],
         tables.SCORES: per_rubric(lambda _, source: f"SELECT {score_columns} FROM {source}"),

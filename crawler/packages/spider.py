@@ -15,10 +15,9 @@ import pyarrow.compute as pc
 from crawler.bodies import BodySpool
 from crawler.fetcher import Worker
 from crawler.packages.client import Client
-from crawler.packages.connections import open_connections
 from crawler.packages.job import Job
-from crawler.packages.lookout import PackageLookout
 from crawler.packages.osv import check_osv
+from crawler.packages.outages import PackageOutageDetector
 from crawler.packages.provenance import check_trusted_root
 from crawler.packages.scan import match_advisories, observe_package
 from crawler.packages.settings import PackageSettings
@@ -78,8 +77,12 @@ class PackageSpider(ScanSpider):
             times = await observe(job, row)
             return await asyncio.to_thread(_finished, job, row, times, spool.close)
 
-        async with open_connections(worker, cache, self._workers) as connections:
-            yield PackageLookout(worker, self.parts.folder, scan).scan
+        detector = PackageOutageDetector(worker, self.parts.folder)
+        async with (
+            detector.connections(cache, self._workers) as connections,
+            detector.watching(scan, self.scans_at_once) as watched_scan,
+        ):
+            yield watched_scan
 
 
 async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict[str, Any]) -> dict[str, datetime]:

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from crawler.bodies import BodySpool
 from crawler.fetcher import Fetcher, Worker
-from crawler.lookout import SiteLookout
 from crawler.render.browser import Browser
 from crawler.render.proxy import open_proxy
+from crawler.site_outages import SiteOutageDetector
 from crawler.spider import Scanner, ScanSpider
 from pipelines.observations import ACCEPT_ANY, Ask, Exchange, Scan
 from pipelines.site.answers import ExchangeLog, Needed
@@ -40,8 +40,10 @@ class RenderSpider(ScanSpider):
     @asynccontextmanager
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
         idle = [Browser() for _ in range(self.scans_at_once)]
+        detector = SiteOutageDetector(worker, self.parts.folder)
         try:
-            yield SiteLookout(worker, self.parts.folder, partial(_render_site, idle, worker)).scan
+            async with detector.watching(partial(_render_site, idle, detector.worker), len(idle)) as render:
+                yield render
         finally:
             for browser in idle:
                 browser.close()

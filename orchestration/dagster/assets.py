@@ -17,7 +17,7 @@ from orchestration.dagster.checks import (
 from orchestration.dagster.figures import first_summary, listing_figures, rate, score_figures, size_figures
 from orchestration.dagster.observations import observations
 from orchestration.dagster.project import SWEEPS, Project
-from orchestration.replay import rescore
+from orchestration.replay import rescore, update_facts
 from orchestration.sweeping import begin_sweep, compact_sweep, finish_sweep, score_sweep, unscanned
 from pipelines.reextraction import reextract
 from warehouse.rubric.loading import load_rubric
@@ -44,6 +44,7 @@ def facts(context: Context, project: dg.ResourceParam[Project]) -> Iterator[Resu
     with project.holding(context.partition_key) as folder:
         if len(_extractor_versions(folder)) > 1:
             reextract(folder, lambda _: None)
+        update_facts(folder, project.schedule(folder.name).rubrics(folder.kind.name))
         figures = {
             "rows": folder.scans,
             "columns": len(folder.kind.facts.columns),

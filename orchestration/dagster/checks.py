@@ -52,7 +52,7 @@ def check_nothing_left(project: Project, folder: SweepFolder) -> dg.AssetCheckRe
     retry = project.due_retry(folder)
     left = {
         "unscanned": unscanned(folder),
-        "unretried": len(retry.lines) if retry else 0,
+        "unretried": len(retry.read_before) if retry else 0,
         "unrendered": unrendered(folder) if project.schedule(folder.name).render else 0,
     }
     return dg.AssetCheckResult(

@@ -44,7 +44,7 @@ def deal_retries(
             return
         reopen_sweep(folder, gentler(project.network))
         shards = folder.description()["shards"]
-    yield from _deal(project, shards, len(retry.lines), is_retry=True)
+    yield from _deal(project, shards, len(retry.read_before), is_retry=True)
 
 
 def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[Deal]]:

@@ -10,7 +10,7 @@ import dagster as dg
 
 from crawler.settings import NetworkSettings
 from orchestration.dagster.settings import Schedule, Settings
-from orchestration.retrying import Retry, next_retry
+from orchestration.retrying import Retry, second_pass
 from orchestration.sweeping import unscanned
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder, SweepInUseError
@@ -49,8 +49,7 @@ class Project:
         """A schedule gives a target one further attempt, however often its run is repeated."""
         if not self.schedule(folder.name).retry_unmeasured or unscanned(folder):
             return None
-        retry = next_retry(folder)
-        return retry if retry and retry.attempt == 2 else None
+        return second_pass(folder)
 
     def finished_sweeps(self) -> list[SweepFolder]:
         """Oldest first, without single scans."""

@@ -52,7 +52,7 @@ class Schedule(_Table):
     sample: _Count | None = None
     seed: int | None = Field(default=None, ge=0, le=2**63 - 1)
     render: bool = False
-    retry_unmeasured: bool = False
+    retry_unmeasured: bool = True
 
     @field_validator("rubric", mode="before")
     @classmethod

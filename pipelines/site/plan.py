@@ -7,7 +7,7 @@ from pipelines.site.site import Site
 from pipelines.urls import normal_url, path_of
 
 # Raise it when a scan comes to ask for something else.
-PLAN_VERSION = "site-1"
+PLAN_VERSION = "site-2"
 
 FIXED_PATHS = {
     "sitemap": ("/sitemap.xml",),
@@ -75,7 +75,16 @@ def probe_plan(read_paths: Iterable[str]) -> str:
     return " ".join((PLAN_VERSION, *sorted(set(read_paths) - _ALWAYS_ASKED)))
 
 
+def added_paths(plan: str) -> list[str]:
+    return plan.split()[1:]
+
+
+def with_current_version(plan: str) -> str:
+    """The plan of a scan made today for a sweep that an earlier release may have begun."""
+    return probe_plan(added_paths(plan))
+
+
 def added_asks(site: Site, plan: str) -> dict[str, Ask]:
     """The asks that a plan adds, by the path as its rubric spells it."""
-    urls = {path: normal_url(site.origin + path) for path in plan.split()[1:]}
+    urls = {path: normal_url(site.origin + path) for path in added_paths(plan)}
     return {path: Ask(url, "rubric") for path, url in urls.items() if url}

@@ -91,7 +91,7 @@ class Scorings:
 
     def _score(self, side: Side) -> Path:
         path = next(self._paths)
-        batches = score_batches(side.rubric, [side.folder], side.extractor_version)
+        batches = score_batches(side.rubric, [side.folder], {side.folder.name: side.extractor_version})
         first = next(batches)
         with pq.ParquetWriter(path, first.schema) as writer:
             writer.write(first)
