@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parent.parent / "docs" / "example-rubric.yaml"
 READS_TEXT = """
 name: reads
 version: "1"
-extends: site@0.7
+extends: site@0.8
 checks:
   teapot:
     {dimension: content, tier: emerging, weight: 1, rationale: It reads every homepage., reads: {home: /},

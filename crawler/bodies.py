@@ -33,7 +33,9 @@ def decode(wire: bytes, content_encoding: str, cap: int) -> tuple[bytes, bool]:
     if not set(codings).isdisjoint(_UNSUPPORTED) or len(decoders) > _MAX_CODINGS:
         raise UndecodableError(f"unsupported content coding {content_encoding}")
     body, ended = wire, True
-    for decoder in decoders if wire else ():
+    for decoder in decoders:
+        if not body:
+            break
         try:
             body, ended = decoder(body, cap + 1)
         except (zlib.error, brotli.error, zstd.ZstdError) as error:

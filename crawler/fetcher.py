@@ -20,6 +20,7 @@ from pipelines.site.site import ROBOTS_TOKEN, Site
 from pipelines.urls import host_of, origin_of, path_of
 
 _MAX_ADDRESSES = 4
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Fetcher:
         self._pause_left = self._limits.retry_after_seconds
         self._lookups: dict[str, tuple[list[str], str | None]] = {}
         self._routes: dict[str, _Route] = {}
-        self._session = open_session(KnownAddresses(self._permitted_addresses), worker.settings.guard, worker.tls)
+        self._session = open_session(
+            KnownAddresses(self._permitted_addresses), worker.settings.guard, worker.tls, keeps_cookies=True
+        )
 
     async def close(self) -> None:
         await self._session.close()
@@ -74,9 +77,12 @@ class Fetcher:
                 ask, refusal = needed.asks[0], None
             if ask.key not in wave:
                 wave[ask.key] = ask, await self._admit(ask, refusal)
-        await self._send_all(list(wave.values()))
-        again = [ask for ask, exchange in wave.values() if self._deserves_retry(exchange)][: self._requests_left]
-        await self._send_all([(ask, await self._admit(ask, None)) for ask in again])
+        tries = list(wave.values())
+        for number in range(1, _MOST_TRIES):
+            await self._send_all(tries)
+            again = [ask for ask, exchange in tries if self._deserves_retry(exchange, is_first=number == 1)]
+            tries = [(ask, await self._admit(ask, None)) for ask in again[: self._requests_left]]
+        await self._send_all(tries)
 
     def _robots_refusal(self, ask: Ask) -> str | None:
         if ask.probe == ROBOTS_PROBE:
@@ -153,6 +159,8 @@ class Fetcher:
         return [] if refusal else addresses
 
     async def _send_all(self, wave: list[tuple[Ask, Exchange]]) -> None:
+        if not wave:
+            return
         queue = deque(pair for pair in wave if not pair[1].error)
 
         async def drain() -> None:
@@ -189,14 +197,16 @@ class Fetcher:
             if (pause := self._pause_asked(exchange)) is not None:
                 self._pause_left -= route.gate.pause(pause)
                 route.gate.closed |= self._pause_left < 0
+                route.gate.is_slowed = True
 
     def _pause_asked(self, exchange: Exchange) -> float | None:
-        return retry_after_seconds(exchange.headers) if exchange.status in (429, 503) else None
+        pause = retry_after_seconds(exchange.headers) if exchange.status in (429, 503) else None
+        return self._limits.rate_limit_pause_seconds or None if pause is None and exchange.status == 429 else pause
 
-    def _deserves_retry(self, exchange: Exchange) -> bool:
+    def _deserves_retry(self, exchange: Exchange, *, is_first: bool) -> bool:
         if not exchange.sent or self._clock.remaining <= 0:
             return False
         route = self._routes[origin_of(exchange.url)]
         # A server may close a kept-alive connection just as we reuse it.
-        was_dropped = exchange.error == "connection_error" and route.has_answered
+        was_dropped = is_first and exchange.error == "connection_error" and route.has_answered
         return not route.gate.closed and (was_dropped or self._pause_asked(exchange) is not None)

@@ -20,6 +20,7 @@ from yarl import URL
 from crawler.bodies import BodySpool, UndecodableError, decode
 from crawler.clock import FairClock
 from crawler.guard import AddressGuard, RefusedAddressError
+from crawler.lenient_http import LenientRequest
 from crawler.resolver import KnownAddresses, is_our_own_trouble
 from pipelines.documents.shapes import storable
 from pipelines.observations import Ask, Exchange
@@ -70,14 +71,17 @@ async def _without_hidden_retry(
         raise aiohttp.ClientConnectionError(str(error)) from error
 
 
-def open_session(addresses: KnownAddresses, guard: AddressGuard, tls: ssl.SSLContext) -> aiohttp.ClientSession:
-    """One for each scan, so that its connections and whatever else it knows of a host end with it."""
+def open_session(
+    addresses: KnownAddresses, guard: AddressGuard, tls: ssl.SSLContext, *, keeps_cookies: bool = False
+) -> aiohttp.ClientSession:
+    """One for each scan, so that its connections, its cookies and whatever else it knows of a host end with it."""
     connector = aiohttp.TCPConnector(
         resolver=addresses, use_dns_cache=False, socket_factory=guard.open_socket, ssl=tls, limit=0
     )
     return aiohttp.ClientSession(
         connector=connector,
-        cookie_jar=aiohttp.DummyCookieJar(),
+        cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False) if keeps_cookies else aiohttp.DummyCookieJar(),
+        request_class=LenientRequest,
         auto_decompress=False,
         response_class=_PeerResponse,
         middlewares=(_without_hidden_retry,),

@@ -16,6 +16,8 @@ class OriginGate:
         self.crawl_delay = 0.0
         self.closed = False
         """The origin asked for a longer pause than we wait."""
+        self.is_slowed = False
+        """The origin has asked for a pause, so it gets one request at a time."""
         self._slots = asyncio.Semaphore(at_once)
         self._one_at_a_time = asyncio.Lock()
         self._paused_until = 0.0
@@ -30,7 +32,7 @@ class OriginGate:
 
     @asynccontextmanager
     async def turn(self, address_slots: asyncio.Semaphore) -> AsyncIterator[None]:
-        async with self._one_at_a_time if self.crawl_delay else self._slots:
+        async with self._one_at_a_time if self.crawl_delay or self.is_slowed else self._slots:
             while True:
                 # The address's slot is given back during a wait, which other sites have no part in.
                 async with address_slots:

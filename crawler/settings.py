@@ -13,7 +13,7 @@ import certifi
 from crawler.guard import AddressGuard
 from crawler.packages.settings import PackageSettings
 from pipelines.exclusions import Network
-from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP
+from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP, PAGE_BODY_CAP
 from pipelines.site.site import ROBOTS_TOKEN
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
@@ -55,7 +55,7 @@ class Limits:
         )
 
     def as_map(self) -> dict[str, float]:
-        caps = {"body_bytes": BODY_CAP, "openapi_body_bytes": OPENAPI_BODY_CAP}
+        caps = {"body_bytes": BODY_CAP, "openapi_body_bytes": OPENAPI_BODY_CAP, "page_body_bytes": PAGE_BODY_CAP}
         return {
             name: float(value) for name, value in ({f.name: getattr(self, f.name) for f in fields(self)} | caps).items()
         }

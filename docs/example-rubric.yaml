@@ -1,6 +1,6 @@
 name: site
-version: "0.8-draft"
-extends: site@0.7
+version: "0.9-draft"
+extends: site@0.8
 dimensions: {protocol: 30, content: 22, discoverability: 20, bot-access: 18, commerce: 10}   # the general profile's
 checks:
   llms-txt: {weight: 1}          # change a field

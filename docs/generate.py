@@ -6,6 +6,7 @@ from pathlib import Path
 from warehouse.columns import sql_type
 from warehouse.diff.changes import CAUSES, CHANGES
 from warehouse.gaps import GAPS, package_gap_owner
+from warehouse.reasons import explain
 from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
@@ -41,8 +42,8 @@ def page(title, *blocks):
 
 
 def blockers_table(rubric):
-    rows = ((code(name), prose(each.note)) for name, each in rubric.blockers.items())
-    return table(("blocked_reason", "blocked_note"), rows)
+    rows = ((code(name), *map(prose, explain(name, rubric))) for name in rubric.blockers)
+    return table(("blocked_reason", "meaning", "remedy"), rows)
 
 
 def rubric_page():
@@ -101,8 +102,12 @@ def rubric_page():
             f"- Requests: {prose(check.requests)}\n- Observes: {prose(check.observes)}\n- Reasons: {reasons}\n"
             f"- Reproduce: {code(check.reproduce)}\n- Fix: {prose(check.fix)}",
         ]
-    for older in map(shipped_rubric, shipped_ids("site")[:-1]):
-        blocks += [f"## Rubric {older.id}", older.description, "\n".join(f"- {prose(each)}" for each in older.changes)]
+    for version in map(shipped_rubric, reversed(shipped_ids("site"))):
+        if version.changes:
+            blocks += [
+                f"## How {version.id} differs from site@0.7",
+                "\n".join(f"- {prose(each)}" for each in version.changes),
+            ]
     return page(f"Rubric {rubric.id}", *blocks)
 
 

@@ -37,6 +37,15 @@ def second_pass(folder: SweepFolder) -> Retry | None:
 
 def next_retry(folder: SweepFolder) -> Retry | None:
     """Those with the fewest attempts go first, so that a retry which was stopped resumes where it was."""
+    due = _due_by_attempt(folder)
+    return Retry(min(due), due[min(due)]) if due else None
+
+
+def count_retriable(folder: SweepFolder) -> int:
+    return sum(map(len, _due_by_attempt(folder).values()))
+
+
+def _due_by_attempt(folder: SweepFolder) -> dict[int, dict[int, int]]:
     kind, retried = folder.kind, retried_lines(folder)
     schema = select(kind.facts, [*kind.states, kind.seen_when[0], "scan_failed_requests"])
     due: dict[int, dict[int, int]] = defaultdict(dict)
@@ -50,7 +59,7 @@ def next_retry(folder: SweepFolder) -> Retry | None:
                 last, counted = retried.get(row["line"], (1, 1))
                 if row["attempt"] == counted:
                     due[last + 1][row["line"]] = kind.amount_read(row)
-    return Retry(min(due), due[min(due)]) if due else None
+    return due
 
 
 def _may_improve(kind: TargetKind) -> pc.Expression:

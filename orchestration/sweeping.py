@@ -30,8 +30,7 @@ from warehouse.worth import package_worth
 def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[dict[str, Any], bool]:
     """The record of a request's one target, and whether a stored scan was reused. A new scan is a sweep of its own."""
     target_id, rubric = request.listing.targets["target_id"][0].as_py(), request.rubrics[0]
-    scan = None if fresh else reusable_scan(store, target_id, request.profile)
-    if scan and store.sweep(scan["sweep"]).extractor_version >= rubric.extractor_version:
+    if not fresh and (scan := reusable_scan(store, target_id, request.profile)):
         return make_record(store, scan, rubric), True
     name = single_scan_name()
     with ThreadPoolExecutor(1) as aside:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -48,10 +49,7 @@ def scan_in_processes(
                 except EOFError:
                     running.remove(ready)
                     processes[ready].join()
-                    died = WorkerDiedError(
-                        "A worker was killed, perhaps for lack of memory; run the command again to resume."
-                    )
-                    report = died if processes[ready].exitcode else False
+                    report = _cause_of_death(processes[ready].exitcode or 0)
                 if report is True:
                     on_scan()
                 elif report:
@@ -62,6 +60,14 @@ def scan_in_processes(
                 processes[reports].terminate()
     if errors:
         raise errors[0]
+
+
+def _cause_of_death(exit_code: int) -> WorkerDiedError | None:
+    if not exit_code:
+        return None
+    cause = f"ended with exit code {exit_code}" if exit_code > 0 else f"was ended by {signal.Signals(-exit_code).name}"
+    cause = "was killed, perhaps for lack of memory" if exit_code == -signal.SIGKILL else cause
+    return WorkerDiedError(f"A worker {cause}; run the command again to resume.")
 
 
 def _work(
@@ -88,3 +94,9 @@ def _work(
     except (KeyboardInterrupt, UsageError, OSError) as error:
         with suppress(BrokenPipeError):
             sender.send(error)
+    except Exception as error:
+        # Not every exception can be pickled, so the traceback goes out here and only its words are sent.
+        traceback.print_exc()
+        cause = traceback.format_exception_only(error)[0].strip()
+        with suppress(BrokenPipeError):
+            sender.send(WorkerDiedError(f"A worker failed ({cause}); run the command again to resume."))

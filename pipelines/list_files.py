@@ -77,10 +77,23 @@ def _unpack(content: bytes, name: str) -> bytes:
 
 
 def _text(content: bytes, name: str) -> str:
+    _refuse_mixed_encodings(content, name)
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None or "\0" in str(match)[:4096]:
         raise UsageError(f"{name} is not text, gzip, zip or Parquet; save it as CSV in UTF-8.")
     return str(match).removeprefix("\ufeff")
+
+
+def _refuse_mixed_encodings(content: bytes, name: str) -> None:
+    """One stray byte would have all of a UTF-8 file read as Windows-1252, which turns its names into other names."""
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        if b"\0" not in content[:4096] and not content.decode(errors="ignore").isascii():
+            line = len(content[: error.start + 1].splitlines())
+            raise UsageError(
+                f"{name}, line {line}: it is not in UTF-8, though other text in the file is; save the file as UTF-8."
+            ) from None
 
 
 def _parquet_rows(content: bytes) -> Iterator[Row]:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from warehouse.responses import joined_headers, media_type_of, text_of
 
 BODY_CAP = 2 * 2**20
-OPENAPI_BODY_CAP = 16 * 2**20
+OPENAPI_BODY_CAP = PAGE_BODY_CAP = 16 * 2**20
+NOT_FOUND = (404, 410)
 ACCEPT_ANY = "*/*"
 ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
 ACCEPT_MARKDOWN = "text/markdown"
@@ -30,6 +31,10 @@ class Ask(NamedTuple):
     def key(self) -> tuple[str, bool]:
         """One request serves every ask for a URL, except that Markdown negotiation needs its own."""
         return self.url, self.accept == ACCEPT_MARKDOWN
+
+
+def ask_for_page(url: str, probe: str) -> Ask:
+    return Ask(url, probe, ACCEPT_HTML, PAGE_BODY_CAP)
 
 
 @dataclass

@@ -76,6 +76,10 @@ def dns_line(answer: Row) -> str:
     return f"DNS {answer['type']} {answer['name']} -> {answer['rcode']} {records}".rstrip()
 
 
+def score_range(score: float, score_max: float | None) -> str:
+    return f"{score:.1f} to {score_max:.1f}" if score_max and score_max > score else f"{score:.1f}"
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(as_text, value)) or "none"

@@ -9,12 +9,15 @@ from typing import Any
 import pyarrow as pa
 
 from warehouse.columns import Table
+from warehouse.gaps import GAPS
 from warehouse.package_records import PACKAGE_ROWS, finding_lines, package_fields
 from warehouse.reads import with_reads
+from warehouse.reasons import explain
 from warehouse.record_scores import ROWS_AT_ONCE, score_scans, stored_score
 from warehouse.record_text import MAX_LINE, as_text, cut, detail_of, dns_line, request_line
 from warehouse.rubric.codes import Kind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
+from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
@@ -38,6 +41,10 @@ class StoredScan:
     further: dict[str, list[Row]]
     """What a record shows of the other tables of its kind, by name."""
 
+    @property
+    def newest_rubric(self) -> Rubric:
+        return newest_rubric_for(self.folder.kind.name, self.row["extractor_version"][0].as_py())
+
 
 def latest_scan(store: Store, target_id: str, *, or_host: str | None = None, sweep: str | None = None) -> Row | None:
     """The newest scan of a target or, failing that, of any target on a host."""
@@ -51,7 +58,10 @@ def reusable_scan(store: Store, target_id: str, declared_profile: str | None, sw
     condition = """target_id = ? AND declared_profile IS NOT DISTINCT FROM ? AND scanned_at BETWEEN ? AND ?
         AND final_origin IS NOT NULL ORDER BY"""
     now = datetime.now(UTC)
-    return _first_scan(store, sweep, condition, [target_id, declared_profile, now - REUSE_FOR, now])
+    scan = _first_scan(store, sweep, condition, [target_id, declared_profile, now - REUSE_FOR, now])
+    if scan and store.sweep(scan["sweep"]).extractor_version < current_rubric(scan["kind"]).extractor_version:
+        return None
+    return scan
 
 
 def _first_scan(store: Store, sweep: str | None, condition_and_order: str, parameters: list[Any]) -> Row | None:
@@ -87,8 +97,10 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
         return StoredScan(folder, row, requests, bodies, further)
 
 
-def make_record(store: Store, scan: Row, rubric: Rubric) -> Row:
-    return record_of(load_scan(store, scan, with_bodies=bool(rubric.read_paths)), rubric)
+def make_record(store: Store, scan: Row, rubric: Rubric | None = None) -> Row:
+    """Without a rubric, under the newest shipped one that can score the scan's facts."""
+    stored = load_scan(store, scan, with_bodies=bool(rubric and rubric.read_paths))
+    return record_of(stored, rubric or stored.newest_rubric)
 
 
 def record_of(stored: StoredScan, rubric: Rubric) -> Row:
@@ -124,6 +136,7 @@ def record_of(stored: StoredScan, rubric: Rubric) -> Row:
         "dimensions": {name: scored[f"dimension:{name}"] for name in rubric.dimensions},
         "blockedReason": scored["blocked_reason"],
         "blockedNote": scored["blocked_note"],
+        "blockedRemedy": explain(scored["blocked_reason"]).remedy if scored["blocked_reason"] else None,
         "fingerprint": scored["fingerprint"],
         **(
             package_fields(rubric, scored, facts, stored.further)
@@ -168,6 +181,8 @@ def _site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
     level = rubric.levels.get(scored["level"])
     return {
         "finalOrigin": facts["final_origin"],
+        "homeKind": facts["home_kind"],
+        "scoreMax": scored["score_max"],
         "level": scored["level"],
         "levelName": level.name if level else None,
         "profile": scored["profile"],
@@ -204,6 +219,7 @@ def _outcome(compiled: CompiledRubric, name: str, scored: Row, facts: Row) -> Ro
         "worth": None if worth is None else round(worth, 3),
         "detail": detail_of(rubric, check, outcome, values, scored, facts),
         "fix": check.fix or None if is_fixable else None,
+        "remedy": GAPS[outcome.reason].remedy if outcome.gap_owner and outcome.reason in GAPS else None,
     }
 
 

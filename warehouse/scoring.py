@@ -48,7 +48,9 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
 def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, Any]]:
     """Runs only the query's second half, on rows with the columns that `Formula` reads."""
     formula = compile_rubric(rubric).formula
-    query = select_through("input", formula.steps(), ["score", "ceiling", "grade", "level", *formula.worth_columns()])
+    query = select_through(
+        "input", formula.steps(), ["score", "score_max", "ceiling", "grade", "level", *formula.worth_columns()]
+    )
     return [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
 
 

@@ -49,6 +49,7 @@ FACT_GROUPS = (
         "the scan",
         hit_deadline=(FLAG, "The scan reached its deadline."),
         requests=(INTEGER, "Requests sent."),
+        failed_requests=(INTEGER, "Requests to the site that failed for a reason which may be temporary."),
         suffix=(TEXT, "Public suffix of the host on which the homepage landed."),
         paths=(
             records_of(path=TEXT, seq=INTEGER, state=TEXT, is_catch_all=FLAG),
@@ -60,6 +61,11 @@ FACT_GROUPS = (
         "the homepage",
         url=(TEXT, "The URL on which it landed."),
         status=(INTEGER, "Its final status."),
+        kind=(
+            TEXT,
+            "What it is: site, challenge, refused, login, gate, parked, placeholder, no_homepage, server_error, "
+            "javascript_only or unrecognised. NULL without a usable answer, and before extractor version 2.",
+        ),
         is_page=(FLAG, "It answered 2xx with HTML."),
         words=(INTEGER, "Readable words."),
         markup_chars=(INTEGER, "Characters of HTML."),
@@ -85,6 +91,7 @@ FACT_GROUPS = (
         link_topics=(TEXTS, "Which of cart, pricing, sign-up and returns it links to."),
         copy_topics=(TEXTS, "Which of sell-on, sdk and booking its text speaks of."),
     ),
+    fact_group("markup", "the homepage's markup, to its end,"),
     fact_group("control", "the made-up path", url=(TEXT, "The made-up URL."), status=(INTEGER, "Its final status.")),
     _document(
         "robots",
@@ -156,16 +163,20 @@ FACT_GROUPS = (
         "llms",
         "an llms.txt with an H1",
         h1_first=(FLAG, "Its first block is the H1."),
-        has_summary=(FLAG, "A blockquote follows the H1 before any other heading."),
+        has_summary=(FLAG, "A blockquote follows the H1 before any lower heading."),
         links=(INTEGER, "Markdown links in its first 128 KiB."),
-        links_sampled=(INTEGER, "Same-origin links judged."),
+        links_sampled=(INTEGER, "Links judged."),
         broken_links=(TEXTS, "Sampled links that did not answer 2xx, each with its status."),
         unanswered_links=(INTEGER, "Sampled links without a usable answer."),
     ),
     _document("llms_full", "a Markdown llms-full.txt", headings=_HEADINGS),
     _document("agents_md", "a Markdown agents.md", headings=_HEADINGS),
     _document("auth_md", "a Markdown auth.md", headings=_HEADINGS),
-    _document("twin", "a Markdown twin of the homepage"),
+    _document(
+        "twin",
+        "a Markdown twin of the homepage",
+        html_md_asked=(FLAG, "/index.html.md was asked for. NULL if a twin was found before."),
+    ),
     _document(
         "negotiation",
         "Markdown negotiated for the homepage",
@@ -237,8 +248,11 @@ FACT_GROUPS = (
         transports=(TEXTS, "The MCP transports that it offers."),
         remotes=(
             records_of(url=TEXT, transport=TEXT, status=INTEGER, sign=TEXT),
-            "Requested remotes. sign is gap, catch_all (a web page too), resource_metadata, json_rpc or plain.",
+            "Requested remotes. sign is gap, unreachable, catch_all (a web page too), resource_metadata, json_rpc "
+            "or plain.",
         ),
+        running=(TEXTS, "Those that answer a GET as an MCP endpoint would."),
+        local=(TEXTS, "Remotes on localhost or a private address, which are not requested."),
         unrequested=(TEXTS, "Remotes that were not requested."),
     ),
     _document(

@@ -23,6 +23,8 @@ class Summary:
     excluded: int
     not_measured: list[tuple[str, int]]
     scored: int
+    partly_read: int
+    """Those with a score that is a range."""
     quantiles: list[float] | None
     """Least, lower quartile, median, upper quartile and most."""
     bands: dict[int, int]
@@ -60,8 +62,9 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
                 "AND score IS NULL GROUP BY 1 ORDER BY 2 DESC, 1",
             )
         )
-        ((scored, quantiles, best),) = rows(
-            "count(score), quantile_cont(score, [0, 0.25, 0.5, 0.75, 1]), arg_max(target, score)"
+        ((scored, partly_read, quantiles, best),) = rows(
+            "count(score), count(*) FILTER (score_max > score), "
+            "quantile_cont(score, [0, 0.25, 0.5, 0.75, 1]), arg_max(target, score)"
         )
         band = f"least(floor(score / {BAND_WIDTH}) * {BAND_WIDTH}, 100 - {BAND_WIDTH})::INTEGER"
         rejected = views.execute(
@@ -74,6 +77,7 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
             excluded=reasons.pop("excluded", 0),
             not_measured=list(reasons.items()),
             scored=scored,
+            partly_read=partly_read,
             quantiles=quantiles,
             bands=dict(rows(f"{band}, count(*)", "AND score IS NOT NULL GROUP BY 1")),
             grades=dict(rows("grade, count(*)", "AND score IS NOT NULL GROUP BY 1 ORDER BY min(score) DESC")),

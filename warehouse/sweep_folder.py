@@ -185,8 +185,10 @@ class SweepFolder:
     @property
     def extractor_version(self) -> int:
         """The newest version under which, or a later one, every scan has facts."""
-        newest = (self.facts(scans.group).extractor_version or 1 for scans in self.files(SCAN_ATTEMPTS.name))
-        return min(newest, default=sys.maxsize)
+        versions = sorted(
+            (each.extractor_version, each.group) for each in self._files.values() if each.extractor_version
+        )
+        return min({group: version for version, group in versions}.values(), default=sys.maxsize)
 
     def whole_scores(self, rubric_hash: str) -> DataFile | None:
         """The scores under a rubric's content, unless scans were added after them."""

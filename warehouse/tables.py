@@ -35,7 +35,7 @@ SCANNED_AT = Column(
 PROBE_PLAN = Column("probe_plan", TEXT, "Version of the set of requests, then each path that a rubric added.")
 DECLARED_PROFILE = Column("declared_profile", TEXT, "The profile given with --profile.")
 EXTRACTOR_VERSION = Column("extractor_version", INTEGER, "Version of the code that made the facts.")
-RUBRIC = Column("rubric", TEXT, "Name and version of the rubric, such as site@0.7.")
+RUBRIC = Column("rubric", TEXT, "Name and version of the rubric, such as site@0.8.")
 RUBRIC_HASH = Column("rubric_hash", TEXT, "SHA-256 of the rubric's content.")
 CHECK_ID = Column("check_id", TEXT, "Id of the check.")
 DIMENSION = Column("dimension", TEXT, "Id of the dimension.")
@@ -200,10 +200,17 @@ SCORES = Table(
         EXTRACTOR_VERSION,
         RUBRIC_HASH,
         Column("ceiling", NUMBER, "Of a package: the most that it could have scored, given the gaps that are others'."),
+        Column(
+            "score_max", NUMBER, "A site's score had every check that was not measured passed. NULL before site@0.8."
+        ),
     ),
 )
 
-LATEST_SCORES = Table("latest_scores", "A target's newest score under the current rubric.", SCORES.columns)
+LATEST_SCORES = Table(
+    "latest_scores",
+    "A target's newest score under the current rubric or, if it has none, under the newest shipped one that scored it.",
+    SCORES.columns,
+)
 
 OUTCOMES = Table(
     "outcomes",
@@ -239,6 +246,16 @@ PROFILE_SIGNALS = Table(
         Column("signal", TEXT, "Id of the signal."),
         Column("profile", TEXT, "The profile that it supports."),
         Column("weight", NUMBER, "Its weight."),
+    ),
+)
+
+REASONS = Table(
+    "reasons",
+    "A gap or a blocked_reason, explained.",
+    (
+        Column("reason", TEXT, "Its code, as in scores.blocked_reason, outcomes.reason and requests.error."),
+        Column("meaning", TEXT, "What happened, in one sentence."),
+        Column("remedy", TEXT, "What can be done about it."),
     ),
 )
 

@@ -13,7 +13,7 @@ from pydantic.alias_generators import to_camel
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
 from warehouse.rubric.codes import Kind, encode
-from warehouse.rubric.loading import current_rubric, version_order
+from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import apply_formula
 from warehouse.strict_json import load_strictly
@@ -55,6 +55,7 @@ class _Record(_Fields):
     fingerprint: str
     checks: list[_Outcome]
     score: float | None
+    score_max: float | None = None
     grade: str | None
     level: float | None
     profile: str | None = "general"
@@ -86,22 +87,19 @@ class Verification:
 
 
 def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Verification:
-    """Recomputes under the current rubric, or under `rubric`, which must then be the record's own."""
+    """Recomputes under the shipped rubric that the record names, or under `rubric`, which must be the record's own."""
     record = _parse(content, name)
     claimed = f"{record.rubric_name}@{record.rubric}"
     if rubric and rubric.id != claimed:
         raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
     if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
         raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
-    rubric = rubric or current_rubric(record.kind)
+    is_superseded = rubric is None and claimed in shipped_ids(record.kind)[:-1]
+    rubric = rubric or (shipped_rubric(claimed) if is_superseded else current_rubric(record.kind))
     fingerprint = _fingerprint(record)
     matches = fingerprint == record.fingerprint
-    if rubric.id != claimed:
-        # A version without a number, such as strict-draft, is not older than any other.
-        if record.rubric_name == rubric.name and [] < version_order(record.rubric) < version_order(rubric.version):
-            return Verification("superseded", record.subject, claimed, matches, [])
-        if record.rubric_hash != rubric.content_hash:
-            raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")
+    if rubric.id != claimed and record.rubric_hash != rubric.content_hash:
+        raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
     found += [Disagreement("rubric", claimed, rubric.id)] if claimed != rubric.id else []
     if record.rubric_hash not in (None, rubric.content_hash):
@@ -113,15 +111,17 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         found += [Disagreement(check, "not counted", "counted") for check in rubric.checks if check not in counted]
     if profile in rubric.profiles:
         recomputed = _recompute(record, rubric, profile)
-        stated = record.model_dump(include={"score", "ceiling", "grade", "level"})
+        stated = record.model_dump(include={"score", "score_max", "ceiling", "grade", "level"})
         found += [
-            Disagreement(field, value, recomputed[field])
+            Disagreement(to_camel(field), value, recomputed[field])
             for field, value in stated.items()
             if value != recomputed[field]
         ]
     else:
         found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))
-    return Verification("tampered" if found else "intact", record.subject, claimed, matches, found)
+    return Verification(
+        "tampered" if found else "superseded" if is_superseded else "intact", record.subject, claimed, matches, found
+    )
 
 
 def _parse(content: bytes, name: str) -> _Record:

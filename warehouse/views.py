@@ -15,6 +15,7 @@ from warehouse.columns import FLAG, INTEGER, NUMBER, Table, sql_type
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
 from warehouse.kinds import KINDS
+from warehouse.reasons import REASONS
 from warehouse.render_table import RENDERS
 from warehouse.report.tables import REPORT_VIEWS
 from warehouse.report.views import report_selects
@@ -34,7 +35,7 @@ _STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REJECTED_LINES, *_PART_T
 VIEWS = (
     *_STORED_TABLES,
     *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
-    *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS),
+    *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS, tables.REASONS),
     *REPORT_VIEWS,
 )
 # A report's views hold the rubric's formula, which is slow to bind. Each comment on a column copies the query of its
@@ -138,7 +139,8 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
 
-    current = ", ".join(literal(each) for kind in KINDS for each in shipped_ids(kind)[-1:])
+    shipped = f"[{', '.join(map(literal, shipped_ids()))}]"
+    explained = ", ".join(f"({', '.join(map(literal, (name, *each)))})" for name, each in REASONS.items())
     score_columns = ", ".join(map(identifier, tables.SCORES.schema.names))
     selects = {
         table: [f"FROM {parquet_sql(paths[table.name], table.schema)}"] if paths[table.name] else []
@@ -153,12 +155,14 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
         ],
         tables.SCORES: per_rubric(lambda _, source: f"SELECT {score_columns} FROM {source}"),
         tables.LATEST_SCORES: [
-            f"""FROM scores WHERE rubric IN ({current})
-            QUALIFY row_number() OVER (PARTITION BY target_id ORDER BY scanned_at DESC, scan_id DESC) = 1"""
+            f"""FROM scores WHERE rubric IN {shipped} QUALIFY row_number() OVER (
+                PARTITION BY target_id ORDER BY list_position({shipped}, rubric) DESC, scanned_at DESC, scan_id DESC
+            ) = 1"""
         ],
         tables.OUTCOMES: per_rubric(_outcomes),
         tables.DIMENSION_SCORES: per_rubric(_dimension_scores),
         tables.PROFILE_SIGNALS: [_signals(rubric, source) for rubric, source in scored if rubric.signals],
+        tables.REASONS: [f"FROM (VALUES {explained}) AS reasons(reason, meaning, remedy)"],
         tables.CHECKS: list(map(_checks, store.newest_rubrics(file for _, file in files if file.rubric_hash))),
     }
     return selects if wanted.isdisjoint(REPORT_VIEWS) else selects | report_selects(scored)

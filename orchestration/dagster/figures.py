@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from warehouse.reasons import explain
 from warehouse.rubric.loading import current_id
 from warehouse.store import Store
 from warehouse.summary import Summary, summarise_sweep, unselected
@@ -31,11 +32,17 @@ def score_figures(summary: Summary) -> dict[str, Any]:
         **{f"not measured: {reason}": count for reason, count in summary.not_measured},
         "scored": summary.scored,
     }
-    rows = [dg.TableRecord({"step": step, "targets": count}) for step, count in steps.items()]
-    schema = dg.TableSchema([dg.TableColumn("step", "string"), dg.TableColumn("targets", "int")])
+    notes = {f"not measured: {reason}": " ".join(explain(reason)) for reason, _ in summary.not_measured}
+    rows = [
+        dg.TableRecord({"step": step, "targets": count, "note": notes.get(step, "")}) for step, count in steps.items()
+    ]
+    schema = dg.TableSchema(
+        [dg.TableColumn("step", "string"), dg.TableColumn("targets", "int"), dg.TableColumn("note", "string")]
+    )
     return {
         "rubric": summary.rubric,
         "scored": summary.scored,
+        "partly_read": summary.partly_read,
         "not_measured": summary.unmeasured,
         "not_measured_share": round(summary.unmeasured_share, 4),
         "funnel": dg.MetadataValue.table(rows, schema),

@@ -1,6 +1,7 @@
 """All that a scan keeps of a homepage's markup."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,6 +12,7 @@ from pipelines.documents.links import Link, make_link
 from pipelines.documents.structured_data import StructuredData, structured_data
 
 _MAX_ANCHORS = 5000
+_NOINDEX = re.compile(r"(?:^|[\s,;:])noindex\b|(?:^|,)\s*none\s*(?:,|$)", re.IGNORECASE)
 _REGISTERS_TOOL = re.compile(r"\.\s*registerTool\s*\(")
 _PLATFORM_MARKS = {
     "shopify": ("cdn.shopify.com/", "Shopify.theme"),
@@ -86,6 +88,11 @@ def read_homepage(markup: str) -> Homepage:
         inline_licenses=inline_licenses,
         platform=_platform(markup, " ".join(meta.get("generator", [])).lower()),
     )
+
+
+def says_noindex(headers: Mapping[str, str], meta: Mapping[str, str]) -> bool:
+    directives = (headers.get("x-robots-tag", ""), meta.get("robots", ""), meta.get("googlebot", ""))
+    return any(map(_NOINDEX.search, directives))
 
 
 def _platform(markup: str, generator: str) -> str | None:

@@ -8,6 +8,8 @@ from itertools import filterfalse
 from selectolax.lexbor import LexborHTMLParser
 
 KEPT_TEXT = 100_000
+# A page with fewer has no content to speak of.
+FEW_WORDS = 60
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}\U00020000-\U0003134f]+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -33,6 +35,7 @@ class PageText:
     """The start of the readable text, with single spaces."""
     words: int
     markup_chars: int
+    is_cut: bool = False
 
 
 def count_words(text: str) -> int:
@@ -44,8 +47,16 @@ def count_words(text: str) -> int:
     return len(tokens) - sum(1 for _ in filterfalse(_LETTER_OR_DIGIT.search, mixed)) + unspaced // 2
 
 
-def parse_html(markup: str) -> LexborHTMLParser:
-    return LexborHTMLParser(markup[: _affordable_length(markup)], scripting=True)
+class HtmlTree(LexborHTMLParser):
+    is_cut = False
+    """Parsing stopped before the end of the markup."""
+
+
+def parse_html(markup: str) -> HtmlTree:
+    length = _affordable_length(markup)
+    tree = HtmlTree(markup[:length], scripting=True)
+    tree.is_cut = length < len(markup)
+    return tree
 
 
 def _affordable_length(markup: str) -> int:
@@ -80,12 +91,14 @@ def _has_too_many_attributes(tag: str) -> bool:
     return len(re.sub(r""""[^"]*+"?|'[^']*+'?""", "", tag).split()) > _MAX_ATTRIBUTES
 
 
-def take_text(tree: LexborHTMLParser, markup_chars: int) -> PageText:
+def take_text(tree: HtmlTree, markup_chars: int) -> PageText:
     """Removes what is not read from the tree, so call it after whatever needs scripts."""
     title = tree.css_first("title:not(svg title)")
     tree.strip_tags(["script", "style", "template", "noscript"])
     text = " ".join(tree.body.text(separator=" ").split()) if tree.body else ""
-    return PageText(" ".join(title.text().split()) if title else "", text[:KEPT_TEXT], count_words(text), markup_chars)
+    return PageText(
+        " ".join(title.text().split()) if title else "", text[:KEPT_TEXT], count_words(text), markup_chars, tree.is_cut
+    )
 
 
 def read_text(markup: str) -> PageText:

@@ -8,9 +8,12 @@ from markdown_it.token import Token
 
 from pipelines.documents.shapes import is_json, looks_like_html, utf8
 
-_OUTLINE_BYTES = 32 * 1024
+OUTLINE_BYTES = 32 * 1024
 _LLMS_BYTES = 128 * 1024
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n)(?:.*\n)*?---[ \t]*\n")
+_BASE_URL = re.compile(
+    r"^[-*>#_ \t]{0,9}base url[*_]{0,2}:[*_ \t<`]{0,9}((?:https?://|/)[^\s<>`*]*)", re.IGNORECASE | re.MULTILINE
+)
 _MARKED_UP = ("heading_open", "bullet_list_open", "ordered_list_open", "blockquote_open", "fence")
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FULL = MarkdownIt("commonmark")
@@ -29,6 +32,8 @@ class LlmsTxt:
     h1_first: bool
     has_summary: bool
     links: list[str]
+    base_url: str
+    """What a "Base URL:" line says that the links are relative to."""
 
 
 def _source(body: bytes, length: int) -> str | None:
@@ -40,7 +45,7 @@ def _source(body: bytes, length: int) -> str | None:
 
 def parse_outline(body: bytes) -> Outline | None:
     """None unless the body is text that is neither HTML nor JSON."""
-    source = _source(body, _OUTLINE_BYTES)
+    source = _source(body, OUTLINE_BYTES)
     tokens = _BLOCKS.parse(source) if source else []
     if all(token.type == "html_block" for token in tokens):
         return None
@@ -63,7 +68,11 @@ def parse_llms_txt(body: bytes) -> LlmsTxt | None:
     title = next((n for n, token in enumerate(blocks) if token.tag == "h1"), None)
     if title is None:
         return None
-    after_title = (token for token in blocks[title + 1 :] if token.type in ("heading_open", "blockquote_open"))
+    # Further # lines are often meant as comments, and begin no section.
+    marks = (token for token in blocks[title + 1 :] if token.type in ("heading_open", "blockquote_open"))
+    after_title = (token for token in marks if token.tag != "h1")
     first_after: Token | None = next(after_title, None)
     links = [str(c.attrs["href"]) for token in tokens for c in token.children or () if c.type == "link_open"]
-    return LlmsTxt(title == 0, first_after is not None and first_after.type == "blockquote_open", links)
+    has_summary = first_after is not None and first_after.type == "blockquote_open"
+    base = _BASE_URL.search(source or "")
+    return LlmsTxt(title == 0, has_summary, links, base[1] if base else "")

@@ -10,7 +10,8 @@ from pipelines.documents.shapes import Json, is_web_url, items, lacking, load_js
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _REVERSE_DOMAIN = re.compile(r"[a-z][a-z0-9-]*(\.[a-z0-9][a-z0-9_-]*)+")
 _UCP_TRANSPORTS = ("rest", "mcp", "a2a", "embedded")
-_AP2_CAPABILITY = "dev.ucp.shopping.ap2_mandate"
+# The second is its name since version 2026-08-25.
+_AP2_CAPABILITIES = {"dev.ucp.shopping.ap2_mandate", "dev.ucp.common.payment.ap2_mandate"}
 _CHALLENGE_PART = re.compile(r"""([\w.-]++)(?:\s*+=\s*+("(?:[^"\\]|\\.)*+"|[^\s,]*+))?""")
 _PAYMENT_PARAMETERS = {"id", "realm", "method", "intent", "request"}
 
@@ -47,7 +48,8 @@ def parse_ucp(body: bytes) -> UcpProfile | None:
         "an endpoint URL for each service": all(_has_endpoint(binding) for binding in bindings),
         "payment_handlers": not is_current or isinstance(ucp.get("payment_handlers"), dict),
     }
-    declares_ap2 = _AP2_CAPABILITY in (capabilities if isinstance(capabilities, dict) else [name for name, _ in named])
+    names = capabilities if isinstance(capabilities, dict) else [name for name, _ in named]
+    declares_ap2 = any(name in names for name in _AP2_CAPABILITIES)
     return UcpProfile(lacking(**present), declares_ap2)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pipelines.documents.shapes import lines
@@ -22,14 +23,25 @@ class Group:
     agents: set[str] = field(default_factory=set)
     rules: list[tuple[str, bool]] = field(default_factory=list)
     """Each path pattern, and whether it allows."""
-    extensions: list[tuple[str, str]] = field(default_factory=list)
     closed: bool = False
     """A rule has been seen, so the next User-agent line starts another group."""
+
+
+class GroupLine(NamedTuple):
+    """An extension line, which speaks to the agents that are named directly above it.
+
+    RFC 9309 lets no such line end a group, so the group around it may name more.
+    """
+
+    name: str
+    value: str
+    agents: set[str]
 
 
 @dataclass
 class Robots:
     groups: list[Group] = field(default_factory=list)
+    group_lines: list[GroupLine] = field(default_factory=list)
     extensions: list[tuple[str, str]] = field(default_factory=list)
     """Lines that belong to no group."""
     is_utf16: bool = False
@@ -46,9 +58,8 @@ class Robots:
         return path == "/robots.txt" or allowed_by(self.groups_for(token), path)
 
     def crawl_delay(self, token: str) -> float:
-        values = (
-            value for group in self.groups_for(token) for name, value in group.extensions if name == "crawl-delay"
-        )
+        agent = token.lower() if token.lower() in self._by_agent else "*"
+        values = (line.value for line in self.group_lines if line.name == "crawl-delay" and agent in line.agents)
         return max((float(value) for value in values if re.fullmatch(r"[0-9]*\.?[0-9]+", value)), default=0.0)
 
     def values(self, name: str) -> list[str]:
@@ -71,6 +82,7 @@ def parse_robots(body: bytes) -> Robots:
     robots = Robots(is_utf16=body.startswith((b"\xff\xfe", b"\xfe\xff")))
     # Crawlers also skip a BOM that has lost its last bytes.
     content = re.sub(rb"^\xef(\xbb\xbf?)?", b"", body[:_MAX_BYTES])
+    named_above, is_naming = set[str](), False
     for line in lines(content.decode("utf-16" if robots.is_utf16 else "utf-8", "replace")):
         match = _LINE.match(line.partition("#")[0].strip())
         if match is None:
@@ -78,14 +90,18 @@ def parse_robots(body: bytes) -> Robots:
         name, value = match[1].lower(), match[2].strip()
         if name in ("user-agent", "user agent", "useragent"):
             token = _TOKEN.match(value.replace("\ufffd", " "))
-            robots.name_agent(token[0].lower() if token else "")
+            agent = token[0].lower() if token else ""
+            robots.name_agent(agent)
+            named_above, is_naming = named_above if is_naming else set(), True
+            named_above.add(agent)
         elif name in ("allow", "disallow") and robots.groups:
-            robots.groups[-1].closed = True
+            robots.groups[-1].closed, is_naming = True, False
             if value:
                 robots.groups[-1].rules.append((_normal_path(value), name == "allow"))
-        elif name in _GROUP_LINES:
-            (robots.groups[-1] if robots.groups else robots).extensions.append((name, value))
-        elif name in _FILE_LINES and value:
+        elif name in _GROUP_LINES and robots.groups:
+            robots.group_lines.append(GroupLine(name, value, named_above))
+            is_naming = False
+        elif name in _GROUP_LINES or (name in _FILE_LINES and value):
             robots.extensions.append((name, value))
     return robots
 

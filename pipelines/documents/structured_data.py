@@ -8,7 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pipelines.documents.html import parse_html
+from pipelines.documents.html import HtmlTree, parse_html
 from pipelines.documents.shapes import Json, load_json, one_or_many, text
 
 _MAX_ITEMS = 5000
@@ -50,6 +50,7 @@ class StructuredData:
     items: list[Item] = field(default_factory=list)
     """Those with a schema.org type."""
     broken_blocks: int = 0
+    is_cut: bool = False
 
 
 def short_name(term: str) -> str:
@@ -61,7 +62,7 @@ def read_structured_data(markup: str) -> StructuredData:
     return structured_data(parse_html(markup)) if "ld+json" in lowered or "itemscope" in lowered else StructuredData()
 
 
-def structured_data(tree: LexborHTMLParser) -> StructuredData:
+def structured_data(tree: HtmlTree) -> StructuredData:
     graph = _Graph()
     broken = 0
     for node in tree.css('script[type^="application/ld+json" i]'):
@@ -73,7 +74,7 @@ def structured_data(tree: LexborHTMLParser) -> StructuredData:
         else:
             broken += 1
             graph.add(_load_leniently(source), lenient=True)
-    return StructuredData([item for item in (*graph.items, *_microdata(tree)) if item.types], broken)
+    return StructuredData([item for item in (*graph.items, *_microdata(tree)) if item.types], broken, tree.is_cut)
 
 
 def _load_leniently(source: str) -> Any:

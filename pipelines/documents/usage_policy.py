@@ -10,6 +10,7 @@ from pipelines.documents.shapes import load_json, load_xml, mappings, text, xml_
 
 TRAINING = "ai-train"
 _SIGNAL_KEYS = ("search", "ai-input", TRAINING)
+_CONTENT_USES = ("immediate", "reference", "full")
 _USAGE_KEYS = {"train-ai": TRAINING, "search": "search", "ai-use": "ai-input"}
 _RSL_NAMESPACE = "https://rslstandard.org/rsl"
 _RSL_USES = {"all": _SIGNAL_KEYS, "ai-all": ("ai-input", TRAINING)} | {key: (key,) for key in _SIGNAL_KEYS}
@@ -30,11 +31,19 @@ def _split_path(value: str) -> tuple[bool, str]:
     return matches(path, "/"), "".join(rest)
 
 
+def _signal_settings(value: str) -> list[tuple[str, str]]:
+    pairs = [pair.lower().partition("=") for pair in _split_path(value)[1].split(",")]
+    return [(key.strip(), setting.strip()) for key, _, setting in pairs]
+
+
 def parse_content_signal(value: str) -> list[Stance]:
-    covers_root, rest = _split_path(value)
-    pairs = [pair.lower().partition("=") for pair in rest.split(",")]
-    settings = [(key.strip(), setting.strip()) for key, _, setting in pairs]
+    covers_root, settings = _split_path(value)[0], _signal_settings(value)
     return [Stance(k, v == "yes", covers_root) for k, v in settings if k in _SIGNAL_KEYS and v in ("yes", "no")]
+
+
+def content_use(value: str) -> list[str]:
+    """The use= setting of a Content-Signal, which says how much may be kept and is no yes or no."""
+    return [f"use={each}" for key, each in _signal_settings(value) if key == "use" and each in _CONTENT_USES]
 
 
 def parse_content_usage(value: str) -> list[Stance]:

@@ -9,6 +9,7 @@ from pipelines.documents.shapes import is_json, looks_like_html, without_bom
 from pipelines.documents.usage_policy import (
     TRAINING,
     Stance,
+    content_use,
     parse_content_signal,
     parse_content_usage,
     parse_rsl,
@@ -35,7 +36,7 @@ def _is_text(body: bytes) -> bool:
 def robots_file(site: Site) -> Search[Robots]:
     """The crawler obeys whatever lines it finds. Only a real robots file earns credit."""
     answer, robots = site.robots_at(site.origin, may_ask=False)
-    if site.is_open:
+    if site.is_open or site.home_kind == "parked":
         (answer,) = site.answers([answer.ask])
     result = Search[Robots](tried=[answer], first_gap=answer.gap)
     # A stray comment or a PHP warning above real groups does not make the file a page.
@@ -61,12 +62,12 @@ def read_robots(site: Site) -> Reading:
 def _robots_lines(site: Site, name: str) -> list[tuple[str, bool]]:
     """Each value of an extension line, and whether it speaks to every agent."""
     robots = robots_file(site).document or Robots()
-    in_groups = [(value, "*" in g.agents) for g in robots.groups for key, value in g.extensions if key == name]
+    in_groups = [(line.value, "*" in line.agents) for line in robots.group_lines if line.name == name]
     return [(value, True) for value in robots.values(name)] + in_groups
 
 
 def _header_values(site: Site, name: str) -> list[str]:
-    if not site.is_open:
+    if site.home.gap:
         return []
     answers = [site.home, *site.answers([site.negotiation_ask])]
     return [answer.final.headers[name] for answer in answers if answer.ok and name in answer.final.headers]
@@ -87,10 +88,15 @@ def _stances(site: Site, name: str) -> dict[str, list[Stance]]:
 def read_signal(site: Site) -> Reading:
     robots = robots_file(site)
     stances = [stance for each in _stances(site, "Content-Signal").values() for stance in each]
-    values = sorted({f"{stance.use}={'yes' if stance.allowed else 'no'}" for stance in stances})
-    if _robots_lines(site, "content-signal"):
+    lines, headers = (
+        [value for value, _ in _robots_lines(site, "content-signal")],
+        _header_values(site, "content-signal"),
+    )
+    settings = {f"{stance.use}={'yes' if stance.allowed else 'no'}" for stance in stances}
+    values = sorted(settings | {setting for value in (*lines[:200], *headers) for setting in content_use(value)})
+    if lines:
         return robots.reading(site.home, values=values)
-    if _header_values(site, "content-signal"):
+    if headers:
         return Search([(None, site.home)]).reading(*robots.evidence, values=values)
     return Search(tried=[*robots.evidence, site.home], first_gap=first_gap(robots.gap, site.home.gap)).reading()
 
@@ -124,7 +130,7 @@ def _licence(site: Site) -> tuple[Search[list[Stance]], int]:
     urls += site.linked(lambda link: "license" in link.rels and link.type == "application/rsl+xml")
     urls = list(dict.fromkeys(urls))
     result = search(site, parse_rsl, [Ask(url, "rsl") for url in urls[:2]])
-    result.note_gap(first_gap(robots.gap, site.home.gap))
+    result.note_gap(first_gap(robots.gap, site.markup_gap))
     result.tried = result.tried or [*robots.evidence, site.home]
     return result, len(urls)
 

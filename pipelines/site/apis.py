@@ -9,10 +9,11 @@ from pipelines.documents.homepage import link_elements
 from pipelines.documents.html import KEPT_TEXT, PageText, count_words, parse_html, read_text
 from pipelines.documents.links import Link, parse_link_header
 from pipelines.documents.openapi import OpenApi, parse_openapi
-from pipelines.observations import ACCEPT_HTML, Ask
+from pipelines.observations import Ask, ask_for_page
 from pipelines.site.answers import Answer
+from pipelines.site.content import linked_feeds, named_in_llms
 from pipelines.site.plan import ask_for, fallbacks, fixed
-from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
+from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, own_first, search
 from pipelines.site.site import Site, remembered
 from pipelines.urls import host_of, path_of, registrable_domain
 
@@ -20,6 +21,7 @@ MAX_DOCS_POINTERS = 3
 _DOCS_SECTIONS = "docs?|documentation|developers?|api-?docs|api-reference|reference"
 _DOCS_SEGMENT = re.compile(rf"(?:^|/)(?:{_DOCS_SECTIONS})(?:\.html?)?(?:[/?#]|$)", re.IGNORECASE)
 _DOCS_TEXT = re.compile(r"\b(?:docs|documentation|developers?|api reference)\b")
+_OPENAPI_NAME = re.compile(r"(?:openapi|swagger)[\w.-]*\.(?:json|ya?ml)", re.IGNORECASE)
 _STATUS_HINT = re.compile(r"status|uptime", re.IGNORECASE)
 _STATUS_URL = re.compile(
     r"https?://(?:status\.|[\w-]+status\.|uptime\.|[\w.-]+\.(?:statuspage\.io|instatus\.com|status\.io)/"
@@ -34,7 +36,7 @@ _SANDBOX_PHRASE = re.compile(
 
 @remembered
 def catalog(site: Site) -> Search[list[CatalogLink]]:
-    linked = [url for url in site.linked(lambda link: "api-catalog" in link.rels) if site.is_own(url)]
+    linked = own_first(site, site.linked(lambda link: "api-catalog" in link.rels))
     return search(site, parse_api_catalog, fixed(site, "catalog"), [Ask(url, "catalog") for url in linked[:1]])
 
 
@@ -56,11 +58,10 @@ def read_catalog(site: Site) -> Reading:
 @remembered
 def openapi(site: Site) -> Search[OpenApi]:
     declared = [*site.linked(lambda link: "service-desc" in link.rels), *_catalog_targets(site, "service-desc")]
-    own = list(dict.fromkeys(url for url in declared if site.is_own(url)))
-    first = [*(ask_for(url, "openapi") for url in own[:2]), *fixed(site, "openapi")]
+    declared += named_in_llms(site, _OPENAPI_NAME)
+    first = [*(ask_for(url, "openapi") for url in own_first(site, declared)[:2]), *fixed(site, "openapi")]
     result = search(site, parse_openapi, first, fallbacks(site, "openapi"))
-    elsewhere = any(re.search("openapi|swagger", url.lower()) for url in declared if not site.is_own(url))
-    result.note_gap("off_origin" if elsewhere else None)
+    result.note_gap("request_cap" if len(set(declared)) > 2 else None)
     return result.prefer(lambda document: len(document.missing))
 
 
@@ -87,16 +88,22 @@ def _documentation(site: Site) -> tuple[list[Answer], list[str]]:
     """The answers to the pointers that are requested, and the other pointers."""
     anchors = [url for url in site.anchors(_DOCS_SEGMENT) if _DOCS_SEGMENT.search(path_of(url).partition("?")[0])]
     anchors.sort(key=lambda url: (not site.is_own(url), url.rstrip("/").count("/")))
-    pointers = list(dict.fromkeys([*site.linked(lambda link: "service-doc" in link.rels), *anchors]))
-    answers = site.answers(Ask(url, "docs", ACCEPT_HTML) for url in pointers[:MAX_DOCS_POINTERS])
-    others = [*pointers, *_catalog_targets(site, "service-doc")]
-    return answers, [url for url in dict.fromkeys(others) if url not in pointers[:MAX_DOCS_POINTERS]]
+    linked, in_catalog = site.linked(lambda link: "service-doc" in link.rels), _catalog_targets(site, "service-doc")
+    # Links on the homepage must not keep all of the catalog's pointers from being requested.
+    from_page = list(dict.fromkeys([*linked, *anchors]))
+    kept = MAX_DOCS_POINTERS - 1
+    pointers = list(dict.fromkeys([*from_page[:kept], *in_catalog[:1], *from_page, *in_catalog]))
+    answers = site.answers(ask_for_page(url, "docs") for url in pointers[:MAX_DOCS_POINTERS])
+    for answer in filter(site.holds_document, answers):
+        if answer.route.kind in ("login", "gate"):
+            answer.gap = answer.route.kind
+    return answers, pointers[MAX_DOCS_POINTERS:]
 
 
 def _documentation_pages(site: Site) -> list[tuple[Answer, PageText]]:
     pages = []
     for answer in filter(site.holds_document, _documentation(site)[0]):
-        if site.is_html(answer.final):
+        if site.log.is_html(answer.final):
             pages.append((answer, site.log.parse_markup(answer.final, read_text)))
         elif answer.final.media_type.startswith("text/"):
             text = answer.final.html_text()
@@ -115,7 +122,7 @@ def read_docs(site: Site) -> Reading:
         "unrequested": unrequested[:10],
         "text_anchors": len(_DOCS_TEXT.findall("\n".join(site.homepage.anchor_texts))) if site.homepage else 0,
     }
-    gap = first_gap(site.home.gap, *(answer.gap for answer in answers))
+    gap = first_gap(site.markup_gap, *(answer.gap for answer in answers), catalog(site).gap)
     return Reading(facts, [*(answer for answer, _ in pages), *answers, site.home], gap)
 
 
@@ -153,18 +160,20 @@ def read_status(site: Site) -> Reading:
     anchors = [url for url in site.anchors(_STATUS_HINT) if _STATUS_URL.match(url)]
     domain = registrable_domain(host_of(site.origin))
     pointers += sorted(anchors, key=lambda url: registrable_domain(host_of(url)) != domain)
-    answers = site.answers(Ask(url, "status", ACCEPT_HTML) for url in list(dict.fromkeys(pointers))[:2])
+    answers = site.answers(ask_for_page(url, "status") for url in list(dict.fromkeys(pointers))[:2])
     result = Search(
         found=[(None, answer) for answer in answers if site.holds_document(answer)],
         tried=answers or [site.home],
-        first_gap=first_gap(site.home.gap, catalog(site).gap, *(answer.gap for answer in answers)),
+        first_gap=first_gap(site.markup_gap, catalog(site).gap, *(answer.gap for answer in answers)),
     )
     if not result.found:
         return result.reading()
     page = result.answer.final
     links = parse_link_header(page.headers.get("link", ""))
-    links += site.log.parse_markup(page, _read_links) if site.is_html(page) else []
+    links += site.log.parse_markup(page, _read_links) if site.log.is_html(page) else []
     feeds = site.resolve((link.href for link in links if link.type in FEED_TYPES), page.url)
-    beside = [url for url in feeds if host_of(url) == host_of(page.url)]
+    # A feed that the homepage links to as well is the site's own, and says nothing of incidents.
+    of_the_site = linked_feeds(site)
+    beside = [url for url in feeds if host_of(url) == host_of(page.url) and url not in of_the_site]
     feed = search(site, parse_feed, [Ask(url, "status") for url in beside[:1]] or [result.answer.ask])
     return result.reading(*feed.evidence, newest_entry=feed.document.newest if feed.document else None)

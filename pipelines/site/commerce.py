@@ -18,7 +18,7 @@ from pipelines.site.apis import openapi
 from pipelines.site.content import linked_feeds
 from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.plan import fixed
-from pipelines.site.reading import Reading, first_gap, search
+from pipelines.site.reading import Reading, first_gap, own_first, search
 from pipelines.site.site import Site, remembered
 
 _PLATFORM_FEEDS = {"woocommerce": "/wp-json/wc/store/v1/products", "shopify": "/collections/all.atom"}
@@ -29,9 +29,7 @@ def read_products(site: Site) -> Reading:
     named = site.linked(
         lambda link: "alternate" in link.rels and bool(link.type) and bool(_FEED_NAME.search(link.href))
     )
-    linked = [url for url in linked_feeds(site) if site.is_own(url)][:2] + [url for url in named if site.is_own(url)][
-        :1
-    ]
+    linked = own_first(site, linked_feeds(site))[:2] + own_first(site, named)[:1]
     platform_path = _PLATFORM_FEEDS.get(site.homepage.platform or "") if site.homepage else None
     by_platform = [site.ask(platform_path, "products")] if platform_path else []
     result = search(

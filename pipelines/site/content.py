@@ -6,26 +6,56 @@ from itertools import islice
 
 from pipelines.documents.feeds import FEED_TYPES, has_search_template, parse_feed
 from pipelines.documents.html import UNSPACED_RUN
-from pipelines.documents.markdown import Outline, parse_headed, parse_llms_txt, parse_outline
-from pipelines.observations import ACCEPT_HTML, Ask
-from pipelines.site.plan import fixed, is_always_asked
-from pipelines.site.reading import Reading, Search, search, search_linked
+from pipelines.documents.markdown import OUTLINE_BYTES, LlmsTxt, Outline, parse_headed, parse_llms_txt, parse_outline
+from pipelines.observations import Ask, ask_for_page
+from pipelines.site.answers import Answer
+from pipelines.site.plan import FIXED_PATHS, fallbacks, fixed, is_always_asked
+from pipelines.site.reading import Reading, Search, first_gap, search, search_linked
 from pipelines.site.site import Site, remembered
-from pipelines.urls import path_of
+from pipelines.urls import normal_url, origin_of, path_of
 
 MAX_LLMS_LINKS = 5
+_LLMS_NAME = re.compile(r"llms(?!-full)[\w.-]*(?:[?#]|$)|\.(?:txt|md)(?:[?#]|$)", re.IGNORECASE)
+
+
+@remembered
+def llms_txt(site: Site) -> Search[LlmsTxt]:
+    declared = site.linked(lambda link: "describedby" in link.rels and bool(_LLMS_NAME.search(link.href)))
+    return search(site, parse_llms_txt, fixed(site, "llms"), [Ask(url, "llms") for url in declared[:2]])
+
+
+def _llms_links(site: Site) -> tuple[list[str], str]:
+    """The links of llms.txt, and the URL that they are relative to."""
+    result = llms_txt(site)
+    if (document := result.document) is None:
+        return [], ""
+    base = result.answer.final.url
+    if not document.base_url or (declared := normal_url(f"{document.base_url.rstrip('/')}/", base)) is None:
+        return site.resolve(document.links, base), base
+    # Under a base of /docs, authors write the page /docs/a as a, as /a and as /docs/a.
+    below = (link if link.startswith(("//", path_of(declared))) else link.removeprefix("/") for link in document.links)
+    return site.resolve(below, declared), declared
+
+
+def named_in_llms(site: Site, file_name: re.Pattern[str]) -> list[str]:
+    return [url for url in _llms_links(site)[0] if file_name.fullmatch(url.partition("?")[0].rpartition("/")[2])]
 
 
 def read_llms(site: Site) -> Reading:
-    result = search(site, parse_llms_txt, fixed(site, "llms"))
+    result = llms_txt(site)
     if (document := result.document) is None:
         return result.reading()
-    own = [url for url in site.resolve(document.links, result.answer.final.url) if site.is_own(url)]
+    links, base = _llms_links(site)
+    own = [url for url in links if site.is_own(url) or origin_of(url) == origin_of(base)]
     free = [url for url in own if is_always_asked(site, url)]
-    sampled = islice((url for url in own if url not in free and site.allows(url)), MAX_LLMS_LINKS)
-    answers = site.answers(Ask(url, "llms_link", ACCEPT_HTML) for url in (*free, *sampled))
+    # A file whose links all lead elsewhere is judged by those.
+    wanted = (url for url in own if url not in free and site.allows(url)) if own else iter(links)
+    answers = site.answers(ask_for_page(url, "llms_link") for url in (*free, *islice(wanted, MAX_LLMS_LINKS)))
+    # Another site's refusal or error is no fault of this one.
     answered = [
-        answer for answer in answers if answer.gap in (None, "forbidden", "server_error") and answer.status != 503
+        answer
+        for answer in answers
+        if answer.gap is None or (own and answer.gap in ("forbidden", "server_error") and answer.status != 503)
     ]
     broken = [answer for answer in answered if not site.holds_document(answer)]
     return result.reading(
@@ -41,8 +71,17 @@ def read_llms(site: Site) -> Reading:
 
 
 def headed_markdown(probe: str) -> Callable[[Site], Reading]:
+    file_name = re.compile(re.escape(FIXED_PATHS[probe][0].removeprefix("/")))
+
     def read(site: Site) -> Reading:
         result = search(site, parse_headed, fixed(site, probe))
+        if not result.found and (named := named_in_llms(site, file_name)):
+            elsewhere = search(site, parse_headed, [Ask(named[0], probe)])
+            result = Search(elsewhere.found, result.tried + elsewhere.tried, first_gap(result.gap, elsewhere.gap))
+        texts = (each.final for each in result.tried if site.holds_document(each))
+        if any(each.body_bytes > OUTLINE_BYTES and site.log.parse(each, parse_outline) for each in texts):
+            # Its first heading may lie past what is parsed.
+            result.note_gap("truncated")
         return result.reading(headings=len(result.document.headings) if result.document else None)
 
     return read
@@ -56,17 +95,28 @@ def _is_markdown(outline: Outline, media_type: str) -> bool:
 def read_twin(site: Site) -> Reading:
     declared = site.linked(lambda link: "markdown-alternate" in link.rels)
     result = search_linked(site, parse_outline, declared, "twin", *fixed(site, "twin"))
-    result.found = [pair for pair in result.found if _is_markdown(pair[0], pair[1].final.media_type)]
-    if not result.found and site.is_open and site.home.final.url in declared:
+    result.found = _only_markdown(result)
+    if not result.found and site.home.ok and site.home.final.url in declared:
         # A link to the homepage itself says that its twin is to be had by negotiation.
         result.found = _negotiated(site).found
-    return result.reading()
+    if result.found:
+        return result.reading()
+    other = search(site, parse_outline, fallbacks(site, "twin"))
+    result.found = _only_markdown(other)
+    result.tried += other.tried
+    was_asked = other.gap != "not_collected"
+    result.note_gap(other.gap if was_asked else None)
+    return result.reading(html_md_asked=was_asked)
+
+
+def _only_markdown(result: Search[Outline]) -> list[tuple[Outline, Answer]]:
+    return [pair for pair in result.found if _is_markdown(pair[0], pair[1].final.media_type)]
 
 
 @remembered
 def _negotiated(site: Site) -> Search[Outline]:
     (answer,) = site.answers([site.negotiation_ask])
-    result = Search[Outline](tried=[answer], first_gap=answer.gap)
+    result = Search[Outline](tried=[answer], first_gap=first_gap(answer.gap, site.home.gap))
     if not answer.ok or not site.home.ok or answer.final.body_sha256 == site.home.final.body_sha256:
         return result
     outline = site.log.parse(answer.final, parse_outline)

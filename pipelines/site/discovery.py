@@ -73,7 +73,7 @@ def _read_files(site: Site, result: Sitemaps, routes: dict[str, list[Answer]]) -
             continue
         sitemap = site.log.parse(answer.final, parse_sitemap)
         if not (sitemap.urls or sitemap.children):
-            cut = sitemap.cut or (answer.final.truncated and not site.is_html(answer.final))
+            cut = sitemap.cut or (answer.final.truncated and not site.log.is_html(answer.final))
             result.search.note_gap("truncated" if cut and not site.is_catch_all(answer) else None)
         elif not site.is_catch_all(answer):
             result.search.found += [(sitemap, answer)] if sitemap.urls else []
@@ -128,6 +128,8 @@ def read_dns(site: Site) -> Reading:
     questions = agent_questions(site.target.host)
     if not questions:
         return Reading({"is_address": True})
+    if site.home_kind == "parked":
+        return Reading({"is_address": False}, gap="parked")
     asked = [answer for answer in site.dns_answers if (answer.name, answer.type) in questions]
     answered = [answer for answer in asked if answer.rcode in ("NOERROR", "NXDOMAIN")]
     facts = {"is_address": False, "questions": [f"{name} {record_type}" for name, record_type in questions]}

@@ -5,13 +5,12 @@ from typing import Any
 
 from langcodes.tag_parser import LanguageTagError, parse_tag
 
-from pipelines.documents.homepage import Homepage
+from pipelines.documents.homepage import Homepage, says_noindex
 from pipelines.documents.html import count_words
 from pipelines.site.reading import Reading
 from pipelines.site.site import Site
-from pipelines.urls import host_of, normal_url, registrable_domain
+from pipelines.urls import host_of, normal_url, origin_of, registrable_domain
 
-_NOINDEX = re.compile(r"(?:^|[\s,;:])noindex\b|(?:^|,)\s*none\s*(?:,|$)", re.IGNORECASE)
 _PRICING = "pricing|plans|plans-and-pricing"
 _SIGN_UP = "sign[ _-]?up|register|(?:start[ -])?free[ -]trial|create[ -](?:an[ -])?account"
 _RETURNS = (
@@ -36,7 +35,11 @@ _COPY_TOPICS = {
 
 def read_home(site: Site) -> Reading:
     home = site.home
-    facts: dict[str, Any] = {"url": home.final.url if home.status else None, "status": home.status}
+    facts: dict[str, Any] = {
+        "url": home.final.url if home.status else None,
+        "status": home.status,
+        "kind": site.home_kind,
+    }
     if home.gap is None:
         facts |= {"is_page": site.homepage is not None, "words": 0}
     if home.ok:
@@ -46,7 +49,11 @@ def read_home(site: Site) -> Reading:
         elif home.final.media_type.startswith("text/"):
             facts["words"] = count_words(home.final.html_text())
     kept_out = home.hops and home.final.error in ("robots_disallowed", "robots_unreachable", "crawl_delay")
-    return Reading(facts, [home, site.robots_at(site.origin)[0]] if kept_out else [home], home.gap)
+    return Reading(facts, [home, site.robots_at(origin_of(home.final.url))[0]] if kept_out else [home], home.gap)
+
+
+def read_markup(site: Site) -> Reading:
+    return Reading({}, [site.home], site.markup_gap)
 
 
 def read_control(site: Site) -> Reading:
@@ -57,7 +64,6 @@ def read_control(site: Site) -> Reading:
 def _header_facts(site: Site) -> dict[str, Any]:
     headers = site.home.final.headers
     meta = site.homepage.meta if site.homepage else {}
-    directives = (headers.get("x-robots-tag", ""), meta.get("robots", ""), meta.get("googlebot", ""))
     links = [*site.header_links, *(site.homepage.links if site.homepage else ())]
     hrefs = [link.href for link in links if "canonical" in link.rels and link.href][:20]
     # Two spellings of one URL are one canonical, and absolute if either is.
@@ -65,7 +71,7 @@ def _header_facts(site: Site) -> dict[str, Any]:
     domain = registrable_domain(host_of(site.origin))
     return {
         "validators": [name for name in ("etag", "last-modified") if headers.get(name)],
-        "noindex": any(map(_NOINDEX.search, directives)),
+        "noindex": says_noindex(headers, meta),
         "content_language": headers.get("content-language") or meta.get("content-language", ""),
         "header_rels": sorted({rel for link in site.header_links for rel in link.rels}),
         "canonicals": len(canonicals),

@@ -6,7 +6,7 @@ from itertools import islice
 
 from pipelines.documents.schema_facts import summarise
 from pipelines.documents.structured_data import read_structured_data
-from pipelines.observations import ACCEPT_HTML, Ask
+from pipelines.observations import ask_for_page
 from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap
 from pipelines.site.site import Site, remembered
@@ -66,12 +66,16 @@ def _ranked(site: Site, references: list[str]) -> list[str]:
 
 
 def read_schema(site: Site) -> Reading:
-    if not site.is_open:
+    if site.home.gap:
         return Reading({}, [site.home], "site_refused")
-    answers = site.answers(Ask(url, "page", ACCEPT_HTML) for url in sampled_pages(site))
+    answers = site.answers(ask_for_page(url, "page") for url in sampled_pages(site))
     pages = [site.homepage.data] if site.homepage else []
     for answer in answers:
         # What a page on another origin says is not this site's.
-        if site.holds_document(answer) and site.is_own(answer.final.url) and site.is_html(answer.final):
+        if site.holds_document(answer) and site.is_own(answer.final.url) and site.log.is_html(answer.final):
             pages.append(site.log.parse_markup(answer.final, read_structured_data))
-    return Reading(summarise(pages), [site.home, *answers], first_gap(*(answer.gap for answer in answers)))
+    # A link that redirects to a page which robots.txt forbids leads to no page of the sample.
+    gaps = [answer.gap for answer in answers if answer.gap != "robots_disallowed"]
+    is_cut = any(page.is_cut for page in pages) or any(answer.ok and answer.final.truncated for answer in answers)
+    gap = first_gap(*gaps, site.markup_gap, "truncated" if is_cut else None)
+    return Reading(summarise(pages), [site.home, *answers], gap)

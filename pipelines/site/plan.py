@@ -42,6 +42,7 @@ FALLBACK_PATHS = {
     "openapi": ("/swagger.json", "/.well-known/openapi.json", "/api/openapi.json", "/v3/api-docs"),
     "mcp": ("/.well-known/mcp-server-card", "/.well-known/mcp/server-card", "/.well-known/mcp/server-cards.json"),
     "skills": ("/.well-known/skills/index.json",),
+    "twin": ("/index.html.md",),
 }
 
 _ALWAYS_ASKED = {"/", "/robots.txt", *(path for paths in FIXED_PATHS.values() for path in paths)}

@@ -78,7 +78,7 @@ def search(site: Site, parser: Callable[[bytes], T | None], *rounds: Iterable[As
             document = site.log.parse(answer.final, parser)
             if document is not None and not site.is_catch_all(answer):
                 result.found.append((document, answer))
-            elif answer.final.truncated and not site.is_html(answer.final) and not site.is_catch_all(answer):
+            elif answer.final.truncated and not site.log.is_html(answer.final) and not site.is_catch_all(answer):
                 result.note_gap("truncated")
         if result.found:
             break
@@ -88,13 +88,15 @@ def search(site: Site, parser: Callable[[bytes], T | None], *rounds: Iterable[As
 def search_linked(
     site: Site, parser: Callable[[bytes], T | None], urls: list[str], probe: str, *fixed: Ask
 ) -> Search[T]:
-    """Tries two of the URLs that the homepage declares for a document, which are not followed off its origin."""
-    own = [url for url in urls if site.is_own(url)]
-    result = search(site, parser, [*(Ask(url, probe) for url in own[:2]), *fixed])
-    result.note_gap(None if site.is_open else "site_refused")
-    result.note_gap("off_origin" if len(own) < len(urls) else None)
+    """Tries two of the URLs that the homepage declares for a document, its own origin's first."""
+    result = search(site, parser, [*(Ask(url, probe) for url in own_first(site, urls)[:2]), *fixed])
+    result.note_gap("site_refused" if site.home.gap else site.markup_gap)
     result.tried = result.tried or [site.home]
     return result
+
+
+def own_first(site: Site, urls: Iterable[str]) -> list[str]:
+    return sorted(dict.fromkeys(urls), key=lambda url: not site.is_own(url))
 
 
 def declared_endpoints(references: Iterable[str], base: str, answers: Iterable[Answer] = ()) -> list[dict[str, Any]]:

@@ -5,27 +5,22 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 from pipelines.documents.homepage import Homepage, read_homepage
-from pipelines.documents.html import read_text
 from pipelines.documents.links import Link, parse_link_header
 from pipelines.documents.robots import Robots, parse_robots
-from pipelines.documents.shapes import looks_like_html, utf8
-from pipelines.documents.walls import Wall, has_wall_header, judge_body, judge_page
-from pipelines.observations import ACCEPT_HTML, ACCEPT_MARKDOWN, ROBOTS_PROBE, Ask, DnsAnswer, Exchange
+from pipelines.observations import ACCEPT_MARKDOWN, NOT_FOUND, ROBOTS_PROBE, Ask, DnsAnswer, ask_for_page
 from pipelines.site.answers import Answer, ExchangeLog
+from pipelines.site.comparing import are_identical, read_alike
+from pipelines.site.home_kind import judge_home
+from pipelines.site.landing import SITE
+from pipelines.site.statuses import gap_in
 from pipelines.targets import SiteTarget
 from pipelines.urls import normal_url, origin_of, path_of
 
 ROBOTS_TOKEN = "sweepmark"
 _NO_HTTPS = ("connection_refused", "connection_error", "tls_error", "timeout")
-_REFUSALS = (401, 402, 403, 406, 407, 451)
-_NOT_FOUND = (404, 410)
 _MAX_REFERENCES = 200
-_COMPARED_CHARS = 16_384
-_WORD = re.compile(r"[^\W_]+")
-_VARYING = re.compile(r"(?<![\w-])[^\W\d]*+(?:-[^\W\d]*+)*+\d[\w-]*+")
 
 T = TypeVar("T")
 
@@ -54,7 +49,7 @@ class Site:
     def robots_at(self, origin: str, *, may_ask: bool = True) -> tuple[Answer, Robots]:
         if origin not in self._robots:
             (answer,) = self.log.follow([Ask(f"{origin}/robots.txt", ROBOTS_PROBE)], may_ask=may_ask)
-            answer.gap = answer.gap or self._gap_in(answer.final)
+            answer.gap = answer.gap or gap_in(self.log, answer.final)
             self._robots[origin] = answer, self.log.parse(answer.final, parse_robots) if answer.ok else Robots()
         return self._robots[origin]
 
@@ -62,7 +57,7 @@ class Site:
         return self.robots_at(origin_of(url))[1].allows(ROBOTS_TOKEN, path_of(url))
 
     @cached_property
-    def home(self) -> Answer:
+    def _arrival(self) -> tuple[Answer, str | None]:
         failures = []
         for origin in self.target.origins:
             robots, _ = self.robots_at(origin)
@@ -73,26 +68,43 @@ class Site:
             # A closed port 80 says less than whatever went wrong on 443.
             telling = next((each for each in failures if each.gap != "connection_refused"), failures[0])
             origin = origin_of(telling.ask.url)
-        (home,) = self.log.follow([Ask(f"{origin}/", "homepage", ACCEPT_HTML)])
-        if home.gap == "robots_unreachable":
-            cause, _ = self.robots_at(origin_of(home.final.url))
-            home.gap = "challenge" if cause.gap == "challenge" else home.gap
-        elif home.gap is None:
-            home.gap = self._homepage_gap(home)
-        return home
+        (home,) = self.log.follow([ask_for_page(f"{origin}/", "homepage")])
+        if home.gap == "robots_unreachable" and self.robots_at(origin_of(home.final.url))[0].gap == "challenge":
+            home.gap = "challenge"
+            return home, "challenge"
+        kind, home.gap = judge_home(self.log, home, self._control_path)
+        return home, kind
 
     @property
+    def home(self) -> Answer:
+        """It has a gap unless it is a page of the site's own."""
+        return self._arrival[0]
+
+    @property
+    def home_kind(self) -> str | None:
+        return self._arrival[1]
+
+    @cached_property
     def is_open(self) -> bool:
-        """The homepage gave a usable answer, so the scan goes on."""
-        return self.home.gap is None
+        """Whether the scan goes on past the homepage. A wall or a login may leave the site's documents public."""
+        return self.home_kind not in (None, "parked") and self.home.gap != "rate_limited"
 
     @cached_property
     def origin(self) -> str:
-        return origin_of(self.home.final.url if self.home.hops else self.home.ask.url)
+        """Where the site's documents are asked for."""
+        route = self.home.route
+        return origin_of(route.urls[-1]) if self.home_kind in (SITE, None) else route.listed_origin
 
     @cached_property
     def homepage(self) -> Homepage | None:
-        return self._read_homepage(self.home) if self.home.ok else None
+        is_page = self.home.ok and self.log.is_html(self.home.final)
+        return self.log.parse_markup(self.home.final, read_homepage) if is_page else None
+
+    @cached_property
+    def markup_gap(self) -> str | None:
+        """Why the homepage was not read to its end, if it was not."""
+        is_cut = self.homepage and (self.home.final.truncated or self.homepage.text.is_cut)
+        return self.home.gap or ("truncated" if is_cut else None)
 
     @cached_property
     def header_links(self) -> list[Link]:
@@ -108,12 +120,20 @@ class Site:
 
     @property
     def control_ask(self) -> Ask:
+        return self.ask(self._control_path, "control")
+
+    @property
+    def _control_path(self) -> str:
         # Derived from the host, so that a second scan asks the same.
-        return self.ask(f"/sweepmark-control-{hashlib.sha256(self.target.host.encode()).hexdigest()[:12]}", "control")
+        return f"/sweepmark-control-{hashlib.sha256(self.target.host.encode()).hexdigest()[:12]}"
 
     @property
     def negotiation_ask(self) -> Ask:
-        return Ask(self.home.final.url if self.home.hops else self.home.ask.url, "negotiation", ACCEPT_MARKDOWN)
+        return Ask(self._home_url, "negotiation", ACCEPT_MARKDOWN)
+
+    @property
+    def _home_url(self) -> str:
+        return f"{self.origin}/" if self.home.gap else self.home.final.url
 
     def ask(self, path: str, probe: str, **options: Any) -> Ask:
         return Ask(self.origin + path, probe, **options)
@@ -163,71 +183,43 @@ class Site:
         return any(other.ok and self.is_same_page(answer, other) for other in (self.home, self.control))
 
     def is_same_page(self, one: Answer, other: Answer) -> bool:
-        first, second = one.final, other.final
-        if first.key == second.key or first.body_sha256 == second.body_sha256:
-            return True
         # Where a made-up path gets a true miss there is no catch-all, and pages that read alike are still two pages.
-        has_true_misses = self.control.gap is None and not self.control.ok
-        if has_true_misses or abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:
-            return False
-        if self.log.parse(first, looks_like_html) != self.log.parse(second, looks_like_html):
-            return False
-        texts = self._opening_text(first), self._opening_text(second)
-        if texts[0] == texts[1]:
-            return bool(texts[0].strip())
-        # A catch-all varies in the path that it echoes, and in nonces and times.
-        echoed = set(_WORD.findall(unquote(f"{path_of(first.url)} {path_of(second.url)}").lower()))
-        words = [[word for word in _WORD.findall(_VARYING.sub("", text)) if word not in echoed] for text in texts]
-        # Texts that were cut end at different places, perhaps within a word.
-        length = max(0, min(map(len, words)) - 1) if len(texts[0]) == _COMPARED_CHARS else None
-        return words[0][:length] == words[1][:length] != []
+        if self.control.gap is None and not self.control.ok:
+            return are_identical(one.final, other.final)
+        return read_alike(self.log, one.final, other.final)
 
-    def is_html(self, exchange: Exchange) -> bool:
-        return "html" in exchange.media_type or self.log.parse(exchange, looks_like_html)
+    def control_beside(self, url: str) -> Answer:
+        """What the made-up path answers at the origin of a URL."""
+        if self.is_own(url):
+            return self.control
+        return self._traced([Ask(origin_of(url) + self._control_path, "control")])[0]
 
     @cached_property
     def _base(self) -> str:
-        url = self.home.final.url if self.home.hops else self.home.ask.url
+        url = self._home_url
         return (self.homepage and self.homepage.base and normal_url(self.homepage.base, url)) or url
 
     def _points_at_homepage(self, url: str) -> bool:
         spellings = (self.origin, f"{self.origin}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
         return url in spellings or url.partition("?")[0].rstrip("/") in spellings
 
-    def _opening_text(self, exchange: Exchange) -> str:
-        if not self.log.parse(exchange, looks_like_html):
-            return utf8(exchange.read_body()[: 4 * _COMPARED_CHARS]).lower()[:_COMPARED_CHARS]
-        page = self.log.parse_markup(exchange, read_text)
-        return f"{page.title} {page.text}".lower()[:_COMPARED_CHARS]
-
     def _traced(self, asks: Iterable[Ask]) -> list[Answer]:
         answers = self.log.follow(asks, may_ask=self.is_open)
         for answer in answers:
-            if answer.gap == "not_collected" and not self.is_open:
+            if self.home_kind == "parked":
+                answer.gap = "parked"
+            elif answer.gap == "not_collected" and not self.is_open:
                 answer.gap = "site_refused"
-            answer.gap = answer.gap or self._gap_in(answer.final)
+            answer.gap = answer.gap or gap_in(self.log, answer.final)
+            if answer.gap is None and self.home.gap and self.home_kind and self._is_behind_landing(answer):
+                answer.gap = self.home.gap
         return answers
 
-    def _gap_in(self, exchange: Exchange, wall: Wall | None = None) -> str | None:
-        status = exchange.status or 0
-        # A true 404 may say anything. On the homepage, the caller judges that too.
-        wall = wall or (Wall.NONE if status in _NOT_FOUND else self.log.parse(exchange, judge_body))
-        if has_wall_header(exchange.headers) or wall is Wall.CHALLENGE:
-            return "challenge"
-        if 200 <= status < 300:
-            return "challenge" if wall is Wall.REFUSAL or (status == 202 and not exchange.body_bytes) else None
-        if status < 400 or status >= 500:
-            return "redirect_failed" if status < 400 else "server_error"
-        is_refusal = status in _REFUSALS or wall is Wall.REFUSAL
-        return {408: "timeout", 425: "timeout", 429: "rate_limited"}.get(status, "forbidden" if is_refusal else None)
-
-    def _read_homepage(self, home: Answer) -> Homepage | None:
-        return self.log.parse_markup(home.final, read_homepage) if self.is_html(home.final) else None
-
-    def _homepage_gap(self, home: Answer) -> str | None:
-        # A page is parsed in any case, so judging that saves a second parse.
-        if home.ok and (page := self._read_homepage(home)):
-            wall = judge_page(page.text.title, page.text.text, page.text.words, home.final.read_body())
-        else:
-            wall = self.log.parse(home.final, judge_body)
-        return self._gap_in(home.final, wall)
+    def _is_behind_landing(self, answer: Answer) -> bool:
+        """Whether what stands in for the homepage answered here too, which says nothing of the document."""
+        final, landing = answer.final, self.home.final
+        if origin_of(final.url) == origin_of(landing.url) != self.origin:
+            return True
+        if len(answer.hops) > 1 and final.url.partition("?")[0] == landing.url.partition("?")[0]:
+            return True
+        return final.status == landing.status and final.status not in NOT_FOUND and read_alike(self.log, final, landing)

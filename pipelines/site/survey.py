@@ -5,17 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 from pipelines.documents.shapes import storable
-from pipelines.observations import Ask
-from pipelines.site import access, agents, apis, commerce, content, discovery, home, pages
+from pipelines.observations import NOT_FOUND, Ask
+from pipelines.site import access, agents, apis, commerce, content, discovery, home, mcp, oauth, pages
 from pipelines.site.answers import Needed
+from pipelines.site.landing import SITE
 from pipelines.site.plan import FALLBACK_PATHS, FIXED_PATHS, added_asks, fixed
 from pipelines.site.reading import Reading
 from pipelines.site.site import Site
+from pipelines.site.statuses import gap_in
 from pipelines.urls import host_of, public_suffix
-from warehouse.gaps import READ
+from warehouse.gaps import READ, TEMPORARY_GAPS
 
 # Raise it when the same observations come to give other facts.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 MAX_FACT_CHARS = 500
 MAX_FACT_ITEMS = 2000
@@ -25,6 +27,7 @@ logger = logging.getLogger(__name__)
 # When requests run short, the readers that come first here are served first.
 READERS: dict[str, Callable[[Site], Reading]] = {
     "home": home.read_home,
+    "markup": home.read_markup,
     "control": home.read_control,
     "robots": access.read_robots,
     "sitemap": discovery.read_sitemap,
@@ -32,9 +35,9 @@ READERS: dict[str, Callable[[Site], Reading]] = {
     "negotiation": content.read_negotiation,
     "llms": content.read_llms,
     "docs": apis.read_docs,
-    "mcp": agents.read_mcp,
+    "mcp": mcp.read_mcp,
     "skills": agents.read_skills,
-    "oauth": agents.read_oauth,
+    "oauth": oauth.read_oauth,
     "openapi": apis.read_openapi,
     "catalog": apis.read_catalog,
     "products": commerce.read_products,
@@ -128,6 +131,7 @@ class Survey:
         facts = {
             "hit_deadline": any(exchange.error == "deadline" for exchange in site.log.exchanges),
             "requests": sum(exchange.sent for exchange in site.log.exchanges),
+            "failed_requests": _failed_requests(site),
             "suffix": public_suffix(host_of(site.origin)),
             "paths": [
                 {
@@ -141,6 +145,17 @@ class Survey:
             ],
         }
         return Reading(facts, gap=None if site.is_open else "site_refused")
+
+
+def _failed_requests(site: Site) -> int:
+    """A wall that begins after the homepage counts too, since our own requests may have raised it."""
+    if site.home_kind != SITE:
+        return 0
+    own = (each for each in site.log.latest() if each.status not in NOT_FOUND and site.is_own(each.url))
+    gaps = [each.error or gap_in(site.log, each) for each in own if each.probe != "endpoint"]
+    # Requests that were refused with 429 and made again count towards the cap.
+    was_slowed = any(each.status == 429 for each in site.log.exchanges)
+    return sum(gap in TEMPORARY_GAPS or gap == "challenge" or (was_slowed and gap == "request_cap") for gap in gaps)
 
 
 def _bounded(value: Any) -> Any:

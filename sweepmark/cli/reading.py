@@ -34,14 +34,17 @@ def show(
     from sweepmark.cli.record_report import print_record
     from sweepmark.cli.signing import print_sarif
     from warehouse.records import make_record
-    from warehouse.rubric.loading import current_rubric
+    from warehouse.rubric.loading import current_id
     from warehouse.store import Store
 
     scan = find_scan(opened := Store(store), target)
     if sarif:
         print_sarif(opened, scan)
     else:
-        print_record(make_record(opened, scan, current_rubric(scan["kind"])), as_json=as_json)
+        record = make_record(opened, scan)
+        print_record(record, as_json=as_json)
+        if f"{record['rubricName']}@{record['rubric']}" != (current := current_id(record["kind"])):
+            say(f"An earlier release made this scan; sweepmark rescore scores it under {current}.", to_stderr=True)
 
 
 def sql(
@@ -75,7 +78,7 @@ def export(
         ExportFormat | None, Option("--format", case_sensitive=False, help="Default: by the ending of --out, or csv.")
     ] = None,
     sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows.")] = None,
-    rubric: Annotated[str | None, Option(metavar="R", help="Only this rubric's rows, such as site@0.7.")] = None,
+    rubric: Annotated[str | None, Option(metavar="R", help="Only this rubric's rows, such as site@0.8.")] = None,
     citable: Annotated[
         Path | None, Option(metavar="DIR", help="Instead, copy --sweep into a new store, with checksums.")
     ] = None,

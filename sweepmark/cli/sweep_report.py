@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
+from orchestration.retrying import count_retriable
 from pipelines.site.plan import BARE_SITE_REQUESTS
 from sweepmark.cli.terminal import command_line, say, say_command, say_table
+from warehouse.reasons import explain
 from warehouse.sql import literal
 from warehouse.store import Store
 from warehouse.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
@@ -65,7 +67,15 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     _step("not measured", summary.unmeasured)
     for reason, count in summary.not_measured:
         _step(f"  {reason}", count)
+        say(" ".join(explain(reason)), "dim", indent=6)
     _step("scored", summary.scored)
+    if summary.partly_read:
+        _step("  partly read", summary.partly_read)
+        say(
+            f"Some of their checks could not be read, so each has a range. {explain('partly_read').remedy}",
+            "dim",
+            indent=6,
+        )
     _print_spread(summary)
     say()
     say("Try next:")
@@ -75,6 +85,15 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     columns = f"host, score, grade, {last}" if summary.scored else "host, blocked_note"
     query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)} ORDER BY score DESC LIMIT 20"
     say_command(command_line(store_path, "sql", query), indent=2)
+
+
+def print_retry_hint(store: Store, sweep: str) -> None:
+    if retriable := count_retriable(store.sweep(sweep)):
+        say()
+        say(
+            f"Targets still unread or partly read for a reason that may pass: {retriable:,}. "
+            f"To try them again, run the same command later with --name {sweep} --retry-unmeasured."
+        )
 
 
 def _print_spread(summary: Summary) -> None:
@@ -94,7 +113,8 @@ def _print_spread(summary: Summary) -> None:
 
 
 def print_demo_scores(store: Store, sweep: str) -> None:
-    query = """SELECT host, coalesce(score::VARCHAR, '-'), grade, coalesce(level::VARCHAR, '-'),
+    query = """SELECT host, concat_ws(' to ', coalesce(score::VARCHAR, '-'), nullif(score_max, score)), grade,
+        coalesce(level::VARCHAR, '-'),
         coalesce('not measured: ' || blocked_reason, profile) FROM scores ORDER BY score DESC, host"""
     with connect(store, [SCORES], sweep) as views:
         say_table(("site", "score", "grade", "level", "profile"), views.execute(query).fetchall(), numeric=(1, 3))

@@ -106,7 +106,7 @@ def sweep(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Count targets and requests. Send and store nothing.")] = False,
     retry_unmeasured: Annotated[
-        bool, Option("--retry-unmeasured", help="Try passing failures again, more gently, as a new attempt.")
+        bool, Option("--retry-unmeasured", help="Retry targets that failed for a temporary reason, such as a timeout.")
     ] = False,
     render: Annotated[
         bool, Option("--render", help="Also open each homepage in Chromium. No rubric scores it.")
@@ -122,7 +122,7 @@ def sweep(
     from orchestration.planning import SweepRequest, choose_name
     from orchestration.sweeping import require_contact, run_sweep
     from pipelines.target_lists import EmptyListError, select_targets
-    from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_summary
+    from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_retry_hint, print_summary
     from sweepmark.cli.warnings import warn_of_errors
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_id, load_rubric
@@ -175,5 +175,6 @@ def sweep(
     for each in rubrics:
         warn_of_errors(opened, each, [name])
         print_summary(opened, store, name, each.id)
+    print_retry_hint(opened, name)
     if current not in (each.id for each in rubrics):
-        say(f"latest_scores shows only {current}; sweepmark rescore adds its scores.", to_stderr=True)
+        say(f"latest_scores prefers {current}; sweepmark rescore adds its scores.", to_stderr=True)

@@ -19,5 +19,4 @@ def print_verification(verified: Verification, *, as_json: bool) -> None:
     if verified.result == "intact":
         say("The outcomes are as they were written. That does not show that the measurements were right.")
     elif verified.result == "superseded":
-        say(f"Its fingerprint {'matches' if verified.fingerprint_matches else 'does not match'}.")
-        say("Its rubric is older than the current one, so no score, grade or level was recomputed; --rubric does that.")
+        say("The outcomes are as they were written, under a rubric that is older than the current one.")

@@ -45,6 +45,8 @@ class Record(_Message):
     rubric: str
     score: float | None
     """0 to 100. Null if the target was not measured, and blockedNote then says why."""
+    score_max: float | None = None
+    """A site's score had every check that was not measured passed. Where it differs, the score is a range."""
     grade: str
     blocked_note: str | None
     fingerprint: str
@@ -150,7 +152,7 @@ def read_record(
 async def verify(request: Request) -> Verification:
     """Recomputes the fingerprint, score, grade and level of the whole record in the body, from its own contents.
 
-    A record under an older rubric is `superseded`, and only its fingerprint is checked.
+    A record under an older rubric is recomputed under that one, and is `superseded` if it holds.
     """
     with visitors_input():
         verified = await run_in_threadpool(verify_record, await request.body(), "The body")

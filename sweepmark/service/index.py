@@ -13,7 +13,7 @@ from warehouse.kinds import KINDS
 from warehouse.records import Row
 from warehouse.rubric.codes import cause_sql, gap_code
 from warehouse.rubric.formula import column
-from warehouse.rubric.loading import current_rubric
+from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, literal, open_database
 from warehouse.store import Store
@@ -34,8 +34,8 @@ _FAULTS = ", ".join(cause_sql(str(gap_code(gap))) for gap in ("internal_error", 
 _SHARED = "sweep, scan_id, target_id, host, ecosystem, scanned_at"
 _SCANS = """CREATE TABLE scans (
     source INTEGER, sweep VARCHAR, scan_id VARCHAR, part_id VARCHAR, kind VARCHAR, target_id VARCHAR, host VARCHAR,
-    ecosystem VARCHAR, scanned_at TIMESTAMPTZ, rubric VARCHAR, score DOUBLE, grade VARCHAR, profile VARCHAR,
-    blocked_reason VARCHAR, faulty_checks VARCHAR[], is_listed BOOLEAN DEFAULT true)"""
+    ecosystem VARCHAR, scanned_at TIMESTAMPTZ, rubric VARCHAR, score DOUBLE, score_max DOUBLE, grade VARCHAR,
+    profile VARCHAR, blocked_reason VARCHAR, faulty_checks VARCHAR[], is_listed BOOLEAN DEFAULT true)"""
 # As in latest_scores, a target keeps its score while a sweep that is not yet scored scans it again.
 _MARK_LISTED = """UPDATE scans SET is_listed = NOT is_listed WHERE rowid IN (
     SELECT rowid FROM scans WHERE target_id IN (FROM touched) QUALIFY is_listed <> (row_number() OVER (
@@ -43,10 +43,10 @@ _MARK_LISTED = """UPDATE scans SET is_listed = NOT is_listed WHERE rowid IN (
 
 
 class _Source(NamedTuple):
-    """A file of scores under a current rubric or, for a sweep that lacks one, a file of attempts."""
+    """A file of scores under the newest rubric that can score its sweep or, if there is none, a file of attempts."""
 
     path: str
-    scored_kind: str | None
+    rubric: Rubric | None
 
 
 class ScanIndex:
@@ -142,9 +142,9 @@ class ScanIndex:
     def _sources_of(self, folder: SweepFolder) -> list[_Source]:
         """Scores that are older than the last scans stand beside the attempts, as they do in latest_scores."""
         sources = []
-        for kind, rubric in self.rubrics.items():
+        for rubric in (newest_rubric_for(kind, folder.extractor_version) for kind in KINDS):
             scores = (file for file in folder.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
-            sources += [_Source(f"{folder.path}/{file.path}", kind) for file in scores]
+            sources += [_Source(f"{folder.path}/{file.path}", rubric) for file in scores]
             if folder.whole_scores(rubric.content_hash):
                 return sources
         return sources + [_Source(f"{folder.path}/{file.path}", None) for file in folder.files(SCAN_ATTEMPTS.name)]
@@ -152,14 +152,14 @@ class ScanIndex:
     def _load(self, wanted: set[_Source]) -> None:
         sources = {source: number for source, number in self._sources.items() if source in wanted}
         gone = [number for source, number in self._sources.items() if source not in wanted]
-        new: dict[str | None, list[_Source]] = defaultdict(list)
+        new: dict[Rubric | None, list[_Source]] = defaultdict(list)
         for source in wanted - sources.keys():
-            new[source.scored_kind].append(source)
+            new[source.rubric].append(source)
         first_new = number = max(self._sources.values(), default=0) + 1
         with self._database.cursor() as cursor:
             cursor.execute("BEGIN")
-            for kind, files in new.items():
-                select = _select([file.path for file in files], self.rubrics[kind] if kind else None, number)
+            for rubric, files in new.items():
+                select = _select([file.path for file in files], rubric, number)
                 cursor.execute(f"INSERT INTO scans BY NAME {select}")
                 sources |= {file: number + position for position, file in enumerate(files)}
                 number += len(files)
@@ -173,10 +173,11 @@ class ScanIndex:
 def _select(paths: list[str], rubric: Rubric | None, first_source: int) -> str:
     shared = f"SELECT {first_source} + file_index AS source, {_SHARED}"
     if rubric is None:
-        return f"{shared}, part_id, coalesce(kind, 'site') AS kind FROM {parquet_sql(paths, SCAN_ATTEMPTS.schema)}"
+        attempts = parquet_sql(paths, SCAN_ATTEMPTS.schema)
+        return f"{shared}, part_id, coalesce(kind, 'site') AS kind FROM {attempts} WHERE read_less IS NOT true"
     faulty = {name: f"{cause_sql(column('check', name))} IN ({_FAULTS})" for name in rubric.checks}
     names = ", ".join(f"CASE WHEN {condition} THEN {literal(name)} END" for name, condition in faulty.items())
-    return f"""{shared}, {literal(rubric.kind)} AS kind, rubric, score, grade, profile, blocked_reason,
+    return f"""{shared}, {literal(rubric.kind)} AS kind, rubric, score, score_max, grade, profile, blocked_reason,
         CASE WHEN {" OR ".join(faulty.values())} THEN list_filter([{names}], lambda name: name IS NOT NULL) END
             AS faulty_checks
         FROM {parquet_sql(paths, scores_schema(rubric))}"""

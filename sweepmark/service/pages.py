@@ -108,7 +108,6 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
         scan=scan,
         history=history[:_HISTORY_SHOWN],
         scans=len(history),
-        rubric=service.index.rubrics[scan["kind"]],
         fixes=fixes(result.record),
         **vars(result),
     )

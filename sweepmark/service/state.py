@@ -21,6 +21,7 @@ from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
 from warehouse.errors import UsageError
 from warehouse.records import REUSE_FOR, Row, load_scan, record_of, reusable_scan
+from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 
 _RESULTS_KEPT = 256
@@ -31,6 +32,7 @@ _RECORDS_AT_ONCE = 2
 class Result:
     listing: Row
     """What the list said of the target."""
+    rubric: Rubric
     record: Row
 
 
@@ -103,11 +105,11 @@ class Service:
         raise HTTPException(500, "The scan failed on our side, which says nothing about the site; try again later.")
 
     def _read_result(self, _source: int, sweep: str, scan_id: str, part_id: str | None, kind: str) -> Result:
-        rubric, scan = self.index.rubrics[kind], {"sweep": sweep, "scan_id": scan_id, "part_id": part_id}
+        scan = {"sweep": sweep, "scan_id": scan_id, "part_id": part_id}
         with self._making_records:
-            stored = load_scan(self.store, scan, with_bodies=bool(rubric.read_paths))
+            stored = load_scan(self.store, scan, with_bodies=bool(self.index.rubrics[kind].read_paths))
             (listing,) = stored.row.select(["rank", "ecosystem", "labels"]).to_pylist(maps_as_pydicts="lossy")
-            return Result(listing, record_of(stored, rubric))
+            return Result(listing, stored.newest_rubric, record_of(stored, stored.newest_rubric))
 
 
 def chosen_scan(history: list[Row], sweep: str | None) -> Row | None:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from warehouse.errors import UsageError
 from warehouse.parts import select
-from warehouse.rubric.loading import current_id
+from warehouse.rubric.loading import current_id, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import score_batches
 from warehouse.store import Store, find_rubric
@@ -43,10 +43,13 @@ def resolve_side(store: Store, text: str) -> Side:
         raise UsageError(f"Sweep {sweep} holds no scan yet; resume it first.")
     # A draft can have scored each sweep with other content, and this sweep's is the one meant.
     own = [file.rubric_hash for file in folder.files(SCORES.name) if file.rubric == name and file.rubric_hash]
-    rubric = store.rubric(own[0]) if own else find_rubric(name or current_id(folder.kind.name), store.root)
+    name = name or newest_rubric_for(folder.kind.name, folder.extractor_version).id
+    rubric = store.rubric(own[0]) if own else find_rubric(name, store.root)
     if rubric.kind != folder.kind.name:
         kind = folder.kind.name
         raise UsageError(f"{rubric.id} does not score the {kind}s of {sweep}; name one such as {current_id(kind)}.")
+    if folder.extractor_version < rubric.extractor_version:
+        raise UsageError(f"{rubric.id} needs facts that sweep {sweep} lacks; run sweepmark rescore first.")
     stored = folder.whole_scores(rubric.content_hash)
     return Side(folder, rubric, _version_of(folder, stored) if stored else max(_versions(folder, None)))
 

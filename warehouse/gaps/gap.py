@@ -14,3 +14,8 @@ class Gap(NamedTuple):
     remedy: str
     is_temporary: bool = False
     """Another attempt may not meet it."""
+
+    @property
+    def sentence(self) -> str:
+        is_file_name = self.meaning.startswith("robots.txt")
+        return f"{self.meaning if is_file_name else self.meaning[0].upper() + self.meaning[1:]}."

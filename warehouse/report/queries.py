@@ -76,7 +76,7 @@ SELECT unnest(['listed', 'valid', 'distinct', 'planned', 'attempted', 'counted',
 FROM sweeps, counts WHERE sweep = {literal(subject.sweep)}""",
         "results": f"{shares(result, f'census {counted}')} targets DESC, result",
         "summary": f"""SELECT count(*) AS scored, max(score) AS best, round(quantile_cont(score, 0.9), 2) AS p90,
-  round(median(score), 2) AS median
+  round(median(score), 2) AS median, count(*) FILTER (score_max > score) AS partly_read
 FROM census {scored}""",
         "scores": f"{shares(band, f'census {scored}')} score_from",
         "grades": classes("grade", map(literal, subject.rubric.grades)),

@@ -7,7 +7,7 @@ import duckdb
 
 from warehouse.errors import UsageError, did_you_mean
 from warehouse.report.views import GROUPINGS, LABEL_PREFIX
-from warehouse.rubric.loading import current_id
+from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store, find_rubric
 from warehouse.sweep_folder import DataFile
@@ -75,9 +75,10 @@ def choose_subjects(
 
 
 def _scores_to_show(files: list[DataFile], kind: str, wanted: str | None) -> DataFile | None:
+    shipped: dict[str | None, int] = {name: position for position, name in enumerate(shipped_ids(kind))}
     return max(
         (file for file in files if wanted in (None, file.rubric)),
-        key=lambda file: (file.rubric == current_id(kind), file.scored_at or ""),
+        key=lambda file: (shipped.get(file.rubric, -1), file.scored_at or ""),
         default=None,
     )
 

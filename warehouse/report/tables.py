@@ -35,7 +35,7 @@ CENSUS = Table(
             TEXT,
             "scored, not_measured, excluded, or same_origin where another target counts for the origin it landed on.",
         ),
-        *_borrowed(SCORES, "score", "grade", "level", "blocked_reason"),
+        *_borrowed(SCORES, "score", "score_max", "grade", "level", "blocked_reason"),
         Column("registry", TEXT, "Of a package: its type, such as npm."),
         Column("captured", FLAG, "Of a package: its server's tools, prompts and resources were read whole."),
     ),

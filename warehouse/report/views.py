@@ -23,6 +23,8 @@ GROUPINGS = {
 }
 _BY = f"coalesce(lower(getvariable('{BY_VARIABLE}')::VARCHAR), 'ecosystem')"
 _GROUP = "sweep, rubric, ecosystem"
+# Many sites land on one identity provider, consent host or parking page, and are still many sites.
+_SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
 _Z = 1.959964
 _FULL = encode(Kind.PASS, 1000)
 _LOST = "coalesce(worth, 0) * (1 - points)"
@@ -58,11 +60,12 @@ def _interval(hits: str, total: str, prefix: str = "") -> str:
 def _census() -> str:
     groups = " ".join(f"WHEN {literal(name)} THEN {sql}" for name, sql in GROUPINGS.items())
     # The variable is known when a query is planned, so facts and labels are read only if they are asked for.
-    return f"""SELECT sweep, rubric, scan_id, target_id, host, score, grade, level, blocked_reason,
+    return f"""SELECT sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason,
             CASE {_BY} {groups} ELSE labels[regexp_replace({_BY}, '^{LABEL_PREFIX}', '')] END AS ecosystem,
             CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
                 WHEN row_number() OVER (
-                    PARTITION BY sweep, rubric, coalesce(origin, scan_id)
+                    PARTITION BY sweep, rubric,
+                        CASE WHEN origin IS NULL OR blocked_reason IN {_SHARED_LANDINGS} THEN scan_id ELSE origin END
                     ORDER BY score IS NULL, blocked_reason IS NOT DISTINCT FROM 'excluded',
                         NOT contains(origin || ':', '//' || host || ':'), line
                 ) > 1 THEN 'same_origin'
@@ -92,8 +95,8 @@ def _peers(rubric: Rubric, source: str, selected: Iterable[str]) -> str:
 
 
 def _formula(rubric: Rubric) -> Formula:
-    """Stored outcomes have had their scopes applied."""
-    return Formula(rubric, dict.fromkeys(rubric.checks, "true"))
+    """Stored outcomes have had their scopes applied, and the made-up targets of a report have no range."""
+    return Formula(rubric.model_copy(update={"max_range": None}), dict.fromkeys(rubric.checks, "true"))
 
 
 def _formula_over(rubric: Rubric, peers: str, codes: dict[str, str], selected: list[str]) -> str:

@@ -11,7 +11,7 @@ from warehouse.gaps import GAPS, READ
 from warehouse.kinds import KINDS
 from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser
-from warehouse.rubric.formula import Formula, column, round_half_up_sql
+from warehouse.rubric.formula import Formula, Replacements, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
 from warehouse.sql import identifier, literal
@@ -22,6 +22,7 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _SCAN_NAMES = {"site": ("host", "final_origin", "scanned_at"), "package": ("scanned_at",)}
 _SCOPE_NAMES = {"profile": "profile", "commercial": "commercial"}
 _CARRIED = ("scan_id", "sweep", "target", "target_id", "host", "ecosystem", "scanned_at", "extractor_version")
+_RANGE_NOTE = "printf('So much could not be read that the score lies anywhere from %.1f to %.1f.', lowest, highest)"
 _USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
 _NOT_OF_PACKAGES = {"profile": "NULL::VARCHAR", "profile_basis": "NULL::VARCHAR", "commercial": "NULL::BOOLEAN"}
 
@@ -33,7 +34,9 @@ def fact_names(target_kind: str) -> list[str]:
 
 def select_through(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
     for step in steps:
-        if step:
+        if isinstance(step, Replacements):
+            source = f"(SELECT * REPLACE ({', '.join(step)}) FROM {source})"
+        elif step:
             source = f"(SELECT *, {', '.join(step)} FROM {source})"
     return f"SELECT {', '.join(selected)} FROM {source}"
 
@@ -82,6 +85,8 @@ class CompiledRubric:
         given = {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
         if self._is_package:
             given |= _NOT_OF_PACKAGES | {"host": "listed_host"}
+        if rubric.max_range is not None:
+            given["blocked_note"] = f"CASE WHEN is_range_wide THEN {_RANGE_NOTE} ELSE blocked_note END"
         names = (each.name for each in SCORES.columns)
         selected = [f"{given[name]} AS {name}" if name in given else name for name in names]
         selected += [column("check", name) for name in rubric.checks]
@@ -171,7 +176,9 @@ class CompiledRubric:
                 self.clock_points[name].append(position)
             used += sorted(points_columns | (condition.columns if condition else set()))
         group_of = self._kind.group_of_fact
-        groups = self.sources[name] = list(dict.fromkeys(group_of[n] for n in used if n in group_of))
+        groups = self.sources[name] = list(
+            dict.fromkeys([*(group_of[n] for n in used if n in group_of), *check.depends_on])
+        )
 
         self.clock_rules[name] = [n for n, each in enumerate(conditions) if each and "scanned_at" in each.columns]
         branches = []

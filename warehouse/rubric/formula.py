@@ -41,6 +41,10 @@ def _weight_present(terms: list[tuple[str, str]]) -> str:
     return _sum([f"CASE WHEN {value} IS NULL THEN 0 ELSE {weight} END" for weight, value in terms])
 
 
+class Replacements(list[str]):
+    """A step whose columns take the place of earlier ones."""
+
+
 class Formula:
     """Reads `host`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check.
 
@@ -55,12 +59,14 @@ class Formula:
             self._cells.setdefault((check.tier, check.dimension), []).append(check_id)
         self._tiers = [tier for tier in rubric.tiers if any(tier == cell[0] for cell in self._cells)]
         self._is_package = rubric.kind == "package"
+        self._has_range = rubric.max_range is not None
 
     def steps(self) -> list[list[str]]:
         """Lists of columns, each computed from those before it."""
         rubric = self._rubric
         scopes = list(dict.fromkeys(self._scopes.values()))
         ceiling = self._as_score(_mean(self._pool_terms("open"))) if self._is_package else "NULL::DOUBLE"
+        score_max = "CASE WHEN blocked_reason IS NULL THEN highest END" if self._has_range else "NULL::DOUBLE"
         return [
             [f"{sql} AS {column('scope', str(n))}" for n, sql in enumerate(scopes)]
             + [f"{self._dimension_weight(name)} AS {column('weight', name)}" for name in rubric.dimensions],
@@ -69,18 +75,34 @@ class Formula:
             [sql for cell in self._cells for sql in self._cell_columns(cell)],
             [
                 f"{_mean(self._tier_terms(measure, tier))} AS {column(measure, tier)}"
-                for measure in ("earned", "measured", *(["open"] if self._is_package else []))
+                for measure in ("earned", "measured", *["open"] * self._is_package, *["possible"] * self._has_range)
                 for tier in self._tiers
             ],
+            *(self._range_steps() if self._has_range else []),
             [
                 f"{self._capped(self._as_score(_mean(self._pool_terms('earned'))))} AS score",
                 f"{ceiling} AS ceiling",
+                f"{score_max} AS score_max",
                 f"CASE WHEN blocked_reason IS NOT NULL THEN 0 ELSE "
                 f"coalesce({round_half_up_sql(_mean(self._pool_terms('measured')), 1000)} / 1000, 0) END AS confidence",
                 f"{self._fingerprint()} AS fingerprint",
                 *(f"{self._dimension_score(name)} AS {column('dimension', name)}" for name in rubric.dimensions),
             ],
             [f"{self._grade()} AS grade", f"{self._level()} AS level"],
+        ]
+
+    def _range_steps(self) -> list[list[str]]:
+        """Makes a site whose range is too wide one that was not measured."""
+        lowest, highest = (self._as_score(_mean(self._pool_terms(measure))) for measure in ("earned", "possible"))
+        blocked = Replacements(["if(is_range_wide, 'partly_read', blocked_reason) AS blocked_reason"])
+        for check in self._rubric.checks:
+            code, kind = column("check", check), column("kind", check)
+            blocked.append(f"if(is_range_wide, {column('observed', check)} | {BLOCKED_BIT}, {code}) AS {code}")
+            blocked.append(f"if(is_range_wide, {Kind.NOT_MEASURED}, {kind}) AS {kind}")
+        return [
+            [f"{lowest} AS lowest", f"{highest} AS highest"],
+            [f"coalesce(round(highest - lowest, 1) > {_number(self._rubric.max_range or 0)}, false) AS is_range_wide"],
+            blocked,
         ]
 
     def worth_columns(self) -> list[str]:
@@ -133,6 +155,8 @@ class Formula:
             "earned": f"{earned} / 1000 / nullif({counted}, 0)",
             "measured": f"{measured} / nullif({in_scope}, 0)",
         }
+        if self._has_range:
+            shares["possible"] = f"({earned} / 1000 + {counted} - {measured}) / nullif({counted}, 0)"
         if self._is_package:
             own = self._weighted(
                 checks, Kind.NOT_MEASURED, lambda c: f" * ({is_publishers_sql(column('check', c))})::INT"

@@ -47,6 +47,7 @@ def current_rubric(kind: str = "site") -> Rubric:
     return shipped_rubric(current_id(kind))
 
 
+@cache
 def newest_rubric_for(kind: str, extractor_version: int) -> Rubric:
     """The current rubric, unless it needs newer facts than these."""
     newest_first = map(shipped_rubric, reversed(shipped_ids(kind)))

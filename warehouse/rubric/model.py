@@ -79,6 +79,8 @@ class Check(_Part):
     """What to ship."""
     reads: dict[SqlName, UrlPath] = {}
     """Binds each name to the final response to a plain GET of a path."""
+    depends_on: list[SqlName] = []
+    """Groups of facts that must have been read for a fail, besides those that its rules use."""
     not_scored: SqlName | None = None
     """A fact that lists declared endpoints. Each becomes a "Not scored:" sentence."""
     not_covered: list[Id] = []
@@ -162,7 +164,7 @@ class Rubric(_Part):
     """A whole rubric. A file with `extends` gives only what differs, and null drops an entry."""
 
     name: Id
-    """With the version, it makes the id: site@0.7."""
+    """With the version, it makes the id: site@0.8."""
     version: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     """Text, so write it in quotes. Only a version that ends in -draft may change once it has scored a store."""
     kind: Literal["site", "package"] = "site"
@@ -192,6 +194,9 @@ class Rubric(_Part):
     """Signals by id."""
     blockers: Annotated[dict[Id, Blocker], Field(max_length=100)] = {}
     """By blocked_reason. The first that matches wins."""
+    max_range: Score | None = None
+    """With it, score_max is the score had every check that was not measured passed. A site whose score_max is more than
+    this above its score gets none, and the blocked_reason partly_read."""
     grades: Annotated[dict[Annotated[str, Field(pattern=r"^[\w+-]{1,20}$")], Grade], Field(min_length=1)]
     """Grades by name. One must start at 0."""
     levels: dict[LevelNumber, Level] = {}

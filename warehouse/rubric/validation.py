@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from warehouse.columns import FLAG, TEXT
 from warehouse.errors import did_you_mean
+from warehouse.kinds import KINDS
 from warehouse.package_facts import ECOSYSTEMS
 from warehouse.rubric.compiler import CompiledRubric, compile_rubric, fact_names
 from warehouse.rubric.model import PACKAGE_FIELDS, Check, Rubric, RubricError
@@ -22,7 +23,7 @@ _NUMERIC_TYPES = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", 
 def validate(rubric: Rubric) -> None:
     if rubric.kind == "package":
         stated = rubric.model_dump(exclude_defaults=True)
-        for field in (*PACKAGE_FIELDS, "signals", "levels"):
+        for field in (*PACKAGE_FIELDS, "signals", "levels", "max_range"):
             if stated.get(field) != PACKAGE_FIELDS.get(field):
                 raise RubricError(field, "a package rubric has no use for it; remove it")
     _require("detection.fallback", "profile", [rubric.detection.fallback], rubric.profiles)
@@ -85,6 +86,7 @@ def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
         if getattr(check, field) != Check.model_fields[field].default:
             raise RubricError(f"{place}.{field}", f"a {rubric.kind} rubric has no use for it; remove it")
     _require(f"{place}.not_covered", "ecosystem", check.not_covered, ECOSYSTEMS)
+    _require(f"{place}.depends_on", "group of facts", check.depends_on, set(KINDS[rubric.kind].group_of_fact.values()))
     _require(f"{place}.dimension", "dimension", [check.dimension], rubric.dimensions)
     _require(f"{place}.tier", "tier", [check.tier], rubric.tiers)
     if isinstance(check.scope, str):

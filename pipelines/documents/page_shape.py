@@ -1,0 +1,144 @@
+"""The structure of a page: what it says, what it asks of a visitor, and what it leaves to scripts."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pipelines.documents.html import count_words, parse_html, take_text
+
+_KEPT_SOURCE = 64 * 1024
+_MAX_NODES = 500
+_SCRIPT_TYPES = re.compile(r"|module|.*(java|ecma)script.*")
+# Analytics, consent banners and the like, which put no content on a page.
+_PASSIVE_SCRIPT = re.compile(
+    r"googletagmanager|google-analytics|gtag\(|plausible|matomo|_paq|piwik|goatcounter|umami|usefathom|hotjar|fbq\("
+    r"|cloudflareinsights|/cdn-cgi/|analytics|metrika|hm\.baidu|cookiebot|cookielaw|cookieconsent|wpemoji",
+    re.IGNORECASE,
+)
+_MOUNT_POINTS = """#root, #app, #app-root, #__next, #__nuxt, #___gatsby, #q-app, #svelte, #application, #react-root,
+    [data-reactroot], [ng-view], [ui-view], app-root, router-outlet"""
+_CAPTCHAS = """[data-sitekey], [class*="captcha" i], [id*="captcha" i], .cf-turnstile, iframe[src*="captcha" i],
+    img[src*="captcha" i], input[name*="captcha" i]"""
+_TEXT_FIELDS = """textarea, input:not([type]), input[type="text" i], input[type="email" i], input[type="search" i],
+    input[type="tel" i]"""
+_BUTTONS = 'button, input[type="submit" i], input[type="button" i], [role="button" i]'
+_FRAME_AROUND_CONTENT = """nav, header, footer, dialog, [role="dialog" i], [role="navigation" i], [id*="footer" i],
+    [id*="cookie" i], [class*="cookie" i], [id*="consent" i], [class*="consent" i], [id*="gdpr" i], [class*="gdpr" i]"""
+_SELF_DESCRIPTIONS = """meta[name="description" i][content], meta[property^="og:"], link[rel="canonical" i],
+    link[rel="alternate" i], a[href^="mailto:" i], a[href^="tel:" i], a[href^="#"]:not([href="#"])"""
+_REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.[\d.]*)?(?:\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class PageShape:
+    text: str = ""
+    words: int = 0
+    headlines: tuple[str, ...] = ()
+    """The title and the first heading."""
+    content: str = ""
+    """The text outside navigation, footers and banners."""
+    content_words: int = 0
+    prose_words: int = 0
+    """Words of the content that are not in a link or a control."""
+    source: str = ""
+    """The start of the markup."""
+    describes_itself: bool = False
+    """It has a description, a canonical URL, structured data, a contact or sections that it links to."""
+    has_password: bool = False
+    has_captcha: bool = False
+    text_fields: int = 0
+    buttons: int = 0
+    """Those in the content."""
+    hidden_fields: tuple[tuple[str, str], ...] = ()
+    images: int = 0
+    frames: int = 0
+    scripts: int = 0
+    """Those that could put content on the page."""
+    script_chars: int = 0
+    sets_cookie: bool = False
+    navigates: bool = False
+    """A script loads this page again, or another."""
+    has_empty_mount_point: bool = False
+    has_noscript_message: bool = False
+
+
+def text_shape(text: str) -> PageShape:
+    """Of an answer that is plain text, whose first line serves as its title."""
+    words, content = count_words(text), " ".join(text[:_KEPT_SOURCE].split())
+    return PageShape(content, words, (text.strip().partition("\n")[0],), content, words, words)
+
+
+def read_shape(markup: str) -> PageShape:
+    tree = parse_html(markup)
+    scripts = _active_scripts(tree)
+    code = " ".join(scripts)
+    has_json_ld = tree.css_first('script[type="application/ld+json" i]') is not None
+    messages = (re.sub(r"<style.*?</style>|<[^<>]*>", " ", each.text()[:2000]) for each in tree.css("noscript")[:20])
+    has_noscript_message = any(count_words(message) >= 3 for message in messages)
+    page = take_text(tree, len(markup))
+    heading = tree.css_first("h1") or tree.css_first("h2")
+    whole_page = {
+        "headlines": (page.title, " ".join(heading.text(separator=" ").split()) if heading else ""),
+        "describes_itself": has_json_ld or tree.css_first(_SELF_DESCRIPTIONS) is not None,
+        "has_password": tree.css_first('input[type="password" i]') is not None,
+        "has_captcha": tree.css_first(_CAPTCHAS) is not None,
+        "text_fields": sum("captcha" not in str(each.attributes).lower() for each in tree.css(_TEXT_FIELDS)),
+        "images": len(tree.css("img, picture, video")),
+        "frames": len(tree.css("frame, iframe, object, embed")),
+        "has_empty_mount_point": any(count_words(each.text()) < 5 for each in tree.css(_MOUNT_POINTS)[:20]),
+    }
+    _remove_frame_around_content(tree)
+    content, buttons = _text(tree), len(tree.css(_BUTTONS))
+    hidden = (each.attributes for each in tree.css('form input[type="hidden" i]')[:50])
+    hidden_fields = tuple((each.get("name") or "", each.get("value") or "") for each in hidden)
+    tree.strip_tags(["a", "button", "label", "select"])
+    return PageShape(
+        text=page.text,
+        words=page.words,
+        content=content[:_KEPT_SOURCE],
+        content_words=count_words(content),
+        prose_words=count_words(_text(tree)),
+        source=markup[:_KEPT_SOURCE],
+        buttons=buttons,
+        hidden_fields=hidden_fields,
+        scripts=len(scripts),
+        script_chars=len(code),
+        sets_cookie=re.search(r"\.cookie\s*=[^=]", code) is not None,
+        navigates=re.search(r"location(\.(reload|replace|assign)\s*\(|(\.href)?\s*=[^=])", code) is not None,
+        has_noscript_message=has_noscript_message,
+        **whole_page,  # type: ignore[arg-type]
+    )
+
+
+def _active_scripts(tree: LexborHTMLParser) -> list[str]:
+    """The address or the code of each."""
+    nodes = tree.css("script")[:_MAX_NODES]
+    runnable = (each for each in nodes if _SCRIPT_TYPES.fullmatch((each.attributes.get("type") or "").strip().lower()))
+    sources = (each.attributes.get("src") or each.text() for each in runnable)
+    # A bundle may well mention an analytics service.
+    return [source for source in sources if len(source) > 10_000 or not _PASSIVE_SCRIPT.search(source)]
+
+
+def _remove_frame_around_content(tree: LexborHTMLParser) -> None:
+    """A wrapper of the whole page may have one of these class names too, and gives itself away by what it holds."""
+    found = {node.mem_id: node for node in tree.css(_FRAME_AROUND_CONTENT)[:_MAX_NODES]}
+    for node in [
+        each for each in found.values() if each.tag not in ("html", "body") and not each.css_first("main, h1")
+    ]:
+        node.decompose(recursive=False)
+
+
+def _text(tree: LexborHTMLParser) -> str:
+    return " ".join(tree.body.text(separator=" ").split()) if tree.body else ""
+
+
+def parse_refresh(value: str) -> tuple[int, str] | None:
+    """The delay and the URL of a Refresh header or its meta element. Without a URL the page loads itself again."""
+    match = _REFRESH.match(value)
+    return (int(match[1]), (match[2] or "").strip()) if match else None
+
+
+def meta_refresh(markup: str) -> str:
+    element = parse_html(markup).css_first('meta[http-equiv="refresh" i][content]')
+    return (element.attributes["content"] or "") if element else ""

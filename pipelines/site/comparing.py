@@ -1,0 +1,43 @@
+"""Tells whether two answers are one page."""
+
+import re
+from urllib.parse import unquote
+
+from pipelines.documents.html import read_text
+from pipelines.documents.shapes import looks_like_html, utf8
+from pipelines.observations import Exchange
+from pipelines.site.answers import ExchangeLog
+from pipelines.urls import path_of
+
+_COMPARED_CHARS = 16_384
+_WORD = re.compile(r"[^\W_]+")
+_VARYING = re.compile(r"(?<![\w-])[^\W\d]*+(?:-[^\W\d]*+)*+\d[\w-]*+")
+
+
+def are_identical(first: Exchange, second: Exchange) -> bool:
+    return first.key == second.key or first.body_sha256 == second.body_sha256
+
+
+def read_alike(log: ExchangeLog, first: Exchange, second: Exchange) -> bool:
+    """Whether they have the same text, less an echoed path, nonces and times."""
+    if are_identical(first, second):
+        return True
+    if abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:
+        return False
+    if log.parse(first, looks_like_html) != log.parse(second, looks_like_html):
+        return False
+    texts = _opening_text(log, first), _opening_text(log, second)
+    if texts[0] == texts[1]:
+        return bool(texts[0].strip())
+    echoed = set(_WORD.findall(unquote(f"{path_of(first.url)} {path_of(second.url)}").lower()))
+    words = [[word for word in _WORD.findall(_VARYING.sub("", text)) if word not in echoed] for text in texts]
+    # Texts that were cut end at different places, perhaps within a word.
+    length = max(0, min(map(len, words)) - 1) if len(texts[0]) == _COMPARED_CHARS else None
+    return words[0][:length] == words[1][:length] != []
+
+
+def _opening_text(log: ExchangeLog, exchange: Exchange) -> str:
+    if not log.parse(exchange, looks_like_html):
+        return utf8(exchange.read_body()[: 4 * _COMPARED_CHARS]).lower()[:_COMPARED_CHARS]
+    page = log.parse_markup(exchange, read_text)
+    return f"{page.title} {page.text}".lower()[:_COMPARED_CHARS]

@@ -1,0 +1,66 @@
+"""What a chain of redirects says about the page at its end."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import parse_qsl, unquote
+
+from pipelines.documents.signatures import kind_by_host, kind_by_path
+from pipelines.urls import host_of, origin_of, path_of
+
+_RETURN_NAME = re.compile(
+    r"(?!.*(from|source))(.*(next|return|redir|continue|callback|goto|dest|back|forward|target|service).*|r|rd|url|done)"
+)
+_TRACKING_NAME = re.compile(r"utm_.*|ref|referr?er|.*source|.*from|origin|via|src")
+_SIGN_IN_NAMES = {"client_id", "samlrequest", "wtrealm", "openid.mode"}
+
+
+@dataclass(frozen=True)
+class Route:
+    """The URLs that a request went through."""
+
+    urls: list[str]
+
+    @cached_property
+    def listed_origin(self) -> str:
+        """Where it began, after any move to HTTPS and to or from www."""
+        origins = [origin_of(url) for url in self.urls]
+        return next(origin for origin in reversed(origins) if _site_name(origin) == _site_name(origins[0]))
+
+    @property
+    def stays_at_home(self) -> bool:
+        return origin_of(self.urls[-1]) == self.listed_origin
+
+    @cached_property
+    def kind(self) -> str | None:
+        """What the last URL says of itself."""
+        if (last := self.urls[-1]) == self.urls[0]:
+            return None
+        is_elsewhere = not self.stays_at_home
+        if is_elsewhere and any(name in _SIGN_IN_NAMES for url in self.urls[1:] for name, _ in _parameters(url)):
+            return "login"
+        by_host = kind_by_host(host_of(last)) if is_elsewhere else None
+        return by_host or kind_by_path(unquote(path_of(last).partition("?")[0]))
+
+    @cached_property
+    def has_return_address(self) -> bool:
+        """Whether the last URL says where to send the visitor afterwards."""
+        return len(self.urls) > 1 and self.holds_return_address(_parameters(self.urls[-1]))
+
+    def holds_return_address(self, parameters: Iterable[tuple[str, str]]) -> bool:
+        """A name that says so will do, and under any other name a value that points back."""
+        asked = {form.rstrip("/") for url in self.urls[:-1] or self.urls for form in (url, path_of(url))}
+        return any(
+            value.startswith(("/", "http:", "https:"))
+            and (_RETURN_NAME.fullmatch(name) or (value.rstrip("/") in asked and not _TRACKING_NAME.fullmatch(name)))
+            for name, value in ((name.lower(), unquote(value)) for name, value in parameters)
+        )
+
+
+def _parameters(url: str) -> list[tuple[str, str]]:
+    return [(name.lower(), value) for name, value in parse_qsl(url.partition("?")[2])]
+
+
+def _site_name(origin: str) -> str:
+    return origin.partition("//")[2].removeprefix("www.")
