@@ -94,7 +94,7 @@ class Fetcher:
         if self._worker.settings.ignore_robots:
             return None
         # RFC 9309 2.3.1: a 5xx or a network error forbids everything, while a 4xx or endless redirects forbid nothing.
-        if (answer.status or 0) >= 500 or (answer.final.error and answer.gap != "redirect_failed"):
+        if 500 <= (answer.status or 0) < 600 or (answer.final.error and answer.gap != "redirect_failed"):
             return "robots_unreachable"
         if not robots.allows(ROBOTS_TOKEN, path_of(ask.url)):
             return "robots_disallowed"

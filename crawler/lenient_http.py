@@ -75,6 +75,6 @@ class _HeadFilter(asyncio.Protocol):
 
 class LenientRequest(aiohttp.ClientRequest):
     async def send(self, conn: Connection) -> Any:
-        if conn.transport and conn.protocol:
+        if conn.transport is not None and conn.protocol is not None:
             conn.transport.set_protocol(_HeadFilter(conn.transport, conn.protocol))
         return await super().send(conn)

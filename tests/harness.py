@@ -65,7 +65,10 @@ class Swept:
     @cached_property
     def facts(self):
         return {
-            row.host: row for row in self.rows("SELECT host, site_facts.* FROM site_facts JOIN scans USING (scan_id)")
+            row.host: row
+            for row in self.rows(
+                "SELECT host, site_facts.* FROM site_facts JOIN scans USING (scan_id) ORDER BY extractor_version"
+            )
         }
 
     @cached_property

@@ -3,6 +3,8 @@
 import json
 from dataclasses import replace
 
+from aiohttp import web as server
+
 from sweepmark.demo.sites import ANY_PATH, Reply, json_ld
 
 
@@ -29,6 +31,15 @@ def everywhere(*arguments, **options):
 
 def handle(path, handler):
     return lambda site: site.routes.update({path: handler})
+
+
+def raw(answer):
+    async def handler(request):
+        request.transport.write(answer)
+        request.transport.close()
+        return server.Response()
+
+    return handler
 
 
 def moved(path, location):

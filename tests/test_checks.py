@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawler.settings import Limits
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
 from tests.harness import sweep
@@ -184,18 +185,21 @@ CASES = [
     ("openapi", "warn", f.api, rewrite("/openapi.json", '"title"', '"name"')),
     ("openapi", "warn", f.api, retype("/openapi.json", HTML)),
     ("docs", "pass", header("Link", "</manual>; rel=service-doc"), serve("/manual", f"# Manual\n{prose(70)}", "text/markdown")),
-    ("docs", "warn", serve(CATALOG, {"linkset": [{"service-doc": [{"href": "/manual"}]}]}, LINKSET), serve("/manual", prose(70))),
+    ("docs", "na", serve(CATALOG, {"linkset": [{"service-doc": [{"href": f"/{n}"} for n in range(4)]}]}, LINKSET), serve("/3", prose(70))),
+    ("docs", "fail", body("".join(f'<a href="/docs/{n}">Docs</a>' for n in range(5)))),
+    ("docs", "pass", serve(CATALOG, {"linkset": [{"service-doc": [{"href": "/manual"}]}]}, LINKSET), serve("/manual", prose(70))),
     ("docs", "fail", body('<a href="/docs">Docs</a>'), serve("/docs", f"<html><script>{'x();' * 2000}</script>Loading", HTML)),
     ("docs", "fail", body('<a href="/doctors">Documentation</a>'), serve("/doctors", prose(70))),
     ("docs", "na", body('<a href="/docs">Docs</a>'), serve("/docs", status=502)),
     ("mcp-card", "pass", serve("/.well-known/ard.json", {"entries": [{"identifier": "urn:air:a:b", "type": "application/mcp-server-card+json", "url": "/tools/card"}]}),
-        serve("/tools/card", {"name": "a.b/c", "remotes": [{"type": "sse", "url": "https://elsewhere.test/sse"}]})),
+        serve("/tools/card", {"name": "a.b/c", "remotes": [{"type": "sse", "url": "https://{tenant}.elsewhere.test/sse"}]})),
     ("mcp-card", "warn", serve(CARD, {"serverInfo": {"name": "A"}})),
     ("mcp-card", "warn", f.agent_protocols, remove("/mcp")),
     ("mcp-card", "warn", f.agent_protocols, retype(CARD, "text/plain")),
     ("mcp-card", "na", f.agent_protocols, serve("/mcp", status=504)),
     ("agent-skills", "warn", serve("/.well-known/skills/index.json", {"skills": [{"name": "a", "description": "A", "files": ["SKILL.md"]}]})),
     ("agent-skills", "warn", f.agent_protocols, remove("/skills/look-up.md")),
+    ("agent-skills", "warn", f.agent_protocols, rewrite(SKILLS, '"/skills/', '"ipfs://')),
     ("agent-skills", "warn", f.agent_protocols, retype(SKILLS, "text/plain")),
     ("agent-skills", "fail", f.agent_protocols, rewrite("/skills/look-up.md", "\n", "\r\n")),
     ("agent-skills", "na", f.agent_protocols, serve("/skills/look-up.md", "x" * 2_200_000)),
@@ -281,7 +285,7 @@ def swept(module_web, tmp_path_factory):
     web.add("walled.test", PERFECT, serve("/", status=403))
     web.add("127.0.0.1")
     web.sites["throttled.test"].markdown = Reply(status=429)
-    return sweep(web, tmp_path_factory.mktemp("checks"))
+    return sweep(web, tmp_path_factory.mktemp("checks"), limits=Limits(retry_after_seconds=1))
 
 
 @pytest.mark.parametrize("number", range(len(CASES)), ids=[f"{case[0]}-{case[1]}-{n}" for n, case in enumerate(CASES)])
@@ -306,7 +310,7 @@ def test_a_bare_site_fails_what_it_does_not_publish(swept, check):
 @pytest.mark.parametrize("check", CHECKS)
 def test_what_was_asked_and_not_answered_is_not_measured(swept, check):
     throttled = swept.outcomes["throttled.test", check]
-    assert (throttled.reason == "rate_limited") == (check not in NEED_NO_OTHER_PATH)
+    assert (throttled.reason in ("rate_limited", "retry_after")) == (check not in NEED_NO_OTHER_PATH)
     assert (throttled.observed == "na") == (check not in NEED_NO_OTHER_PATH)
     walled = swept.outcomes["walled.test", check]
     assert (walled.status, walled.na_reason, walled.points, walled.counted) == ("na", "not_measured", 0, True)
@@ -321,16 +325,18 @@ def test_dns_aid_is_out_of_scope_for_an_address(swept):
     assert (outcome.na_reason, outcome.counted) == ("out_of_scope", False)
 
 
-def test_robots_seen_before_a_refusal_still_fills_observed(swept):
-    assert swept.observed("walled.test", "robots-txt") == "pass"
-    assert swept.observed("walled.test", "llms-txt") == "na"
+def test_documents_beside_a_refused_homepage_still_fill_observed(swept):
+    observed = [swept.observed("walled.test", check) for check in ("robots-txt", "llms-txt", "page-metadata", "feed")]
+    assert observed == ["pass", "pass", "na", "na"]
 
 
 def test_the_cases_reach_every_rule(swept):
     reached = {(outcome.check_id, outcome.reason) for outcome in swept.outcomes.values()}
     rules = {(name, rule.reason) for name, check in current_rubric().checks.items() for rule in check.rules}
-    assert rules - reached == set()
-    assert not {reason for _, reason in reached} & {"internal_error", "rule_error", "not_collected", "request_cap"}
+    # These need --doh off and an old sweep, and are in test_conduct.py and test_upgrade.py.
+    assert rules - reached == {("dns-aid", "resolver_off"), ("markdown-alternate", "not_collected")}
+    faults = ("internal_error", "rule_error", "not_collected", "request_cap")
+    assert {outcome for outcome in reached if outcome[1] in faults} == {("docs", "request_cap")}
 
 
 def test_every_declared_fact_is_filled_for_some_site(swept):

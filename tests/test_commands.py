@@ -68,7 +68,7 @@ def test_a_record_equals_the_stored_score(demo, cli):
     assert {(c["id"], c["status"], c["points"], c["counted"], c["naReason"]) for c in record["checks"]} == set(
         query(demo.store, outcomes)
     )
-    assert (record["rubric"], record["blockedNote"], len(record["checks"])) == ("0.7", None, 61)
+    assert (record["rubric"], record["blockedNote"], len(record["checks"])) == ("0.8", None, 61)
 
 
 def test_sql_formats(demo, cli):
@@ -82,15 +82,15 @@ def test_sql_formats(demo, cli):
 
 def test_export(demo, cli, tmp_path):
     assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 59
-    assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.7", "--store", demo.store).code == 0
+    assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.8", "--store", demo.store).code == 0
     assert len(pq.read_table(tmp_path / "o.parquet")) == 59 * 61
     assert cli("export", "scans", "--out", "s.jsonl", "--sweep", "demo", "--store", demo.store).code == 0
     assert json.loads((tmp_path / "s.jsonl").read_text().splitlines()[0])["labels"] == {"made_up": "true"}
 
 
 def test_rubric_list_and_show(cli):
-    assert re.search(r"site@0.7 +61 .* current", cli("rubric", "list").out)
-    assert re.search(r"llms-txt +content +essential +3 +all", cli("rubric", "show", "site@0.7").out)
+    assert re.search(r"site@0.8 +61 .* current", cli("rubric", "list").out)
+    assert re.search(r"llms-txt +content +essential +3 +all", cli("rubric", "show", "site@0.8").out)
     assert len(json.loads(cli("rubric", "show", "--json").out)["checks"]) == 61
 
 
@@ -171,7 +171,7 @@ def test_a_name_belongs_to_its_list(web, cli, tmp_path):
     [
         ("sweep missing.csv", "check its path"),
         ("sweep .", "check its path"),
-        ("sweep list --rubric site@0.77", "did you mean site@0.7"),
+        ("sweep list --rubric site@0.88", "did you mean site@0.8"),
         ("sweep list --profile retial", "did you mean retail"),
         ("sweep list --top 0", "--top"),
         ("sweep list --seed 3", "add --sample"),
@@ -194,7 +194,7 @@ def test_a_name_belongs_to_its_list(web, cli, tmp_path):
         ("export outcome --store DEMO", "did you mean outcomes"),
         ("export --sweep dmeo --store DEMO", "did you mean demo"),
         ("export --format parquet --store DEMO", "add --out"),
-        ("rubric show nothing", "site@0.7"),
+        ("rubric show nothing", "site@0.8"),
     ],
 )
 def test_wrong_usage_gets_one_sentence_and_exit_2(demo, cli, tmp_path, monkeypatch, arguments, words):

@@ -97,7 +97,7 @@ def test_robots_txt(web, tmp_path):
     assert {(row.error, row.sent) for row in swept.requests["partial.test"] if "/.well-known/" in row.url} == {
         ("robots_disallowed", False)
     }
-    assert swept.scores["no-robots.test"].score is not None
+    assert swept.observed("no-robots.test", "reachable") == "pass"
     assert swept.paths("elsewhere.test") == ["/robots.txt"]
 
 
@@ -189,7 +189,8 @@ def test_contact_is_sent_and_secrets_are_not_stored(web, tmp_path):
     network = replace(web.network(Limits()), contact="https://example.org/about")
     swept = sweep(web, tmp_path, [site.origin.replace("//", "//user:SECRET@")], network=network)
     assert {visit.headers["User-Agent"] for visit in web.visits} == {"sweepmark/0.1.0 (+https://example.org/about)"}
-    assert not {"Cookie", "Authorization"} & {name for visit in web.visits for name in visit.headers}
+    assert not [visit for visit in web.visits if "Authorization" in visit.headers]
+    assert [visit.headers.get("Cookie") for visit in web.visits[1:3]] == [None, "id=SECRET"]
     assert "SECRET" not in str([swept.rows(f"FROM {view}") for view in ("requests", "scans", "targets", "site_facts")])
     home = swept.requests["a.test"][1]
     kept = [(pair["name"], pair["value"]) for pair in home.response_headers if pair["name"] in ("Set-Cookie", "Vary")]
@@ -208,6 +209,7 @@ def test_doh(web, tmp_path, path, reason):
     network = replace(web.network(Limits()), doh=resolver.origin + path if path else "off")
     swept = sweep(web, tmp_path, [site.origin], network=network)
     assert swept.outcomes["a.test", "dns-aid"].reason == reason
+    assert swept.outcomes["a.test", "dns-aid"].counted == bool(path)
     assert set(swept.paths("doh.test")) == ({path} if path else set())
 
 

@@ -36,8 +36,8 @@ DOCUMENTS = {
         "pass": "signed-crlf-current expires-in-a-week signed-grapheneos utf8-comment",
         "fail": "expired signed-lf-expired draft-date-format no-expires signed-lowercase-z signed-no-expires placeholder"}),
     "llms-txt": ("llms-txt", "/llms.txt", "text/plain", {
-        "pass": "spec-own japanese small multiline-blockquote many-links",
-        "warn": "no-blockquote no-blockquote-no-links hash-comments bare-urls", "fail": "no-h1 symlink-text"}),
+        "pass": "spec-own japanese small multiline-blockquote many-links hash-comments",
+        "warn": "no-blockquote no-blockquote-no-links bare-urls", "fail": "no-h1 symlink-text"}),
     "openapi": ("openapi", "/openapi.yaml", "application/yaml", {
         "pass": """v2-minimal v30-json v30-server-variables v30-no-servers v31-json v32 guru-xkcd guru-yelp
             guru-healthcare loopback-server""",
@@ -49,15 +49,15 @@ DOCUMENTS = {
         "pass": "prm-self prm-empty-servers prm-stub as-stub prm-trailing-slash",
         "warn": "as-client-credentials prm-dangling-server"}),
     "mcp-card": ("mcp-card", "/.well-known/mcp/server-card.json", JSON, {
-        "pass": "current-draft legacy-serverinfo stdio-only loopback-remote transports-as-strings spec-valid/templated-remote.json",
-        "warn": """fake-transport untyped-transport spec-valid/minimal.json spec-invalid/bad-name-pattern.json
+        "pass": "current-draft legacy-serverinfo stdio-only transports-as-strings spec-valid/templated-remote.json",
+        "warn": """loopback-remote fake-transport untyped-transport spec-valid/minimal.json spec-invalid/bad-name-pattern.json
             spec-invalid/date-versioned-schema.json spec-invalid/missing-schema.json spec-invalid/wrong-schema-name.json""",
         "fail": "spec-invalid/missing-name.json _schema"}),
     "a2a-card": ("a2a-card", "/.well-known/agent-card.json", JSON, {
         "pass": "spec-v1.0.1 spec-v0.3.0 v1-two-versions v03 ucp-extension hybrid-loopback",
         "warn": "no-protocol-version mcp-posing-as-a2a", "fail": "not-a-card"}),
     "agent-skills": ("agent-skills", None, JSON, {
-        "pass": "valid artifact-outside-well-known third-party-artifacts",
+        "pass": "valid artifact-outside-well-known", "na": "third-party-artifacts",
         "warn": "sha256-key no-url-no-digest", "fail": "stale-digest crlf-digest empty"}),
     "ucp": ("ucp", "/.well-known/ucp", JSON, {
         "pass": "current-shape jan11-a2a jan11-minimal jan11-sample",
@@ -77,14 +77,14 @@ CASES = [
 AS_HOMEPAGE = {
     "spa-shell": "javascript_only",
     "spa-shell-noscript": "javascript_only",
-    "soft-404": "javascript_only",
-    "country-chooser": "javascript_only",
+    "soft-404": "no_homepage",
+    "country-chooser": "gate",
     "waiting-room": "challenge",
     "waf-request-rejected": "challenge",
     "waf-incapsula-script": "challenge",
     "waf-incapsula-iframe": "challenge",
-    "soft-404-small": None,
-    "login-page-latin1": None,
+    "soft-404-small": "no_homepage",
+    "login-page-latin1": "login",
 }
 DOCUMENT_CHECKS = "robots-txt sitemap llms-txt security-txt openapi api-catalog mcp-card agents-md a2a-card ucp".split()
 

@@ -17,18 +17,19 @@ pytestmark = needs_corpus
 EVERY_HOMEPAGE = "reachable page-metadata canonical server-rendered language indexable"
 EVERY_SITE = "https real-404 robots-txt agent-access"
 # Read off each site's files. Whatever is not named fails. A file without an ending has no media type here, which
-# makes a good api-catalog partial unless _headers gives it one.
+# makes a good api-catalog partial unless _headers gives it one. What a site declares on another host is not measured.
 EXPECTED = {
     "claustodian.dev": {
         "pass": f"""{EVERY_HOMEPAGE} sitemap organization-schema structured-data accessible-controls content-signals
             policy-consistency auth-md""",
-        "warn": "semantic-html ai-crawler-rules docs mcp-card api-catalog",
+        "warn": "semantic-html ai-crawler-rules mcp-card api-catalog",
+        "na": "openapi openapi-quality rate-limit-headers sandbox-environment mpp",
     },
     "thereisnospoon.org": {
         "pass": f"""{EVERY_HOMEPAGE} sitemap organization-schema llms-txt structured-data markdown-alternate
-            semantic-html accessible-controls content-signals policy-consistency docs mcp-card agent-skills a2a-card
+            semantic-html accessible-controls content-signals policy-consistency docs agent-skills a2a-card
             auth-md""",
-        "warn": "ai-crawler-rules api-catalog seller-identity",
+        "warn": "ai-crawler-rules api-catalog seller-identity mcp-card",
     },
     "dinkyfiles.com": {
         "pass": f"""{EVERY_HOMEPAGE} sitemap organization-schema breadcrumb structured-data accessible-controls
@@ -39,7 +40,8 @@ EXPECTED = {
     "ptyktos.github.io": {
         "pass": f"""{EVERY_HOMEPAGE} sitemap markdown-alternate semantic-html accessible-controls ai-crawler-rules
             content-signals policy-consistency openapi""",
-        "warn": "link-headers llms-txt docs api-catalog",
+        "warn": "link-headers llms-txt api-catalog",
+        "na": "docs sandbox-environment",
     },
     "nepdate.rajuprasai.com.np": {
         "pass": f"""{EVERY_HOMEPAGE} sitemap sitemap-lastmod link-headers organization-schema breadcrumb structured-data
@@ -58,9 +60,12 @@ EXPECTED = {
     },
     "cabuya.org": {
         "pass": "ai-crawler-rules content-signals policy-consistency openapi api-catalog openapi-quality auth-md",
-        "warn": "llms-txt docs mcp-card agent-skills oauth-discovery",
+        "warn": "llms-txt mcp-card agent-skills oauth-discovery",
+        "na": "docs",
     },
 }
+# The corpus lacks one homepage, and the other sites keep essential documents on hosts that do not exist here.
+NO_SCORE = {"cabuya.org": "no_homepage", "dinkyfiles.com": "partly_read", "ptyktos.github.io": "partly_read"}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +94,7 @@ def test_outcomes(swept, host):
         # Its security.txt runs out on this day, and the scan's clock is the real one.
         expected["security-txt"] = "pass" if str(swept.scores[host].scanned_at) < "2027-04-30" else "fail"
     assert observed == dict.fromkeys(observed, "fail") | expected
-    assert swept.scores[host].score is not None
+    assert swept.scores[host].blocked_reason == NO_SCORE.get(host)
 
 
 def test_ranks_and_origins(swept):

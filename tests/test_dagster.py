@@ -26,7 +26,7 @@ from tests.registries import Registries
 from tests.site_changes import everywhere
 from warehouse.store import Store
 
-DRAFT = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\nchecks:\n  llms-txt: {weight: %d}\n'
+DRAFT = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\nchecks:\n  llms-txt: {weight: %d}\n'
 UP_TO_PUBLISHING = ("target_list", "observations", "facts", "scores", "compacted_sweep")
 
 
@@ -118,7 +118,7 @@ def test_the_sensor_replays_a_new_or_changed_rubric_file(swept, instance_on_disk
         (request,) = swept.tick("rubric_files", instance_on_disk).run_requests
         job = swept.definitions.resolve_job_def("replay")
         job.execute_in_process(request.run_config, swept.instance, partition_key=request.partition_key)
-        assert query(swept.store, "SELECT weight FROM checks WHERE rubric = 'site@0.8-draft' AND check_id = 'llms-txt'") == [(weight,)]  # fmt: skip
+        assert query(swept.store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'llms-txt'") == [(weight,)]  # fmt: skip
         assert not swept.tick("rubric_files", instance_on_disk).run_requests
 
 
@@ -183,7 +183,7 @@ def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, 
     blocked = deployed.run("monthly")
     assert (blocked.success, blocked.checks["accounted_for"].passed, failing.failures) == (False, False, 4)
     assert not any(deployed.run("monthly", [asset]).success for asset in ("scores", "compacted_sweep"))
-    replay = dg.RunConfig({"replayed_scores": Replay(rubric="site@0.7")})
+    replay = dg.RunConfig({"replayed_scores": Replay(rubric="site@0.8")})
     with pytest.raises(dg.Failure, match="Too little"):
         deployed.definitions.resolve_job_def("replay").execute_in_process(replay, deployed.instance, partition_key="monthly")  # fmt: skip
     assert query(deployed.store, "SELECT count(*) > 0 FROM scans") == [(True,)]

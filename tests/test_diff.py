@@ -70,7 +70,7 @@ def diff(cli, original, tmp_path):
 
 
 def test_two_sweeps_under_one_rubric(diff, original):
-    summary, rows = diff("one:site@0.7", "two")
+    summary, rows = diff("one:site@0.8", "two")
     # Its product page timed out, which also took away its profile and the checks that come with it.
     assert {cause for _, cause in rows.pop("shop.test")} == {"variance"}
     listed = {"dropped.test": {("", "list")}, "added.test": {("", "list")}}
@@ -96,13 +96,13 @@ def test_two_rubrics_on_one_sweep(diff):
 
 
 def test_both_at_once(diff):
-    _, rows = diff("one:site@0.7", f"two:{EXAMPLE}")
+    _, rows = diff("one:site@0.8", f"two:{EXAMPLE}")
     assert {("agents-md", "site"), ("agents-md", "rubric")} <= rows["improved.test"]
     assert {cause for _, cause in rows["same.test"]} == {"rubric", "coverage"}
 
 
 def test_a_change_of_weights_alone_is_a_row_for_the_target(diff, tmp_path):
-    (tmp_path / "r.yaml").write_text('name: a\nversion: "1"\nextends: site@0.7\ntiers: {emerging: 50}')
+    (tmp_path / "r.yaml").write_text('name: a\nversion: "1"\nextends: site@0.8\ntiers: {emerging: 50}')
     _, rows = diff("one", "one:r.yaml")
     assert set(map(frozenset, rows.values())) == {frozenset({("", "rubric")})}
 

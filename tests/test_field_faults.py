@@ -139,7 +139,7 @@ WALLS = {
     "next-js": (None, setting(words=0), body(f'<div id="__next"><div>{prose(80)}</div></div><script>{"x" * 100_000}</script>')),
     "japanese": (None, setting(words=0), body(f'<div data-a="{"x" * 5000}">{"日本語の文章" * 100}</div>')),
     "shift-jis": (None, serve("/", f'<meta charset="shift_jis"><b a="{"x" * 5000}">{"日本語の文章" * 100}'.encode("shift_jis"), HTML)),
-    "status-404": (None, serve("/", status=404)),
+    "status-404": ("no_homepage", serve("/", status=404)),
 }  # fmt: skip
 # Host: check, expected observed status, changes.
 SITES = {
@@ -153,7 +153,7 @@ SITES = {
     "field-case": ("security-txt", "pass", serve(SECURITY, FIELDS.upper().replace("\n", "\r"))),
     "wildcard": ("dns-aid", "fail", *(record(label, *each) for label in ("_agent", "_index._agents")
         for each in (("CNAME", "example.com."), ("TXT", '"v=spf1 -all"')))),
-    "prefix": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[a](https://HOST.other.test/a) [b](https://HOST:8443/a) [c](http://HOST/a)")),
+    "prefix": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[own](/) [a](https://HOST.other.test/a) [b](https://HOST:8443/a) [c](http://HOST/a)")),
     "llms-bom": ("llms-txt", "pass", serve("/llms.txt", f"{BOM}# Shop\n\n> Hats.\n\n## Docs\n- [Sizes](/sizes.md)\n"), serve("/sizes.md", "S")),
     "llms-home-link": ("llms-txt", "pass", serve("/llms.txt", "# A\n> B\n\n[Home](/)")),
     "llms-soft-404": ("llms-txt", "warn", serve("/llms.txt", "# A\n> B\n\n[Gone](/gone)"), handle(ANY_PATH, page_echo)),
@@ -244,16 +244,16 @@ def test_site(swept, name):
     assert swept.observed(f"{name}.test", check) == expected, swept.outcomes[f"{name}.test", check]
 
 
-def test_a_wall_mid_scan_lowers_confidence_and_fails_nothing(swept):
-    assert 0 < swept.scores["wall-mid-scan.test"].confidence < 1
+def test_a_wall_mid_scan_leaves_no_score_and_fails_nothing(swept):
+    assert swept.scores["wall-mid-scan.test"].blocked_reason == "partly_read"
     assert not [
         check for (host, check), o in swept.outcomes.items() if host == "wall-mid-scan.test" and o.observed == "fail"
     ]
 
 
-def test_a_refusal_ends_the_scan(swept):
-    assert swept.paths("status-403.wall.test") == ["/robots.txt", "/"]
-    assert swept.paths("robots-500.wall.test") == swept.paths("robots-br.wall.test") == ["/robots.txt"]
+def test_robots_txt_or_a_rate_limit_ends_the_scan(swept):
+    assert set(swept.paths("status-429.wall.test")) == {"/robots.txt", "/"}
+    assert set(swept.paths("robots-500.wall.test")) == set(swept.paths("robots-br.wall.test")) == {"/robots.txt"}
 
 
 def test_negotiation_reaches_the_server_as_a_request_of_its_own(swept):
@@ -262,7 +262,7 @@ def test_negotiation_reaches_the_server_as_a_request_of_its_own(swept):
 
 
 def test_other_ports_and_longer_hosts_are_foreign(swept):
-    assert swept.facts["prefix.test"].llms_links_sampled == 0
+    assert swept.facts["prefix.test"].llms_links_sampled == 1
 
 
 def test_documents_are_asked_where_the_homepage_lands(swept):

@@ -13,9 +13,10 @@ from crawler.bodies import zstd
 from crawler.settings import Limits
 from pipelines.site import survey
 from sweepmark.demo import features as f
+from sweepmark.demo.landings import first_then
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
 from tests.harness import sweep
-from tests.site_changes import body, handle, head, header, moved, robots, serve
+from tests.site_changes import body, handle, head, header, moved, raw, robots, serve
 
 CAP = 2 * 2**20
 # Long enough for a flood to reach the cap on a busy machine.
@@ -39,15 +40,6 @@ def stream(chunk, pause, media_type="text/plain", chunks=2000):
             await response.write(chunk)
             await asyncio.sleep(pause)
         return response
-
-    return handler
-
-
-def raw(answer):
-    async def handler(request):
-        request.transport.write(answer)
-        request.transport.close()
-        return server.Response()
 
     return handler
 
@@ -99,10 +91,15 @@ SITES = {
     "odd-urls": ("sitemap", "fail", "absent", robots(*(f"Sitemap: {url}" for url in ("file:///a.xml", "http://[", "//:0", "http://a:99999/", "http://a b/")))),
     "stream": ("mcp-card", "pass", "present", f.agent_protocols, handle("/mcp", stream(b"", 0.2, "text/event-stream"))),
 }  # fmt: skip
+MOSTLY_UNREAD = ("deep-html", "formatting", "attributes", "endless-redirects")
 BLOCKED = {
     "trickling-home": ("timeout", handle("/", stream(b"a", 0.2, HTML))),
     "eventless-home": ("timeout", handle("/", stream(b"", 0.2, "text/event-stream"))),
-    "slow-everywhere": ("deadline", handle(ANY_PATH, stream(b"a", 0.2)), robots("#")),
+    "slow-everywhere": (
+        "deadline",
+        handle(ANY_PATH, stream(b"a", 0.2)),
+        handle("/robots.txt", first_then(Reply(), Reply(status=503))),
+    ),
     "endless-home": ("redirect_failed", handle("/", endless_redirect), handle(ANY_PATH, endless_redirect), robots("#")),
 }
 
@@ -149,7 +146,7 @@ def test_only_the_check_that_needed_it_suffers(swept, name):
     check, status, reason, *_ = SITES[name]
     outcome = swept.outcomes[f"{name}.test", check]
     assert (outcome.observed, outcome.reason) == (status, reason)
-    assert swept.scores[f"{name}.test"].score is not None
+    assert swept.scores[f"{name}.test"].blocked_reason == ("partly_read" if name in MOSTLY_UNREAD else None)
 
 
 @pytest.mark.parametrize("name", BLOCKED)
@@ -160,9 +157,13 @@ def test_not_measured(swept, name):
 def test_costs_are_bounded(swept):
     assert swept.scores["healthy.test"].score == 100
     assert not {each.reason for each in swept.outcomes.values()} & {"internal_error", "rule_error"}
-    for host, requests in swept.requests.items():
-        assert len(swept.visits(host)) <= sum(row.sent for row in requests) <= 80
-        assert all(row.body_bytes <= (8 * CAP if row.probe == "openapi" else CAP) for row in requests)
+    sent = "SELECT host, count(*) FILTER (sent) AS requests FROM requests JOIN scan_attempts USING (scan_id) GROUP BY"
+    assert max(row.requests for row in swept.rows(f"{sent} host, attempt")) == 80
+    for row in swept.rows(f"{sent} host"):
+        # The outage detector's probes ask for robots.txt, and are no rows.
+        assert sum(path != "/robots.txt" for path in swept.paths(row.host)) <= row.requests
+    for row in itertools.chain(*swept.requests.values()):
+        assert row.body_bytes <= (8 * CAP if row.probe in ("openapi", "homepage", "page") else CAP)
     assert len(swept.visits("endless-redirects.test")) == 80
     assert sum(path.endswith(".xml") for path in swept.paths("endless-index.test")) <= 12
     (flood,) = (row for row in swept.requests["flood-of-markdown.test"] if row.truncated)

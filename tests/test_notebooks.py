@@ -60,7 +60,7 @@ def test_what_if_gives_the_scores_of_the_rubric_that_it_prints(notebook, cli, tm
     folder.describe(folder.description() | {"finished_at": None})
     with sweepmark.connect("sweepmark-store") as views:
         menu = runpy.run_path(ROOT / "notebooks" / "picking.py")["sweep_menu"](views)
-    assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.7", "what-if-draft")]
+    assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.8", "what-if-draft")]
 
 
 @pytest.fixture(scope="module")

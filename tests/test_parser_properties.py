@@ -16,7 +16,7 @@ from pipelines.documents.schema_facts import summarise
 from pipelines.documents.security_txt import parse_security_txt
 from pipelines.documents.sitemap import parse_sitemap
 from pipelines.documents.structured_data import read_structured_data
-from pipelines.documents.walls import judge_body
+from pipelines.documents.walls import wall_in
 from pipelines.urls import normal_url, origin_of, path_of
 from sweepmark.demo import features
 from sweepmark.demo.sites import MadeUpSite
@@ -32,7 +32,7 @@ PARSERS = [
     *(markdown.parse_llms_txt, markdown.parse_outline, oauth.parse_key_directory, oauth.parse_openid_configuration),
     *(oauth.parse_protected_resource, openapi.parse_openapi, payments.parse_acp, payments.parse_ucp),
     *(payments.parse_x402_discovery, usage_policy.parse_rsl, usage_policy.parse_tdmrep, parse_security_txt),
-    *(parse_sitemap, parse_robots, judge_body),
+    *(parse_sitemap, parse_robots, wall_in),
 ]
 SITE = MadeUpSite("a.test", "https://a.test")
 for feature in features.EVERY:

@@ -21,7 +21,7 @@ from warehouse.rubric.loading import load_rubric, shipped_rubric
 from warehouse.store import Store
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
-START = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\n'
+START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
 RESOURCE = "/.well-known/oauth-protected-resource"
 # Host: the check, its status under 0.7 and under 0.6, and the site.
 VERSIONS = {
@@ -76,7 +76,7 @@ def test_replay_elsewhere_gives_the_same(original, store, options):
     before = {path.name for path in store.glob("sweeps/test/scores/*")}
     later = [program("faketime"), "--exclude-monotonic", "2031-07-01 12:00"]
     result = subprocess.run(
-        [*later, *command("rescore", "--rubric", "site@0.7", *options, "--store", store)],
+        [*later, *command("rescore", "--rubric", "site@0.8", *options, "--store", store)],
         env=os.environ | {"TZ": "Pacific/Kiritimati"},
         capture_output=True,
         timeout=300,
@@ -120,14 +120,14 @@ def test_the_example_on_an_old_sweep(cli, store, original):
     assert (humans.na_reason, humans.counted, humans.gap_owner) == ("not_collected", False, "scanner")
     assert swept.scores["perfect.test"].score == 100 > 100 * swept.scores["perfect.test"].confidence
     assert ("perfect.test", "agents-md") not in swept.outcomes
-    assert query(store, "FROM scores WHERE rubric = 'site@0.7' ORDER BY ALL") == query(
+    assert query(store, "FROM scores WHERE rubric = 'site@0.8' ORDER BY ALL") == query(
         original.store, "FROM scores ORDER BY ALL"
     )
     assert query(store, "SELECT rubric, count(*) FROM checks GROUP BY 1 ORDER BY 1") == [
-        ("site@0.7", 61),
-        ("site@0.8-draft", 62),
+        ("site@0.8", 61),
+        ("site@0.9-draft", 62),
     ]
-    assert "did you mean site@0.8-draft?" in cli("rubric", "show", "site@0.8-drft").err
+    assert "did you mean site@0.9-draft?" in cli("rubric", "show", "site@0.9-drft").err
 
 
 def test_a_sweep_that_names_the_rubric_requests_its_paths(web, tmp_path):
@@ -190,15 +190,15 @@ def test_a_drafts_name_means_the_content_that_scored_last(cli, store):
     replayed(cli, store, START + "checks: {https: {weight: 1}}")
     (store.parent / "r.yaml").write_text(START + "checks: {https: {weight: 9}}")
     assert cli("rescore", "--rubric", "r.yaml", "--sweep", "test").code == 0
-    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.8-draft' AND check_id = 'https'") == [(9,)]
-    assert json.loads(cli("rubric", "show", "site@0.8-draft", "--json").out)["checks"]["https"]["weight"] == 9
+    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(9,)]
+    assert json.loads(cli("rubric", "show", "site@0.9-draft", "--json").out)["checks"]["https"]["weight"] == 9
 
 
 def test_only_a_draft_may_change_under_its_name(cli, store):
     for weight in (1, 5):
         replayed(cli, store, START + f"checks: {{https: {{weight: {weight}}}}}")
-    assert query(store, "SELECT count(*) FROM scores WHERE rubric = 'site@0.8-draft'") == [(14,)]
-    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.8-draft' AND check_id = 'https'") == [(5,)]
+    assert query(store, "SELECT count(*) FROM scores WHERE rubric = 'site@0.9-draft'") == [(14,)]
+    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(5,)]
     replayed(cli, store, START.replace("-draft", ""))
     (store.parent / "r.yaml").write_text(START.replace("-draft", "") + "checks: {https: null}")
     result = cli("rescore", "--rubric", "r.yaml")

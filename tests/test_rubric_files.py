@@ -15,10 +15,11 @@ from warehouse.rubric.validation import validate
 from warehouse.sql import open_database
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
-START = 'name: site\nversion: "0.8-draft"\nextends: site@0.7\n'
+START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
 # A released rubric never changes: stores refuse other content under its name.
 PINNED = {
     "site@0.6": "d1e690fede2d7674cffdc42a98206fa16a4c24517e588e3ff7cd22fcf84d0d90",
+    "site@0.8": "6da1d1cad7160e115001c5d273012ac5a9639bbb9a079c34467c6d412adf70aa",
     "site@0.7": "16b20e6411d05832600751e0d1e46c9d50807e1d1758d56e0ded6383d0b50df0",
     "package@1.0": "d9aeb4681d7d3190fbf81af9b0e17c156d18832c78676cb83685756a8bcce20d",
 }
@@ -108,7 +109,7 @@ def test_a_dropped_profile_takes_its_signals_along(tmp_path):
 def test_dropping_reaches_a_lone_scope_and_a_whole_section(tmp_path):
     (tmp_path / "base.yaml").write_text(START + "checks: {https: {scope: retail}}")
     own = "profiles: {retail: null}\nlevels: null\ndescription:"
-    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "base.yaml") + own)
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.8", "base.yaml") + own)
     rubric = load_rubric(str(tmp_path / "r.yaml"))
     assert (rubric.checks["https"].scope, rubric.levels, rubric.profiles["saas"].levels) == ([], {}, {})
 
@@ -116,7 +117,7 @@ def test_dropping_reaches_a_lone_scope_and_a_whole_section(tmp_path):
 @pytest.mark.parametrize("fault", ["checks: [", "checks: {htps: null}", "checks: {https: {wieght: 1}}"])
 def test_a_fault_in_a_parent_names_that_file(cli, tmp_path, fault):
     (tmp_path / "base.yaml").write_text(START + fault)
-    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "base.yaml"))
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.8", "base.yaml"))
     assert cli("rubric", "check", "r.yaml").err.startswith("Error: base.yaml, which r.yaml extends: ")
 
 
@@ -142,7 +143,7 @@ blockers:
 
 
 def test_a_packages_grades_have_an_order_too(tmp_path):
-    (tmp_path / "r.yaml").write_text(START.replace("site@0.7", "package@1.0") + "grades: {medium: {score: 90}}")
+    (tmp_path / "r.yaml").write_text(START.replace("site@0.8", "package@1.0") + "grades: {medium: {score: 90}}")
     assert doubts(load_rubric(str(tmp_path / "r.yaml"))) == [
         "grades.medium: it starts at 90, and so ranks above high at 80"
     ]
@@ -231,9 +232,9 @@ UNSAFE = [
         ("checks: [", "not YAML"),
         ("a: " + "[" * 100_000, "nest"),
         ("a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 10}]\n" for n in range(1, 12)), "aliases"),
-        ("name: site\nversion: 0.10\nextends: site@0.7", "version.*quotes"),
-        ('name: site\nversion: "0.7"\nextends: site@0.7\nchecks: {https: null}', "ships with other content"),
-        ('name: site\nversion: "1"\nextends: site@0.77', "did you mean site@0.7"),
+        ("name: site\nversion: 0.10\nextends: site@0.8", "version.*quotes"),
+        ('name: site\nversion: "0.8"\nextends: site@0.8\nchecks: {https: null}', "ships with other content"),
+        ('name: site\nversion: "1"\nextends: site@0.88', "did you mean site@0.8"),
         ('name: site\nversion: "1"\nextends: r.yaml', "loops"),
     ],
     ids=lambda value: value[-50:],

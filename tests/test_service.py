@@ -199,14 +199,14 @@ def test_health_names_the_check_that_raised(served):
     health = served.client.get("/health").json()
     assert health["status"] == "degraded"
     assert [(each["rubric"], each["check"], each["scans"]) for each in health["internalErrors"]] == [
-        ("site@0.7", "llms-txt", 2)
+        ("site@0.8", "llms-txt", 2)
     ]
 
 
 def test_the_rubric_is_served_with_its_changes_and_a_page_for_each_check(served):
     client = served.client
     site, package = (client.get("/rubric.json", params={"kind": kind}).json() for kind in ("site", "package"))
-    assert (site["version"], len(site["checks"]), site["tiers"]["essential"]) == ("0.7", 61, 80)
+    assert (site["version"], len(site["checks"]), site["tiers"]["essential"]) == ("0.8", 61, 80)
     assert [each["rubric"] for each in site["changes"]] == ["site@0.6"]
     assert package["dimensions"]["supply-chain"] == 30
     for rubric in (site, package):

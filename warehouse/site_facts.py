@@ -228,6 +228,7 @@ FACT_GROUPS = (
         requested=(INTEGER, "Pointers requested."),
         unanswered=(INTEGER, "Those without a usable answer."),
         unrequested=(TEXTS, "Pointers that were not requested."),
+        unrequested_declared=(INTEGER, "Those that the site declares with service-doc."),
         text_anchors=(INTEGER, "Homepage links whose text alone names documentation."),
     ),
     fact_group(

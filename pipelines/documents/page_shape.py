@@ -25,8 +25,13 @@ _TEXT_FIELDS = """textarea, input:not([type]), input[type="text" i], input[type=
 _BUTTONS = 'button, input[type="submit" i], input[type="button" i], [role="button" i]'
 _FRAME_AROUND_CONTENT = """nav, header, footer, dialog, [role="dialog" i], [role="navigation" i], [id*="footer" i],
     [id*="cookie" i], [class*="cookie" i], [id*="consent" i], [class*="consent" i], [id*="gdpr" i], [class*="gdpr" i]"""
-_SELF_DESCRIPTIONS = """meta[name="description" i][content], meta[property^="og:"], link[rel="canonical" i],
-    link[rel="alternate" i], a[href^="mailto:" i], a[href^="tel:" i], a[href^="#"]:not([href="#"])"""
+_SELF_DESCRIPTIONS = """meta[name="description" i][content], meta[property="og:description"],
+    link[rel="canonical" i], link[rel="alternate" i]"""
+# With one of these a form sends a message or a search, and does not let the visitor in.
+_MESSAGE_FIELDS = """textarea, input[type="email" i], input[type="search" i], input[type="tel" i], input[name="q"],
+    input[name="s"], input[name*="mail" i], input[name*="search" i], input[type="password" i]"""
+_DATE_FIELDS = """input[type="date" i], input[placeholder="MM" i], [autocomplete^="bday"], [name*="birth" i],
+    [name*="dob" i], [name="year" i]"""
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.[\d.]*)?(?:\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']*))?""", re.IGNORECASE)
 
 
@@ -34,7 +39,7 @@ _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.[\d.]*)?(?:\s*[;,\s]\s*(?:url\s*=\s*)
 class PageShape:
     text: str = ""
     words: int = 0
-    headlines: tuple[str, ...] = ()
+    headlines: tuple[str, str] = ("", "")
     """The title and the first heading."""
     content: str = ""
     """The text outside navigation, footers and banners."""
@@ -44,7 +49,16 @@ class PageShape:
     source: str = ""
     """The start of the markup."""
     describes_itself: bool = False
-    """It has a description, a canonical URL, structured data, a contact or sections that it links to."""
+    """It has a description, a canonical URL, a feed, structured data, or sections that it links to."""
+    has_contact_link: bool = False
+    is_article: bool = False
+    headings: int = 0
+    links: int = 0
+    asks_to_proceed: bool = False
+    """Its content has a form, or a choice of buttons, that sends no message and no search."""
+    has_date_fields: bool = False
+    shows_progress: bool = False
+    has_message_box: bool = False
     has_password: bool = False
     has_captcha: bool = False
     text_fields: int = 0
@@ -66,7 +80,7 @@ class PageShape:
 def text_shape(text: str) -> PageShape:
     """Of an answer that is plain text, whose first line serves as its title."""
     words, content = count_words(text), " ".join(text[:_KEPT_SOURCE].split())
-    return PageShape(content, words, (text.strip().partition("\n")[0],), content, words, words)
+    return PageShape(content, words, (text.strip().partition("\n")[0], ""), content, words, words)
 
 
 def read_shape(markup: str) -> PageShape:
@@ -77,10 +91,15 @@ def read_shape(markup: str) -> PageShape:
     messages = (re.sub(r"<style.*?</style>|<[^<>]*>", " ", each.text()[:2000]) for each in tree.css("noscript")[:20])
     has_noscript_message = any(count_words(message) >= 3 for message in messages)
     page = take_text(tree, len(markup))
-    heading = tree.css_first("h1") or tree.css_first("h2")
+    has_sections = len(tree.css('a[href^="#"]:not([href="#"])')) > 1
+    first_heading = _first_heading(tree)
     whole_page = {
-        "headlines": (page.title, " ".join(heading.text(separator=" ").split()) if heading else ""),
-        "describes_itself": has_json_ld or tree.css_first(_SELF_DESCRIPTIONS) is not None,
+        "has_contact_link": tree.css_first('a[href^="mailto:" i], a[href^="tel:" i], address') is not None,
+        "is_article": tree.css_first("article time, article h1") is not None,
+        "links": len(tree.css("a[href]")),
+        "shows_progress": tree.css_first('progress, [role="progressbar" i], [class*="spinner" i]') is not None,
+        "describes_itself": has_json_ld or has_sections or tree.css_first(_SELF_DESCRIPTIONS) is not None,
+        "has_message_box": tree.css_first("textarea") is not None,
         "has_password": tree.css_first('input[type="password" i]') is not None,
         "has_captcha": tree.css_first(_CAPTCHAS) is not None,
         "text_fields": sum("captcha" not in str(each.attributes).lower() for each in tree.css(_TEXT_FIELDS)),
@@ -92,6 +111,14 @@ def read_shape(markup: str) -> PageShape:
     content, buttons = _text(tree), len(tree.css(_BUTTONS))
     hidden = (each.attributes for each in tree.css('form input[type="hidden" i]')[:50])
     hidden_fields = tuple((each.get("name") or "", each.get("value") or "") for each in hidden)
+    of_content = {
+        "headlines": (page.title, _first_heading(tree) if count_words(content) >= 10 else first_heading),
+        "headings": len(tree.css("h1, h2, h3")),
+        "asks_to_proceed": bool(
+            buttons >= (1 if tree.css_first("form") else 2) and not tree.css_first(_MESSAGE_FIELDS)
+        ),
+        "has_date_fields": tree.css_first(_DATE_FIELDS) is not None,
+    }
     tree.strip_tags(["a", "button", "label", "select"])
     return PageShape(
         text=page.text,
@@ -107,7 +134,7 @@ def read_shape(markup: str) -> PageShape:
         sets_cookie=re.search(r"\.cookie\s*=[^=]", code) is not None,
         navigates=re.search(r"location(\.(reload|replace|assign)\s*\(|(\.href)?\s*=[^=])", code) is not None,
         has_noscript_message=has_noscript_message,
-        **whole_page,  # type: ignore[arg-type]
+        **whole_page | of_content,  # type: ignore[arg-type]
     )
 
 
@@ -122,11 +149,15 @@ def _active_scripts(tree: LexborHTMLParser) -> list[str]:
 
 def _remove_frame_around_content(tree: LexborHTMLParser) -> None:
     """A wrapper of the whole page may have one of these class names too, and gives itself away by what it holds."""
+    content = "main" if tree.css_first("main") else "h1"
     found = {node.mem_id: node for node in tree.css(_FRAME_AROUND_CONTENT)[:_MAX_NODES]}
-    for node in [
-        each for each in found.values() if each.tag not in ("html", "body") and not each.css_first("main, h1")
-    ]:
+    for node in [each for each in found.values() if each.tag not in ("html", "body") and not each.css_first(content)]:
         node.decompose(recursive=False)
+
+
+def _first_heading(tree: LexborHTMLParser) -> str:
+    heading = tree.css_first("h1") or tree.css_first("h2")
+    return " ".join(heading.text(separator=" ").split()) if heading else ""
 
 
 def _text(tree: LexborHTMLParser) -> str:

@@ -62,12 +62,14 @@ parked:
   phrases:
     - (this|the) (premium )?domain( name)?( \S+\.\w+)? (is|may be|might be) (now |currently )?(for sale|available for (sale|purchase)|parked)
     - \w\.[a-z]{2,20} (is|may be) (for sale|available for (sale|purchase)|parked)|(buy|purchase|get|on) this domain\b|domain (name )?for sale
-    - (this|the) domain( name| registration)? has expired|parked (domain|free)|domain parking page
+    - (this|the) domain( name| registration)? has expired|parked (domain|free)|domain parking page|related searches.{0,400}sponsored|sponsored listings
     - diese domain (steht zum verkauf|kaufen|ist zu verkaufen|kann .{0,20}erworben|ist geparkt)|\w\.[a-z]{2,20} steht zum verkauf
     - (ce|le) (nom de )?domaine (\S+ )?est (à vendre|en vente)|(este|el) dominio (\S+ )?(está|esta) (en venta|a la venta)
     - (este|o) domínio (\S+ )?está à venda|(questo|il) dominio (\S+ )?è in vendita|(dit domein|deze domeinnaam) (is|staat) te koop
     - domena (\S+ )?(jest )?na sprzedaż|doména (\S+ )?(je )?na prodej|alan adı satılık|domän(en)? är till salu
     - домен (\S+ )?(продается|продаётся|выставлен на продажу)|域名.{0,6}(出售|转让)|ドメイン.{0,8}(販売中|売り出し)|도메인.{0,8}판매
+    - tên miền .{0,40}(rao bán|hết hạn)|domain ini (sedang )?dijual|domain (név )?eladó|domeniu(l)? .{0,12}de vânzare|verkkotunnus on myynnissä
+    - domæne(t)? er til salg|domenet er til salgs|домен (\S+ )?продається|(النطاق|الدومين) .{0,12}للبيع|הדומיין .{0,12}למכירה|domain πωλείται
 
 placeholder:
   paths: [suspendedpage, defaultwebpage, 'coming-?soon', 'under-?construction']
@@ -83,6 +85,7 @@ placeholder:
     - próximamente|en construcción|em breve|em construção|in costruzione|prossimamente|in aanbouw|binnenkort online
     - w budowie|ve výstavbě|yapım aşamasında|çok yakında|kommer snart|segera hadir|скоро открытие|в разработке
     - 敬请期待|即将上线|建设中|(ただいま|只今)?(準備中|工事中)(です)?|近日公開|준비 ?중(입니다)?|قريبا|قيد الإنشاء
+    - tulossa pian|hamarosan|în curând|în construcție|σύντομα κοντά σας|υπό κατασκευή|בקרוב|به زودی|sắp ra mắt|(พบกัน)?เร็ว ?ๆ ?นี้
   phrases:
     - (site|page) (is )?(currently )?(coming soon|under construction|launching soon|(down for|under|undergoing)( scheduled)? maintenance)
     - (account|website|site) (has been|is) (temporarily )?(suspended|disabled|deactivated)|future home of something
@@ -92,12 +95,16 @@ placeholder:
     - site (web )?(est )?(actuellement )?en (cours de )?(construction|maintenance)|(sitio|página|web) (web )?(está )?en (construcción|mantenimiento)
     - site (está )?em (construção|manutenção)|sito (web )?(è )?in (costruzione|manutenzione)|strona (jest )?w budowie
     - сайт (находится )?(в разработке|на реконструкции)|网站.{0,4}(建设|维护)中|サイトは.{0,6}(準備|工事|メンテナンス)中
+    - (cuenta|sitio|conta|site|compte) (ha sido |foi |a été |está |est )?suspen(did|s|du)|(konto|account|webseite) (wurde|ist) gesperrt
+    - (аккаунт|сайт|хостинг) (заблокирован|приостановлен)|situs .{0,12}ditangguhkan|hesap askıya alın
+    # A host's instructions to the owner, which name the same folders in every language.
+    - public_html|htdocs|httpdocs|wwwroot|/var/www|/srv/www|/usr/share/nginx
 
 server_error:
   markup: ['id="cf-error-details"']
   titles:
     - (error\W*)?5\d\d(\W*error)?|(5\d\d\W*)?(bad gateway|gateway time-?out|service (temporarily )?unavailable|internal server error)
-    - proxy error|application error|database error|the requested url could not be retrieved|no healthy upstream
+    - error( ?page)?|proxy error|application error|database error|the requested url could not be retrieved|no healthy upstream
   phrases:
     - error establishing a database connection|upstream connect error|the request could not be satisfied|guru me[dn]itation
 
@@ -130,7 +137,8 @@ gate:
     - unsupported browser|browser not supported|(select|choose) (your|a) (country|region|location).*
   phrases:
     - are you (over |at least )?(18|19|21)\b|of legal (drinking |smoking )?age|(enter|confirm|verify) your (date of birth|age)
-    - (select|choose) (your|a) (country|region|location)|not available in your (country|region|location)
+    - (select|choose) (your|a) (country|region|location)
+    - not (currently )?available (in|at) your (country|region|location|area)|(site|service) is only available in
     - browser (is not|isn't|is no longer) supported|(unsupported|outdated) browser|(accept|agree to) .{0,30}to continue
     - in ihrem land nicht verfügbar|pas disponible dans votre (pays|région)|no está disponible en (tu|su) (país|región)
     - wählen sie ihr land|choisissez votre pays|(elige|seleccion[ae]) (tu|su) país|недоступен в вашем регионе

@@ -1,7 +1,7 @@
 """Facts of a site's APIs: OpenAPI, the catalog, documentation, sandbox and status page."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from pipelines.documents.api_catalog import API_RELATIONS, CatalogLink, parse_api_catalog
 from pipelines.documents.feeds import FEED_TYPES, parse_feed
@@ -18,6 +18,7 @@ from pipelines.site.site import Site, remembered
 from pipelines.urls import host_of, path_of, registrable_domain
 
 MAX_DOCS_POINTERS = 3
+MAX_DECLARED = 8
 _DOCS_SECTIONS = "docs?|documentation|developers?|api-?docs|api-reference|reference"
 _DOCS_SEGMENT = re.compile(rf"(?:^|/)(?:{_DOCS_SECTIONS})(?:\.html?)?(?:[/?#]|$)", re.IGNORECASE)
 _DOCS_TEXT = re.compile(r"\b(?:docs|documentation|developers?|api reference)\b")
@@ -59,9 +60,10 @@ def read_catalog(site: Site) -> Reading:
 def openapi(site: Site) -> Search[OpenApi]:
     declared = [*site.linked(lambda link: "service-desc" in link.rels), *_catalog_targets(site, "service-desc")]
     declared += named_in_llms(site, _OPENAPI_NAME)
-    first = [*(ask_for(url, "openapi") for url in own_first(site, declared)[:2]), *fixed(site, "openapi")]
-    result = search(site, parse_openapi, first, fallbacks(site, "openapi"))
-    result.note_gap("request_cap" if len(set(declared)) > 2 else None)
+    asks = [ask_for(url, "openapi") for url in own_first(site, declared)]
+    rounds = [*asks[:2], *fixed(site, "openapi")], fallbacks(site, "openapi"), asks[2:MAX_DECLARED]
+    result = search(site, parse_openapi, *rounds)
+    result.note_gap("request_cap" if len(asks) > MAX_DECLARED else None)
     return result.prefer(lambda document: len(document.missing))
 
 
@@ -83,12 +85,17 @@ def read_openapi(site: Site) -> Reading:
     )
 
 
+def _declared_documentation(site: Site) -> tuple[list[str], list[str]]:
+    """What the homepage declares, and what the catalog does."""
+    return site.linked(lambda link: "service-doc" in link.rels), _catalog_targets(site, "service-doc")
+
+
 @remembered
 def _documentation(site: Site) -> tuple[list[Answer], list[str]]:
     """The answers to the pointers that are requested, and the other pointers."""
     anchors = [url for url in site.anchors(_DOCS_SEGMENT) if _DOCS_SEGMENT.search(path_of(url).partition("?")[0])]
     anchors.sort(key=lambda url: (not site.is_own(url), url.rstrip("/").count("/")))
-    linked, in_catalog = site.linked(lambda link: "service-doc" in link.rels), _catalog_targets(site, "service-doc")
+    linked, in_catalog = _declared_documentation(site)
     # Links on the homepage must not keep all of the catalog's pointers from being requested.
     from_page = list(dict.fromkeys([*linked, *anchors]))
     kept = MAX_DOCS_POINTERS - 1
@@ -120,6 +127,7 @@ def read_docs(site: Site) -> Reading:
         "requested": len(answers),
         "unanswered": sum(answer.gap is not None for answer in answers),
         "unrequested": unrequested[:10],
+        "unrequested_declared": len(set(unrequested) & set(chain(*_declared_documentation(site)))),
         "text_anchors": len(_DOCS_TEXT.findall("\n".join(site.homepage.anchor_texts))) if site.homepage else 0,
     }
     gap = first_gap(site.markup_gap, *(answer.gap for answer in answers), catalog(site).gap)

@@ -1,5 +1,6 @@
 """Gives the answer at which a homepage request ended its kind and its gap."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -9,7 +10,7 @@ from pipelines.documents.walls import wall_in
 from pipelines.observations import Ask, Exchange
 from pipelines.site.answers import Answer, ExchangeLog
 from pipelines.site.comparing import read_alike
-from pipelines.site.landing import SITE, Landing
+from pipelines.site.landing import FULL_NAVIGATION, SITE, Landing
 from pipelines.site.statuses import gap_by_status
 from pipelines.urls import host_of, normal_url, origin_of, path_of, registrable_domain
 
@@ -22,7 +23,11 @@ _KIND_OF_GAP = {
     "server_error": "server_error",
     None: "no_homepage",
 }
-_ENOUGH_LINKS = 15
+# What walls, gates and parking pages link to as well.
+_NO_PAGE_OF_CONTENT = re.compile(
+    r"/\.|/cdn-cgi/|\.pdf$|privac|datenschutz|confidentialit|terms|legal|cookie|imprint|impressum|/(?:agb|cgu|tos)\b",
+    re.IGNORECASE,
+)
 _LINKS_TRIED = 300
 
 
@@ -78,9 +83,9 @@ def _own_links(page: Homepage, url: str) -> int:
             address, _, query = target.partition("?")
             # Some sites have every page at one path.
             is_page_by_query = query.startswith(("p=", "page", "id=", "cat=", "option="))
-            if (address not in here or is_page_by_query) and not path_of(target).startswith("/cdn-cgi/"):
+            if (address not in here or is_page_by_query) and not _NO_PAGE_OF_CONTENT.search(path_of(address)):
                 found.add(target if is_page_by_query else address)
-        if len(found) == _ENOUGH_LINKS:
+        if len(found) == FULL_NAVIGATION:
             break
     return len(found)
 

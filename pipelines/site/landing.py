@@ -14,12 +14,19 @@ from pipelines.documents.signatures import kind_by_markup, kind_by_phrase, kind_
 from pipelines.site.route import Route
 
 SITE = "site"
-_MANY_LINKS = 8
-_FULL_NAVIGATION = 15
-_NEXT_TO_NO_WORDS = 10
-# An IP address, or the long number by which a wall's operator can look the request up.
-_REFERENCE = re.compile(r"\b(?:\d{1,3}\.){3}\d{1,3}\b|\b(?=(?:[a-f.-]*\d){6})[\da-f][\da-f.-]{15,}\b", re.IGNORECASE)
+# Links to other pages of the site.
+_SOME_LINKS, _MANY_LINKS, FULL_NAVIGATION = 3, 8, 15
+# Words. Stand-ins are rarely longer than short, and never long.
+_NEXT_TO_NONE, _A_PARAGRAPH, _SHORT, _LONG = 10, 30, 150, 400
+# An IP address, or the code by which a wall's operator can look the request up.
+_REFERENCE = re.compile(
+    r"(?<![\w.])(?:(?:\d{1,3}\.){3}\d{1,3}|\d{16,}|(?=[\d.-]*[a-f])(?=(?:[a-f.-]*\d){5})[\da-f][\da-f.-]{7,})(?!\w)",
+    re.IGNORECASE | re.ASCII,
+)
+_PHONE_OR_MAIL = re.compile(r"(?<![\w.-])(?:\+\d|\(?0\d)[\d ()/.-]{6,16}\d(?![\w-])|\w@[\w-]+\.\w")
+_LARGE_PRICE = re.compile(r"[$€£¥₹₽₺]\s?\d[\d., ]{2,}\d|\d[\d., ]{2,}\d\s?(?:[$€£¥₹₽₺円元원]|zł|kr\b|[A-Z]{2,3}\b)")
 _AGE_QUESTION = re.compile(r"(?<!\d)(?:18|19|20|21)(?!\d)(?:\s?\+|[^.!?\d]{0,40}[?\uff1f])")
+_QUOTATION = re.compile(r'["“„«「][^"“”«»」]{0,120}["”“»」]')
 _SENTENCE_END = re.compile(r"[.!?。\uff01]\s*")
 # Vendors put these on ordinary pages too, so they count only on a page with next to nothing else.
 _WALL_SCRIPT = re.compile(r"_incapsula_resource|captcha-delivery\.com|px-captcha|kasada|awswaf", re.IGNORECASE)
@@ -32,7 +39,7 @@ class Landing:
     route: Route
     words: int
     own_links: int
-    """Other pages of its site that it links to."""
+    """Other pages of its site that it links to, less legal notices, which stand-ins link to as well."""
     is_noindex: bool
     is_transient: bool
     """It forbids caching, or loads itself again."""
@@ -46,128 +53,173 @@ class Landing:
 
     @property
     def kind(self) -> str:
-        if self.words >= 300 and self.own_links >= _FULL_NAVIGATION and not self.route.kind:
+        if self.words >= 2 * _SHORT and self.own_links >= FULL_NAVIGATION and not self.route.leads_away:
             return SITE
-        return self.stand_in() or self._script_or_frame() or self._unknown_stand_in() or self._site_if_shown()
+        return self.stand_in() or self._script_or_frame() or self._unnamed_stand_in() or self._site_if_shown()
 
     def stand_in(self) -> str | None:
         """The kinds that show whatever the status."""
-        return self._by_redirect() or self._by_vendor() or self._by_form() or self._by_words()
+        kind = self._by_redirect() or self._by_vendor() or self._sign_in() or self._parked()
+        if kind or self.words >= _LONG or self.own_links >= _MANY_LINKS:
+            return kind
+        return self._captcha() or self._by_words() or self._click_through()
 
     @property
     def _is_thin(self) -> bool:
         return self.words < FEW_WORDS
+
+    @property
+    def _leads_into_a_site(self) -> bool:
+        return self.own_links >= _SOME_LINKS and self.page.prose_words >= _A_PARAGRAPH
 
     @cached_property
     def _has_reference(self) -> bool:
         return _REFERENCE.search(self.page.text[:4000]) is not None
 
     @cached_property
-    def _signs(self) -> int:
-        """How many marks of a stand-in it has. A real site may well have one or two."""
-        return sum((self.is_noindex, self.own_links < 2, self._has_reference, self.is_everywhere()))
+    def _names_itself(self) -> bool:
+        """Its heading is about the name that was asked for."""
+        return self.route.listed_name in self.page.headlines[1].lower()
+
+    @cached_property
+    def _doubt(self) -> int:
+        """The marks of a stand-in, less those of somebody's own page. A real site may well come to 1."""
+        page, is_anonymous = self.page, not self.page.describes_itself
+        has_contact = page.has_contact_link or _PHONE_OR_MAIL.search(page.text[:4000]) is not None
+        against = (
+            self.is_noindex,
+            self._has_reference,
+            self._has_reference and self._is_thin and is_anonymous,
+            self.is_everywhere(),
+            self.is_everywhere() and self.words < _SHORT and is_anonymous,
+            self.is_transient and is_anonymous,
+            self.route.ends_off_the_front_page,
+            page.asks_to_proceed,
+            page.shows_progress,
+        )
+        return (
+            sum(against) - page.describes_itself - (has_contact and not self._has_reference) - self._leads_into_a_site
+        )
 
     def _by_redirect(self) -> str | None:
-        page, named = self.page, self.route.kind
-        has_navigation = self.own_links >= _FULL_NAVIGATION
+        page, named, returns = self.page, self.route.kind, self.route.has_return_address
+        has_navigation = self.own_links >= FULL_NAVIGATION
         if named == "parked" or (named == "login" and page.has_password):
             return named
-        if named and (self.route.has_return_address or not has_navigation or page.content_words < 150):
+        if named and (returns or not has_navigation or page.content_words < _SHORT):
             return named
         asks = page.has_password or page.text_fields or page.buttons
-        if not self.route.has_return_address or has_navigation or not (asks or self._is_thin or self.is_noindex):
+        is_doubtful = asks or self._is_thin or self.is_noindex or not self.route.stays_at_home
+        if not returns or has_navigation or not is_doubtful:
             return None
         if page.has_password:
             return "login"
-        return self._by_vendor() or self._captcha() or self._named() or ("login" if page.text_fields == 1 else "gate")
+        named = self._by_vendor() or self._captcha() or kind_by_title(page.headlines) or kind_by_phrase(self._wording)
+        return named or ("login" if page.text_fields == 1 else "gate")
 
     def _by_vendor(self) -> str | None:
         page = self.page
-        if self.words >= 600 or self.own_links >= _MANY_LINKS:
+        if self.words >= _LONG + 200 or self.own_links >= _MANY_LINKS:
             return None
-        is_bare_wall = self.words < _NEXT_TO_NO_WORDS and not page.headlines[0] and _WALL_SCRIPT.search(page.source)
+        is_bare_wall = self.words < _NEXT_TO_NONE and not page.headlines[0] and _WALL_SCRIPT.search(page.source)
         return "challenge" if is_bare_wall else kind_by_markup(page.source, page.text)
 
-    def _by_form(self) -> str | None:
+    def _sign_in(self) -> str | None:
         page = self.page
-        has_login_title = kind_by_title(page.headlines[:1]) == "login"
-        if has_login_title and (page.has_password or page.text_fields) and page.prose_words < 300:
-            return "login"
-        if page.has_password and page.content_words < 100 and (page.prose_words < 30 or self._signs >= 3):
-            return "login"
-        if self.own_links >= _MANY_LINKS or self.words >= 400:
+        if kind_by_title(page.headlines[:1]) == "login" and page.prose_words < 2 * _SHORT:
+            return "login" if page.has_password or page.text_fields else None
+        if not page.has_password or page.content_words >= _SHORT:
             return None
-        return self._captcha() or ("gate" if self._asks_only_for_a_click() else None)
+        has_sections = page.headings > 1 and page.prose_words >= _A_PARAGRAPH
+        has_content = (
+            page.prose_words >= FEW_WORDS or has_sections or page.content_words - page.prose_words >= FEW_WORDS
+        )
+        return None if has_content and self._doubt < 2 else "login"
+
+    def _parked(self) -> str | None:
+        """A page that is about its own name and not a site's, with a price, or with adverts at every path."""
+        page = self.page
+        if self.words >= _LONG:
+            return None
+        is_about_the_name = self._names_itself or self.route.listed_name in page.headlines[0].lower()
+        if is_about_the_name and self.route.names_the_site_elsewhere:
+            return "parked"
+        if not self._names_itself or self.own_links >= FULL_NAVIGATION:
+            return None
+        has_price = self.own_links < _SOME_LINKS and _LARGE_PRICE.search(page.text)
+        has_adverts = page.links >= 4 and not page.describes_itself and self.is_everywhere()
+        return "parked" if has_price or has_adverts else None
 
     def _captcha(self) -> str | None:
         """One beside other fields guards a form, and not the site."""
         page = self.page
-        if not page.has_captcha or page.has_password or page.text_fields > 1:
+        if not page.has_captcha or page.has_password or page.has_message_box or page.text_fields > 1:
             return None
-        return "challenge" if (self._is_thin and not page.text_fields) or self._signs >= 2 else None
+        is_all_there_is = self._is_thin or (self.own_links < _SOME_LINKS and not page.describes_itself)
+        return "challenge" if (is_all_there_is and not page.text_fields) or self._doubt >= 1 else None
 
-    def _asks_only_for_a_click(self) -> bool:
+    def _click_through(self) -> str | None:
         page = self.page
-        if page.text_fields or self.own_links > 3:
-            return False
-        if page.buttons and self.route.holds_return_address(page.hidden_fields):
-            return True
-        if page.content_words < FEW_WORDS and _AGE_QUESTION.search(page.text) and (page.buttons or self.own_links):
-            return page.content_words < 30 or not page.describes_itself
-        return page.buttons >= 2 and not page.describes_itself and self._signs >= 2
-
-    def _named(self) -> str | None:
-        return kind_by_title(self.page.headlines) or kind_by_phrase(self._wording)
+        if page.has_password or self.own_links > _SOME_LINKS:
+            return None
+        returns = page.asks_to_proceed and self.route.holds_return_address(page.hidden_fields)
+        asks_age = (
+            page.content_words < FEW_WORDS and _AGE_QUESTION.search(page.content) and (page.buttons or page.links)
+        )
+        is_all_question = page.content_words < _A_PARAGRAPH or page.asks_to_proceed
+        asks_birthday = page.asks_to_proceed and page.has_date_fields and page.headings < 2
+        return "gate" if returns or (asks_age and is_all_question) or asks_birthday else None
 
     @property
     def _wording(self) -> str:
-        """Banners speak for the page only if it has nothing else to say."""
+        """Banners speak for the page only if it has nothing else to say, and quotations never do."""
         page = self.page
-        return f"{page.headlines[0]}. {page.content if page.content_words >= _NEXT_TO_NO_WORDS else page.text}"
+        text = page.content if page.content_words >= _NEXT_TO_NONE else page.text
+        return _QUOTATION.sub(" ", f"{page.headlines[0]}. {text}")
 
     def _by_words(self) -> str | None:
         page = self.page
-        if self.own_links >= _MANY_LINKS or self.words >= 400:
-            return None
         by_title = kind_by_title(page.headlines)
-        by_headline = kind_by_phrase(". ".join(page.headlines)) or (None if by_title == "login" else by_title)
-        by_text = kind_by_phrase(self._wording)
-        if page.prose_words < 30 and self.own_links < 2:
-            by_text = by_text or kind_by_title(_SENTENCE_END.split(page.content))
-        # A page that sells a name has more to say than a wall has.
-        if by_headline == "parked" or (by_text == "parked" and self.words < 150):
-            return "parked"
-        if self._is_thin:
-            return by_headline or by_text
-        if by_headline and self.own_links < 2 and self.words < 150:
-            return by_headline
-        named = by_headline or by_text
-        return named if named and self._signs >= 2 + page.describes_itself else None
+        by_headline = kind_by_phrase(_QUOTATION.sub(" ", ". ".join(page.headlines)))
+        by_headline = by_headline or (None if by_title == "login" else by_title)
+        named = by_headline or kind_by_phrase(self._wording)
+        if not named and page.prose_words < _A_PARAGRAPH and self.own_links < 2:
+            named = kind_by_title(_SENTENCE_END.split(page.content))
+        if not named:
+            return None
+        if (
+            self._leads_into_a_site
+            or page.is_article
+            or (page.has_message_box and page.headings > 1 and named != "parked")
+        ):
+            return named if self._doubt >= 1 else None
+        # A page that sells a name, or asks for consent, has more to say than a wall has.
+        has_room = named == "parked" or (named == "gate" and page.buttons) or self.words < _SHORT
+        counts = self._is_thin or (has_room and (by_headline or named == "parked" or not page.describes_itself))
+        return named if counts or self._doubt >= 1 + (self.words >= 2 * _SHORT) else None
 
     def _script_or_frame(self) -> str | None:
         page = self.page
         if not self._is_thin or not (page.scripts or page.frames):
             return None
-        is_empty = page.content_words < _NEXT_TO_NO_WORDS
+        is_empty = page.content_words < _NEXT_TO_NONE
         is_app = page.has_empty_mount_point
         if page.sets_cookie and not is_app and self.own_links < 2 and (is_empty or page.navigates):
             return "challenge"
-        has_little = page.content_words < 30 and (page.has_noscript_message or page.scripts >= 3)
+        has_little = page.content_words < _A_PARAGRAPH and (page.has_noscript_message or page.scripts >= 3)
         is_mostly_code = page.script_chars > 2000 and self.own_links < 2
         return "javascript_only" if is_empty or (page.scripts and (is_app or has_little or is_mostly_code)) else None
 
-    def _unknown_stand_in(self) -> str | None:
+    def _unnamed_stand_in(self) -> str | None:
         page = self.page
-        if self.words >= 400 or self.own_links >= _MANY_LINKS:
+        if self.words >= _LONG or self.own_links >= _MANY_LINKS or self._doubt < 2:
             return None
-        is_anonymous = self._is_thin and not page.describes_itself
-        signs = self._signs + is_anonymous + (self.is_transient and not page.describes_itself) + page.sets_cookie
-        if signs < 3 or not (self._has_reference or self.is_everywhere()):
-            return None
-        return "challenge" if self._has_reference or page.sets_cookie else "unrecognised"
+        if self._has_reference or page.sets_cookie or page.shows_progress:
+            return "challenge"
+        return "gate" if page.asks_to_proceed else "unrecognised"
 
     def _site_if_shown(self) -> str:
         page = self.page
-        has_something = self.words >= 3 or page.images
-        is_shown = self.words >= _NEXT_TO_NO_WORDS or (has_something and (self.own_links or page.describes_itself))
+        is_own = self.own_links or page.describes_itself or page.has_contact_link
+        is_shown = self.words >= _NEXT_TO_NONE or ((self.words >= 3 or page.images) and is_own)
         return SITE if is_shown else "unrecognised"

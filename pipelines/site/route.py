@@ -12,7 +12,12 @@ from pipelines.urls import host_of, origin_of, path_of
 _RETURN_NAME = re.compile(
     r"(?!.*(from|source))(.*(next|return|redir|continue|callback|goto|dest|back|forward|target|service).*|r|rd|url|done)"
 )
-_TRACKING_NAME = re.compile(r"utm_.*|ref|referr?er|.*source|.*from|origin|via|src")
+_TRACKING_NAME = re.compile(r"utm_\w*|ref|referr?er|\w*source|\w*from|origin|via|src")
+_TRACKING = re.compile(rf"[?&](?:{_TRACKING_NAME.pattern})=")
+# The root, a language's or a section's, or an index file in one of them.
+_FRONT_PAGE = re.compile(
+    r"(?:/[\w-]+){0,2}/(?:(?:index|default|home|main|start)[\w.-]*|[a-z]{2}(?:[-_][a-z]{2})?)?|/[\w-]+"
+)
 _SIGN_IN_NAMES = {"client_id", "samlrequest", "wtrealm", "openid.mode"}
 
 
@@ -31,6 +36,24 @@ class Route:
     @property
     def stays_at_home(self) -> bool:
         return origin_of(self.urls[-1]) == self.listed_origin
+
+    @property
+    def listed_name(self) -> str:
+        return host_of(self.urls[0]).removeprefix("www.")
+
+    @property
+    def names_the_site_elsewhere(self) -> bool:
+        """It ends on another host, at a path that is about the name which was asked for."""
+        path = path_of(self.urls[-1]).lower()
+        return not self.stays_at_home and self.listed_name in path and not _TRACKING.search(path)
+
+    @property
+    def ends_off_the_front_page(self) -> bool:
+        return not _FRONT_PAGE.fullmatch(path_of(self.urls[-1]).partition("?")[0].lower())
+
+    @property
+    def leads_away(self) -> bool:
+        return bool(self.kind or self.names_the_site_elsewhere)
 
     @cached_property
     def kind(self) -> str | None:

@@ -11,7 +11,7 @@ changes:
   - What may lie past the point where a homepage was cut is not measured, and never fails.
   - "mcp-card: a remote is running only if it answers as an MCP endpoint would, on whatever origin it is."
   - "agent-skills: digests earn credit only for artifacts that were fetched."
-  - "docs: a pointer that was not requested is not measured, and earns no half credit."
+  - "docs: a pointer that was not requested earns no half credit. If the site declares it, the check is not measured."
   - "markdown-alternate: /index.html.md counts. Where a sweep never asked for it, the check is not collected."
   - "dns-aid: with --doh off it is not collected, so it does not lower the score."
 
@@ -102,7 +102,7 @@ checks:
 
   openapi:
     requests: >-
-      Up to 2 documents that the homepage, the API catalog or llms.txt names, /openapi.json and /openapi.yaml, then
+      Up to 8 documents that the homepage, the API catalog or llms.txt names, /openapi.json and /openapi.yaml, then
       /swagger.json, /.well-known/openapi.json, /api/openapi.json and /v3/api-docs. One declared GET operation, which is
       not scored.
 
@@ -116,7 +116,7 @@ checks:
         status: pass
         reason: present
         detail: "{readable_docs[1].url} has {readable_docs[1].words} readable words."
-      - when: docs_state = 'read' AND len(docs_unrequested) > 0
+      - when: docs_state = 'read' AND docs_unrequested_declared > 0
         status: na
         na_reason: not_measured
         gap_owner: scanner
