@@ -34,13 +34,13 @@ def test_the_demo_covers_every_profile_grade_and_refusal(demo):
     )
     assert sites >= 40
     assert (set(profiles), set(grades)) == (set(rubric.profiles), {*rubric.grades, "NA"})
-    assert set(refusals) == {*rubric.blockers, None} - {"internal_error"}
+    assert set(refusals) == {*rubric.blockers, None} - {"internal_error", "not_collected"}
 
 
 def test_the_funnel_adds_up_and_the_suggested_commands_run(demo, cli):
     steps = {name: int(count) for name, count in re.findall(r"^  (\w[\w ]*?) +(\d+)$", demo.stdout, re.MULTILINE)}
-    assert steps["listed"] == steps["rejected"] + steps["excluded"] + steps["not measured"] + steps["scored"] == 60
-    assert re.search(r"59/59, [\d.]+/s, .* left", demo.stderr)
+    assert steps["listed"] == steps["rejected"] + steps["excluded"] + steps["not measured"] + steps["scored"] == 71
+    assert re.search(r"70/70, [\d.]+/s, .* left", demo.stderr)
     suggestions = demo.stdout.partition("Try next:")[2].partition("Report:")[0].strip().splitlines()
     assert [cli(*shlex.split(line)[1:], "--store", demo.store).code for line in suggestions] == [0, 0]
 
@@ -81,7 +81,7 @@ def test_sql_formats(demo, cli):
 
 
 def test_export(demo, cli, tmp_path):
-    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 59
+    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 70
     assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.8", "--store", demo.store).code == 0
     assert len(pq.read_table(tmp_path / "o.parquet")) == 59 * 61
     assert cli("export", "scans", "--out", "s.jsonl", "--sweep", "demo", "--store", demo.store).code == 0

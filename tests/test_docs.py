@@ -8,7 +8,7 @@ import pytest
 
 from docs.generate import pages
 from tests.harness import ROOT, query
-from tests.test_golden import GOLDEN
+from tests.test_golden import upgraded
 from warehouse.rubric.loading import load_rubric
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -42,9 +42,14 @@ def test_the_rubric_in_the_replay_page_loads(tmp_path):
     assert load_rubric(str(tmp_path / "r.yaml")).grades["A"].score == 90
 
 
+@pytest.fixture(scope="module")
+def demo_store(tmp_path_factory):
+    return upgraded(tmp_path_factory.mktemp("docs"))
+
+
 @pytest.mark.parametrize("sql", blocks("store.md", "sql"), ids=lambda sql: sql[7:25])
-def test_queries_find_rows(sql):
-    assert query(GOLDEN / "store", sql)
+def test_queries_find_rows(demo_store, sql):
+    assert query(demo_store, sql)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,12 +6,19 @@ from tempfile import TemporaryDirectory
 
 from orchestration.replay import rescore
 from tests.harness import query
-from warehouse.rubric.loading import shipped_ids, shipped_rubric
+from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.store import Store
 
 GOLDEN = Path(__file__).parent / "golden"
 FIRST_VIEWS = """sweeps targets rejected_lines scan_attempts requests bodies dns_answers site_facts scans scores
     latest_scores outcomes dimension_scores profile_signals checks""".split()
+
+
+def upgraded(folder):
+    """A copy that is also scored under the current rubric."""
+    store = Store(shutil.copytree(GOLDEN / "store", folder / "store"))
+    rescore(store, current_rubric())
+    return store.root
 
 
 def replay(folder):

@@ -9,7 +9,7 @@ import sweepmark
 from tests.harness import ROOT, query
 from tests.report_stores import not_run, package, write_sweep
 from tests.test_docs import blocks
-from tests.test_golden import GOLDEN
+from tests.test_golden import GOLDEN, upgraded
 from warehouse.store import Store
 
 DEMO = GOLDEN / "store"
@@ -60,12 +60,12 @@ def test_what_if_gives_the_scores_of_the_rubric_that_it_prints(notebook, cli, tm
     folder.describe(folder.description() | {"finished_at": None})
     with sweepmark.connect("sweepmark-store") as views:
         menu = runpy.run_path(ROOT / "notebooks" / "picking.py")["sweep_menu"](views)
-    assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.8", "what-if-draft")]
+    assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.7", "what-if-draft")]
 
 
 @pytest.fixture(scope="module")
 def both_kinds(tmp_path_factory):
-    root = shutil.copytree(DEMO, tmp_path_factory.mktemp("queried") / "store")
+    root = upgraded(tmp_path_factory.mktemp("queried"))
     write_sweep(root, "packages", [package("npm", "a"), package("oci", "b", **not_run("runtime_missing"))])
     with sweepmark.connect(root) as views:
         yield views

@@ -13,17 +13,18 @@ import pytest
 from crawler.settings import Limits
 from pipelines import part_writer
 from sweepmark.demo import features as f
+from sweepmark.demo.landings import first_then
 from sweepmark.demo.server import made_up_web
-from sweepmark.demo.sites import ANY_PATH
+from sweepmark.demo.sites import ANY_PATH, Reply
 from tests.harness import ROOT, Swept, command, program, query, sweep
-from tests.site_changes import body, header, record, robots, serve, setting
+from tests.site_changes import body, handle, header, record, robots, serve, setting
 from warehouse.rubric.loading import load_rubric, shipped_rubric
 from warehouse.store import Store
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
 RESOURCE = "/.well-known/oauth-protected-resource"
-# Host: the check, its status under 0.7 and under 0.6, and the site.
+# Host: the check, its status under the current rubric and under 0.6, and the site.
 VERSIONS = {
     "link.test": ("llms-txt", "pass", "warn", f.llms_txt, serve("/guide.md", status=429)),
     "remote.test": ("mcp-card", "pass", "warn", f.agent_protocols),
@@ -43,7 +44,7 @@ def add_sites(web):
     web.add("catch-all.test", serve(ANY_PATH, "Meet the team"))
     web.add("closed.test", robots("User-agent: *", "Disallow: /humans.txt"), serve("/humans.txt", "team"))
     web.add("wall.test", serve("/", status=403))
-    web.add("bare.test", setting(words=3))
+    web.add("bare.test", setting(words=12))
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,11 @@ def original(tmp_path_factory):
     with made_up_web() as web, pytest.MonkeyPatch.context() as patch:
         patch.setattr(part_writer, "PART_SCANS", 4)
         add_sites(web)
-        web.add("slow.test", robots("#"), serve(ANY_PATH, status=404, delay=0.8))
+        web.add(
+            "slow.test",
+            handle("/robots.txt", first_then(Reply(), Reply(status=503))),
+            serve(ANY_PATH, status=404, delay=0.8),
+        )
         for host, (_, _, _, *changes) in VERSIONS.items():
             web.add(host, *changes)
         return sweep(web, tmp_path_factory.mktemp("original"), limits=Limits(2, 4))
@@ -137,7 +142,7 @@ def test_a_sweep_that_names_the_rubric_requests_its_paths(web, tmp_path):
         "perfect.test": "present",
         "catch-all.test": "absent",
         "closed.test": "robots_disallowed",
-        "wall.test": "site_refused",
+        "wall.test": "absent",
         "bare.test": "absent",
     }
     assert swept.record("perfect.test")["fingerprint"] == swept.scores["perfect.test"].fingerprint
@@ -150,11 +155,11 @@ def test_facts_profiles_signals_grades_and_levels_can_change(cli, store):
         START
         + """
 profiles: {terse: {dimensions: {content: 90}}}
-signals: {few-words: {profile: terse, weight: 5, when: home_words < 5}}
+signals: {few-words: {profile: terse, weight: 5, when: home_words < 15}}
 grades: {F: null, D: {score: 0}}
 levels: {1: {score: 0}}
 checks:
-  server-rendered: {rules: [{when: home_words >= 3, status: pass, reason: enough}, {status: fail, reason: few}]}
+  server-rendered: {rules: [{when: home_words >= 12, status: pass, reason: enough}, {status: fail, reason: few}]}
   errs: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
     {when: "CASE WHEN host = 'bare.test' THEN host::INTEGER = 1 ELSE true END", status: pass, reason: a},
     {status: fail, reason: b}]}
@@ -242,17 +247,18 @@ def check_edit(name, **fields):
         ("good", {"host": "other.test"}, [], "tampered", ["fingerprint"]),
         ("good", {"score": 99.0, "grade": "A", "level": 5}, [], "tampered", ["score", "grade", "level"]),
         ("good", {"score": None}, [], "tampered", ["score"]),
-        ("good", {"profile": "public"}, [], "tampered", ["score"]),
+        ("good", {"profile": "public"}, [], "tampered", ["score", "scoreMax"]),
         ("good", {"profile": "castle"}, [], "tampered", ["profile"]),
         ("good", {"rubricName": "Site"}, [], "tampered", ["rubric"]),
         ("good", {"rubric": "0.9"}, [], "tampered", ["fingerprint", "rubric"]),
-        ("good", {"rubric": "0.5"}, [], "superseded", []),
+        ("good", {"rubric": "0.5"}, [], "tampered", ["fingerprint", "rubric"]),
+        ("good", {"scoreMax": 100.0}, [], "tampered", ["scoreMax"]),
         ("good", {"rubricHash": "0"}, [], "tampered", ["rubricHash"]),
-        ("good", check_edit("sitemap", status="pass", points=1), [], "tampered", ["fingerprint", "score"]),
-        ("good", check_edit("sitemap", counted=False), [], "tampered", ["fingerprint", "score"]),
+        ("good", check_edit("sitemap", status="pass", points=1), [], "tampered", ["fingerprint", "score", "scoreMax"]),
+        ("good", check_edit("sitemap", counted=False), [], "tampered", ["fingerprint", "score", "scoreMax"]),
         ("wall", {"score": 80.0}, [], "tampered", ["score"]),
         ("old", {}, [], "superseded", []),
-        ("old", {"host": "other.test", "score": 1.0}, [], "superseded", []),
+        ("old", {"host": "other.test", "score": 1.0}, [], "tampered", ["fingerprint", "score"]),
         ("old", {}, ["--rubric", "site@0.6"], "intact", []),
         ("old", {"score": 1.0}, ["--rubric", "site@0.6"], "tampered", ["score"]),
     ],

@@ -240,7 +240,7 @@ def test_a_sweep_with_nothing_measured(tmp_path):
     store = write_sweep(tmp_path, "dark", [site("down", None, home_state="timeout")], SMALL)
     text = text_of(build_report(store)["index.html"])
     assert "No site of this sweep could be measured" in text
-    assert "timeout Blocked. 1 100.0%" in text
+    assert "no whole answer came in time. Scan it again later, or add --retry-unmeasured to the sweep. 1 100.0%" in text
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ class PageShape:
     """Its content has a form, or a choice of buttons, that sends no message and no search."""
     has_date_fields: bool = False
     shows_progress: bool = False
+    has_countdown: bool = False
     has_message_box: bool = False
     has_password: bool = False
     has_captcha: bool = False
@@ -96,6 +97,7 @@ def read_shape(markup: str) -> PageShape:
     whole_page = {
         "has_contact_link": tree.css_first('a[href^="mailto:" i], a[href^="tel:" i], address') is not None,
         "is_article": tree.css_first("article time, article h1") is not None,
+        "has_countdown": tree.css_first('[id*="countdown" i], [class*="countdown" i]') is not None,
         "links": len(tree.css("a[href]")),
         "shows_progress": tree.css_first('progress, [role="progressbar" i], [class*="spinner" i]') is not None,
         "describes_itself": has_json_ld or has_sections or tree.css_first(_SELF_DESCRIPTIONS) is not None,

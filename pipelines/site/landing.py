@@ -86,14 +86,17 @@ class Landing:
         """The marks of a stand-in, less those of somebody's own page. A real site may well come to 1."""
         page, is_anonymous = self.page, not self.page.describes_itself
         has_contact = page.has_contact_link or _PHONE_OR_MAIL.search(page.text[:4000]) is not None
+        # Hosts and vendors link to themselves. A note that somebody wrote has neither links nor scripts, and is longer.
+        is_stock = self._is_thin or page.links or page.scripts or (self.words < 100 and page.headings < 2)
         against = (
             self.is_noindex,
             self._has_reference,
             self._has_reference and self._is_thin and is_anonymous,
             self.is_everywhere(),
-            self.is_everywhere() and self.words < _SHORT and is_anonymous,
+            self.is_everywhere() and self.words < _SHORT and is_anonymous and bool(is_stock),
             self.is_transient and is_anonymous,
             self.route.ends_off_the_front_page,
+            self.route.ends_off_the_front_page and is_anonymous and not self.own_links and self.words < _SHORT,
             page.asks_to_proceed,
             page.shows_progress,
         )
@@ -109,7 +112,9 @@ class Landing:
         if named and (returns or not has_navigation or page.content_words < _SHORT):
             return named
         asks = page.has_password or page.text_fields or page.buttons
-        is_doubtful = asks or self._is_thin or self.is_noindex or not self.route.stays_at_home
+        is_doubtful = (
+            asks or self.is_noindex or not self.route.stays_at_home or (self._is_thin and self.own_links < _SOME_LINKS)
+        )
         if not returns or has_navigation or not is_doubtful:
             return None
         if page.has_password:
@@ -134,7 +139,8 @@ class Landing:
         has_content = (
             page.prose_words >= FEW_WORDS or has_sections or page.content_words - page.prose_words >= FEW_WORDS
         )
-        return None if has_content and self._doubt < 2 else "login"
+        was_sent_here = self.route.ends_off_the_front_page and self.own_links < _SOME_LINKS
+        return None if has_content and not was_sent_here and self._doubt < 2 else "login"
 
     def _parked(self) -> str | None:
         """A page that is about its own name and not a site's, with a price, or with adverts at every path."""
@@ -146,8 +152,9 @@ class Landing:
             return "parked"
         if not self._names_itself or self.own_links >= FULL_NAVIGATION:
             return None
-        has_price = self.own_links < _SOME_LINKS and _LARGE_PRICE.search(page.text)
-        has_adverts = page.links >= 4 and not page.describes_itself and self.is_everywhere()
+        has_price = (self.own_links < _SOME_LINKS or not self.route.stays_at_home) and _LARGE_PRICE.search(page.text)
+        is_only_links = not page.describes_itself or (page.prose_words < _NEXT_TO_NONE and page.scripts)
+        has_adverts = page.links >= 4 and is_only_links and self.is_everywhere()
         return "parked" if has_price or has_adverts else None
 
     def _captcha(self) -> str | None:
@@ -202,7 +209,8 @@ class Landing:
         page = self.page
         if not self._is_thin or not (page.scripts or page.frames):
             return None
-        is_empty = page.content_words < _NEXT_TO_NONE
+        is_gallery = page.images >= 3 and self.own_links >= _SOME_LINKS
+        is_empty = page.content_words < _NEXT_TO_NONE and not is_gallery
         is_app = page.has_empty_mount_point
         if page.sets_cookie and not is_app and self.own_links < 2 and (is_empty or page.navigates):
             return "challenge"
@@ -212,6 +220,8 @@ class Landing:
 
     def _unnamed_stand_in(self) -> str | None:
         page = self.page
+        if page.has_countdown and page.text_fields == 1 and self._is_thin and self.own_links < _SOME_LINKS:
+            return "placeholder"
         if self.words >= _LONG or self.own_links >= _MANY_LINKS or self._doubt < 2:
             return None
         if self._has_reference or page.sets_cookie or page.shows_progress:
