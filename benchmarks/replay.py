@@ -23,6 +23,7 @@ def make_store(demo, root, scans):
     import pyarrow as pa
 
     import sweepmark
+    from pipelines.site.survey import EXTRACTOR_VERSION
     from warehouse.compaction import SCANS_PER_FILE
     from warehouse.kinds import SITES
     from warehouse.site_facts import FACT_GROUPS
@@ -43,7 +44,7 @@ def make_store(demo, root, scans):
             "ecosystem": chance.choices("abcdefgh", k=len(numbers)),
             "scanned_at": [datetime.now(UTC)] * len(numbers),
         }
-        facts = keys | {"extractor_version": [1] * len(numbers)}
+        facts = keys | {"extractor_version": [EXTRACTOR_VERSION] * len(numbers)}
         for group in FACT_GROUPS:
             drawn = pa.array(chance.choices(range(len(real)), k=len(numbers)))
             facts |= {column.name: real[column.name].take(drawn) for column in group.columns()}
@@ -55,7 +56,9 @@ def make_store(demo, root, scans):
         tables = {
             t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in SITES.part_tables
         }
-        folder.commit([folder.write(t, rows, group=group_id, extractor_version=1) for t, rows in tables.items()])
+        folder.commit(
+            [folder.write(t, rows, group=group_id, extractor_version=EXTRACTOR_VERSION) for t, rows in tables.items()]
+        )
 
 
 def time_queries(root):

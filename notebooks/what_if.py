@@ -13,7 +13,7 @@ with app.setup:
 
     import sweepmark
     from warehouse.rubric.model import Rubric
-    from warehouse.scoring import score_batches
+    from warehouse.scoring import score_batches, scored_version
     from warehouse.store import Store
 
 
@@ -70,7 +70,8 @@ def _(before, factors, menu, rubric, store):
     draft = yaml.safe_dump({"extends": rubric.id} | _changes, sort_keys=False)
 
     # The query that scores sweeps, over the stored facts. Nothing is written.
-    _batches = score_batches(Rubric.model_validate(_fields), [store.sweep(menu.value[0])], {})
+    _folder = store.sweep(menu.value[0])
+    _batches = score_batches(Rubric.model_validate(_fields), [_folder], {_folder.name: scored_version(_folder, rubric)})
     _after = pl.concat(pl.DataFrame(batch.select(["scan_id", "score", "grade"])) for batch in _batches)
     scores = before.join(_after, on="scan_id", suffix="_after").with_columns(
         change=(pl.col("score_after") - pl.col("score")).round(1)

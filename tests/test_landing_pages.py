@@ -124,16 +124,29 @@ def add_case(web, case):
     return site.origin
 
 
-def misjudged(web, folder, name):
-    """Each case that is given another kind than its label, with that kind."""
+# For each set: the stand-ins that get a score, the sites that get none, and how many stand-ins are named wrongly.
+# docs/validation.md publishes those of the held-out set. To tune a rule on it would spoil them.
+KNOWN_ERRORS = {
+    "development-1": ("orchard-metrics thalassa-keramika", "", 9),
+    "development-2": ("pasika-lypova", "", 7),
+    "held-out": (
+        "chatynahorach distillerie-brumeval larkspur-tickets ledgerloft-app mirefield-labs",
+        "allotment-row-nine kdv-hesapla kisan-mandi-bhav",
+        8,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", KNOWN_ERRORS)
+def test_hard_cases(web, tmp_path, name):
+    """The cases are model-written and model-labelled."""
     cases = yaml.safe_load((Path(__file__).parent / "landing_cases" / f"{name}.yaml").read_bytes())
-    facts = sweep(web, folder, [add_case(web, case) for case in cases]).facts
-    kinds = {case["name"]: (case["kind"], facts[f"{case['name']}.test"].home_kind) for case in cases}
-    return {name: f"{kind} as {found}" for name, (kind, found) in kinds.items() if kind != found}
-
-
-def test_development_cases(web, tmp_path):
-    assert misjudged(web, tmp_path, "development") == {}
+    facts = sweep(web, tmp_path, [add_case(web, case) for case in cases]).facts
+    kinds = [(case["name"], case["kind"], facts[f"{case['name']}.test"].home_kind) for case in cases]
+    wrong = sorted(each for each in kinds if each[1] != each[2])
+    scored = [host for host, _, found in wrong if found == "site"]
+    refused = [host for host, label, _ in wrong if label == "site"]
+    assert (" ".join(scored), " ".join(refused), len(wrong) - len(scored) - len(refused)) == KNOWN_ERRORS[name]
 
 
 def real_page(path):

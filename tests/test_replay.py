@@ -110,7 +110,9 @@ def test_reextraction_keeps_the_facts_of_other_versions(cli, store, monkeypatch)
     for module in ("pipelines.site.survey", "pipelines.reextraction"):
         monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
     assert cli("rescore", "--reextract").code == 0
-    assert query(store, "SELECT count(DISTINCT extractor_version), count(*) FROM site_facts") == [(2, 28)]
+    assert query(
+        store, "SELECT count(DISTINCT extractor_version), count(*) FROM site_facts JOIN scans USING (scan_id)"
+    ) == [(2, 28)]
     assert query(store, "SELECT DISTINCT extractor_version FROM scores") == [(1000,)]
 
 

@@ -206,3 +206,10 @@ def test_an_exclusion_that_cannot_be_read_is_an_error(tmp_path, content):
     (tmp_path / "out.txt").write_text(content)
     with pytest.raises(UsageError, match=r"line [12]"):
         read_exclusions(str(tmp_path / "out.txt"))
+
+
+@pytest.mark.parametrize("reader", [read_target_list, read_exclusions])
+def test_one_stray_byte_does_not_change_the_other_names(tmp_path, reader):
+    (tmp_path / "list.txt").write_bytes("a.com\r\ncrêpe.fr\r\n".encode() + "b.com # café\r\n".encode("latin-1"))
+    with pytest.raises(UsageError, match=r"line 3: it is not in UTF-8"):
+        reader(str(tmp_path / "list.txt"))

@@ -29,7 +29,7 @@ def show(
     sarif: Annotated[bool, Option("--sarif", help="Print a package's findings as SARIF 2.1.0.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Show a target's latest record, under the current rubric."""
+    """Show a target's latest record."""
     from orchestration.lookup import find_scan
     from sweepmark.cli.record_report import print_record
     from sweepmark.cli.signing import print_sarif
