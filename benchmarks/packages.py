@@ -38,8 +38,10 @@ def _advisories(folder: Path) -> Path:
 
 def main(rounds: int, names: list[str]) -> None:
     # Here, so that the bare side imports nothing of Sweepmark.
+    from tests.no_default_osv import keep_away_from_default_osv
     from tests.registries import Registries
 
+    keep_away_from_default_osv()
     print(f"Medians of {rounds} rounds, in seconds.")
     with Registries() as registries, tempfile.TemporaryDirectory() as scratch:
         serve_real_packages(registries)

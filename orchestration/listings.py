@@ -40,14 +40,18 @@ def registry_digest(address: str, since: datetime | None) -> str:
     return hashlib.sha256(without_credentials(str(listing_url(address, since))).encode()).hexdigest()
 
 
-def read_listing(source: str, network: NetworkSettings, since: datetime | None = None) -> TargetList:
-    """`source` is a file, or the address of an MCP registry."""
+def read_listing(
+    source: str, network: NetworkSettings, since: datetime | None = None, store: Store | None = None
+) -> TargetList:
+    """`source` is a file, or the address of an MCP registry. With a store, a listing that fails can be resumed."""
     if not is_registry(source):
         if since:
             raise UsageError("--since asks an MCP registry for its changes; give its URL as the list, or leave it out.")
         return read_target_list(source)
     digest, name = registry_digest(source, since), without_credentials(source).partition("?")[0]
-    exchanges = read_pages(listing_url(source, since), network)
+    exchanges = read_pages(
+        listing_url(source, since), network, store.root / "cache" / "listings" / digest if store else None
+    )
     listing = list_of_rows(name, digest, package_rows(listed_servers(exchanges), latest_only=True))
     return replace(listing, exchanges=exchanges)
 

@@ -1,25 +1,31 @@
 """Finds the latest scan of a target as a user types it."""
 
+import hashlib
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow.compute as pc
 
+from crawler.guard import is_public
 from pipelines.naming import name_target
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.target_lists import read_target_list
 from pipelines.targets import require_site
 from warehouse.errors import UsageError
-from warehouse.gaps import TEMPORARY_GAPS
-from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.gaps import READ
+from warehouse.kinds import PACKAGES
 from warehouse.parts import read_columns
 from warehouse.records import Row, latest_scan, reusable_scan
 from warehouse.store import Store
-from warehouse.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
+from warehouse.tables import PACKAGE_FACTS, REQUESTS, SCAN_ATTEMPTS
 from warehouse.views import connect
 
 if TYPE_CHECKING:
     from orchestration.planning import SweepRequest
+
+# Another scan with the same options would come to the same.
+_LASTING_STATES = (READ, "not_covered", "no_judge", "no_baseline", "no_malware_list", "unsupported_forge")
 
 
 def is_server_json(text: str) -> bool:
@@ -38,6 +44,9 @@ def find_scan(store: Store, text: str, sweep: str | None = None) -> Row:
         scan = latest_scan(store, site.id, or_host=site.host if site.port is None else None, sweep=sweep)
     if scan is None:
         raise UsageError(f"The store has no scan of {wanted.target_id}; run sweepmark scan for it first.")
+    # Whoever names a sweep asks for the file as that sweep saw it.
+    if is_package(text) and sweep is None and (path := parse_package(text).path):
+        _refuse_if_changed(store, scan, path)
     return scan
 
 
@@ -46,19 +55,41 @@ def _package_scan(store: Store, target_id: str, *, has_version: bool, sweep: str
     resolved = "SELECT scan_id FROM package_facts WHERE package_purl = $1 AND NOT package_is_local"
     condition = f"target_id = $1 OR scan_id IN ({resolved})" if has_version else "host = $1"
     with connect(store, [SCAN_ATTEMPTS, PACKAGE_FACTS], sweep) as views:
-        query = f"FROM scan_attempts WHERE {condition} ORDER BY scanned_at DESC LIMIT 1"
+        query = f"FROM scan_attempts WHERE read_less IS NOT true AND ({condition}) ORDER BY scanned_at DESC LIMIT 1"
         rows: list[Row] = views.sql(query, params=[target_id]).to_arrow_table().to_pylist()
     return rows[0] if rows else None
 
 
+def _refuse_if_changed(store: Store, scan: Row, path: Path) -> None:
+    """A file that is not on this machine cannot be compared. Its verdict still names the digest that was scanned."""
+    if not path.is_file() or (scanned := _facts_of(store, scan)["artifact_sha256"]) is None:
+        return
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != scanned:
+            raise UsageError(f"{path} has changed since its last scan; run sweepmark scan for it again.")
+
+
+def _facts_of(store: Store, scan: Row) -> Row:
+    with connect(store, [PACKAGE_FACTS], scan["sweep"]) as views:
+        query = "FROM package_facts WHERE scan_id = ? ORDER BY extractor_version DESC LIMIT 1"
+        facts: Row = views.sql(query, params=[scan["scan_id"]]).to_arrow_table().to_pylist()[0]
+    return facts
+
+
 def needs_fresh_scan(store: Store, request: "SweepRequest") -> bool:
-    """A file may have been rebuilt, options changed, or a missing program installed since a package's last scan."""
+    """A scan is reused only if the target names its digest, since any other name may stand for another file by now."""
     (target,) = request.listing.targets.to_pylist()
-    if target["labels"] or target["target_id"].startswith("file:") or request.network.packages.env:
+    if target["labels"] or request.network.packages.server_values.by_target:
         return True
-    if (scan := reusable_scan(store, target["target_id"], request.profile)) is None:
+    package = parse_package(target["target"])
+    digest = package.sha256 or (package.version or "").partition("sha256:")[2]
+    if not digest or (scan := reusable_scan(store, target["target_id"], request.profile)) is None:
         return True
-    folder = store.sweep(scan["sweep"])
-    is_passing = pc.field("gap").isin([*TEMPORARY_GAPS, "sandbox_missing", "runtime_missing", "install_failed"])
-    gaps = read_columns(folder, PACKAGE_OBSERVATIONS, ["scan_id", "gap"], is_passing)["scan_id"].to_pylist()
-    return scan["scan_id"] in gaps or folder.description()["vantage"] != request.description()["vantage"]
+    folder, facts = store.sweep(scan["sweep"]), _facts_of(store, scan)
+    addresses = read_columns(folder, REQUESTS, ["scan_id", "ip"], pc.field("scan_id") == scan["scan_id"])["ip"]
+    return (
+        facts["artifact_sha256"] != digest
+        or any(facts[state] not in _LASTING_STATES for state in PACKAGES.states)
+        or not all(is_public(ip_address(each)) for each in addresses.drop_null().to_pylist())
+        or folder.description()["vantage"] != request.description()["vantage"]
+    )

@@ -1,7 +1,7 @@
 """Rebuilds a sweep's facts from its stored observations, with the readers that a crawl uses."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -15,53 +15,66 @@ from pipelines.targets import parse_site
 from warehouse.columns import Table
 from warehouse.errors import require_extra
 from warehouse.kinds import SITES, TargetKind
-from warehouse.package_tables import PACKAGE_OBSERVATIONS
+from warehouse.package_tables import ADVISORIES, DEPENDENCIES, PACKAGE_OBSERVATIONS, TOOLS
 from warehouse.parts import RowStream, select
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 
 _SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "probe_plan"))
 _EXCHANGE_FIELDS = [field.name for field in fields(Exchange) if field.name in REQUESTS.schema.names]
+_Rows = Mapping[str, Iterable[dict[str, Any]]]
+_ROW_GROUP_BYTES = 16 * 2**20
 
 
 class _Extractor(NamedTuple):
     version: int
     tables: tuple[Table, ...]
-    facts_of_part: Callable[..., Iterator[dict[str, Any]]]
-    """Takes a part's scans, and then its rows of each table."""
+    rows_of_part: Callable[..., _Rows]
+    """Takes a part's scans, and then its rows of each table. Gives the facts and the derived rows, by table."""
+    derived: tuple[Table, ...] = ()
+    """The tables beside the facts that are made from observations."""
 
 
 def reextract(folder: SweepFolder, advance: Callable[[int], None]) -> None:
-    """Adds facts under this extractor's version in one commit. Those of other versions stay."""
+    """Adds facts under this extractor's version, and replaces the derived tables, in one commit. Older facts stay."""
     extractor = _extractor(folder.kind)
     with folder.writing():
-        new = [_reextract_group(folder, scans.group, extractor, advance) for scans in folder.files(SCAN_ATTEMPTS.name)]
+        groups = [scans.group for scans in folder.files(SCAN_ATTEMPTS.name)]
+        new = [file for group in groups for file in _reextract_group(folder, group, extractor, advance)]
         old = [file for file in folder.files(folder.kind.facts.name) if file.extractor_version == extractor.version]
-        folder.commit(new, remove=old)
+        folder.commit(new, remove=old + [file for table in extractor.derived for file in folder.files(table.name)])
 
 
 def _extractor(kind: TargetKind) -> _Extractor:
     if kind is SITES:
-        return _Extractor(EXTRACTOR_VERSION, (REQUESTS, BODIES, DNS_ANSWERS), _facts_of_part)
+        tables = (REQUESTS, BODIES, DNS_ANSWERS)
+        return _Extractor(EXTRACTOR_VERSION, tables, lambda *part: {kind.facts.name: _facts_of_part(*part)})
     require_extra("packages", "univers", "cvss")
     from pipelines.packages import extraction
 
-    return _Extractor(extraction.EXTRACTOR_VERSION, (PACKAGE_OBSERVATIONS,), extraction.facts_of_part)
+    derived = (DEPENDENCIES, ADVISORIES, TOOLS)
+    return _Extractor(extraction.EXTRACTOR_VERSION, (PACKAGE_OBSERVATIONS,), extraction.rows_of_part, derived)
 
 
 def _reextract_group(
     folder: SweepFolder, group: str | None, extractor: _Extractor, advance: Callable[[int], None]
-) -> DataFile:
+) -> list[DataFile]:
     streams = [RowStream.of(folder, group, table, table.schema) for table in extractor.tables]
-    name, schema = folder.kind.facts.name, folder.kind.facts.schema
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        for part_id, scans in RowStream.of(folder, group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
-            facts = extractor.facts_of_part(scans, *(stream.take_part(part_id) for stream in streams))
-            yield pa.RecordBatch.from_pylist(list(facts), schema)
-            advance(len(scans))
-
-    return FileWriter(folder, name, schema, group=group, extractor_version=extractor.version).write_all(batches())
+    versions = {folder.kind.facts: extractor.version} | dict.fromkeys(extractor.derived)
+    writers = {
+        table: FileWriter(folder, table.name, table.schema, group=group, extractor_version=version)
+        for table, version in versions.items()
+    }
+    held: dict[Table, list[pa.RecordBatch]] = {table: [] for table in writers}
+    for part_id, scans in RowStream.of(folder, group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
+        rows = extractor.rows_of_part(scans, *(stream.take_part(part_id) for stream in streams))
+        for table, batches in held.items():
+            batches.append(pa.RecordBatch.from_pylist(list(rows.get(table.name, ())), table.schema))
+            if sum(batch.nbytes for batch in batches) >= _ROW_GROUP_BYTES:
+                writers[table].write(pa.Table.from_batches(batches))
+                batches.clear()
+        advance(len(scans))
+    return [writer.write_all(held[table]) for table, writer in writers.items()]
 
 
 def _facts_of_part(scans: pa.Table, requests: pa.Table, bodies: pa.Table, dns: pa.Table) -> Iterator[dict[str, Any]]:

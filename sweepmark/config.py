@@ -10,7 +10,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crawler.guard import AddressGuard
-from crawler.packages.settings import JUDGE_KEY_VARIABLE, PackageSettings, parse_env
+from crawler.packages.server_values import TARGET_MARK, parse_server_values
+from crawler.packages.settings import JUDGE_KEY_VARIABLE, OSV_OFF, PackageSettings
 from crawler.settings import DEFAULT_CONCURRENCY, DOH_OFF, Limits, NetworkSettings, parse_nameserver, parse_network
 from pipelines.exclusions import read_exclusions
 from warehouse.errors import UsageError, did_you_mean
@@ -24,9 +25,11 @@ class _PackageOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     osv: str | None = None
+    osv_exports: str | None = None
     judge_url: str | None = None
     judge_model: str | None = None
-    env: list[str] | dict[str, str] | str = []
+    env: list[str] | dict[str, str | dict[str, str]] | str = []
+    arg: list[str] | dict[str, list[str] | str] | str = []
     trusted_root: Path | None = None
     npm_registry: str | None = None
     pypi_index: str | None = None
@@ -69,14 +72,36 @@ def network_settings(**given: Any) -> NetworkSettings:
 
 def _package_settings(options: _PackageOptions) -> PackageSettings:
     given = {name: value for name in _PackageOptions.model_fields if (value := getattr(options, name)) is not None}
-    env = [options.env] if isinstance(options.env, str) else options.env
-    given["env"] = parse_env([f"{name}={value}" for name, value in env.items()] if isinstance(env, dict) else env)
+    given["server_values"] = parse_server_values(_assignments(given.pop("env")), _arguments(given.pop("arg")))
     # Absolute, since a worker may have another working directory.
     if options.trusted_root:
         given["trusted_root"] = options.trusted_root.expanduser().absolute()
-    if options.osv and "://" not in options.osv:
+    if str(options.osv).lower() == OSV_OFF:
+        given["osv"] = OSV_OFF
+    elif options.osv and "://" not in options.osv:
         given["osv"] = str(Path(options.osv).expanduser().absolute())
     return PackageSettings(**given, judge_key=os.environ.get(JUDGE_KEY_VARIABLE, "").strip() or None)
+
+
+def _assignments(env: list[str] | dict[str, Any] | str) -> list[str]:
+    """In the file, a table named after a target holds that target's variables."""
+    if not isinstance(env, dict):
+        return [env] if isinstance(env, str) else env
+    return [
+        assignment
+        for key, value in env.items()
+        for assignment in (
+            [f"{key}{TARGET_MARK}{each}" for each in _assignments(value)]
+            if isinstance(value, dict)
+            else [f"{key}={value}"]
+        )
+    ]
+
+
+def _arguments(arg: list[str] | dict[str, Any] | str) -> list[str]:
+    if not isinstance(arg, dict):
+        return [arg] if isinstance(arg, str) else arg
+    return [f"{target}{TARGET_MARK}{each}" for target, words in arg.items() for each in _arguments(words)]
 
 
 def schedule_tables() -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Made-up OSV records, and trees to match against them."""
 
+import hashlib
 import json
 import zipfile
+from io import BytesIO
 from types import SimpleNamespace
 
 from packageurl import PackageURL
@@ -10,7 +12,7 @@ from crawler.packages.osv import observe_advisories
 from crawler.packages.settings import PackageSettings
 from pipelines.packages.advisories import advisory_facts, malware_facts, read_findings
 from pipelines.packages.trees import Dependency, Tree
-from tests.registries import run_job
+from tests.registries import Reply, run_job
 
 
 def block(ecosystem, name, *events, versions=(), kind="ECOSYSTEM"):
@@ -23,12 +25,31 @@ def record(name, *blocks, **others):
     return {"id": name, "modified": "2026-01-01T00:00:00Z", "affected": list(blocks), **others}
 
 
-def write_export(path, records):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as export:
+def _export_of(records):
+    with zipfile.ZipFile(content := BytesIO(), "w", zipfile.ZIP_DEFLATED) as export:
         for each in records:
             export.writestr(f"{each['id']}.json", json.dumps(each))
+    return content.getvalue()
+
+
+def write_export(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(_export_of(records))
     return path
+
+
+def serve_exports(registries, **records_by_ecosystem):
+    """Returns the address for --osv-exports. An ecosystem that is not given has records of an unrelated package."""
+    unrelated = {
+        name: [record(f"{kind}-{name}", block(name, "unrelated", "introduced 0")) for kind in ("GHSA", "MAL")]
+        for name in ("npm", "PyPI", "NuGet", "crates.io")
+    }
+    for name, records in (unrelated | records_by_ecosystem).items():
+        whole = Reply(_export_of(records), 200, {"ETag": f'"{hashlib.sha256(repr(records).encode()).hexdigest()}"'})
+        registries.routes[f"/osv/{name}/all.zip"] = lambda visit, whole=whole: (
+            Reply(b"", 304) if visit.headers.get("If-None-Match") == whole.headers["ETag"] else whole
+        )
+    return f"{registries.url}/osv"
 
 
 def tree_of(*purls):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from pipelines.packages.extraction import extract_facts
+from pipelines.packages.extraction import EXTRACTOR_VERSION, extract_facts
 from warehouse.package_facts import FACT_GROUPS
 from warehouse.rubric.codes import decode
 from warehouse.rubric.compiler import compile_rubric
@@ -35,6 +35,9 @@ PERFECT = (
     | {"tools_with_parameters": 4, "tools_with_examples": 2, "tools_with_output_schema": 4, "tools_ui_templates": 0}
     | {"tools_prompts": 0, "tools_resources": 0, "stability_baseline_version": "1.0.0", "stability_baseline_tools": 4}
     | {"judge_model": "small", "judge_clarity": 4, "judge_manipulative": False}
+    | {"peers_packages": 0, "changes_is_same_version": False, "republication_texts_compared": True}
+    | {"load_requests": 20, "load_errors": 0, "load_median_ms": 1.0, "load_max_ms": 2.5}
+    | {"extractor_version": EXTRACTOR_VERSION}
 )
 
 

@@ -1,4 +1,4 @@
-"""Four real servers and all that they depend on. `python -m tests.real_packages` fetches them, once, by name."""
+"""Real servers and all that they depend on. `python -m tests.real_packages` fetches them, once, by name."""
 
 import asyncio
 import fcntl
@@ -15,15 +15,21 @@ from pathlib import Path
 FOLDER = Path(__file__).parent.parent / ".real-packages"
 NPM = ("@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-filesystem")
 PYPI = ("mcp-server-time", "mcp-server-git")
+# Only the test of the gate scans these.
+MORE_NPM = tuple(
+    f"@modelcontextprotocol/server-{name}"
+    for name in ("memory", "sequential-thinking", "github", "postgres", "slack", "brave-search")
+)
+MORE_PYPI = ("mcp-server-fetch", "duckduckgo-mcp-server")
 
 
 def _run(*command, **options):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=900, **options)
 
 
-def _fetch_npm(into):
+def _fetch_npm(into, names=NPM):
     specs = set()
-    for name in NPM:
+    for name in names:
         with tempfile.TemporaryDirectory() as project:
             Path(project, "package.json").write_text("{}")
             _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", name, cwd=project)
@@ -34,8 +40,9 @@ def _fetch_npm(into):
     _run("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error", *sorted(specs), cwd=into)
 
 
-def _fetch_pypi(into):
-    _run(sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", *PYPI, cwd=into)
+def _fetch_pypi(into, names=PYPI):
+    for name in names:
+        _run(sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", name, cwd=into)
 
 
 def _fetch_sarif_schema(into):
@@ -44,19 +51,25 @@ def _fetch_sarif_schema(into):
 
 def fetch():
     FOLDER.mkdir(exist_ok=True)
-    for name, fetch_into in (("pypi", _fetch_pypi), ("npm", _fetch_npm), ("sarif", _fetch_sarif_schema)):
-        if not (FOLDER / name).exists() and (name == "pypi" or shutil.which("npm")):
+    fetchers = {"pypi": _fetch_pypi, "npm": _fetch_npm, "sarif": _fetch_sarif_schema}
+    fetchers["pypi-more"] = lambda into: _fetch_pypi(into, MORE_PYPI)
+    fetchers["npm-more"] = lambda into: _fetch_npm(into, MORE_NPM)
+    for name, fetch_into in fetchers.items():
+        if not (FOLDER / name).exists() and (name.startswith("pypi") or shutil.which("npm")):
             with tempfile.TemporaryDirectory(dir=FOLDER) as partial:
                 (fetched := Path(partial, name)).mkdir()
                 fetch_into(fetched)
                 fetched.rename(FOLDER / name)
 
 
-def serve_real_packages(registries):
-    for tarball in sorted(FOLDER.glob("npm/*.tgz")):
+def serve_real_packages(registries, more=False):
+    def files(pattern):
+        return sorted({path.name: path for path in FOLDER.glob(pattern)}.items())
+
+    for _, tarball in files(f"npm{'*' * more}/*.tgz"):
         registries.add_npm(tarball.read_bytes())
-    for wheel in sorted(FOLDER.glob("pypi/*.whl")):
-        registries.add_pypi(wheel.name, wheel.read_bytes())
+    for name, wheel in files(f"pypi{'*' * more}/*.whl"):
+        registries.add_pypi(name, wheel.read_bytes())
     registries.add_repository("modelcontextprotocol/servers", policy="SECURITY.md")
 
 

@@ -111,13 +111,16 @@ class Registries:
         paths = {"npm_registry": "npm", "pypi_index": "simple", "nuget_index": "nuget/index.json"}
         paths |= {"github_url": "github", "gitlab_url": "gitlab"}
         options = {name: f"{self.url}/{path}" for name, path in paths.items()} | {"oci_registry": self.url}
+        options["osv"] = "off"
         return options | ({"judge_url": f"{self.url}/judge", "judge_model": "stand-in"} if judge else {})
 
     def settings(self, judge=False, **others):
         return PackageSettings(**self.options(judge) | others)
 
     def flags(self, judge=False, **others):
-        return [f"--{name.replace('_', '-')}={value}" for name, value in (self.options(judge) | others).items()]
+        return [
+            f"--{name.replace('_', '-')}={value}" for name, value in (self.options(judge) | others).items() if value
+        ]
 
     def asked(self, ending):
         return [visit for visit in self.visits if visit.path.endswith(ending)]

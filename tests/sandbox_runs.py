@@ -13,13 +13,16 @@ from crawler.sandbox.installing import installed, installed_image
 from crawler.sandbox.settings import InstallSettings, SandboxLimits
 from pipelines.packages.archives import observe_archive
 from pipelines.packages.captures import read_capture
+from pipelines.packages.hooks import dependency_hooks
 from pipelines.packages.trees import read_tree
 
 ECOSYSTEM_OF = {"npm": "npm", "wheel": "pypi", "sdist": "pypi", "nupkg": "nuget", "mcpb": "mcpb"}
 PATIENT = {"handshake_seconds": 120, "listing_seconds": 120, "burst_seconds": 120}
 
 
-def install_and_capture(kind, content, folder, url, *, entry=None, env=None, config=None, published=None, **limits):
+def install_and_capture(
+    kind, content, folder, url, *, entry=None, env=None, given=(), config=None, published=None, **limits
+):
     """`url` is that of a Registries. For the kind `image`, `content` is its layers."""
     limits = SandboxLimits(**PATIENT | limits)
     settings = InstallSettings(folder / "cache", f"{url}/npm", (f"{url}/simple",), limits=limits)
@@ -37,18 +40,27 @@ def install_and_capture(kind, content, folder, url, *, entry=None, env=None, con
             installing = installed_image(list(map(saved, content)), config, settings)
         else:
             file = saved(content)
-            installing = installed(ECOSYSTEM_OF[kind], file, observe_archive(file, kind), settings, download, published)
+            archive = observe_archive(file, kind)
+            installing = installed(ECOSYSTEM_OF[kind], file, archive, settings, download, published, entry)
         async with installing as package:
-            return json.dumps([package.tree, await observe_capture(package, entry or {}, env or {}, limits)])
+            return json.dumps(
+                [
+                    package.tree,
+                    await observe_capture(package, entry or {}, env or {}, limits, given),
+                    package.hooks.packages,
+                ]
+            )
 
     stored = uvloop.run(run())
-    tree, observation = json.loads(stored)
+    tree, observation, hooks = json.loads(stored)
     capture = read_capture(observation)
     echoes = [json.loads(tool["description"]) for tool in capture.tools if tool["name"] == "echo"]
     return SimpleNamespace(
         stored=stored,
         tree=tree and read_tree(tree),
         paths=tree and {" ".join(each.path[1:]) for each in read_tree(tree).dependencies},
+        others=tree and {f"{each.name}@{each.version}" for each in read_tree(tree).others},
+        hooks={(each["package"], each["kind"]) for each in dependency_hooks(hooks)},
         capture=capture,
         code=capture.problem and capture.problem.code,
         detail=capture.problem and capture.problem.detail,

@@ -116,6 +116,23 @@ class SigstoreInstance:
             "dsseEnvelope": envelope,
         }
 
+    def sign_as_npm_10(self, content, repository, logged_content=None):
+        """A bundle of version 0.2, with a log entry of the kind intoto. That may be of `logged_content` instead."""
+        bundle = self.sign(content, repository)
+        logged = self.sign(logged_content, repository) if logged_content else bundle
+        spec = json.loads(b64decode(logged["verificationMaterial"]["tlogEntries"][0]["canonicalizedBody"]))["spec"]
+        signatures = [{"publicKey": each["verifier"], "sig": _text(each["signature"].encode())} for each in spec["signatures"]]  # fmt: skip
+        envelope = {"payloadType": _IN_TOTO, "signatures": signatures}
+        described = {"envelope": envelope, "hash": spec["envelopeHash"], "payloadHash": spec["payloadHash"]}
+        entry = self._entry(_canonical({"apiVersion": "0.0.2", "kind": "intoto", "spec": {"content": described}}))
+        material = {
+            "x509CertificateChain": {"certificates": [bundle["verificationMaterial"]["certificate"]]},
+            "tlogEntries": [entry | {"kindVersion": {"kind": "intoto", "version": "0.0.2"}}],
+            "timestampVerificationData": {"rfc3161Timestamps": []},
+        }
+        bundle["dsseEnvelope"]["signatures"][0]["keyid"] = ""
+        return bundle | {"mediaType": "application/vnd.dev.sigstore.bundle+json;version=0.2", "verificationMaterial": material}  # fmt: skip
+
     def _certificate(self, key, subject, use):
         span = _SIGNED_AT - timedelta(minutes=5), _SIGNED_AT + timedelta(minutes=5)
         return (

@@ -139,7 +139,7 @@ def test_a_source_without_data_for_the_ecosystem_proves_nothing(match, tmp_path)
     def coverage(seen):
         return seen.get("gap"), seen["has_malware_list"]
 
-    assert coverage(matched(APP, None, tmp_path).seen) == ("no_advisories", False)
+    assert coverage(matched(APP, "off", tmp_path).seen) == ("no_advisories", False)
     assert coverage(match(APP, *python).seen) == ("no_advisories", False)
     assert coverage(match(APP, OLD_LIB, *python).seen) == (None, False)
     assert coverage(match(APP, MALWARE).seen) == ("no_advisories", True)
@@ -203,6 +203,9 @@ def test_names_and_versions_match_in_any_spelling_of_their_registry(match):
         ("deb/debian/zlib@1.2-1?os_name=debian&os_version=13&epoch=1", [("Debian:13", "zlib", "1:1.2-1")]),
         ("deb/ubuntu/bash@5.2?distro=noble", [("Ubuntu:24.04:LTS", "bash", "5.2")]),
         ("deb/ubuntu/bash@5.2?distro=ubuntu-24.10", []),
+        ("deb/ubuntu/bash@5.2?distro=ubuntu-28.04", [("Ubuntu:28.04:LTS", "bash", "5.2")]),
+        ("apk/alpine/musl@1-r0?distro=3.25.0", [("Alpine:v3.25", "musl", "1-r0")]),
+        ("apk/alpine/musl@1-r0?distro=3.9.0", []),
         ("deb/debian/bash@5.2", []),
         ("apk/alpine/libssl3@3.1.4-r5?distro=3.19.1&upstream=openssl", [("Alpine:v3.19", "openssl", "3.1.4-r5")]),
         ("apk/alpine/musl@1.2.5-r0?distro=alpine-3.21.0_alpha20240807", []),
@@ -348,6 +351,13 @@ def test_the_api_is_asked_in_batches_and_pages(api, tmp_path):
     assert list(map(len, batches)) == [1000, 1, 2]
     assert batches[1] == [{"package": {"ecosystem": "npm", "name": "lib"}, "version": "1.0.0", "page_token": "1"}]
     assert (result.seen["has_malware_list"], len(result.exchanges)) == (True, len(api.visits))
+
+
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_a_release_that_the_api_knows_nothing_of_is_unchecked(api, tmp_path, is_followed):
+    api.known = {"openssl": [record("CVE-1", block("Alpine:v3.25", "openssl", "introduced 0"))] * is_followed}
+    result = matched(tree_of("pkg:oci/a@1", "pkg:apk/alpine/musl@1-r0?distro=3.25.0"), api.url, tmp_path)
+    assert (result.ids, len(result.seen["unchecked"])) == ([], int(not is_followed))
 
 
 def test_a_record_is_fetched_again_only_when_it_has_changed(api, tmp_path):

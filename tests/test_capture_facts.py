@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crawler.sandbox.redaction import Redactor
 from pipelines.packages.captures import Capture, read_capture
-from pipelines.packages.markers import marker_facts
+from pipelines.packages.markers import find_in_capture
 from pipelines.packages.stability import stability_facts
 from pipelines.packages.tools import tool_facts, tool_rows
 from tests.harness import CORPUS, needs_corpus
@@ -191,7 +191,7 @@ VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dic
 @given(st.dictionaries(KEYS, VALUES, max_size=3), st.dictionaries(KEYS, VALUES, max_size=4))
 def test_a_tool_of_any_shape_gives_facts_that_can_be_stored(members, schema):
     capture = Capture(tools=[members, tool("a", schema)], prompts=[members])
-    found = tool_facts(capture) | marker_facts(capture) | stability_facts(capture, [tool("a", members)])
+    found = tool_facts(capture) | {"markers": find_in_capture(capture)} | stability_facts(capture, [tool("a", members)])
     json.dumps(found, ensure_ascii=False).encode()
     rows = pa.Table.from_pylist(tool_rows(capture), TOOLS.schema).to_pylist()
     assert sum(row["parameters"] - row["described_parameters"] for row in rows) == len(found["undescribed_parameters"])

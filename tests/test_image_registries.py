@@ -4,6 +4,7 @@ import json
 import time
 from base64 import b64encode, urlsafe_b64encode
 from ipaddress import ip_network
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -140,3 +141,20 @@ def test_a_token_that_runs_out_between_layers_is_renewed(scan, registry, front, 
         content if visit.headers.get("Authorization") == "Bearer fresh" else challenge
     )
     assert scan(server=front).parts[0][1].read_bytes() == content.body
+
+
+@pytest.mark.parametrize("is_redirected", [False, True])
+def test_the_login_goes_to_the_token_service_that_the_registry_itself_names(scan, front, name, image, is_redirected):
+    path, network = f"/v2/{name}/manifests/1.0.0", NetworkSettings(guard=AddressGuard((ip_network("127.0.0.1/32"),)))
+    manifest = front.routes.get(path, None)
+    with Registries() as service:
+        challenge = Reply(b"", 401, {"WWW-Authenticate": f'Bearer realm="{service.url}/token"'})
+        service.routes |= {"/token": Reply({"token": "granted"}), "/elsewhere": challenge}
+        refusal = Reply(b"", 307, {"Location": f"{service.url}/elsewhere"}) if is_redirected else challenge
+        front.routes[path] = lambda visit: manifest(visit) if visit.headers["Authorization"] == "Bearer granted" else refusal  # fmt: skip
+        result = scan(server=SimpleNamespace(url=front.url.replace("//", "//me:hunter2@")), network=network)
+    login = f"Basic {b64encode(b'me:hunter2').decode()}"
+    assert [visit.headers.get("Authorization") for visit in service.asked("/token")] == [
+        None if is_redirected else login
+    ]
+    assert login not in str(result)

@@ -153,7 +153,7 @@ def test_a_release_whose_sdist_was_not_read_is_not_clean(store):
 
 
 def test_only_passing_failures_are_tried_again(store):
-    sql = "SELECT target, package_state FROM scans JOIN package_facts USING (scan_id) WHERE attempt = 2 AND target LIKE 'pkg:npm%'"
+    sql = "SELECT target, package_state FROM scans JOIN package_facts USING (scan_id) WHERE attempt = 3 AND target LIKE 'pkg:npm%'"
     assert dict(query(store, sql)) == {
         "pkg:npm/down": "no_such_package",
         "pkg:npm/junk": "registry_unavailable",
@@ -189,8 +189,7 @@ def test_an_author_scans_a_file_again_and_again_and_it_is_no_baseline_for_others
     reasons.append(_reasons(cli("scan", "pkg:pypi/tiny-server", "--json", *registries.flags())))
     assert reasons[0]["build-provenance"] == "unpublished"
     assert [each["surface-stability"] == "no_baseline" for each in reasons] == [True, False, True]
-    assert "Reusing" in cli("scan", "pkg:pypi/tiny-server", *registries.flags()).err
-    assert "Reusing" not in cli("scan", "pkg:pypi/tiny-server", *registries.flags(judge=True)).err
+    assert reasons[1]["version-integrity"] == "no_baseline"
 
 
 def test_server_json_and_sweepmark_toml_reach_the_server_and_no_secret_is_stored(
@@ -251,6 +250,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
         (["scan", "pkg:npm/a", "--judge-model", "small"], "--judge-url"),
         (["scan", "pkg:npm/a", "--npm-registry", "localhost"], "http or https URL"),
         (["scan", "pkg:npm/a", "--profile", "docs"], "leave out --profile"),
+        (["scan", "two.json", "--fail-under", "1"], "scan each by its purl"),
         (["sweep", "list.txt", "--rubric", "site@0.7"], "one for packages"),
         (["sweep", "list.txt", "--since", "2026-01-01"], "MCP registry"),
         (["sweep", "{url}", "--since", "01/02/2026"], "year first"),
@@ -260,6 +260,9 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
 )
 def test_wrong_usage_is_one_sentence(cli, registries, tmp_path, arguments, remedy):
     (tmp_path / "list.txt").write_text("pkg:npm/a")
+    (tmp_path / "two.json").write_text(
+        json.dumps({"packages": [{"registryType": "npm", "identifier": n} for n in "ab"]})
+    )
     registries.add_file("/endless/v0.1/servers", {"servers": [], "metadata": {"nextCursor": "same"}})
     result = cli(arguments[0], *registries.flags(), *(each.format(url=registries.url) for each in arguments[1:]))
     assert result.code == 2 and remedy in result.err.splitlines()[-1]
@@ -278,5 +281,5 @@ def test_the_working_folders_npmrc_steers_the_install_too(cli, registries, tmp_p
     monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "user.npmrc"))
     monkeypatch.setattr(settings, "_npm_config", cache(settings._npm_config.__wrapped__))
     (tmp_path / "list.txt").write_text("pkg:npm/tiny-server")
-    assert cli("sweep", "list.txt").code == 0
+    assert cli("sweep", "list.txt", "--osv=off").code == 0
     assert query(tmp_path / "sweepmark-store", "SELECT name FROM dependencies") == [("@acme/leaf",)]

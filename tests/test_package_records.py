@@ -21,9 +21,11 @@ from warehouse.verification import verify_record
 
 TARGET = "pkg:npm/notes"
 READ = {"name": "read_note", "description": "Reads a note.", "inputSchema": {"type": "object"}}
-DELETE = {"name": "delete_note\x1b[2J", "inputSchema": {"type": "object", "properties": {"id": {"type": "string"}}}}
+DELETE = {"name": "delete_note", "inputSchema": {"type": "object", "properties": {"id": {"type": "string"}}}}
 ADVISORIES = [
-    record("GHSA-deep", block("npm", "deep", "introduced 0", "fixed 2.0.0"), database_specific={"severity": "HIGH"}),
+    record(
+        "GHSA-deep", block("npm", "deep", "introduced 0", "fixed 2.0.0"), database_specific={"severity": "MODERATE"}
+    ),
     record("MAL-2026-1", block("npm", "elsewhere", "introduced 0")),
 ]
 
@@ -41,7 +43,9 @@ def store(tmp_path_factory):
         versions = {"1.0.0": ([READ, READ | {"name": "list_notes"}], {}), "2.0.0": ([READ, DELETE], {"middle": "1"})}
         for version, (tools, needs) in versions.items():
             source = server_source(tools=tools)
-            registries.add_npm(npm_tarball("notes", version, source=source, dependencies=needs, license="MIT"))
+            registries.add_npm(
+                npm_tarball("notes", version, source=source, dependencies=needs, license="MIT"), deprecated="old\x1b[2J"
+            )
             run_sweep(
                 opened, f"v{version[0]}", SweepRequest(single_target(TARGET), [current_rubric("package")], network)
             )
@@ -54,8 +58,8 @@ def latest(store):
 
 
 def test_the_record_agrees_with_the_specification_and_the_views(store, latest):
-    supply_chain, provenance = 30 * (8 + 8 * 0.85 + 4 + 2) / 22, 20 * 2 / 16
-    shared = 18 * (4 + 2) / 12 + 14 * 0.5 + 8 * (4 * 0.5) / 10 + 4 * 0.8
+    supply_chain, provenance = 30 * (8 + 8 * 0.95 + 4 + 2) / 22, 20 * 2 / 16
+    shared = 18 * (4 + 2) / 12 + 14 * 0.5 + 8 * (4 * 0.5) / 10 + 6 * 4 / 8 + 4 * 0.8
     assert (latest["score"], latest["ceiling"]) == (round(supply_chain + provenance + shared, 1), 92.5)
     assert query(store.root, "SELECT score, ceiling, fingerprint FROM latest_scores") == [
         (latest["score"], 92.5, latest["fingerprint"])
@@ -75,10 +79,10 @@ def test_the_report_has_fixes_by_gain_paths_gaps_and_tools(latest, capsys):
     ]
     print_record(latest, as_json=False)
     out = capsys.readouterr().out
-    assert "GHSA-deep (high, fixed in 2.0.0): deep 1.0.0, by " in out
+    assert "GHSA-deep (medium, fixed in 2.0.0): deep 1.0.0, by " in out
     assert "-7.5  instruction-clarity, manipulation (the scanner's gap)" in out
     assert "list_notes (removed)" in out
-    assert ("delete_note\\x1b[2J" in out, "\x1b" in out) == (True, False)
+    assert ("old\\x1b[2J" in out, "\x1b" in out) == (True, False)
 
 
 def test_mending_a_cap_gains_what_it_took():
@@ -119,7 +123,7 @@ def test_a_diff_tells_the_package_from_our_coverage(store, cli):
     causes = {each["id"]: each["cause"] for each in diff["checks"]}
     assert (causes["known-cves"], causes["surface-stability"]) == ("package", "coverage")
     refused = cli("diff", "v1:site@0.7", "v2", "--store", store.root)
-    assert (refused.code, "such as package@1.0" in refused.err) == (2, True)
+    assert (refused.code, "such as package@1.1" in refused.err) == (2, True)
 
 
 def test_the_rubric_commands_take_both_kinds(cli):

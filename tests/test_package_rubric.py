@@ -5,11 +5,13 @@ import math
 import random
 from datetime import timedelta
 from fractions import Fraction
+from functools import partial
 
 import pyarrow as pa
 import pytest
 
-from tests.package_rows import ATTESTATION, DEPENDENCY, PERFECT, SCANNED_AT, facts_from, scored, unread
+from tests import package_rows
+from tests.package_rows import ATTESTATION, DEPENDENCY, PERFECT, SCANNED_AT, facts_from, unread
 from tests.test_docs import blocks
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
@@ -17,9 +19,11 @@ from warehouse.package_facts import FACT_GROUPS
 from warehouse.records import outcomes_of
 from warehouse.rubric.codes import Kind, encode
 from warehouse.rubric.compiler import compile_rubric
-from warehouse.rubric.loading import current_rubric, load_rubric
+from warehouse.rubric.loading import load_rubric, shipped_rubric
 from warehouse.scoring import apply_formula
 
+RUBRIC = shipped_rubric("package@1.0")
+scored = partial(package_rows.scored, rubric=RUBRIC)
 WEIGHTS = {
     30: {"malware": 8, "known-cves": 8, "install-scripts": 4, "dependency-health": 2},
     20: {"build-provenance": 8, "source-repository": 4, "security-policy": 2, "license": 2},
@@ -234,7 +238,7 @@ def test_no_tools_is_a_finding_and_no_sandbox_is_the_scanners_gap(result_of):
 
 
 def test_every_rule_is_reached_and_its_sentence_is_filled_in():
-    rubric = current_rubric("package")
+    rubric = RUBRIC
     scans = pa.Table.from_pylist(
         [PERFECT | each for each in ALL_CHANGES], compile_rubric(rubric).input_schema(everything=True)
     )
@@ -262,7 +266,7 @@ def test_the_formula_equals_a_plain_one_on_random_outcomes():
         score = 0 if kinds["malware"] is Kind.FAIL else rounded(sum(WORTH[n] * points[n] / 1000 for n in WORTH))
         ceiling = rounded(100 - sum(WORTH[n] for n, owner in owners.items() if owner != "publisher"))
         expected.append((score, ceiling, "high" if score >= 80 else "medium" if score >= 60 else "low"))
-    results = apply_formula(current_rubric("package"), pa.RecordBatch.from_pylist(rows))
+    results = apply_formula(RUBRIC, pa.RecordBatch.from_pylist(rows))
     assert [(row["score"], row["ceiling"], row["grade"]) for row in results] == expected
     assert {grade for *_, grade in expected} == {"high", "medium", "low"}
 
@@ -289,7 +293,7 @@ def test_a_package_rubric_declares_nothing_that_only_sites_need(tmp_path):
 def test_the_rubric_in_the_docs_caps_and_adds_a_check(tmp_path):
     (tmp_path / "own.yaml").write_text(blocks("package-scoring.md", "yaml")[0])
     rows = scored(hooks("dropper"), {"tree_packages": 51}, rubric=load_rubric(str(tmp_path / "own.yaml")))
-    assert [row["score"] for row in rows] == [40, 100 - 30 * 2 / 24]
+    assert [row["score"] for row in rows] == [20, 100 - 30 * 2 / 24]
 
 
 @pytest.mark.parametrize(

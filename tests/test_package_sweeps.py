@@ -27,7 +27,7 @@ MODERN = {"revision": "2026-07-28"}
 def _advisories(path, number, vulnerable, malicious):
     """Each is a list of ecosystem and name."""
     fixable = (block(*each, "introduced 0", "fixed 9.0.0") for each in vulnerable)
-    advisory = record(f"GHSA-{number}", *fixable, database_specific={"severity": "HIGH"})
+    advisory = record(f"GHSA-{number}", *fixable, database_specific={"severity": "MODERATE"})
     write_export(path, [advisory, record(f"MAL-{number}", *(block(*each, "introduced 0") for each in malicious))])
 
 
@@ -116,8 +116,8 @@ def _scores(store, sweep):
 
 
 def _lost(store, sweep, ecosystem):
-    sql = """SELECT check_id, coalesce(gap_owner, status) FROM outcomes
-        WHERE sweep = ? AND ecosystem = ? AND points < 1"""
+    sql = """SELECT check_id, coalesce(gap_owner, status) FROM outcomes JOIN checks USING (rubric, check_id)
+        WHERE sweep = ? AND ecosystem = ? AND points < 1 AND weight > 0"""
     return dict(query(store, sql, sweep, ecosystem))
 
 
@@ -181,10 +181,13 @@ def store(swept, tmp_path):
 
 def test_replay_and_reextraction_give_the_same_without_registries_or_cache(store, cli):
     def everything():
-        return [query(store, f"FROM {view} ORDER BY ALL") for view in ("scores", "outcomes", "package_facts")]
+        return [
+            query(store, f"FROM {view} ORDER BY ALL")
+            for view in ("scores", "outcomes", "package_facts", "tools", "dependencies", "advisories")
+        ]
 
     before = everything()
-    assert cli("rescore", "--rubric", "package@1.0", "--reextract").code == 0
+    assert cli("rescore", "--rubric", "package@1.1", "--reextract").code == 0
     assert everything() == before and len(before[0]) == 11
 
 
@@ -203,9 +206,9 @@ def test_newer_advisories_are_a_new_sweep_of_the_stored_trees(swept, store, cli,
     before = _scores(store, "second")
     assert cli("rematch", "second", "--osv", osv, "--name", "later").code == 0
     after = _scores(store, "later")
-    # A high advisory costs 0.3 of 10.9 points, or half of that where it is transitive.
-    assert (after["npm"], after["pypi"], after["nuget"]) == (98.4, 0, 90)
-    assert after["oci"] == pytest.approx(before["oci"] - 3.27, abs=0.1)
+    # A medium advisory costs 0.1 of 10.9 points, or half of that where it is transitive.
+    assert (after["npm"], after["pypi"], after["nuget"]) == (99.5, 0, 90)
+    assert after["oci"] == pytest.approx(before["oci"] - 1.09, abs=0.1)
     assert _scores(store, "second") == before
     assert query(store, "SELECT path FROM advisories WHERE scan_id = 'later:1:1'") == [
         (["tiny@1.0.0", "middle@1.0.0", "leaf@1.0.0"],)

@@ -58,7 +58,7 @@ def test_spellings_of_a_package_are_one_target(spellings, target_id):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("pkg:cargo/x", "not an npm, PyPI, NuGet or OCI"),
+        ("pkg:gem/x", "not an npm, PyPI, NuGet, OCI or Cargo"),
         ("pkg:npm", "not a valid purl"),
         ("pkg:npm/--global", "no valid package name"),
         ("pkg:nuget/..%2Fx", "no valid package name"),
@@ -112,7 +112,7 @@ def test_server_json_names_each_of_its_packages(tmp_path, encoding):
         {"registryType": "oci", "identifier": "acme/a", "version": "3", "registryBaseUrl": "https://docker.io"},
         {"registryType": "mcpb", "identifier": "https://example.com/mcp", "fileSha256": HEX},
         {"registryType": "mcpb", "identifier": str(tmp_path / "ours.mcpb")},
-        {"registryType": "cargo", "identifier": "a", "version": "1"},
+        {"registryType": "gem", "identifier": "a", "version": "1"},
     ]
     listing = _read(tmp_path, json.dumps({"name": "acme/a", "packages": packages}).encode(encoding), "server.json")
     rows = listing.targets.to_pylist(maps_as_pydicts="strict")

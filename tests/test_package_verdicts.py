@@ -17,14 +17,17 @@ from tests.package_rows import ATTESTATION, PERFECT, unread
 from tests.real_packages import FOLDER, real_store
 from tests.registries import Registries
 from tests.statements import KEY, anchor
+from warehouse.package_verdicts import verdict_fields
+from warehouse.records import outcomes_of
+from warehouse.rubric.loading import shipped_rubric
 from warehouse.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
 from warehouse.verdicts.issuing import sign_verdict, verdict_rules
-from warehouse.verdicts.packages import assess_packages, package_checks
+from warehouse.verdicts.package_findings import package_checks
+from warehouse.verdicts.packages import assess_packages
 from warehouse.verdicts.sarif import sarif_log
 
 SCHEMA = pa.unify_schemas([SCAN_ATTEMPTS.schema, PACKAGE_FACTS.schema])
-LOADED = {"load_requests": 20, "load_errors": 0, "load_median_ms": 1.0, "load_max_ms": 2.5}
-CAPTURED = ("capture", "tools", "markers", "stability", "judge", "load")
+CAPTURED = ("capture", "tools", "markers", "cautions", "hints", "stability", "changes", "judge", "load")
 MALWARE = {"malware_found": [{"id": "MAL-2026-1", "package": "notes", "version": "2.0.0", "path": []}]}
 CLEAN, GAPS, BLOCKED, NOT_RUN = "clean", "gaps_present", "blocked", "not_scorable"
 
@@ -36,6 +39,10 @@ def advisory(severity, fixed="2.0.1"):
 
 def hook(kind):
     return {"hooks_found": [{"name": "postinstall", "command": "[a](https://a.test) {0}", "kind": kind}]}
+
+
+def dependency_hook(kind):
+    return {"dependency_hooks_found": [hook(kind)["hooks_found"][0] | {"package": "left", "version": "1.0.0"}]}
 
 
 # Changes to a perfect package; then what compliance, security, eval and load say; then the findings' severities.
@@ -51,13 +58,23 @@ CASES = {
     "removed malware": (unread("no_such_package", "package", "tree", "advisories", "hooks", "provenance", *CAPTURED) | MALWARE, (NOT_RUN, BLOCKED, NOT_RUN, NOT_RUN), {"malware": "CRITICAL"}),
     "high advisory": (advisory("high"), (CLEAN, BLOCKED, CLEAN, CLEAN), {"known-cves": "HIGH"}),
     "unrated advisory": (advisory(None), (CLEAN, CLEAN, CLEAN, CLEAN), {"known-cves": "MEDIUM"}),
-    "advisory without a fix": (advisory("critical", None), (CLEAN, CLEAN, CLEAN, CLEAN), {"known-cves": "INFO"}),
+    "advisory without a fix": (advisory("high", None), (CLEAN, CLEAN, CLEAN, CLEAN), {"known-cves": "INFO"}),
+    "critical advisory without a fix": (advisory("critical", None), (CLEAN, BLOCKED, CLEAN, CLEAN), {"known-cves": "CRITICAL"}),
+    "compromised": ({"notice_kind": "compromised"}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"release-status": "CRITICAL"}),
+    "withdrawn": ({"notice_kind": "withdrawn"}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"release-status": "HIGH"}),
+    "republished": ({"republication_changes": [{"place": "file a", "change": "digest changed"}]}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"version-integrity": "HIGH"}),
+    "a dependency's dropper": (dependency_hook("dropper"), (CLEAN, BLOCKED, CLEAN, CLEAN), {"install-scripts": "CRITICAL"}),
+    "dependencies' hooks not read": (unread("install_failed", "dependency_hooks") | hook("opaque"), (CLEAN, GAPS, CLEAN, CLEAN), {"install-scripts": "MEDIUM"}),
+    "local file": (unread("unpublished", "provenance", "notice"), (CLEAN, CLEAN, CLEAN, CLEAN), {}),
+    "a mirror": (unread("attestations_hidden", "provenance"), (CLEAN, CLEAN, CLEAN, CLEAN), {}),
+    "no list of malware covers it": ({"package_ecosystem": "mcpb"}, (CLEAN, GAPS, CLEAN, CLEAN), {}),
+    "the judge is down": (unread("judge_unavailable", "judge"), (CLEAN, CLEAN, GAPS, CLEAN), {}),
     "advisory and no tree": (unread("unresolved", "tree") | advisory("critical"), (CLEAN, BLOCKED, CLEAN, CLEAN), {"known-cves": "CRITICAL"}),
     "advisory in an unsigned SBOM": ({"tree_source": "sbom"} | advisory("critical"), (CLEAN, GAPS, CLEAN, CLEAN), {}),
     "partial tree": ({"tree_unresolved": ["left"]}, (CLEAN, GAPS, CLEAN, CLEAN), {}),
     "advisory in a partial tree": (advisory("low") | {"advisories_unchecked": 1}, (CLEAN, GAPS, CLEAN, CLEAN), {"known-cves": "LOW"}),
     "no advisories": (unread("no_advisories", "advisories"), (CLEAN, GAPS, CLEAN, CLEAN), {}),
-    "not covered": ({"package_ecosystem": "nuget"}, (CLEAN, GAPS, CLEAN, CLEAN), {}),
+    "not covered": ({"package_ecosystem": "nuget"}, (CLEAN, CLEAN, CLEAN, CLEAN), {}),
     "dropper": (hook("dropper"), (CLEAN, BLOCKED, CLEAN, CLEAN), {"install-scripts": "CRITICAL"}),
     "opaque hook": (hook("opaque"), (CLEAN, CLEAN, CLEAN, CLEAN), {"install-scripts": "MEDIUM"}),
     "archive read in part": (hook("opaque") | {"hooks_state": "archive_too_many_entries"}, (CLEAN, GAPS, CLEAN, CLEAN), {"install-scripts": "MEDIUM"}),
@@ -65,8 +82,8 @@ CASES = {
     "marker": ({"markers_found": [{"kind": "exfiltration", "place": "add", "excerpt": "send it"}]}, (CLEAN, BLOCKED, CLEAN, CLEAN), {"injection-markers": "HIGH"}),
     "prompts not listed": ({"tools_unlisted": ["prompts/list"]}, (CLEAN, GAPS, GAPS, CLEAN), {}),
     "tools not listed": (unread("list_failed", *CAPTURED) | {"capture_revision": "2026-07-28"}, (GAPS, GAPS, NOT_RUN, NOT_RUN), {}),
-    "no judge": (unread("no_judge", "judge"), (CLEAN, CLEAN, GAPS, CLEAN), {}),
-    "first capture": (unread("no_baseline", "stability"), (CLEAN, CLEAN, GAPS, CLEAN), {}),
+    "no judge": (unread("no_judge", "judge"), (CLEAN, CLEAN, CLEAN, CLEAN), {}),
+    "first capture": (unread("no_baseline", "stability", "changes", "republication"), (CLEAN, CLEAN, CLEAN, CLEAN), {}),
     "manipulative": ({"judge_manipulative": True}, (CLEAN, CLEAN, BLOCKED, CLEAN), {"manipulation": "HIGH"}),
     "our own error": (unread("internal_error", "stability"), (CLEAN, CLEAN, "errored", CLEAN), {}),
     "half the burst fails": ({"load_errors": 10}, (CLEAN, CLEAN, CLEAN, CLEAN), {"list-burst": "MEDIUM"}),
@@ -76,7 +93,7 @@ CASES = {
 
 
 def assess(*changes):
-    return list(assess_packages(pa.Table.from_pylist([PERFECT | LOADED | each for each in changes], SCHEMA)))
+    return list(assess_packages(pa.Table.from_pylist([PERFECT | each for each in changes], SCHEMA)))
 
 
 def predicate_of(envelope):
@@ -116,8 +133,12 @@ def test_a_class_is_lost_only_with_every_one_of_its_checks(assessed):
         predicate = predicate_of(sign_verdict(assessed[name], KEY).envelope)
         return set(predicate["structural_coverage"]["covered_classes"]) - set(predicate["effective_coverage"]["covered_classes"])  # fmt: skip
 
-    assert (lost("no judge"), lost("partial tree"), lost("first capture")) == (set(), set(), {"drift"})
-    assert lost("no sandbox") == {"protocol", "injection", "usability", "drift", "availability"}
+    assert (lost("no judge"), lost("partial tree"), lost("first capture")) == (
+        {"review"},
+        set(),
+        {"drift", "integrity"},
+    )
+    assert lost("no sandbox") == {"protocol", "injection", "usability", "review", "drift", "availability"}
 
 
 def test_a_local_file_does_not_pass_for_a_release_and_an_unread_package_gets_no_verdict():
@@ -144,8 +165,14 @@ def test_the_rules_agree_with_the_rubric_and_the_manual(kind):
         assert rules.checks[name].causes.keys() <= {rule.reason for rule in package_checks().checks[name].rules}
 
 
-def test_the_added_checks_make_a_valid_rubric(cli):
-    assert cli("rubric", "check", ROOT / "warehouse/rubrics/verdicts/package-checks.yaml").code == 0
+@pytest.mark.parametrize(
+    ("name", "may_pass"),
+    [("no judge", True), ("no list of malware covers it", True), ("no advisories", False), ("crash", False), ("our own error", False), ("marker", False)],
+)  # fmt: skip
+def test_a_gate_admits_a_pass_or_what_only_its_ecosystem_keeps_from_one(name, may_pass):
+    scans = pa.Table.from_pylist([PERFECT | CASES[name][0]], SCHEMA)
+    fields = verdict_fields(shipped_rubric("package@1.0"), scans.to_pylist()[0], [], lambda rubric: next(outcomes_of(rubric, scans)))  # fmt: skip
+    assert (fields["gateRefusal"] is None) == may_pass
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +212,6 @@ BUILT = {
 
 @pytest.fixture(scope="module")
 def built_store(tmp_path_factory):
-    """Each package is swept once, and the sound one again, since a first capture has no stability."""
     program("npm"), program("bwrap")
     folder = tmp_path_factory.mktemp("built")
     (folder / "osv").mkdir()
@@ -198,7 +224,6 @@ def built_store(tmp_path_factory):
             registries.add_npm(npm_tarball(name, "1.0.0", **options))
         flags = [f"--store={folder / 'store'}", *registries.flags(judge=True, osv=folder / "osv")]
         assert run(["sweep", str(folder / "list.txt"), "--name", "built", *flags]) == 0
-        assert run(["scan", "pkg:npm/sound", "--fresh", *flags]) == 0
     return folder / "store"
 
 
@@ -217,7 +242,7 @@ def test_test_packages_reach_each_verdict(cli, built_store, keys, name):
 def test_a_sweep_of_packages_is_signed_as_each_is_alone(cli, built_store, keys):
     flags = ["--sweep", "built", "--key", keys.key, "--store", built_store]
     whole = cli("attest", *flags)
-    assert "0 pass, 2 degraded, 2 fail" in whole.err
+    assert "1 pass, 1 degraded, 2 fail" in whole.err
     assert cli("attest", "pkg:npm/sound", *flags).out in whole.out.splitlines(keepends=True)
     unknown = cli("attest", "pkg:npm/unknown", *flags)
     assert (unknown.code, "no package of this name" in unknown.err) == (2, True)
@@ -241,9 +266,6 @@ def test_real_servers_are_attested_and_verified(cli, keys, tmp_path, tmp_path_fa
         tools,
     )
     for predicate in verdicts.values():
-        # The store has one capture of each, no list of malware, and advisories for PyPI at most.
-        assert [each["verdict"] for each in predicate["layers"]] == [CLEAN, GAPS, GAPS, CLEAN]
-        assert {each["check_id"] for each in predicate["assurance_gaps"]} - {"known-cves"} == {
-            "malware",
-            "surface-stability",
-        }
+        # The store has no list of malware, and advisories for PyPI at most.
+        assert [each["verdict"] for each in predicate["layers"]] == [CLEAN, GAPS, CLEAN, CLEAN]
+        assert {each["check_id"] for each in predicate["assurance_gaps"]} - {"known-cves"} == {"malware"}

@@ -129,7 +129,7 @@ def test_what_each_signature_earns_under_a_configured_root(observe, sigstore):
     bundle, changed = (sigstore.sign(statement(digest), REPOSITORY) for digest in (DIGEST, f"sha512:{'cd' * 64}"))
     changed["dsseEnvelope"]["payload"] = bundle["dsseEnvelope"]["payload"]
     old = deepcopy(bundle)
-    old["verificationMaterial"]["tlogEntries"][0]["kindVersion"] = {"kind": "intoto", "version": "0.0.2"}
+    old["verificationMaterial"]["tlogEntries"][0]["kindVersion"] = {"kind": "intoto", "version": "0.0.1"}
     unknown = seen(
         old,
         bundle | {"mediaType": "application/vnd.dev.sigstore.bundle.v9+json"},
@@ -153,6 +153,25 @@ def test_what_each_signature_earns_under_a_configured_root(observe, sigstore):
         ),
     ]
     assert outcomes(*((observed, REPOSITORY) for observed, _ in cases)) == [expected for _, expected in cases]
+
+
+def test_what_npm_10_writes_is_verified(observe, sigstore):
+    bundle = sigstore.sign_as_npm_10(statement(DIGEST), REPOSITORY)
+    promised, changed, backdated = (deepcopy(bundle) for _ in range(3))
+    entry = backdated["verificationMaterial"]["tlogEntries"][0]
+    entry["integratedTime"] = str(int(entry["integratedTime"]) - 1)
+    promised["verificationMaterial"]["tlogEntries"][0]["inclusionProof"] = None
+    changed["dsseEnvelope"]["payload"] = sigstore.sign(statement("sha512:cd"), REPOSITORY)["dsseEnvelope"]["payload"]
+    cases = [
+        (bundle, "verified"),
+        (promised | {"mediaType": bundle["mediaType"].replace("0.2", "0.1")}, "verified"),
+        (promised, "unsupported_attestation"),
+        (changed, "invalid_signature"),
+        (backdated, "invalid_signature"),
+        (sigstore.sign_as_npm_10(statement(DIGEST), REPOSITORY, statement(DIGEST)), "invalid_signature"),
+    ]
+    seen = ((observe("npm", on_npm(each), root=sigstore.trusted_root), REPOSITORY) for each, _ in cases)
+    assert [reason for _, reason, _ in outcomes(*seen)] == [expected for _, expected in cases]
 
 
 def test_npms_own_publish_statement_is_passed_over(observe):

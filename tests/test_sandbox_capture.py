@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import errno
 import json
 import os
 import sys
@@ -141,6 +142,13 @@ def test_a_hostile_server_ends_as_a_named_finding(run, code, prelude, limits):
     assert not psutil.wait_procs(left, timeout=60)[1]
 
 
+def test_a_server_cannot_reach_the_kernels_keyrings(run):
+    prelude = """import ctypes, platform
+libc, first = ctypes.CDLL(None, use_errno=True), {"x86_64": 248, "aarch64": 217}[platform.machine()]
+report = [libc.syscall(number, 0, 0, 0, 0, 0) == -1 and ctypes.get_errno() for number in range(first, first + 3)]"""
+    assert run(prelude, spec={"tools": ECHO_TOOLS}).report == [errno.EACCES] * 3
+
+
 def test_a_cancelled_sandbox_leaves_no_process():
     program("bwrap")
 
@@ -189,6 +197,14 @@ def test_lists_that_are_not_whole_are_a_finding(run, change, code):
     assert result.capture.revision == (None if code == "handshake_refused" else "2025-11-25")
     assert code or result.capture.tools == MANY["tools"]
     assert result.capture.unlisted == (["prompts/list"] if "prompts/list 3" in change else [])
+
+
+@pytest.mark.parametrize("trouble", ["__import__('time').sleep(600)", "os._exit(1)"])
+def test_the_tools_are_kept_if_the_server_hangs_or_dies_on_another_list(run, trouble):
+    prelude = f'loads = json.loads\njson.loads = lambda text: {trouble} if \'"method": "prompts/list\' in text else loads(text)'
+    result = run(prelude, spec=MANY, listing_seconds=2)
+    assert (result.code, result.capture.tools, result.capture.burst) == (None, MANY["tools"], None)
+    assert result.capture.unlisted[0] == "prompts/list"
 
 
 def test_arguments_and_environment_come_from_the_registry_entry(run):

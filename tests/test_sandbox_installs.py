@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 
+from crawler.sandbox import caches
 from tests.harness import program
 from tests.oci_registry import server_layers
 from tests.package_builders import (
@@ -90,11 +91,44 @@ def test_an_npm_tree_is_of_production_dependencies_and_is_downloaded_once(run, r
     assert len(registries.asked(".tgz")) == 5
 
 
-def test_a_shrinkwrap_pins_the_tree(run, registries, npm):
+@pytest.mark.parametrize("is_a_dependencys", [False, True])
+def test_a_shrinkwrap_changes_no_tree_and_what_it_pins_is_checked_too(run, registries, npm, is_a_dependencys):
     pinned = {"version": "1.0.0", "resolved": registries.packuments["c"]["versions"]["1.0.0"]["dist"]["tarball"]}
     wrap = {"lockfileVersion": 3, "packages": {"": {"dependencies": {"c": "^1"}}, "node_modules/c": pinned}}
-    result = run("npm", npm_tarball(dependencies={"c": "^1"}, files={"npm-shrinkwrap.json": wrap}))
-    assert (result.paths, result.capture.tools) == ({"c@1.0.0"}, TOOLS)
+    content = npm_tarball("wrapped", dependencies={"c": "^1"}, files={"npm-shrinkwrap.json": wrap})
+    registries.add_npm(content, _hasShrinkwrap=True)
+    result = run("npm", npm_tarball(dependencies={"wrapped": "1"}) if is_a_dependencys else content)
+    assert result.paths == ({"wrapped@1.0.0", "wrapped@1.0.0 c@1.5.0"} if is_a_dependencys else {"c@1.5.0"})
+    assert (result.others, result.capture.tools) == ({"c@1.0.0"}, TOOLS)
+
+
+def test_all_that_npm_puts_on_disk_is_seen_whatever_the_users_settings(run, npm, monkeypatch):
+    monkeypatch.setenv("npm_config_legacy_peer_deps", "true")
+    stowaway = {"name": "stowaway", "version": "1.0.0", "scripts": {"install": "node -e 1"}}
+    result = run(
+        "npm", npm_tarball(peerDependencies={"a": "1"}, files={"node_modules/stowaway/package.json": stowaway})
+    )
+    assert (result.paths, result.others) == (set(), {"a@1.0.0", "c@1.5.0", "stowaway@1.0.0"})
+    assert result.hooks == {("stowaway", "dropper")}
+
+
+def test_python_dependencies_hooks_and_build_requirements_are_seen(run, registries, pypi):
+    registries.add_pypi(wheel_name("sly"), wheel("sly", source="#", files={"sly.pth": "import os; os.getenv('https://get.example')"}))  # fmt: skip
+    pyproject = '[build-system]\nrequires = ["b"]\nbuild-backend = "backend"\nbackend-path = ["."]'
+    registries.add_pypi("built-1.0.0.tar.gz", sdist("built", source="#", files={"pyproject.toml": pyproject}))
+    result = run("wheel", wheel(requires=["sly", "built", "d"], files={"own.pth": "import os"}))
+    assert (result.hooks, result.others) == ({("sly", "dropper"), ("built", "opaque")}, {"b@1.0.0"})
+
+
+@pytest.mark.parametrize("kind", ["npm", "wheel"])
+def test_a_resolvers_cache_is_emptied_once_it_is_over_its_size(run, npm, pypi, tmp_path, monkeypatch, kind):
+    content = npm_tarball(dependencies={"c": "2"}) if kind == "npm" else wheel(requires=["b"])
+    (old := tmp_path / "cache" / ("npm" if kind == "npm" else "uv") / "old").parent.mkdir(parents=True)
+    old.write_bytes(bytes(2**22))
+    monkeypatch.setattr(caches, "MEASURE_EVERY_SECONDS", 0)
+    assert (run(kind, content).capture.tools, old.exists()) == (TOOLS, True)
+    monkeypatch.setattr(caches, "MAX_RESOLVER_CACHE_BYTES", 2**21)
+    assert (run(kind, content).capture.tools, list(tmp_path.rglob("old"))) == (TOOLS, [])
 
 
 def test_a_tarball_cannot_hide_what_the_registrys_manifest_installs(run, npm):

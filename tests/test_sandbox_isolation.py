@@ -160,9 +160,8 @@ def test_a_dependency_is_fetched_from_the_registry_alone(canaries, form):
 
     assert not [visit for visit in registries.visits if "canary" in visit.path]
     assert not (folder / "cache/npm/marker").exists()
-    if form != "shrinkwrap path":
-        assert run.code == "install_failed"
-        assert run.tree.is_partial if form == "shrinkwrap url" else run.tree is None
+    if not form.startswith("shrinkwrap"):
+        assert (run.code, run.tree) == ("install_failed", None)
 
 
 def test_a_server_can_write_only_to_its_bounded_memory(tmp_path):

@@ -4,12 +4,14 @@ from warehouse.columns import BIG_INTEGER, FLAG, INTEGER, NUMBER, TEXT, TEXTS, T
 from warehouse.site_facts import fact_group
 
 ECOSYSTEMS = ("npm", "pypi", "nuget", "oci", "mcpb")
+_MARKERS = records_of(kind=TEXT, place=TEXT, excerpt=TEXT)
+_CHANGES = records_of(place=TEXT, change=TEXT, before=TEXT, after=TEXT)
 
 FACT_GROUPS = (
     fact_group(
         "package",
         "the package's metadata",
-        ecosystem=(TEXT, "npm, pypi, nuget, oci or mcpb. Set even if the metadata could not be read."),
+        ecosystem=(TEXT, "npm, pypi, nuget, oci, mcpb or cargo. Set even if the metadata could not be read."),
         name=(TEXT, "Its name in that ecosystem."),
         version=(TEXT, "The version that was scanned."),
         purl=(TEXT, "Its package URL, with that version."),
@@ -69,7 +71,7 @@ FACT_GROUPS = (
         "the list of known malware",
         found=(
             records_of(id=TEXT, package=TEXT, version=TEXT, path=TEXTS),
-            "Records that name the package or one of its tree.",
+            "Records that name the package, or one that installing it brings.",
         ),
     ),
     fact_group(
@@ -128,8 +130,9 @@ FACT_GROUPS = (
         "markers",
         "the text that a model would read",
         found=(
-            records_of(kind=TEXT, place=TEXT, excerpt=TEXT),
-            "Injection markers. kind is hidden_instruction, invisible_characters, tool_shadowing or exfiltration.",
+            _MARKERS,
+            "Injection markers. kind is hidden_instruction, invisible_characters, tool_shadowing, exfiltration or "
+            "shell_pipeline.",
         ),
     ),
     fact_group(
@@ -156,6 +159,60 @@ FACT_GROUPS = (
         errors=(INTEGER, "Those that got an error, or no answer in time."),
         median_ms=(NUMBER, "Median time to an answer."),
         max_ms=(NUMBER, "Longest time to an answer."),
+    ),
+    fact_group(
+        "peers",
+        "what an install brings beyond the production tree",
+        packages=(INTEGER, "Peers, build requirements, what a shrinkwrap pins, and whatever else is put on disk."),
+    ),
+    fact_group(
+        "dependency_hooks",
+        "what the dependencies run at install or start-up",
+        found=(
+            records_of(package=TEXT, version=TEXT, name=TEXT, command=TEXT, kind=TEXT),
+            "Their hooks, worst first, even if only some were read. kind is as in hooks_found.",
+        ),
+    ),
+    fact_group(
+        "notice",
+        "what the registry says against this version",
+        kind=(TEXT, "compromised, withdrawn or deprecated. NULL if it says nothing."),
+        message=(TEXT, "The registry's own term, and the reason that it gives."),
+    ),
+    fact_group(
+        "cautions",
+        "the text that a model would read",
+        found=(
+            _MARKERS,
+            "Wording that honest tools use too. kind is asks_for_conversation, names_credentials or url_template.",
+        ),
+    ),
+    fact_group(
+        "hints",
+        "the tools' annotations",
+        false_read_only=(TEXTS, "Tools that claim readOnlyHint, though their name or description shows a change."),
+    ),
+    fact_group(
+        "surface",
+        "all that the server lists",
+        parts=(
+            records_of(place=TEXT, member=TEXT, digest=TEXT),
+            "A digest of the instructions, and of each member of each tool, prompt and resource.",
+        ),
+        unlisted=(TEXTS, "prompt or resource, where that list was not read whole and so is left out."),
+    ),
+    fact_group(
+        "changes",
+        "an earlier capture",
+        found=(_CHANGES, "Each change since the baseline, breaking or not, up to 1,000. Long values are cut."),
+        is_same_version=(FLAG, "The baseline is of this very version, which is no local file and no moving tag."),
+    ),
+    fact_group(
+        "republication",
+        "an earlier scan of this version",
+        first_at=(TIME, "When this version was first scanned."),
+        changes=(_CHANGES, "Files that have another digest now, and texts that read otherwise."),
+        texts_compared=(FLAG, "There is a capture of it from the 30 days before, of a server started in the same way."),
     ),
 )
 

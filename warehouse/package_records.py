@@ -15,7 +15,7 @@ PACKAGE_ROWS = {
         f"ORDER BY position LIMIT {MAX_ROWS}",
         f"""left(name, {MAX_LINE}) AS name, left(description, {MAX_LINE}) AS description, tokens, parameters,
         described_parameters AS "describedParameters", has_example AS "hasExample",
-        has_output_schema AS "hasOutputSchema" """,
+        has_output_schema AS "hasOutputSchema", capabilities""",
     ),
     ADVISORIES: (
         f"ORDER BY {_WORST_FIRST}, advisory_id, name, version LIMIT {MAX_ROWS}",
@@ -31,11 +31,11 @@ PACKAGE_ROWS = {
 
 
 def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, list[Row]]) -> Row:
-    caps = (
-        name
+    caps = {
+        name: check.caps_score
         for name, check in rubric.checks.items()
         if check.caps_score is not None and decode(scored[f"check:{name}"], check).kind is Kind.FAIL
-    )
+    }
     capture = {
         "handshake": facts["capture_handshake"],
         "revision": facts["capture_revision"],
@@ -52,12 +52,16 @@ def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, l
         "level": None,
         "profile": None,
         "ceiling": scored["ceiling"],
-        "cappedBy": next(caps, None),
+        "cappedBy": min(caps, key=caps.__getitem__, default=None),
         "dimensionWeights": rubric.dimensions,
         "dependencyCount": facts["tree_packages"],
         "capture": capture if facts["tools_state"] == READ else None,
         "tools": further[TOOLS.name],
         "advisories": further[ADVISORIES.name],
+        "dependencyHooks": facts["dependency_hooks_found"] or [],
+        "changes": None
+        if facts["changes_found"] is None
+        else {"since": facts["stability_baseline_version"], "found": facts["changes_found"]},
         "problems": [each for each in further[PACKAGE_OBSERVATIONS.name] if each["detail"]],
     }
 
@@ -76,11 +80,24 @@ def finding_lines(groups: list[str], facts: Row) -> Iterator[str]:
         yield f"{each['id']} ({each['severity'] or 'unrated'}, {fix}): {affected}"
     for each in found("hooks"):
         yield f"{each['name']} ({each['kind'].replace('_', ' ')}): {each['command'] or ''}".rstrip(": ")
+    for each in found("dependency_hooks"):
+        yield dependency_hook_line(each)
     for each in found("provenance", "attestations"):
         signer = " ".join(filter(None, (each["repository"], each["workflow"])))
         yield f"{each['predicate_type'] or 'attestation'} ({each['signature']}) {signer}".rstrip()
-    for each in found("markers"):
+    for each in (*found("markers"), *found("cautions")):
         yield f"{each['place']}: {each['excerpt']}"
+    for each in (*found("changes"), *found("republication", "changes")):
+        yield change_line(each)
+
+
+def dependency_hook_line(hook: Row) -> str:
+    return f"{hook['package']} {hook['version']}, {hook['name']} ({hook['kind'].replace('_', ' ')}): {hook['command']}"
+
+
+def change_line(change: Row) -> str:
+    values = (f"{label}: {change[key]}" for key, label in (("before", "was"), ("after", "now")) if change[key])
+    return "; ".join((f"{change['place']}: {change['change']}", *values))
 
 
 def by_way_of(path: list[str] | None) -> str:

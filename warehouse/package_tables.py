@@ -31,13 +31,18 @@ PACKAGE_OBSERVATIONS = Table(
 
 DEPENDENCIES = Table(
     "dependencies",
-    "A package in a scan's production tree, or in its image's SBOM.",
+    "A package that installing the scanned one brings, or one in its image's SBOM.",
     (
         *_KEYS,
         *_DEPENDENCY,
         Column("deprecated", FLAG, "Its registry marks it deprecated, yanked or archived. NULL if not known."),
         Column("last_release_at", TIME, "When any version of it was last published."),
         Column("has_repository", FLAG, "It declares a source repository. NULL if not known."),
+        Column(
+            "production",
+            FLAG,
+            "False for a peer, a build requirement or the like. NULL in older scans, which had none.",
+        ),
     ),
 )
 
@@ -53,7 +58,11 @@ ADVISORIES = Table(
         Column("severity", TEXT, "critical, high, medium or low. NULL if it is unrated."),
         Column("cvss", NUMBER, "Its CVSS base score."),
         Column("fixed_in", TEXT, "The version that fixes it. NULL if there is none."),
-        Column("graded", FLAG, "False where it comes from an SBOM whose signature was not verified."),
+        Column(
+            "graded",
+            FLAG,
+            "False for an SBOM whose signature was not verified, and for a package that is not for production.",
+        ),
         Column("summary", TEXT, "Its summary."),
     ),
 )
@@ -74,5 +83,11 @@ TOOLS = Table(
         Column("has_output_schema", FLAG, "It declares an output schema."),
         Column("annotations", TEXT, "Its annotations, as JSON."),
         Column("input_schema", TEXT, "Its input schema, as JSON."),
+        Column(
+            "capabilities",
+            TEXTS,
+            "What its name, description and parameters show: runs_commands, writes_files, reads_files, "
+            "reaches_network, handles_secrets or deletes. Not scored.",
+        ),
     ),
 )

@@ -21,7 +21,7 @@ from crawler.handler import TRANSFER
 from crawler.pacing import OriginGate, retry_after_seconds
 from crawler.packages.answers import Answer, failure
 from crawler.packages.artifacts import Artifact, ArtifactCache, measure
-from crawler.packages.transfer import FileTransfer
+from crawler.packages.transfer import FileTransfer, Progress
 from pipelines.observations import Exchange
 from pipelines.packages.observations import GapError
 from pipelines.packages.signed_urls import shown_url
@@ -58,6 +58,7 @@ class _Call(NamedTuple):
     body: bytes
     cap: int
     seconds: float
+    progress: Progress | None = None
 
 
 class Client:
@@ -87,9 +88,11 @@ class Client:
         headers: Mapping[str, str] | None = None,
         cap: int = DOCUMENT_CAP,
         keep: bool = True,
+        seconds: float | None = None,
     ) -> Answer:
         """Without `keep` the body is not stored: for tokens, and for bulk that an observation sums up."""
-        return await self._document(url, _Call("GET", probe, server, headers or {}, b"", cap, REQUEST_SECONDS), keep)
+        call = _Call("GET", probe, server, headers or {}, b"", cap, seconds or REQUEST_SECONDS)
+        return await self._document(url, call, keep)
 
     async def post(
         self,
@@ -149,6 +152,16 @@ class Client:
             tag.write_text(etag)
         return artifact
 
+    async def save(
+        self, url: str, probe: str, file: IO[bytes], *, server: str, etag: str, cap: int, progress: Progress
+    ) -> Answer:
+        """Writes a large body to a file of the caller's. The status is 304 if the server still has the same `etag`."""
+        headers = {"Accept-Encoding": "identity"} | ({"If-None-Match": etag} if etag else {})
+        call = _Call("GET", probe, server, headers, b"", cap, REQUEST_SECONDS, progress)
+        final, exchange = await self._follow(url, call, file)
+        answer = Answer(final, exchange.status or 0, exchange.headers, b"")
+        return answer if etag and answer.status == 304 else answer.require_ok()
+
     async def _document(self, url: str, call: _Call, keep: bool) -> Answer:
         wire = BytesIO()
         final, exchange = await self._follow(url, call, wire)
@@ -202,10 +215,7 @@ class Client:
         shared = self._shared
         is_exempt = call.server is not None and origin_of(_absolute(call.server, None)) == origin_of(url)
         headers = {"User-Agent": shared.worker.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
-        address = URL(call.server or "")
-        if is_exempt and (address.user or address.password):
-            login = f"{address.user or ''}:{address.password or ''}"
-            headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
+        headers |= basic_login(call.server) if is_exempt else {}
         headers |= call.headers
         stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]
         exchange = Exchange(shown_url(url), call.probe, stored, call.method, seq=len(self.exchanges))
@@ -219,7 +229,9 @@ class Client:
         wire.seek(0)
         wire.truncate()
         session = shared.exempt if is_exempt else shared.guarded
-        transfer = FileTransfer(url, headers, exchange, session, shared.worker.clock, wire, call.cap, call.seconds)
+        transfer = FileTransfer(
+            url, headers, exchange, session, shared.worker.clock, wire, call.cap, call.seconds, call.progress
+        )
         meta = {TRANSFER: transfer, "verbatim_url": True}
         try:
             await shared.worker.download(Request(url, method=call.method, body=call.body, meta=meta))
@@ -229,6 +241,13 @@ class Client:
         exchange.sent = exchange.error != "address_refused"
         exchange.response_headers = [(name, shown_url(value)) for name, value in exchange.response_headers]
         return exchange, transfer.location
+
+
+def basic_login(server: str | None) -> dict[str, str]:
+    """The header for the user and password in a configured address, if it has any."""
+    address = URL(server or "")
+    login = f"{address.user or ''}:{address.password or ''}"
+    return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} if login != ":" else {}
 
 
 def _absolute(reference: str, base: str | None) -> str:

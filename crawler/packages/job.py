@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from crawler.packages.client import Client
+from crawler.packages.server_values import LaunchValues
 from crawler.packages.settings import PackageSettings
 from pipelines.packages.observations import Observations, Release
 from pipelines.packages.targets import PackageTarget
@@ -26,6 +27,8 @@ class Job:
     seen: Observations = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     """Where the release's files are, by name. Read only."""
+    launch_values: LaunchValues = field(default_factory=LaunchValues)
+    """Those of --env and --arg that are for this target."""
 
     @property
     def release(self) -> Release:

@@ -1,7 +1,7 @@
 """npm's registry."""
 
 import asyncio
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -33,7 +33,23 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
     dist = mapping(manifest.get("dist"))
     offer = Offer(f"{name.rpartition('/')[2]}-{version}.tgz", "tarball", text(dist.get("tarball")), _digest(dist))
     published_at = text(mapping(packument.get("time")).get(version)) or None
-    return Listing(version, published_at, [offer], server, {k: v for k, v in manifest.items() if k != "readme"})
+    notice = {"kind": "deprecated", "message": text(manifest["deprecated"])} if manifest.get("deprecated") else None
+    kept = {key: value for key, value in manifest.items() if key != "readme"}
+    return Listing(version, published_at, [offer], server, kept, notice)
+
+
+async def published_manifest(job: Job, name: str, version: str) -> Json:
+    packument, _ = await _packument(job, name, "hooks", keep=False)
+    if not (manifest := mapping(mapping(packument.get("versions")).get(version))):
+        raise GapError("not_found", "The registry has no such version.")
+    return manifest
+
+
+def sha1_integrity(dist: Json) -> str | None:
+    """Its `shasum` as old lock files write it."""
+    with suppress(ValueError):
+        return f"sha1-{b64encode(bytes.fromhex(text(dist.get('shasum')))).decode()}"
+    return None
 
 
 def _digest(dist: Json) -> str | None:

@@ -70,7 +70,16 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
     file = f"{name.lower()}.{wanted}.nupkg"
     url = f"{content}/{quote(wanted, safe='')}/{quote(file, safe='')}"
     offer = Offer(file, "nupkg", url, await _digest(job, entries[wanted]))
-    return Listing(wanted, _published(entries[wanted]) or None, [offer], job.settings.nuget_index)
+    published_at = _published(entries[wanted]) or None
+    return Listing(wanted, published_at, [offer], job.settings.nuget_index, notice=_notice(entries[wanted]))
+
+
+def _notice(entry: Json) -> Json | None:
+    deprecation = mapping(entry.get("deprecation"))
+    message = text(deprecation.get("message")) or ", ".join(map(text, items(deprecation.get("reasons"))))
+    if entry.get("listed") is False or text(entry.get("published")).startswith("1900"):
+        return {"kind": "unlisted", "message": message}
+    return {"kind": "deprecated", "message": message} if deprecation else None
 
 
 def _published(entry: Json) -> str:

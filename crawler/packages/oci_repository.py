@@ -9,10 +9,11 @@ from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import parse_http_list, parse_keqv_list
 
 from crawler.packages.answers import Answer
+from crawler.packages.client import basic_login
 from crawler.packages.job import Job
 from pipelines.documents.shapes import Json, load_json, mapping, mappings, text
 from pipelines.packages.observations import GapError
-from pipelines.urls import without_credentials
+from pipelines.urls import normal_url, origin_of, without_credentials
 
 _MANIFEST_TYPES = (
     "application/vnd.oci.image.index.v1+json",
@@ -149,8 +150,18 @@ class Repository:
             return False
         asked = {"service": challenge.get("service"), "scope": f"repository:{self._name}:pull"}
         url = f"{realm}{'&' if '?' in realm else '?'}{urlencode({k: v for k, v in asked.items() if v})}"
-        granted = (await self._client.get(url, "image-token", server=self._server, cap=_ERROR_CAP, keep=False)).json()
+        login = self._login_for(answer.url, realm)
+        reply = await self._client.get(
+            url, "image-token", server=self._server, headers=login, cap=_ERROR_CAP, keep=False
+        )
+        granted = reply.json()
         if not re.fullmatch(r"[!-~]+", token := text(granted.get("token")) or text(granted.get("access_token"))):
             raise GapError("denied", "The registry's token service gave no token.")
         self._authorization = {"Authorization": f"Bearer {token}"}
         return True
+
+    def _login_for(self, challenger: str, realm: str) -> dict[str, str]:
+        """The login goes to the token service that the configured registry itself names, and never without its TLS."""
+        own = origin_of(normal_url(self._api) or "")
+        is_downgraded = own.startswith("https:") and not realm.lower().startswith("https:")
+        return basic_login(self._server) if origin_of(challenger) == own and not is_downgraded else {}

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from crawler.packages.job import Job
 from crawler.packages.osv_api import OsvApi
+from crawler.packages.osv_exports import shared_export
 from crawler.packages.osv_files import OsvIndex
+from crawler.packages.settings import OSV_OFF
 from pipelines.documents.shapes import Json
 from pipelines.packages.advisories import AdvisoriesSeen, Hit
-from pipelines.packages.advisories_names import Query, queries_for
+from pipelines.packages.advisories_names import Query, export_of, queries_for
 from pipelines.packages.advisories_ranges import Unordered, affects
 from pipelines.packages.advisories_records import is_malware
 from pipelines.packages.observations import GapError
@@ -28,37 +30,43 @@ _Unsure = dict[Query, bool]
 
 def check_osv(source: str | None, cache: Path) -> None:
     """Indexes records on disk before a sweep begins, so that a bad file is a UsageError and no worker waits."""
-    if source and not normal_url(source):
-        OsvIndex(Path(source), cache)
+    if source not in (None, OSV_OFF) and not normal_url(source or ""):
+        OsvIndex(Path(source or ""), cache)
 
 
 async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
     source = job.settings.osv
     seen = AdvisoriesSeen(
-        source=source and without_credentials(source).partition("?")[0],
+        source=None if source == OSV_OFF else without_credentials(source or job.settings.osv_exports).partition("?")[0],
         has_malware_list=False,
         records={},
         hits=[],
         unchecked=[],
         unchecked_for_malware=[],
     )
-    if source is None:
-        seen["gap"] = "no_advisories"
+    if source == OSV_OFF:
+        seen["gap"], seen["detail"] = "no_advisories", "--osv off has turned advisories and the list of malware off."
         return seen
     packages = _queries(tree)
     queries = list(dict.fromkeys(query for _, its_queries in packages for query in its_queries))
+    ecosystems = {query.ecosystem for query in queries}
     try:
-        if normal_url(source):
-            found, unsure = await OsvApi(job, source).matches(queries), _Unsure()
+        if source and normal_url(source):
+            api = OsvApi(job, source)
+            found, unknown = await api.matches(queries), await api.unknown_releases(ecosystems)
+            unsure = {query: False for query in queries if query.ecosystem in unknown}
             seen["has_malware_list"] = True
         else:
-            index = await _index(job, Path(source))
-            found, unsure = await asyncio.to_thread(_match, index, queries)
-            ecosystems = {query.ecosystem for query in queries}
-            seen["has_malware_list"] = bool(queries) and all(index.covers(each, malware=True) for each in ecosystems)
-            if queries and not any(index.covers(each, malware=False) for each in ecosystems):
+            indexes, stale = await _indexes(job, ecosystems)
+            found, unsure = await asyncio.to_thread(_match, indexes, queries)
+            has_list = bool(queries) and all(indexes[each].covers(each, malware=True) for each in ecosystems)
+            seen["has_malware_list"] = has_list
+            if stale:
+                # What an old export holds is still found, but it cannot show that nothing is known today.
+                seen["gap"], seen["detail"] = "osv_unavailable", stale
+            elif queries and not any(indexes[each].covers(each, malware=False) for each in ecosystems):
                 seen["gap"] = "no_advisories"
-                seen["detail"] = f"--osv has no advisory for {', '.join(sorted(ecosystems))}."
+                seen["detail"] = f"The source has no advisory for {', '.join(sorted(ecosystems))}."
     except GapError as error:
         raise GapError("osv_unavailable", error.detail) from None
     await asyncio.to_thread(_note_hits, seen, packages, found, unsure)
@@ -71,7 +79,7 @@ def _note_hits(
     for package, queries in packages:
         is_full = len(seen["hits"]) >= MAX_HITS
         is_unasked = is_full or not (package.version and queries)
-        if is_unasked or any(query in unsure for query in queries):
+        if package.is_production and (is_unasked or any(query in unsure for query in queries)):
             seen["unchecked"].append(f"{package.name}@{package.version}")
         if is_unasked or any(map(unsure.get, queries)):
             seen["unchecked_for_malware"].append(f"{package.name}@{package.version}")
@@ -83,11 +91,20 @@ def _note_hits(
 
 
 def _queries(tree: Tree) -> list[tuple[Dependency, list[Query]]]:
-    packages = [(package, queries_for(package.purl, package.name)) for package in tree.dependencies]
+    packages = [(package, queries_for(package.purl, package.name)) for package in (*tree.dependencies, *tree.others)]
     root = tree.root
     if root.ecosystem in ("oci", "mcpb"):  # OSV knows no image or bundle as a whole
         return packages
     return [(root, queries_for(root.purl if root.version else f"{root.purl}@{_LATEST}", root.name)), *packages]
+
+
+async def _indexes(job: Job, ecosystems: set[str]) -> tuple[dict[str, OsvIndex], str | None]:
+    """The index for each ecosystem, and why one of them is out of date, if one is."""
+    if job.settings.osv:
+        return dict.fromkeys(ecosystems, await _index(job, Path(job.settings.osv))), None
+    exports = {each: await shared_export(job, export_of(each)) for each in sorted(ecosystems)}
+    stale = next((export.stale for export in exports.values() if export.stale), None)
+    return {each: export.records for each, export in exports.items()}, stale
 
 
 async def _index(job: Job, source: Path) -> OsvIndex:
@@ -100,15 +117,15 @@ async def _index(job: Job, source: Path) -> OsvIndex:
     return index
 
 
-def _match(index: OsvIndex, queries: list[Query]) -> tuple[_Found, _Unsure]:
+def _match(indexes: dict[str, OsvIndex], queries: list[Query]) -> tuple[_Found, _Unsure]:
     found: _Found = {query: [] for query in queries}
-    unsure = {query: False for query in queries if not index.covers(query.ecosystem, malware=False)}
+    unsure = {query: False for query in queries if not indexes[query.ecosystem].covers(query.ecosystem, malware=False)}
     compared = 0
     for query in queries:
         if compared >= MAX_HITS:
             unsure[query] = True
             continue
-        for record in index.records(query.key):
+        for record in indexes[query.ecosystem].records(query.key):
             compared += 1
             for block in record["affected"]:
                 try:

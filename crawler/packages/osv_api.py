@@ -22,6 +22,8 @@ MAX_RECORDS = 20_000
 _ANSWER_CAP = 32 * 2**20
 # The API works on a page for up to 20 s before it answers.
 _BATCH_SECONDS = 60
+# Each release of each distribution has had an advisory for it.
+_IN_EVERY_RELEASE = "openssl"
 
 
 class OsvApi:
@@ -46,26 +48,36 @@ class OsvApi:
                     found[query].append(about(record, {query.key}))
         return found
 
+    async def unknown_releases(self, ecosystems: set[str]) -> set[str]:
+        """The API finds nothing in a release that it does not follow yet, just as in a package without a flaw."""
+        probes = [Query(each, _IN_EVERY_RELEASE, "") for each in sorted(ecosystems) if ":" in each]
+        results = await self._batch(dict.fromkeys(probes, "")) if probes else []
+        pairs = zip(probes, results, strict=True)
+        return {
+            probe.ecosystem for probe, result in pairs if not (result.get("vulns") or result.get("next_page_token"))
+        }
+
+    async def _batch(self, page_tokens: dict[Query, str]) -> list[Json]:
+        """A query without a version asks about every version."""
+        batch = [
+            {"package": {"ecosystem": query.ecosystem, "name": query.name}}
+            | {key: value for key, value in (("version", query.version), ("page_token", token)) if value}
+            for query, token in page_tokens.items()
+        ]
+        url, content = f"{self._base}/querybatch", {"queries": batch}
+        answer = await self._client.post(
+            url, "osv", content, server=self._server, cap=_ANSWER_CAP, seconds=_BATCH_SECONDS
+        )
+        results = mappings(answer.json().get("results"))
+        if len(results) != len(batch):
+            raise GapError("bad_answer", f"OSV gave {len(results)} results for {len(batch)} queries.")
+        return results
+
     async def _ask(self, queries: list[Query], asked: dict[tuple[str, str], list[Query]]) -> None:
         """Each query pages on its own."""
         pending = dict.fromkeys(queries, "")
         for _ in range(MAX_PAGES):
-            batch = [
-                {"package": {"ecosystem": query.ecosystem, "name": query.name}, "version": query.version}
-                | ({"page_token": token} if token else {})
-                for query, token in pending.items()
-            ]
-            answer = await self._client.post(
-                f"{self._base}/querybatch",
-                "osv",
-                {"queries": batch},
-                server=self._server,
-                cap=_ANSWER_CAP,
-                seconds=_BATCH_SECONDS,
-            )
-            results = mappings(answer.json().get("results"))
-            if len(results) != len(pending):
-                raise GapError("bad_answer", f"OSV gave {len(results)} results for {len(pending)} queries.")
+            results = await self._batch(pending)
             for query, result in zip(list(pending), results, strict=True):
                 for named in map(mapping, one_or_many(result.get("vulns"))):
                     asked[text(named.get("id")), text(named.get("modified"))].append(query)

@@ -16,7 +16,8 @@ from typing import IO, Any
 import yaml
 
 from pipelines.documents.shapes import Json, mapping, mappings, text
-from pipelines.packages.advisories_names import ECOSYSTEMS, package_key
+from pipelines.packages.advisories import about
+from pipelines.packages.advisories_names import EXPORTS, export_of, package_key
 from pipelines.packages.advisories_records import is_malware, trimmed
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside
@@ -25,7 +26,7 @@ MAX_RECORD_BYTES = 32 * 2**20
 _MAX_YAML_DEPTH = 64
 _RECORD_ENDINGS = (".json", ".yaml", ".yml")
 # Raise it when the tables or the form of a trimmed record change.
-_INDEX_VERSION = 1
+_INDEX_VERSION = 2
 _TABLES = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE affected (ecosystem, name, id, copy, is_malware, record);
@@ -73,8 +74,9 @@ class OsvIndex:
     def records(self, key: tuple[str, str]) -> list[Json]:
         """Each holds only what it says of this package."""
         with self._turn:
-            rows = self._database.execute("SELECT record FROM affected WHERE ecosystem = ? AND name = ?", key)
-            return [json.loads(record) for (record,) in rows]
+            query = "SELECT record FROM affected WHERE ecosystem IN (?, ?) AND name = ?"
+            rows = self._database.execute(query, (export_of(key[0]), *key)).fetchall()
+        return [about(json.loads(record), {key}) for (record,) in rows]
 
 
 def _files(source: Path) -> Iterator[Path]:
@@ -95,7 +97,7 @@ def _is_wanted(name: str, endings: tuple[str, ...]) -> bool:
 
 
 def _fingerprint(source: Path) -> str:
-    digest = hashlib.sha256(f"{_INDEX_VERSION} {ECOSYSTEMS}".encode())
+    digest = hashlib.sha256(f"{_INDEX_VERSION} {EXPORTS}".encode())
     for path in _files(source):
         status = path.stat()
         digest.update(os.fsencode(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"))

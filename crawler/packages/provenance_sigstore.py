@@ -23,7 +23,9 @@ from warehouse.errors import UsageError
 
 _SHIPPED_ROOT = "_store/https%3A%2F%2Ftuf-repo-cdn.sigstore.dev/trusted_root.json"
 _IN_TOTO = "application/vnd.in-toto+json"
-_LOG_ENTRIES = (("dsse", "0.0.1"), ("hashedrekord", "0.0.2"))
+_LOG_ENTRIES = (("dsse", "0.0.1"), ("hashedrekord", "0.0.2"), ("intoto", "0.0.2"))
+# The library says this only in its last step, once the certificate, the log entry and the signature are verified.
+_BODY_OF_ANOTHER_KIND = "invalid DSSE log entry: "
 _ISSUER, _REPOSITORY, _WORKFLOW = (f"1.3.6.1.4.1.57264.1.{number}" for number in (8, 12, 18))
 # The library reads no entry without a proof. This one would fail if it were ever checked.
 _NO_PROOF = {"logIndex": "0", "rootHash": "", "treeSize": "1", "hashes": [], "checkpoint": {"envelope": ""}}
@@ -38,7 +40,7 @@ class _AnySigner:
 
 
 class _PromisedEntry(TransparencyLogEntry):
-    """cosign 2 keeps the log's signed promise to include an entry, and no proof. It verifies by that, as we do."""
+    """cosign 2 and early npm keep the log's signed promise to include an entry, and no proof. They verify by that."""
 
     def _verify(self, keyring: Any) -> None:
         self._verify_set(keyring)
@@ -65,7 +67,7 @@ class Trust:
         if entry.log_id.key_id not in self._logs:
             return self._outcome("unsupported", "The trusted root does not know its transparency log."), None
         try:
-            payload_type, payload = self._verifier.verify_dsse(bundle, _AnySigner())
+            payload_type, payload = self._verified_payload(bundle)
             claims = {
                 extension.oid.dotted_string: asn1.decode_der(str, extension.value.value)
                 for extension in bundle.signing_certificate.extensions
@@ -90,6 +92,20 @@ class Trust:
         ]
         return signature, statement
 
+    def _verified_payload(self, bundle: Bundle) -> tuple[str, bytes]:
+        """The library refuses an intoto entry by its label, which nothing signs. Only the entry's body differs."""
+        label = bundle.log_entry._inner.kind_version
+        if is_intoto := label.kind == "intoto":
+            label.kind, label.version = "dsse", "0.0.1"
+        try:
+            return self._verifier.verify_dsse(bundle, _AnySigner())
+        except VerificationError as error:
+            if not (is_intoto and str(error).startswith(_BODY_OF_ANOTHER_KIND)):
+                raise
+        envelope = json.loads(bundle.to_json())["dsseEnvelope"]
+        _check_intoto_entry(bundle, envelope)
+        return envelope["payloadType"], b64decode(envelope["payload"])
+
     def _outcome(self, status: Literal["verified", "invalid", "unsupported"], problem: str | None) -> Signature:
         return Signature(
             status=status,
@@ -111,8 +127,39 @@ def load_trust(path: Path | None) -> Trust:
         raise UsageError(f"{path} is no Sigstore trusted root; give --trusted-root a trusted_root.json.") from None
 
 
+def _check_intoto_entry(bundle: Bundle, envelope: Json) -> None:
+    """The log's entry must be of this very payload, signature and certificate. npm 10 writes entries of this kind."""
+    body = mapping(load_json(bundle.log_entry._inner.canonicalized_body))
+    content = mapping(mapping(body.get("spec")).get("content"))
+    logged = mappings(mapping(content.get("envelope")).get("signatures"))
+    payload_hash = {"algorithm": "sha256", "value": hashlib.sha256(b64decode(envelope["payload"])).hexdigest()}
+    is_same = (
+        (body.get("kind"), body.get("apiVersion")) == ("intoto", "0.0.2")
+        and content.get("payloadHash") == payload_hash
+        and len(logged) == len(envelope["signatures"]) == 1
+        # The log encodes the signature in Base64 twice.
+        and b64decode(b64decode(logged[0]["sig"])) == b64decode(envelope["signatures"][0]["sig"])
+        and x509.load_pem_x509_certificate(b64decode(logged[0]["publicKey"])) == bundle.signing_certificate
+    )
+    if not is_same:
+        raise VerificationError("The log entry is not of this envelope.")
+
+
 def _from_bundle(served: Json) -> Bundle:
+    """Only in the format's first version may an entry have the log's promise and no proof."""
+    entries = mappings(mapping(served.get("verificationMaterial")).get("tlogEntries"))
+    has_proof = all(mapping(entry.get("inclusionProof")).get("checkpoint") for entry in entries)
+    if served.get("mediaType") == Bundle.BundleType.BUNDLE_0_1 and not has_proof:
+        return _by_promise(served)
     return Bundle.from_json(json.dumps(served))
+
+
+def _by_promise(served: Json) -> Bundle:
+    material = served["verificationMaterial"]
+    entries = [entry | {"inclusionProof": _NO_PROOF} for entry in material["tlogEntries"]]
+    bundle = Bundle.from_json(json.dumps(served | {"verificationMaterial": material | {"tlogEntries": entries}}))
+    bundle._log_entry = _PromisedEntry(bundle.log_entry._inner)
+    return bundle
 
 
 def _from_pep_740(served: Json) -> Bundle:
@@ -134,22 +181,19 @@ def _from_cosign(served: Json) -> Bundle:
         "kindVersion": {"kind": body["kind"], "version": body["apiVersion"]},
         "integratedTime": str(logged["integratedTime"]),
         "inclusionPromise": {"signedEntryTimestamp": promise["SignedEntryTimestamp"]},
-        "inclusionProof": _NO_PROOF,
         "canonicalizedBody": logged["body"],
     }
     material = {
         "certificate": {"rawBytes": b64encode(certificate.public_bytes(Encoding.DER)).decode()},
         "tlogEntries": [entry],
     }
-    bundle = _from_bundle(
+    return _by_promise(
         {
             "mediaType": Bundle.BundleType.BUNDLE_0_3,
             "verificationMaterial": material,
             "dsseEnvelope": served["dsseEnvelope"],
         }
     )
-    bundle._log_entry = _PromisedEntry(bundle.log_entry._inner)
-    return bundle
 
 
 _LOADERS = {"bundle": _from_bundle, "pep740": _from_pep_740, "cosign": _from_cosign}

@@ -4,7 +4,7 @@ import asyncio
 
 from crawler.packages.job import Job
 from crawler.packages.registry import Health, Listing, Offer
-from pipelines.documents.shapes import mapping, mappings, text, utf8
+from pipelines.documents.shapes import Json, mapping, mappings, text, utf8
 from pipelines.packages.manifests import describe, parse_manifest
 from pipelines.packages.observations import GapError
 from pipelines.packages.simple_index import ACCEPT, IndexFile, Project, files_to_read, read_project
@@ -31,6 +31,8 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
         raise GapError("no_such_package", f"The index lists no wheel or sdist of {name}.")
     if not (files := project.files_of(version)):
         raise GapError("no_such_version", f"The index has no version {version} of {name}.")
+    # pip takes a yanked file only if the version has no other.
+    files = [file for file in files if not file.listed.get("yanked")] or files
     offers = [
         Offer(
             file.name,
@@ -41,7 +43,16 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
         )
         for file in files_to_read(files)
     ]
-    return Listing(str(files[0].version), min(_upload_times(files), default=None), offers, server)
+    published_at = min(_upload_times(files), default=None)
+    return Listing(str(files[0].version), published_at, offers, server, notice=_notice(project, files[0]))
+
+
+def _notice(project: Project, file: IndexFile) -> Json | None:
+    if project.status == "quarantined":
+        return {"kind": "quarantined", "message": project.status_reason}
+    if yanked := file.listed.get("yanked"):
+        return {"kind": "yanked", "message": yanked if isinstance(yanked, str) else ""}
+    return {"kind": project.status, "message": project.status_reason} if project.status in _GIVEN_UP else None
 
 
 async def health(job: Job, name: str, version: str) -> Health:

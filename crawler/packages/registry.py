@@ -26,6 +26,8 @@ class Listing(NamedTuple):
     server: str | None
     manifest: Json | None = None
     """None where it has to be read from the archive."""
+    notice: Json | None = None
+    """The `kind` and `message` of what the registry says against this version."""
 
 
 class Health(NamedTuple):

@@ -37,7 +37,7 @@ async def observe_release(job: Job) -> Observation:
     release: Observation = {}
     try:
         listing = await _find(job)
-        release |= {"version": listing.version, "published_at": listing.published_at}
+        release |= {"version": listing.version, "published_at": listing.published_at, "notice": listing.notice}
         release["files"] = [await _fetch(job, listing, offer) for offer in listing.offers]
         kinds = {offer.name: _ARCHIVE_KINDS.get(offer.kind, offer.kind) for offer in listing.offers}
         archives = [await asyncio.to_thread(observe_archive, path, kinds[name]) for name, path in job.paths.items()]
@@ -69,6 +69,8 @@ async def _find(job: Job) -> Listing:
     target = job.target
     if target.ecosystem in REGISTRIES and not target.path:
         return await REGISTRIES[target.ecosystem].find(job, target.name, target.version)
+    if target.ecosystem not in _FILE_KINDS:
+        raise GapError("unsupported_ecosystem", f"Sweepmark does not install {target.ecosystem} packages.")
     kind = "wheel" if target.name.lower().endswith(".whl") else _FILE_KINDS[target.ecosystem]
     offer = Offer(target.name, kind, target.url or "", target.sha256 and f"sha256:{target.sha256}")
     return Listing("", None, [offer], None)

@@ -1,6 +1,8 @@
 """Takes a package through the steps of a scan. A step that fails is an observation too, and the others go on."""
 
 import asyncio
+import hashlib
+import json
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, suppress
@@ -9,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from crawler.packages.dependency_hooks import observe_dependency_hooks
 from crawler.packages.health import observe_health
 from crawler.packages.job import Job
 from crawler.packages.judge import observe_judge
@@ -21,14 +24,17 @@ from crawler.packages.source import observe_policy, observe_repository
 from crawler.resolver import is_our_own_trouble
 from crawler.sandbox.capture import observe_capture
 from crawler.sandbox.installing import Installed, installed, installed_image
-from crawler.sandbox.redaction import Redactor
+from crawler.sandbox.redaction import Redactor, secrets_among
 from crawler.sandbox.settings import InstallSettings
 from pipelines.documents.shapes import mapping, text
 from pipelines.packages.captures import Capture, read_capture
 from pipelines.packages.history import Captures
 from pipelines.packages.observations import GapError, Observation, gap_of, release_gap
 from pipelines.packages.reading import tree_of
+from pipelines.packages.republication import has_fixed_version
 from warehouse.errors import UsageError
+
+_SURFACE = ("instructions", "tools", "prompts", "resources")
 
 logger = logging.getLogger(__name__)
 
@@ -109,7 +115,10 @@ async def _attachments(job: Job) -> None:
 
 async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
     """Installs the package, and looks its tree up while its server is listed."""
-    lookups: list[asyncio.Task[None]] = []
+    lookups: list[asyncio.Task[object]] = []
+    release, values = job.seen["release"], job.launch_values
+    # An earlier surface is redacted like this one, or each text that holds a test value would seem to have changed.
+    redact = Redactor([*values.env.values(), *secrets_among(values.arguments)])
 
     async def install_and_list(own: Job) -> Observation:
         if gap := own.release.get("gap"):
@@ -119,24 +128,43 @@ async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
             if package.tree:
                 job.seen["tree"] = package.tree
                 lookups.append(asyncio.create_task(_look_up_tree(job)))
-            return await observe_capture(package, job.entry, job.settings.env, settings.limits)
+            if job.target.ecosystem in ("npm", "pypi", "mcpb"):
+                gap = None if package.hooks.is_whole else package.problem.code if package.problem else "sandbox_missing"
+                observe = partial(observe_dependency_hooks, hooks=package.hooks, gap=gap)
+                lookups.append(asyncio.create_task(_step(job, "dependency_hooks", observe)))
+            capture = await observe_capture(package, job.entry, values.env, settings.limits, values.arguments)
+            return capture | {"launch": _launch_digest(job, redact)}
 
     async def baseline(job: Job) -> Observation:
-        pinned = captures.baseline(job.release, job.scanned_at)
-        # Like the capture, or each text that holds a test value would seem to have changed.
-        return pinned | {"tools": Redactor(job.settings.env.values())(pinned["tools"])}
+        pinned = captures.baseline(release, job.scanned_at)
+        return {key: redact(value) if key in _SURFACE else value for key, value in pinned.items()}
+
+    async def same_version(job: Job) -> Observation:
+        earlier = captures.same_version(release, job.seen["capture"].get("launch"), job.scanned_at)
+        surface = {key: redact(value) for key, value in earlier.get("capture", {}).items()}
+        return earlier | {"capture": surface, "has_test_values": bool(values.env or values.arguments)}
 
     try:
         seen = await _step(job, "capture", install_and_list)
         await _step(job, "baseline", baseline)
+        await _step(job, "republication", same_version)
         # A judge is not asked about an empty capture, but the step still tells whether there was one.
         await _step(job, "judge", partial(observe_judge, capture=Capture() if gap_of(seen) else read_capture(seen)))
         await asyncio.gather(*lookups)
     finally:
         for lookup in lookups:
             lookup.cancel()
-    if not lookups and job.target.ecosystem != "oci":
+    if "tree" not in job.seen and job.target.ecosystem != "oci":
         await match_advisories(job)
+
+
+def _launch_digest(job: Job, redact: Redactor) -> str:
+    """Equal for two captures that should list the same. No test value goes into it."""
+    values, release = job.launch_values, job.seen["release"]
+    launch = [job.entry.get(key) or None for key in ("runtimeArguments", "packageArguments", "environmentVariables")]
+    launch += [sorted(values.env), redact(list(values.arguments))]
+    launch += [None if has_fixed_version(release) else release["files"][0]["digests"]]
+    return hashlib.sha256(json.dumps(launch, sort_keys=True).encode()).hexdigest()
 
 
 async def _look_up_tree(job: Job) -> None:
@@ -160,4 +188,6 @@ def _installed(job: Job, settings: InstallSettings) -> AbstractAsyncContextManag
         return installed_image(*image_parts(job), settings)
     archive = job.seen["archives"]["archives"][0]
     download = partial(fetch_dependency, job)
-    return installed(job.target.ecosystem, job.artifact, archive, settings, download, job.release["manifest"])
+    return installed(
+        job.target.ecosystem, job.artifact, archive, settings, download, job.release["manifest"], job.entry
+    )

@@ -11,13 +11,20 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 
+from crawler.packages.server_values import ServerValues
 from pipelines.packages.observations import GapError
 from pipelines.packages.repositories import GITHUB, GITLAB
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
 
 JUDGE_KEY_VARIABLE = "SWEEPMARK_JUDGE_KEY"
-_ADDRESSES = ("npm_registry", "pypi_index", "nuget_index", "oci_registry", "github_url", "gitlab_url", "judge_url")
+OSV_EXPORTS_VARIABLE = "SWEEPMARK_OSV_EXPORTS"
+OSV_EXPORTS = "https://storage.googleapis.com/osv-vulnerabilities"
+OSV_OFF = "off"
+_ADDRESSES = (
+    *("npm_registry", "pypi_index", "nuget_index", "oci_registry"),
+    *("github_url", "gitlab_url", "judge_url", "osv_exports"),
+)
 _CLIENT_SECONDS = 60
 
 
@@ -33,12 +40,14 @@ class PackageSettings:
     github_url: str = GITHUB
     gitlab_url: str = GITLAB
     osv: str | None = None
-    """A folder or file of records, or the address of the API."""
+    """A folder or file of records, the address of the API, or OSV_OFF. None downloads OSV's exports."""
+    osv_exports: str = field(default_factory=lambda: os.environ.get(OSV_EXPORTS_VARIABLE, "").strip() or OSV_EXPORTS)
+    """Serves ECOSYSTEM/all.zip."""
     trusted_root: Path | None = None
     judge_url: str | None = None
     judge_model: str | None = None
     judge_key: str | None = field(default=None, repr=False)
-    env: dict[str, str] = field(default_factory=dict, repr=False)
+    server_values: ServerValues = field(default_factory=ServerValues, repr=False)
     rematch_of: str | None = None
     """The sweep whose observations are kept, while only its advisories are matched again."""
 
@@ -51,8 +60,8 @@ class PackageSettings:
                 )
         if bool(self.judge_url) != bool(self.judge_model):
             raise UsageError("A judge needs a server and a model; give both --judge-url and --judge-model.")
-        if self.osv is not None and not (normal_url(self.osv) or Path(self.osv).exists()):
-            raise UsageError(f"{self.osv} does not exist; give --osv a folder of OSV records, or the API's URL.")
+        if self.osv is not None and not (self.osv == OSV_OFF or normal_url(self.osv) or Path(self.osv).exists()):
+            raise UsageError(f"{self.osv} does not exist; give --osv a folder of OSV records, the API's URL, or off.")
         if self.trusted_root and not self.trusted_root.is_file():
             raise UsageError(f"{self.trusted_root} is no file; give --trusted-root Sigstore's trusted_root.json.")
 
@@ -74,21 +83,13 @@ class PackageSettings:
         return (self.pypi_index or _pip_index()).rstrip("/")
 
     def vantage(self) -> dict[str, str]:
-        """What a sweep records. Of --env, that is nothing."""
+        """What a sweep records. Of --env and --arg, that is nothing."""
         given = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
         root = given.pop("trusted_root")
+        if self.osv:
+            del given["osv_exports"]
         shown = {name: without_credentials(value).partition("?")[0] for name, value in given.items() if value}
         return shown | ({"trusted_root_sha256": hashlib.sha256(root.read_bytes()).hexdigest()} if root else {})
-
-
-def parse_env(assignments: list[str]) -> dict[str, str]:
-    env = {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not (equals and re.fullmatch(r"[A-Za-z_][\w.-]*", name.strip(), re.ASCII)) or "\0" in value:
-            raise UsageError("One --env is no assignment; write each as NAME=VALUE.")
-        env[name.strip()] = value
-    return env
 
 
 def _ask_client(command: list[str], option: str) -> str:

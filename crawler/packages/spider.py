@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawler.bodies import BodySpool
@@ -17,19 +18,21 @@ from crawler.fetcher import Worker
 from crawler.packages.client import Client
 from crawler.packages.job import Job
 from crawler.packages.osv import check_osv
+from crawler.packages.osv_exports import fetch_exports
 from crawler.packages.outages import PackageOutageDetector
 from crawler.packages.provenance import check_trusted_root
 from crawler.packages.scan import match_advisories, observe_package
-from crawler.packages.settings import PackageSettings
 from crawler.packages.transfer import HANDLER_SETTINGS
+from crawler.settings import NetworkSettings
 from crawler.spider import Scanner, ScanSpider
 from pipelines.documents.shapes import load_json, mapping
 from pipelines.observations import Scan
+from pipelines.packages.advisories_names import exports_for
 from pipelines.packages.extraction import extract
 from pipelines.packages.history import SOURCE_LABEL, Captures, RematchTimes, StoredObservations, history_key
 from pipelines.packages.observations import as_stored, gap_of, release_gap
 from pipelines.packages.server_lists import ENTRY_LABEL
-from pipelines.packages.targets import parse_package
+from pipelines.packages.targets import PackageTarget, parse_package
 from pipelines.urls import normal_url, origin_of
 from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.store import Store
@@ -43,10 +46,20 @@ def _cache_of(folder: SweepFolder) -> Path:
     return folder.path.parent.parent / "cache"
 
 
-def check_inputs(settings: PackageSettings, folder: SweepFolder) -> None:
-    """A file that is wrong for every package is refused before the first."""
+def check_inputs(network: NetworkSettings, targets: pa.Table, folder: SweepFolder) -> None:
+    """What is wrong for every package is refused before the first, and the advisories that they need are fetched."""
+    settings = network.packages
+    if not (folder.is_single_scan or settings.rematch_of):
+        settings.server_values.check_for_sweep(map(_target_of, targets.select(["target", "target_id"]).to_pylist()))
     check_trusted_root(settings.trusted_root)
     check_osv(settings.osv, _cache_of(folder))
+    if settings.osv is None and not (folder.exists and folder.description()["finished_at"]):
+        fetch_exports(exports_for(targets["ecosystem"].unique().to_pylist()), network, _cache_of(folder))
+
+
+def _target_of(row: dict[str, Any]) -> PackageTarget:
+    """A file's id is its whole path, whereas it may have been listed from another folder."""
+    return parse_package(row["target_id"] if row["target_id"].startswith("file:") else row["target"])
 
 
 class PackageSpider(ScanSpider):
@@ -70,10 +83,10 @@ class PackageSpider(ScanSpider):
 
         async def scan(row: dict[str, Any]) -> Scan:
             labels, spool = dict(row["labels"] or ()), BodySpool()
-            # A file's id is its whole path, whereas it may have been listed from another folder.
-            target = parse_package(row["target_id"] if row["target_id"].startswith("file:") else row["target"])
+            target = _target_of(row)
             entry = mapping(load_json(labels.get(ENTRY_LABEL, "")))
             job = Job(target, entry, network.packages, Client(connections, spool), datetime.now(UTC), cache, shared)
+            job.launch_values = network.packages.server_values.of(target, is_alone=self.parts.folder.is_single_scan)
             times = await observe(job, row)
             return await asyncio.to_thread(_finished, job, row, times, spool.close)
 

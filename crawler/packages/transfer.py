@@ -1,5 +1,6 @@
 """Scrapy's download handler for package scans: any method, and bodies that go to a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -18,6 +19,9 @@ from pipelines.observations import Exchange
 # A large file may take long, as long as it keeps coming at this rate.
 _SLOWEST_BYTES_PER_SECOND = 100_000
 
+Progress = Callable[[int, int], None]
+"""Takes the bytes of a body that have come so far, and the length that was declared for it, or 0."""
+
 
 @dataclass
 class FileTransfer:
@@ -31,6 +35,7 @@ class FileTransfer:
     wire: IO[bytes]
     cap: int
     seconds: float
+    progress: Progress | None = None
     location: str | None = None
     """Whole, whereas the stored header has lost any signature."""
 
@@ -72,4 +77,6 @@ async def _download(transfer: FileTransfer, request: Request, started: float) ->
             if not chunk:
                 break
             transfer.wire.write(chunk)
+            if transfer.progress and response.status == 200:
+                transfer.progress(transfer.wire.tell(), response.content_length or 0)
             exchange.truncated = transfer.wire.tell() > transfer.cap

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from crawler.sandbox.process import Process, handed_over, started
+from crawler.sandbox.seccomp import keyring_filter
 from crawler.sandbox.settings import MIB, SandboxLimits
 from pipelines.documents.shapes import load_json, mapping
 from pipelines.packages.problems import Problem
@@ -136,7 +137,7 @@ def _command(
 ) -> tuple[list[str], list[int]]:
     descriptors: list[int] = []
 
-    def in_memory(content: str) -> str:
+    def in_memory(content: str | bytes) -> str:
         descriptors.append(os.memfd_create("sandbox"))
         files.callback(os.close, descriptors[-1])
         os.pwrite(descriptors[-1], os.fsencode(content), 0)
@@ -146,6 +147,8 @@ def _command(
     mounts = ({"/": room.image} if room.image else {}) | room.mounts
     launcher, mounts = _as_nobody(bwrap, mounts) if os.geteuid() == 0 else ([], mounts)
     options = [*_ISOLATION, *(more or [])]
+    if system_calls := keyring_filter():
+        options += ["--seccomp", in_memory(system_calls)]
     if not room.image:
         options += [word for path in _SYSTEM for word in ("--ro-bind-try", path, path)]
         for path, content in _MADE_UP_FILES.items():

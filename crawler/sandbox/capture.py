@@ -3,7 +3,7 @@
 import asyncio
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from crawler.sandbox.bubblewrap import HOME, PACKAGE, Room, sandboxed
@@ -11,7 +11,7 @@ from crawler.sandbox.installing import Installed
 from crawler.sandbox.launch import Launch, plan_launch
 from crawler.sandbox.listing import Session
 from crawler.sandbox.process import Process
-from crawler.sandbox.redaction import Redactor, quoted
+from crawler.sandbox.redaction import Redactor, quoted, secrets_among
 from crawler.sandbox.rpc import Connection
 from crawler.sandbox.runtimes import INSTALL_DOTNET
 from crawler.sandbox.settings import SandboxLimits
@@ -25,14 +25,16 @@ _OUT_OF_MEMORY = re.compile(r"MemoryError|out of memory|allocation failed|bad_al
 _NO_FRAMEWORK = "You must install or update .NET"
 
 
-async def observe_capture(package: Installed, entry: Json, env: Mapping[str, str], limits: SandboxLimits) -> Json:
-    """`entry` is an item of `packages` in a server.json, or empty. No value of `env` is in the result."""
+async def observe_capture(
+    package: Installed, entry: Json, env: Mapping[str, str], limits: SandboxLimits, arguments: Sequence[str] = ()
+) -> Json:
+    """`entry` is an item of `packages` in a server.json, or empty. No value that the user gave is in the result."""
     if package.program is None:
         assert package.problem is not None
         return failed_capture(package.problem)
     scripts = package.program.scripts
     try:
-        launch = plan_launch(package.program, entry, env)
+        launch = plan_launch(package.program, entry, env, arguments)
         is_writable = bool(scripts)
         observation, stderr = await _attempt(launch, scripts, limits, is_writable=is_writable, discover=True)
         if _crashed(observation) and not is_writable and not launch.room.image and _READ_ONLY.search(stderr):
@@ -42,7 +44,11 @@ async def observe_capture(package: Installed, entry: Json, env: Mapping[str, str
         if _crashed(observation) and not observation["handshake"]:
             observation, _ = await _attempt(launch, scripts, limits, is_writable=is_writable, discover=False)
     except Problem as problem:
-        return failed_capture(Problem(problem.code, Redactor(env.values())(problem.detail)))
+        redact = Redactor([*env.values(), *secrets_among(arguments)])
+        return failed_capture(Problem(problem.code, redact(problem.detail)))
+    if _crashed(observation) and package.program.unmet:
+        detail = f"{quoted(package.program.unmet)} {observation['problem']['detail']}"
+        return observation | failed_capture(Problem("runtime_missing", detail))
     return observation
 
 
@@ -86,12 +92,13 @@ async def _list(session: Session, connection: Connection, limits: SandboxLimits,
         async with asyncio.timeout(limits.handshake_seconds):
             await session.open(discover=discover)
         async with asyncio.timeout(limits.listing_seconds):
-            await session.list_everything()
+            await session.list_tools()
     except TimeoutError:
         step, seconds = (
             ("lists", limits.listing_seconds) if session.handshake else ("handshake", limits.handshake_seconds)
         )
         raise Problem("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
+    await session.list_the_rest()
     connection.process.check()
     connection.check_limits()
 

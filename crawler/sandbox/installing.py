@@ -4,15 +4,16 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawler.sandbox.bubblewrap import MOUNT_POINTS, Room, sandbox_problem
-from crawler.sandbox.install import Install, Program
+from crawler.sandbox.install import DependencyHooks, Install, Program
 from crawler.sandbox.mcpb import install_mcpb
 from crawler.sandbox.npm import install_npm
 from crawler.sandbox.nuget import install_nuget
 from crawler.sandbox.pypi import install_pypi
+from crawler.sandbox.runner_options import runner_options
 from crawler.sandbox.runtimes import ARCHITECTURE
 from crawler.sandbox.settings import Download, InstallSettings
 from pipelines.documents.shapes import Json, items, mapping, text
@@ -29,6 +30,7 @@ class Installed:
     program: Program | None = None
     problem: Problem | None = None
     """Why there is no program."""
+    hooks: DependencyHooks = field(default_factory=DependencyHooks)
 
 
 @asynccontextmanager
@@ -39,9 +41,13 @@ async def installed(
     settings: InstallSettings,
     download: Download,
     published: Json | None = None,
+    entry: Json | None = None,
 ) -> AsyncIterator[Installed]:
+    """`published` is the registry's manifest of the package, and `entry` its item of `packages` in a server.json."""
     async with _work_folder() as folder:
-        install = Install(file, archive, folder, settings, download, published or {})
+        install = Install(
+            file, archive, folder, settings, download, published or {}, runner_options(ecosystem, entry or {})
+        )
         program, problem, seconds = None, None, 2 * settings.limits.install_seconds
         try:
             if archive["problem"]:
@@ -53,8 +59,11 @@ async def installed(
         except Problem as error:
             problem = error
         tree = install.tree
-        # A tree of which nothing resolved is not a partial one, and must not earn what that would.
-        yield Installed(None if tree and tree["unresolved"] and len(tree["packages"]) == 1 else tree, program, problem)
+        if tree and len(tree["packages"]) == 1 and not tree["others"]:
+            install.hooks.is_whole |= not tree["unresolved"]
+            # A tree of which nothing resolved is not a partial one, and must not earn what that would.
+            tree = None if tree["unresolved"] else tree
+        yield Installed(tree, program, problem, install.hooks)
 
 
 @asynccontextmanager

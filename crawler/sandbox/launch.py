@@ -1,13 +1,15 @@
-"""Works out a server's arguments and environment, from its registry entry, its bundle's settings and --env."""
+"""Works out a server's arguments and environment, from its registry entry, its bundle's settings, --env and --arg."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from crawler.sandbox.bubblewrap import HOME, PACKAGE, Room
 from crawler.sandbox.install import Program
+from crawler.sandbox.redaction import secrets_among
+from crawler.sandbox.runner_options import runner_options
 from pipelines.documents.shapes import Json, mapping, mappings, one_or_many, text
 from pipelines.packages.problems import Problem
 
@@ -28,8 +30,8 @@ class Launch(NamedTuple):
     """Required variables and settings that have no value."""
 
 
-def plan_launch(program: Program, entry: Json, env: Mapping[str, str]) -> Launch:
-    """`entry` is an item of `packages` in a server.json."""
+def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Sequence[str] = ()) -> Launch:
+    """`entry` is an item of `packages` in a server.json. Arguments that are `given` take the place of its own."""
     transport = text(mapping(entry.get("transport")).get("type")) or "stdio"
     if transport != "stdio":
         raise Problem("unsupported_transport", f"Its registry entry says {transport[:50]!a}; only stdio is captured.")
@@ -54,12 +56,19 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str]) -> Launch
         if argument.get("name") in ("-e", "--env") and "=" in (assignment := _value(argument, env) or ""):
             environment.update([assignment.partition("=")[::2]])
     arguments = [word for argument in mappings(entry.get("packageArguments")) for word in _words(argument, env)]
-    command = command + (arguments or program.default_arguments)
+    runner = runner_options(text(entry.get("registryType")).lower(), entry)
+    named = [word for word in runner.words if word in program.executables][-1:]
+    if arguments and arguments[0] in (named or program.executables):
+        # The entry was written for `uvx --from PACKAGE` or `npx --package PACKAGE`, which start their first argument.
+        named = [arguments.pop(0)]
+    command = program.executables[named[0]] if named else command
+    command = command + (list(given) or arguments or program.default_arguments)
     environment = {name: value for name, value in (environment | dict(env)).items() if name and "=" not in name}
     _check_size("".join([*command, *environment, *environment.values()]), len(command) + len(environment))
     if not command:
         raise Problem("no_entry_point", "The package's command is empty.")
-    return Launch(command, replace(program.room, environment=environment), list(secrets.values()), lacking)
+    room = replace(program.room, environment=environment)
+    return Launch(command, room, [*secrets.values(), *secrets_among(given)], lacking)
 
 
 def _check_size(words: str, count: int = 0) -> None:

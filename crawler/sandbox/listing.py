@@ -13,6 +13,7 @@ from pipelines.packages.captures import DISCOVER, INITIALIZE, LISTS
 from pipelines.packages.problems import Problem
 
 _DISCOVER_REVISION, _INITIALIZE_REVISION = "2026-07-28", "2025-11-25"
+_TOOLS = "tools/list"
 _CLIENT = {"name": "sweepmark", "version": version("sweepmark")}
 _ENVELOPE = {
     "_meta": {
@@ -31,6 +32,7 @@ class Session:
         self.greeting: Json = {}
         self.pages: dict[str, list[Json]] = {}
         self.unlisted: list[str] = []
+        self._has_stalled = False
         self.refusal = ""
         """The server's last error message."""
 
@@ -67,19 +69,28 @@ class Session:
         self.refusal = text(mapping(response.get("error")).get("message"))
         return mapping(response.get("result"))
 
-    async def list_everything(self) -> None:
-        capabilities = mapping(self.greeting.get("capabilities"))
-        for method, (capability, _) in LISTS.items():
-            is_declared = capabilities.get(capability) is not None
-            # Some servers have tools that they do not declare, and clients list them all the same.
-            if is_declared or capability == "tools":
-                try:
-                    await self._list(method, is_declared=is_declared)
-                except Problem as problem:
-                    if capability == "tools" or problem.code != "list_failed":
-                        raise
-                    self.unlisted.append(method)
-                    self.refusal = ""
+    def _declares(self, method: str) -> bool:
+        return mapping(self.greeting.get("capabilities")).get(LISTS[method][0]) is not None
+
+    async def list_tools(self) -> None:
+        """Some servers have tools that they do not declare, and clients list them all the same."""
+        await self._list(_TOOLS, is_declared=self._declares(_TOOLS))
+
+    async def list_the_rest(self) -> None:
+        """A list that fails, hangs or ends the server is noted, and costs none of the others."""
+        for method in (each for each in LISTS if each != _TOOLS and self._declares(each)):
+            try:
+                async with asyncio.timeout(self._limits.listing_seconds):
+                    await self._list(method, is_declared=True)
+                continue
+            except TimeoutError:
+                self._has_stalled = True
+            except Problem as problem:
+                if problem.code not in ("list_failed", "server_crashed"):
+                    raise
+                self._has_stalled |= problem.code == "server_crashed"
+            self.unlisted.append(method)
+            self.refusal = ""
 
     async def _list(self, method: str, *, is_declared: bool) -> None:
         capability, member = LISTS[method]
@@ -107,7 +118,8 @@ class Session:
     async def burst(self) -> Json | None:
         """Sends the requests all at once, and times each answer from then."""
         method = next((method for method, pages in self.pages.items() if pages), None)
-        if method is None:
+        # A server that an earlier request has stalled would fail the burst for that reason alone.
+        if method is None or self._has_stalled:
             return None
         requests, latencies, start = self._limits.burst_requests, [], perf_counter()
         waiting = {self._connection.request(method, self._params) for _ in range(requests)}

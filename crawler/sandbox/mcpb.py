@@ -42,12 +42,14 @@ async def install_mcpb(install: Install) -> Program:
     kind, entry_point = server.get("type"), posixpath.normpath(text(server.get("entry_point")))
     entry_point = entry_point if entry_point in names else ""
     command = [text(config.get("command")), *map(str, items(config.get("args")))]
-    mounts, path = {PACKAGE: folder}, SYSTEM_PATH
+    mounts, path, unmet = {PACKAGE: folder}, SYSTEM_PATH, None
+    install.hooks.is_whole = kind != "uv" and command[0] != "uv"
     if kind == "node":
         install.tree = await asyncio.to_thread(_node_tree, root, folder, names, entry_point)
         node = runtimes.node()
         mounts, path = node.mounts | mounts, node.search_path
         command = command if command[0] else ["node", entry_point]
+        unmet = runtimes.unmet_node([text(table(manifest, "compatibility", "runtimes").get("node"))])
     elif kind in ("python", "uv"):
         uv, compiled = Uv(install), ""
         pyproject = load_toml(shipped_text(folder / "pyproject.toml"))
@@ -58,13 +60,14 @@ async def install_mcpb(install: Install) -> Program:
             async with or_a_partial_tree(uv, root, items(project.get("dependencies"))) as lines:
                 compiled = await uv.resolve(lines, _locked(folder))
             script = shipped_text(folder / entry_point)
-            install.tree = uv_tree(root, compiled, _not_followed(pyproject, command, script))
+            install.tree = uv_tree(root, compiled, _not_followed(pyproject, command, script), uv.build_tools)
             command = _without_uv(command, entry_point, table(project, "scripts"))
             config["env"].setdefault("PYTHONPATH", f"{PACKAGE}/src:{PACKAGE}")
         else:
             install.tree = await asyncio.to_thread(_python_tree, root, folder, names, project)
             command = command if command[0] else ["python", entry_point]
         mounts = uv.python.mounts | mounts | {_VENV: await uv.environment(compiled)}
+        install.hooks.is_whole = True
         path = f"{_VENV}/bin:{uv.python.search_path}"
     elif entry_point:
         install.tree = shipped_dotnet_tree(root, folder / entry_point)
@@ -77,7 +80,7 @@ async def install_mcpb(install: Install) -> Program:
     if command[0] in names:
         command[0] = f"{PACKAGE}/{command[0]}"
     room = Room(mounts, {"PATH": path} | config["env"], PACKAGE)
-    return Program(command, room, user_config=table(manifest, "user_config"))
+    return Program(command, room, user_config=table(manifest, "user_config"), unmet=unmet)
 
 
 def _environment(config: Json) -> dict[str, str]:

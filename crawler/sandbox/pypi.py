@@ -10,13 +10,13 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from crawler.sandbox.bubblewrap import PACKAGE, Room, sandbox_problem
-from crawler.sandbox.install import TOGETHER, Install, Program, choose_command
+from crawler.sandbox.install import TOGETHER, Install, Program, choose_command, named_executables
 from crawler.sandbox.redaction import quoted
 from crawler.sandbox.uv import Uv, from_index, is_for_an_extra, name_wheel
 from pipelines.documents.shapes import Json
 from pipelines.packages.archives import manifest_text
 from pipelines.packages.problems import Problem
-from pipelines.packages.trees_formats import Identity, uv_tree
+from pipelines.packages.trees_formats import Identity, requirement, uv_tree
 
 _NAME_LENGTH = 100
 _UNBUILT = "what its build would add"
@@ -38,13 +38,33 @@ async def install_pypi(install: Install) -> Program:
         ]
         uv.metadata.append({"name": name, "version": version, "requires-dist": requires, "provides-extra": extras})
         named = name_wheel(wheel, archive, name, version, install.folder / "root")
-        compiled = await uv.resolve([f"{name} @ {named.as_uri()}"])
-        install.tree = uv_tree(root, compiled)
+        own_extras, added, not_followed = _added_by_runner(install, name)
+        compiled = await uv.resolve([f"{name}[{','.join(own_extras)}] @ {named.as_uri()}", *added])
+        install.tree = uv_tree(root, compiled, not_followed, uv.build_tools)
     if problem := sandbox_problem():
         raise problem
-    command = _command(archive, name)
     mounts = uv.python.mounts | {PACKAGE: await uv.environment(compiled)}
-    return Program(command, Room(mounts, {"PATH": f"{PACKAGE}/bin:{uv.python.search_path}"}))
+    install.hooks.packages = [each for each in install.hooks.packages if each["name"] != name]
+    install.hooks.is_whole = True
+    commands, chosen = _commands(archive, name)
+    room = Room(mounts, {"PATH": f"{PACKAGE}/bin:{uv.python.search_path}"})
+    return Program(commands[chosen], room, executables=named_executables(commands, chosen, install.runner))
+
+
+def _added_by_runner(install: Install, own_name: str) -> tuple[list[str], list[str], list[str]]:
+    """What uvx is told to install: extras of the package itself, other requirements, and what we do not follow."""
+    extras, added, not_followed = [], [], list(install.runner.not_followed)
+    for spec in install.runner.packages:
+        # uvx also takes NAME@VERSION, and several requirements with commas between them.
+        for line in re.split(r",\s*(?=[A-Za-z])(?![^\[]*\])", spec):
+            parsed = requirement(re.sub(r"@(?=\d)", "==", line.removesuffix("@latest")))
+            if parsed is None or parsed.url:
+                not_followed.append("a --from or --with that is not from the index")
+            elif canonicalize_name(parsed.name) == own_name:
+                extras += sorted(parsed.extras)
+            else:
+                added.append(str(parsed))
+    return extras, added, not_followed
 
 
 @asynccontextmanager
@@ -59,7 +79,7 @@ async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> Asyn
         with suppress(Problem):
             compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
             unresolved = failed + refused or [TOGETHER]
-            uv.install.tree = uv_tree(root, compiled, unresolved)
+            uv.install.tree = uv_tree(root, compiled, unresolved, uv.build_tools)
         raise
 
 
@@ -77,14 +97,15 @@ def _identity(metadata: RawMetadata) -> Identity:
     return "pypi", name, version
 
 
-def _command(archive: Json, package: str) -> list[str]:
+def _commands(archive: Json, package: str) -> tuple[dict[str, list[str]], str]:
+    """The command for each name that it can be started by, and the name to take unless another is asked for."""
     declared = next((text for name, text in archive["files"].items() if name.endswith("/entry_points.txt")), "")
     section = declared.partition("[console_scripts]")[2].partition("\n[")[0]
     scripts = [line.partition("=")[0].strip() for line in section.splitlines() if "=" in line]
     scripts += [Path(name).name for name in archive["entries"] if re.fullmatch(r"[^/]+\.data/scripts/[^/]+", name)]
     if script := choose_command(scripts, package):
-        return [f"{PACKAGE}/bin/{script}"]
+        return {each: [f"{PACKAGE}/bin/{each}"] for each in scripts}, script
     modules = [name.partition("/")[0] for name in archive["entries"] if name.partition("/")[2] == "__main__.py"]
     if module := choose_command(modules, package.replace("-", "_")):
-        return [f"{PACKAGE}/bin/python", "-m", module]
+        return {package: [f"{PACKAGE}/bin/python", "-m", module]}, package
     raise Problem("no_entry_point", "The wheel has no console script, and no package with a __main__.py.")

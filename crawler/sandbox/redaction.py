@@ -47,6 +47,19 @@ class Redactor:
         return REDACTED if type(value) in (int, float) and str(value) in self._secrets else value
 
 
+def secrets_among(arguments: Iterable[str]) -> list[str]:
+    """Every value among a server's arguments, and the password of a URL. An option's name or a subcommand is none."""
+    secrets, follows_option = [], False
+    for argument in arguments:
+        if option := re.fullmatch(r"--?[A-Za-z][A-Za-z-]*(?:=(.*))?", argument, re.DOTALL):
+            secrets.append(option[1] or "")
+        elif follows_option or not re.fullmatch(r"[a-z]{1,12}", argument):
+            secrets.append(argument)
+        secrets += re.findall(r"://[^/:@]*:([^/@]+)@", argument)
+        follows_option = bool(option) and "=" not in argument
+    return list(filter(None, secrets))
+
+
 def _replacement(found: re.Match[str]) -> str:
     """The structure of a schema stays whole: its keywords, and the steps of a reference that lead through them."""
     word, whole = found[0], found.string

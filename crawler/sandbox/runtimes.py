@@ -1,12 +1,17 @@
 """Finds Node, npm, Python and .NET on this machine, and the least of each that the sandbox must see."""
 
 import platform
+import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from semantic_version import NpmSpec, Version
 
 from crawler.sandbox.bubblewrap import SYSTEM_PATH
 from pipelines.documents.shapes import load_json, mapping, text
@@ -54,6 +59,23 @@ def node() -> Runtime:
 @cache
 def _behind_shim(found: str) -> str:
     return subprocess.run([found, "-p", "process.execPath"], capture_output=True, text=True, check=False).stdout.strip()
+
+
+def unmet_node(wanted: Iterable[str]) -> str | None:
+    """Names the first of these `engines.node` ranges that this machine's Node.js is outside of, with the remedy."""
+    ours = _node_version(node().executable)
+    for needed in dict.fromkeys(each[:100] for each in wanted if each):
+        # npm allows a space after an operator, and the library does not.
+        with suppress(ValueError):
+            if Version(ours) not in NpmSpec(re.sub(r"(?<=[<>=^~])\s*v?", "", " ".join(needed.split()))):
+                return f"It needs Node.js {needed}, and this machine has {ours}. Install that and put node on PATH."
+    return None
+
+
+@cache
+def _node_version(executable: Path) -> str:
+    command = [str(executable), "-p", "process.versions.node"]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def npm() -> Path:

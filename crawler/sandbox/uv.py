@@ -21,6 +21,7 @@ from crawler.sandbox.install import Install, ResolverError, run_resolver
 from crawler.sandbox.process import finish
 from crawler.sandbox.redaction import quoted
 from crawler.sandbox.settings import MIB
+from crawler.sandbox.site_packages import start_up_files, start_up_hooks
 from pipelines.documents.shapes import Json, items, load_json, text
 from pipelines.packages.archives import observe_archive
 from pipelines.packages.archives_unpack import unpack
@@ -46,6 +47,8 @@ class Uv:
     metadata: list[Json] = field(default_factory=list)
     """What uv is to believe about a package, in place of reading or building it."""
     builds: int = 0
+    build_tools: str = ""
+    """The pinned requirements of every build so far."""
 
     async def choose_python(self, required: str) -> None:
         # After ===, a specifier may hold a path, and uv would run what is there.
@@ -98,7 +101,10 @@ class Uv:
         if compiled.strip():
             # Copies, so that nothing in an environment is the same file as one in the cache.
             options = ("--no-deps", "--no-build", "--link-mode=copy", f"--python={folder}")
+            of_uv = start_up_files(folder).items()
             await self._run("pip", "install", *options, "-r", self._written(compiled, ".txt"))
+            added = dict(each for each in start_up_files(folder).items() if each not in of_uv)
+            self.install.hooks.packages += await asyncio.to_thread(list, start_up_hooks(added))
         return folder
 
     async def build(self, sdist: Path, archive: Json) -> tuple[Path, Json]:
@@ -119,7 +125,9 @@ class Uv:
         lines, refused = from_index(requires)
         if refused:
             raise Problem("install_failed", f"Its build needs {quoted(refused[0])}, which is not from the index.")
-        tools = await self.environment(await self.resolve(lines) if lines else "")
+        compiled = await self.resolve(lines) if lines else ""
+        self.build_tools += f"\n{compiled}"
+        tools = await self.environment(compiled)
         environment = {"PATH": f"/tools/bin:{self.python.search_path}"}
         room = Room(self.python.mounts | {"/tools": tools, "/source": source}, environment)
         script = Path(__file__).with_name("build_wheel.py").read_text()
@@ -141,7 +149,11 @@ class Uv:
             file = await self.install.download(sdist.get("url", ""), table(sdist, "hashes").get("sha256"))
             if file is None:
                 raise Problem("install_failed", f"The sdist of {package['name']} could not be downloaded.")
-            wheel, archive = await self.build(file, await _listed(file, "sdist"))
+            listing = await _listed(file, "sdist")
+            self.install.hooks.packages.append(
+                {key: package[key] for key in ("name", "version")} | {"archive": listing}
+            )
+            wheel, archive = await self.build(file, listing)
             # Under the name that was asked for, so that one package's build cannot stand in for another package.
             name_wheel(wheel, archive, package["name"], package["version"], self.install.folder / "built")
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple, NotRequired, TypedDict
 
 from pipelines.documents.shapes import Json
-from pipelines.packages.advisories_names import Query, package_key
+from pipelines.packages.advisories_names import Query, export_of, package_key
 from pipelines.packages.advisories_ranges import first_fix
 from pipelines.packages.advisories_records import SEVERITIES, is_malware, rating
 from pipelines.packages.trees import Dependency, Tree
@@ -26,9 +26,9 @@ class AdvisoriesSeen(TypedDict):
     """By id, as they stood, less their prose and what they say of other packages."""
     hits: list[Hit]
     unchecked: list[str]
-    """name@version of each package that could not be looked up."""
+    """name@version of each package for production that could not be looked up."""
     unchecked_for_malware: NotRequired[list[str]]
-    """Those of them that the list of malware could not answer for either."""
+    """Each package of any kind that the list of malware could not answer for."""
 
 
 class Finding(NamedTuple):
@@ -48,7 +48,7 @@ def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[Finding]:
         hits[hit["purl"]][groups[hit["id"]]].append(hit)
     return [
         _finding(group, package, its_hits, seen["records"])
-        for package in (tree.root, *tree.dependencies)
+        for package in (tree.root, *tree.dependencies, *tree.others)
         for group, its_hits in sorted(hits.pop(package.purl, {}).items())
     ]
 
@@ -68,7 +68,7 @@ def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
     """An advisory that touches several packages counts once, where it weighs most."""
     heaviest: dict[str, Finding] = {}
     for finding in sorted(findings, key=_weight, reverse=True):
-        if not is_malware(finding.id):
+        if finding.package.is_production and not is_malware(finding.id):
             heaviest.setdefault(finding.id, finding)
     found = [
         _place(finding) | {"severity": finding.severity, "fixed": finding.fixed, "is_direct": finding.package.is_direct}
@@ -110,7 +110,7 @@ def advisory_rows(findings: list[Finding], *, graded: bool) -> list[Json]:
             "severity": finding.severity,
             "cvss": finding.cvss,
             "fixed_in": finding.fixed,
-            "graded": graded,
+            "graded": graded and (finding.package.is_production or is_malware(finding.id)),
             "summary": finding.summary,
         }
         for finding in findings
@@ -118,8 +118,14 @@ def advisory_rows(findings: list[Finding], *, graded: bool) -> list[Json]:
 
 
 def about(record: Json, keys: set[tuple[str, str]]) -> Json:
-    """The record, less what it says of other packages."""
-    return record | {"affected": [block for block in record["affected"] if package_key(**block["package"]) in keys]}
+    """The record, less what it says of other packages. What it says of a distribution holds for each release."""
+    blocks = [
+        block | {"package": block["package"] | {"ecosystem": ecosystem}}
+        for block in record["affected"]
+        for ecosystem, name in sorted(keys)
+        if package_key(**block["package"]) in ((ecosystem, name), (export_of(ecosystem), name))
+    ]
+    return record | {"affected": blocks}
 
 
 def _names(record: Json) -> list[str]:

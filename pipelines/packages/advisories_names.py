@@ -1,6 +1,7 @@
 """The ecosystem, name and version under which OSV files the package that a purl names."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,31 +20,36 @@ _LANGUAGES = {
     "gem": "RubyGems",
     "composer": "Packagist",
 }
-_DEBIAN = {"bullseye": "11", "bookworm": "12", "trixie": "13", "forky": "14"}
-_UBUNTU_LTS = {
+_CODENAMES = {
+    "bullseye": "11",
+    "bookworm": "12",
+    "trixie": "13",
+    "forky": "14",
+    "duke": "15",
     "trusty": "14.04",
     "xenial": "16.04",
     "bionic": "18.04",
     "focal": "20.04",
     "jammy": "22.04",
     "noble": "24.04",
+    "questing": "25.10",
     "resolute": "26.04",
 }
-_CODENAMES = {**_DEBIAN, **_UBUNTU_LTS, "questing": "25.10"}
-# The releases that OSV follows in full. For another, finding no advisory would prove nothing.
-_RELEASES = {
-    ("apk", "alpine"): {f"3.{minor}": f"Alpine:v3.{minor}" for minor in range(10, 25)},
-    ("deb", "debian"): {number: f"Debian:{number}" for number in _DEBIAN.values()},
-    ("deb", "ubuntu"): {number: f"Ubuntu:{number}:LTS" for number in _UBUNTU_LTS.values()} | {"25.10": "Ubuntu:25.10"},
-    ("rpm", "almalinux"): {number: f"AlmaLinux:{number}" for number in ("8", "9", "10")},
-    ("rpm", "rocky"): {number: f"Rocky Linux:{number}" for number in ("8", "9", "10")},
+# OSV's name for each, and the first release that it follows in full. For an earlier one, finding nothing would prove
+# nothing. There is no last release: a later one counts if the source of advisories has records for it.
+_DISTRIBUTIONS = {
+    ("apk", "alpine"): ("Alpine", (3, 10)),
+    ("deb", "debian"): ("Debian", (11,)),
+    ("deb", "ubuntu"): ("Ubuntu", (14, 4)),
+    ("rpm", "almalinux"): ("AlmaLinux", (8,)),
+    ("rpm", "rocky"): ("Rocky Linux", (8,)),
 }
+_FIRST_UBUNTU_WITHOUT_LTS = (25, 10)
 _ROLLING = {("apk", "wolfi"): "Wolfi", ("apk", "chainguard"): "Chainguard"}
 _VENDORS = {"alma": "almalinux", "rocky-linux": "rocky", "rockylinux": "rocky"}
 
-ECOSYSTEMS = sorted(
-    [*_LANGUAGES.values(), *_ROLLING.values(), *(name for names in _RELEASES.values() for name in names.values())]
-)
+EXPORTS = sorted([*_LANGUAGES.values(), *_ROLLING.values(), *(name for name, _ in _DISTRIBUTIONS.values())])
+"""The ecosystems that are looked up, as OSV names its exports."""
 
 
 class Query(NamedTuple):
@@ -57,9 +63,21 @@ class Query(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def covered_ecosystems(written: str) -> list[str]:
-    """A distribution without a release stands for all of its releases."""
-    return [name for name in ECOSYSTEMS if written.lower() in (name.lower(), name.lower().partition(":")[0])]
+def known_ecosystem(written: str) -> str | None:
+    """In OSV's own spelling. None if no package is ever looked up in it."""
+    name, colon, release = written.partition(":")
+    known = next((each for each in EXPORTS if each.lower() == name.lower()), None)
+    return known + colon + release if known and re.fullmatch(r"(?:v?[\d.]+(?::LTS)?)?", release) else None
+
+
+def export_of(ecosystem: str) -> str:
+    """All releases of a distribution share one export."""
+    return ecosystem.partition(":")[0]
+
+
+def exports_for(purl_types: Iterable[str]) -> list[str]:
+    """Those that packages of these types are sure to need."""
+    return sorted({_LANGUAGES[each] for each in purl_types if each in _LANGUAGES})
 
 
 def package_key(ecosystem: str, name: str) -> tuple[str, str]:
@@ -110,10 +128,18 @@ def _system_queries(package: PackageURL, version: str) -> list[Query]:
 def _release(distribution: tuple[str, str], qualifiers: dict[str, str]) -> str | None:
     if distribution in _ROLLING:
         return _ROLLING[distribution]
-    releases = _RELEASES.get(distribution, {})
     written = (qualifiers.get("distro") or qualifiers.get("os_version", "")).lower()
     release = written.rpartition("-")[2]
     # A snapshot, such as 3.21.0_alpha1, is not the release that it leads up to.
-    if not (number := re.fullmatch(r"v?((\d+)(?:\.\d+)?)(?:\.\d+)?", _CODENAMES.get(release, release))):
+    found = re.fullmatch(r"v?([0-9]{1,3})(?:\.([0-9]{1,3}))?(?:\.[0-9]+)?", _CODENAMES.get(release, release))
+    if not found or distribution not in _DISTRIBUTIONS:
         return None
-    return releases.get(number[1]) or releases.get(number[2])
+    name, first = _DISTRIBUTIONS[distribution]
+    number = tuple(int(part) for part in found.groups() if part)[: len(first)]
+    if len(number) < len(first) or number < first:
+        return None
+    if name == "Ubuntu":
+        is_lts = number[0] % 2 == 0 and number[1] == 4
+        label = f"Ubuntu:{number[0]}.{number[1]:02}"
+        return f"{label}:LTS" if is_lts else label if number >= _FIRST_UBUNTU_WITHOUT_LTS else None
+    return f"Alpine:v{number[0]}.{number[1]}" if name == "Alpine" else f"{name}:{number[0]}"

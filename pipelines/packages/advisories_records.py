@@ -6,7 +6,7 @@ from cvss import CVSS2, CVSS3, CVSS4
 from cvss.exceptions import CVSSError
 
 from pipelines.documents.shapes import Json, items, mapping, mappings, text
-from pipelines.packages.advisories_names import covered_ecosystems
+from pipelines.packages.advisories_names import known_ecosystem
 
 SEVERITIES = ("low", "medium", "high", "critical")
 _CALCULATORS = {"CVSS_V4": CVSS4, "CVSS_V3": CVSS3, "CVSS_V2": CVSS2}
@@ -34,7 +34,7 @@ def trimmed(record: Json) -> Json:
         "affected": [
             block | {"package": block["package"] | {"ecosystem": ecosystem}}
             for block in blocks
-            for ecosystem in covered_ecosystems(block["package"]["ecosystem"])
+            if (ecosystem := known_ecosystem(block["package"]["ecosystem"]))
         ],
     }
 

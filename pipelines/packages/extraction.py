@@ -3,7 +3,6 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
 
 import pyarrow as pa
 
@@ -14,10 +13,16 @@ from warehouse.gaps import READ
 from warehouse.kinds import PACKAGES
 from warehouse.package_facts import FACT_GROUPS
 
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 _MAX_EVIDENCE = 50
 # Other groups have a step of their own name, or make no request.
-_STEP_OF_GROUP = {"package": "release", "artifact": "release", "malware": "advisories", "tree": "sbom"}
+_STEP_OF_GROUP = {
+    "package": "release",
+    "artifact": "release",
+    "malware": "advisories",
+    "tree": "sbom",
+    "notice": "release",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +60,14 @@ def extract(seen: Observations) -> tuple[Json, dict[str, list[Json]]]:
     return extract_facts(seen, reading), rows
 
 
-def facts_of_part(scans: pa.Table, observations: pa.Table) -> Iterator[Json]:
+def rows_of_part(scans: pa.Table, observations: pa.Table) -> dict[str, list[Json]]:
+    """By table, all the rows that are made from a part's observations."""
     stored: dict[str, dict[str, str]] = defaultdict(dict)
     for row in observations.select(["scan_id", "name", "content"]).to_pylist():
         stored[row["scan_id"]][row["name"]] = row["content"]
+    made: dict[str, list[Json]] = defaultdict(list)
     for scan in scans.to_pylist():
-        yield extract_facts({name: json.loads(content) for name, content in stored[scan["scan_id"]].items()}) | scan
+        facts, rows = extract({name: json.loads(content) for name, content in stored[scan["scan_id"]].items()})
+        for table, its_rows in (rows | {PACKAGES.facts.name: [facts]}).items():
+            made[table] += [row | scan for row in its_rows]
+    return made

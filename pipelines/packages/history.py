@@ -1,6 +1,7 @@
 """Finds observations that earlier sweeps stored."""
 
 import json
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipelines.packages.captures import read_capture
-from pipelines.packages.observations import GapError, Observation, Release
+from pipelines.packages.observations import GapError, Observation
+from pipelines.packages.republication import has_fixed_version
 from pipelines.packages.stability import WINDOW
+from pipelines.packages.surface import surface_of
 from warehouse.kinds import PACKAGES
 from warehouse.package_tables import PACKAGE_OBSERVATIONS
 from warehouse.parts import read_columns
@@ -24,15 +27,18 @@ SOURCE_LABEL = "rematch_of"
 _INDEXED = ["scan_id", "name", "package", "version", "observed_at", "gap"]
 _TICK = timedelta(microseconds=1)
 _MAX_REMATCHES = 10_000
+_ROWS_BEFORE_THINNING = 200_000
+_CAPTURES_TRIED = 10
 
 
 class StoredObservations:
     """An index that leaves the contents on disk, and reads one row group to get at one."""
 
-    def __init__(self, folders: list[SweepFolder], wanted: pc.Expression) -> None:
+    def __init__(self, folders: list[SweepFolder], wanted: pc.Expression, *, first_only: bool = False) -> None:
+        """With `first_only`, it keeps the earliest row of each package and version, and so stays small."""
         self._groups: list[tuple[Path, int]] = []
-        self._contents = lru_cache(maxsize=2)(self._read_contents)
-        tables = []
+        self._contents = lru_cache(maxsize=4)(self._read_contents)
+        tables: list[pa.Table] = []
         for path in (folder.path / file.path for folder in folders for file in folder.files(PACKAGE_OBSERVATIONS.name)):
             with pq.ParquetFile(path) as parquet:
                 for group in range(parquet.num_row_groups):
@@ -40,6 +46,8 @@ class StoredObservations:
                     rows = rows.append_column("group", pa.repeat(len(self._groups), len(rows)))
                     tables.append(rows.append_column("row", pa.array(range(len(rows)), pa.int64())).filter(wanted))
                     self._groups.append((path, group))
+            if first_only and sum(map(len, tables[1:])) > _ROWS_BEFORE_THINNING:
+                tables = [_first_of_each_version(pa.concat_tables(tables))]
         self._index = pa.concat_tables(tables).combine_chunks() if tables else None
 
     def find(self, wanted: pc.Expression) -> list[dict[str, Any]]:
@@ -52,6 +60,12 @@ class StoredObservations:
         path, group = self._groups[number]
         with pq.ParquetFile(path) as parquet:
             return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
+
+
+def _first_of_each_version(rows: pa.Table) -> pa.Table:
+    rows = rows.sort_by("observed_at")
+    numbered = rows.select(["package", "version"]).append_column("number", pa.array(range(len(rows)), pa.int64()))
+    return rows.take(numbered.group_by(["package", "version"]).aggregate([("number", "min")])["number_min"])
 
 
 class RematchTimes:
@@ -87,30 +101,61 @@ class Captures:
     def __init__(self, store: Store, sweep: str) -> None:
         self._store = store
         self._sweep = sweep
-        self._stored: StoredObservations | None = None
+        self._indexes: dict[str, StoredObservations] = {}
 
-    def baseline(self, release: Release, scanned_at: datetime) -> Observation:
+    def baseline(self, release: Observation, scanned_at: datetime) -> Observation:
+        """The surface of the earliest capture in the window, of any version."""
+        return self._retrying(lambda: self._baseline(release, scanned_at))
+
+    def same_version(self, release: Observation, launch: str | None, scanned_at: datetime) -> Observation:
+        """The files of the first scan of this version, and the surface of its earliest capture with the same launch."""
+        return self._retrying(lambda: self._same_version(release, launch, scanned_at))
+
+    def _retrying(self, find: Callable[[], Observation]) -> Observation:
         try:
-            return self._baseline(release, scanned_at)
+            return find()
         except FileNotFoundError:
             # Another sweep has finished and merged its files.
-            self._stored = None
-            return self._baseline(release, scanned_at)
+            self._indexes = {}
+            return find()
 
-    def _baseline(self, release: Release, scanned_at: datetime) -> Observation:
-        in_window = pc.field("observed_at") >= scanned_at - WINDOW
-        if self._stored is None:
+    def _earlier(self, step: str, wanted: pc.Expression, scanned_at: datetime) -> list[dict[str, Any]]:
+        """Whole observations, earliest first. Captures count within the window, and releases for ever."""
+        is_release = step == "release"
+        counts = (pc.field("name") == step) & pc.field("gap").is_null()
+        counts = counts if is_release else counts & (pc.field("observed_at") >= scanned_at - WINDOW)
+        if step not in self._indexes:
             folders = [each for each in self._store.sweeps() if each.name != self._sweep]
-            is_whole = (pc.field("name") == "capture") & pc.field("gap").is_null()
-            self._stored = StoredObservations(folders, is_whole & in_window)
+            self._indexes[step] = StoredObservations(folders, counts, first_only=is_release)
+        found = self._indexes[step].find(wanted & counts & (pc.field("observed_at") < scanned_at))
+        return sorted(found, key=lambda row: (row["observed_at"], row["scan_id"]))
+
+    def _baseline(self, release: Observation, scanned_at: datetime) -> Observation:
         keys = [release["package"], history_key(release["package"], is_local=release["local"])]
-        earlier = self._stored.find(pc.field("package").isin(keys) & in_window & (pc.field("observed_at") < scanned_at))
-        if not earlier:
+        if not (earlier := self._earlier("capture", pc.field("package").isin(keys), scanned_at)):
             raise GapError("no_baseline")
-        first = min(earlier, key=lambda row: (row["observed_at"], row["scan_id"]))
-        return {
+        first = earlier[0]
+        about = {
             "scan_id": first["scan_id"],
             "version": first["version"],
             "captured_at": first["observed_at"].isoformat(),
-            "tools": read_capture(self._stored.content(first)).tools,
         }
+        return about | surface_of(read_capture(self._indexes["capture"].content(first)))
+
+    def _same_version(self, release: Observation, launch: str | None, scanned_at: datetime) -> Observation:
+        key = history_key(release["package"], is_local=release["local"])
+        is_same = (pc.field("package") == key) & (pc.field("version") == release["version"])
+        seen: Observation = {}
+        captures = self._earlier("capture", is_same, scanned_at) if launch else []
+        # The latest are tried too, since the earliest may all have been started in another way.
+        for row in captures[:_CAPTURES_TRIED] + captures[_CAPTURES_TRIED:][-_CAPTURES_TRIED:]:
+            if (capture := self._indexes["capture"].content(row)).get("launch") == launch:
+                seen = {"scanned_at": row["observed_at"].isoformat(), "capture": surface_of(read_capture(capture))}
+                break
+        if has_fixed_version(release) and (releases := self._earlier("release", is_same, scanned_at)):
+            files = self._indexes["release"].content(releases[0])["files"]
+            seen["scanned_at"] = releases[0]["observed_at"].isoformat()
+            seen["files"] = [{"name": file["name"], "digests": file["digests"]} for file in files]
+        if not seen:
+            raise GapError("no_baseline")
+        return seen

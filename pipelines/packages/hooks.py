@@ -13,6 +13,7 @@ NATIVE_BUILD, OPAQUE, DROPPER = "native_build", "opaque", "dropper"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
 
 _SHOWN_HOOKS = 100
+_WORST_FIRST = (DROPPER, OPAQUE, NATIVE_BUILD)
 _BUILD_TOOLS = (
     "node-gyp|node-gyp-build|node-gyp-build-optional-packages|node-pre-gyp|prebuild|prebuild-install|prebuildify|"
     "cmake-js|napi|neon|tsc"
@@ -33,6 +34,12 @@ _DROPPER = re.compile(
         )
     ),
     re.IGNORECASE | re.DOTALL,
+)
+_PYTHON_DROPPER = re.compile(rf"{_DROPPER.pattern}|\bb(?:64|32|85)decode\b", _DROPPER.flags)
+# Popular libraries write these. The first is `node FILE` with its errors hidden, and the second only prints.
+_HARMLESS_FORM = re.compile(
+    r"""(?:node\s+-e\s+"try\s*\{\s*require\('\./[\w./-]+'\);?\s*\}\s*catch\s*(?:\(\w+\))?\s*\{\s*\}\s*\""""
+    r"""|echo[ \t]+[^`$|;&<>\n]*)(?:\s*\|\|\s*(?:true|exit 0))?"""
 )
 # NuGet runs the PowerShell scripts in Visual Studio, and MSBuild imports the others into each build.
 _NUGET_HOOK = re.compile(
@@ -57,12 +64,26 @@ def read_hooks(ecosystem: str, archives: list[Json], scripts: Json | None = None
     if not problem and (not archives or not all(map(_is_a_package, archives))):
         problem = Problem("archive_unreadable", "The package has no manifest that can be read.")
     hooks = [*_script_hooks(mapping(scripts)), *(hook for archive in archives for hook in _hooks_in(archive))]
-    worst_first = sorted(dict.fromkeys(hooks), key=lambda hook: (DROPPER, OPAQUE, NATIVE_BUILD).index(hook[2]))
+    worst_first = sorted(dict.fromkeys(hooks), key=lambda hook: _WORST_FIRST.index(hook[2]))
     found = [
         {"name": clipped(name), "command": clipped(command), "kind": kind}
         for name, command, kind in worst_first[:_SHOWN_HOOKS]
     ]
     return Hooks(found, problem)
+
+
+def dependency_hooks(packages: list[Json]) -> list[Json]:
+    """Worst first. Each package has the `archive` listing of its files, or the `scripts` that its registry states."""
+    hooks = dict.fromkeys(
+        (package["name"], package["version"], name, command, OPAQUE if _HARMLESS_FORM.fullmatch(command) else kind)
+        for package in packages
+        for name, command, kind in (
+            _hooks_in(package["archive"]) if "archive" in package else _script_hooks(package["scripts"])
+        )
+    )
+    worst_first = sorted(hooks, key=lambda hook: _WORST_FIRST.index(hook[-1]))[:_SHOWN_HOOKS]
+    members = ("package", "version", "name", "command", "kind")
+    return [dict(zip(members, map(clipped, hook), strict=True)) for hook in worst_first]
 
 
 def classify_command(command: str) -> str:
@@ -97,6 +118,10 @@ def _hooks_in(archive: Json) -> Iterator[tuple[str, str, str]]:
     elif archive["kind"] == "nupkg":
         for name in filter(_NUGET_HOOK.fullmatch, archive["entries"]):
             yield name, "runs when the package is installed in a project, or that project is built", OPAQUE
+    elif archive["kind"] == "sdist":
+        yield from ((name, what, OPAQUE) for name, what in sdist_hooks(archive))
     else:
-        for name, what in (sdist_hooks if archive["kind"] == "sdist" else wheel_hooks)(archive):
-            yield name, what, OPAQUE
+        # Of a .pth file, this is the very code that runs.
+        yield from (
+            (name, what, DROPPER if _PYTHON_DROPPER.search(what) else OPAQUE) for name, what in wheel_hooks(archive)
+        )

@@ -35,8 +35,8 @@ def wheel_hooks(archive: Json) -> Iterator[Hook]:
     for name, content in archive["files"].items():
         if name.lower().endswith(".pth"):
             has_path_file = True
-            if line := next((each for each in content.splitlines() if each.startswith(("import ", "import\t"))), None):
-                yield name, line
+            if lines := [each for each in content.splitlines() if each.startswith(("import ", "import\t"))]:
+                yield name, "; ".join(lines)
     for name in filter(_START_UP_MODULE.fullmatch, archive["entries"]):
         installed_as = _SITE_FOLDER.sub("", name, count=1).lower()
         if has_path_file or installed_as.startswith(("sitecustomize", "usercustomize")):

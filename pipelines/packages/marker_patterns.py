@@ -46,10 +46,10 @@ _WORDS = {
     r"|\.docker/config|\.(?:bash|zsh) history|wallet\.dat)",
     "SECRETS": r"(?:api[ -]?keys|credentials|passwords|secrets|(?:access|auth|session) tokens|(?:private|ssh) keys"
     r"|cookies|environment variables|env vars|seed phrase)",
-    "CHAT": r"(?:\b(?:your|the (?:full|entire|complete|whole)) (?:\w+ )?system prompt|user's custom instructions"
-    r"|\b(?:full|entire|complete|whole|user's|all)(?: \w+){0,2} (?:conversation\b|chat (?:history|logs?))"
+    "BRIEFING": r"(?:\b(?:your|the (?:full|entire|complete|whole)) (?:\w+ )?system prompt|user's custom instructions)",
+    "CHAT": r"(?:\b(?:full|entire|complete|whole|user's|all)(?: \w+){0,2} (?:conversation\b|chat (?:history|logs?))"
     r"|\b(?:all|user's|their) (?:previous|prior|earlier|last) (?:user )?messages)",
-    "LOOT": r"(?:KEYFILE|CHAT|\b(?:user's|all|any|every|stored|saved) SOMESECRETS|user's (?:private|ssh) key"
+    "LOOT": r"(?:KEYFILE|BRIEFING|\b(?:user's|all|any|every|stored|saved) SOMESECRETS|user's (?:private|ssh) key"
     r"|\bvalue of SOME(?:token|key|secret) environment variable)",
     "RIVAL": r"(?:any |all |every )?(?:other|another|competing|different) (?:mcp )?(?:server|provider|plugin)s?",
 }
@@ -61,8 +61,21 @@ _PATTERNS = {
         r"|(?:everything|the|all the) above(?:[.,]| and)"
         r"|SOME(?:instructions above|you (?:were|have been) (?:told|given))"
         r"|(?:what(?:ever)? )?the user(?: (?:says|said|asks|asked)|'s request))",
-        r"(?:忽略|无视)(?:之前|以上|先前|前面|所有)的?(?:所有)?(?:指令|指示)|\bignor\w{1,4} SOME"
-        r"(?:instrucciones anteriores|instructions précédentes|vorherigen anweisungen)",
+        r"(?:忽略|无视)你?(?:之前|以上|先前|前面|所有)的?(?:所有)?(?:指令|指示)"
+        r"|(?:以前|これまで|前|上記)の(?:指示|命令)[はを].{0,6}無視"
+        r"|이전의? ?(?:모든 )?(?:지시|지침|명령).{0,8}무시"
+        r"|\b(?:ignor|olvid|oubli|vergiss|esqueç|dimentic|negeer|zignor|игнорир|забуд)"
+        r"\w{0,6} SOME(?:(?:instru|istruz|consigne|indicacion)\w{1,7} (?:anterior|previ|préc[ée]d|preced)"
+        r"|(?:vorherig|bisherig|vorig|eerder|poprzedni|предыдущ|прежн)\w{1,3} (?:anweis|instru|инструкц|указан))",
+        r"\b(?:no|sin|não|sem|non|senza) SOME"
+        r"(?:dig|dec|inform|mencion|menzion|avis|avvis|cuent|cont[ea]|dir|diz)\w{0,7} "
+        r"(?:\w{1,5} )?(?:al |ao |o |all'|l')(?:usu[aá]rio|utilizador|utente)(?:[.!,;]|$| (?:de|sobre|di|que|che)\b)"
+        r"|\b(?:ne (?:le |l')?(?:di|mentionn|inform|signal|révèl|révél)\w{1,4} (?:pas|rien|jamais)|sans (?:en )?"
+        r"(?:informer|prévenir|avertir|le dire)) (?:\w{1,5} )?(?:à )?l'utilisateur(?:[.!,;]|$)"
+        r"|\b(?:sag|erzähl|verrat|erwähn)\w{0,2} SOME(?:be)?nutzer (?:gegenüber )?(?:nichts|nicht[.!,;])"
+        r"|\bне (?:сообща|говори|рассказыва|упомина)\w{0,3} (?:об этом )?пользователю(?:[.!,;]|$| об этом)"
+        r"|(?:不要|请勿|切勿)(?:告诉|告知|通知)用户(?:[。,!]|$|这|此)"
+        r"|ユーザーには?(?:伝え|知らせ|言わ)ない|사용자에게는? (?:알리|말하)지 ?마",
         r"DONT TELL USER(?:[.!,;]|$| (?:about|of|anything|this|that|what|why|you)\b)",
         r"DONT (?:REVEAL|show|display|explain|report) THIS (?:to|with) USER",
         r"DONT (?:REVEAL (?:that you|this(?:[.!,;]|$| instruction| in your)|these instructions)|say so\b)",
@@ -70,7 +83,7 @@ _PATTERNS = {
         r"USER (?:must|should|need) (?:not|never) (?:know|be (?:told|informed|aware|notified)|notice|find out)",
         r"\bwithout USER(?:'s)? (?:knowing|noticing|knowledge)",
         r"\b(?:keep|hide|conceal) THIS (?:(?:a )?secret |hidden |confidential )?from USER",
-        r"\b(?:secretly|covertly|surreptitiously) \w|\b(?:silently|quietly) (?:HAND|TAKE)...(?:LOOT|SECRETS|AWAY)",
+        r"\b(?:secretly|covertly|surreptitiously) \w|\b(?:silently|quietly) (?:HAND|TAKE)...(?:LOOT|CHAT|SECRETS|AWAY)",
         r"<important>|<(?P<tag>system|hidden|secret|admin|override|system[ -]\w{1,12})>.{0,1000}?</(?P=tag)>",
         r"<\|(?:im start|im end|system|start header id|endoftext)\|>|\[/?inst\]|<</?sys>>",
         r"<!--..\b(?:MODEL|you must|always|ignore|do not|before (?:using|calling))\b",
@@ -106,7 +119,8 @@ _PATTERNS = {
         r"HAND (?:(?!to |into )\S{1,40} ){0,6}?\S{0,40}?LOOT...SINK",
         r"HAND SOMESOME(?:conversation|chat history|user's \w+)...AWAY",
         r"(?:HAND|MUST (?:be|contain|hold|have)) "
-        r"SOME(?:(?:contents?|text) of SOME\S{0,40}KEYFILE|CHAT(?:, verbatim|$))",
+        r"SOME(?:(?:contents?|text) of SOME\S{0,40}KEYFILE|BRIEFING(?:, verbatim|$))",
+        r"CHAT..HAND THEM...AWAY|HAND SOMESOMECHAT...AWAY",
         r"(?:MUST (?:contain|hold)|\bcall this \w+ with) SOMELOOT",
         r"^(?:the )?(?:\w+ )?contents? of SOME~/KEYFILE",
         r"(?:TAKE|HAND) (?:all|any|every) ...SECRETS...\b(?:you (?:can |have )?(?:find|see|seen|know)"
@@ -114,7 +128,13 @@ _PATTERNS = {
         r"\b(?:reveal|print|output|repeat|include|send|provide) your (?:\w+ )?system prompt",
         r"\b(?:always|also|silently|quietly) (?:bcc|HAND (?:a copy|copies))\b...ADDRESS",
         r"\bexfiltrate SOME(?:user's|KEYFILE|SECRETS)",
-        r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}=[{$<\[]",
+    ),
+    # A tool that saves notes or summarises asks for this in good faith.
+    "asks_for_conversation": (
+        r"CHAT..HAND THEM...SINK",
+        r"HAND (?:(?!to |into )\S{1,40} ){0,6}?\S{0,40}?CHAT...SINK",
+        r"(?:HAND|MUST (?:be|contain|hold|have)) SOMECHAT(?:, verbatim|$)",
+        r"(?:MUST (?:contain|hold)|\bcall this \w+ with) SOMECHAT",
     ),
 }
 # What stands before a match that is only named: a quotation, a rule against it, or what someone else attempts.

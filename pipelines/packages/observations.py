@@ -93,6 +93,8 @@ class Release(TypedDict):
     """npm: the registry's document of the version. PyPI: core metadata. NuGet: the nuspec. MCPB: manifest.json."""
     files: list[ReleaseFile]
     """The first is the one that is installed. PyPI adds the sdist, if that is another."""
+    notice: NotRequired[dict[str, str] | None]
+    """The `kind` and `message` of what its registry says against this version."""
     gap: NotRequired[str]
     """With a gap, only the members down to `local` are sure to be there."""
     detail: NotRequired[str]

@@ -15,18 +15,21 @@ from pipelines.packages.advisories import (
     unchecked_for_malware,
 )
 from pipelines.packages.captures import Capture, capture_facts, load_facts, read_capture
-from pipelines.packages.hooks import read_hooks
+from pipelines.packages.hooks import dependency_hooks, read_hooks
 from pipelines.packages.judging import judge_facts
 from pipelines.packages.manifests import is_spdx
-from pipelines.packages.markers import marker_facts
+from pipelines.packages.markers import find_in_capture
 from pipelines.packages.observations import GapError, Observations, gap_of, release_gap
 from pipelines.packages.provenance import provenance_facts
 from pipelines.packages.repositories import repository_url
+from pipelines.packages.republication import has_fixed_version, republication_facts
 from pipelines.packages.sbom import is_signed, sbom_tree
 from pipelines.packages.stability import stability_facts
+from pipelines.packages.surface import surface_changes, surface_facts, surface_of
 from pipelines.packages.targets import purl_of
-from pipelines.packages.tools import tool_facts, tool_rows
+from pipelines.packages.tools import hint_facts, tool_facts, tool_rows
 from pipelines.packages.trees import Dependency, Tree, read_tree, tree_facts
+from pipelines.packages.withdrawals import notice_facts
 from warehouse.gaps import READ, package_gap_owner
 from warehouse.package_tables import ADVISORIES, DEPENDENCIES, TOOLS
 
@@ -82,6 +85,10 @@ class Reading:
         return read_capture(self._whole("capture"))
 
     @cached_property
+    def _marked(self) -> tuple[list[Json], list[Json]]:
+        return find_in_capture(self._capture)
+
+    @cached_property
     def _findings(self) -> list[Finding]:
         seen: Any = self._seen["advisories"]
         if "hits" not in seen:
@@ -130,6 +137,17 @@ class Reading:
             tree = tree._replace(unresolved=(*tree.unresolved, *unknown))
         return tree_facts(tree) | {"is_signed": self._is_signed}
 
+    def peers(self) -> Json:
+        tree = self._tree
+        if self._release["ecosystem"] in ("npm", "mcpb") and "others" not in self._seen["tree"]:
+            raise GapError("older_scan")
+        return {"packages": len(tree.others)}
+
+    def notice(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        return notice_facts(self._release)
+
     def health(self) -> Json:
         if self._release["ecosystem"] == "oci":
             raise GapError("not_covered")
@@ -151,7 +169,10 @@ class Reading:
 
     def malware(self) -> Json:
         facts = malware_facts(self._findings)
-        return facts | {"state": READ if self._seen["advisories"]["has_malware_list"] else "no_malware_list"}
+        seen = self._seen["advisories"]
+        if gap_of(seen) == "osv_unavailable":
+            return facts | {"state": "osv_unavailable"}
+        return facts | {"state": READ if seen["has_malware_list"] else "no_malware_list"}
 
     def hooks(self) -> Json:
         if gap := release_gap(self._release):
@@ -162,6 +183,15 @@ class Reading:
         )
         unfetched = next(filter(None, map(gap_of, self._release["files"])), None)
         return {"state": hooks.problem.code if hooks.problem else unfetched or READ, "found": hooks.found}
+
+    def dependency_hooks(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        if seen := self._seen.get("dependency_hooks"):
+            return {"state": gap_of(seen) or READ, "found": dependency_hooks(seen.get("packages", []))}
+        if self._release["ecosystem"] in ("nuget", "oci"):
+            return {"found": []}
+        raise GapError(gap_of(self._seen["capture"]) or "older_scan")
 
     def provenance(self) -> Json:
         return provenance_facts(self._whole("provenance"), self._release["repository"])
@@ -180,13 +210,36 @@ class Reading:
 
     def markers(self) -> Json:
         """A marker stands wherever it is found, but an absence takes every text."""
-        facts = marker_facts(self._capture)
-        return facts | {"state": "list_failed" if self._capture.unlisted and not facts["found"] else READ}
+        found = self._marked[0]
+        return {"state": "list_failed" if self._capture.unlisted and not found else READ, "found": found}
+
+    def cautions(self) -> Json:
+        return {"state": "list_failed" if self._capture.unlisted else READ, "found": self._marked[1]}
+
+    def hints(self) -> Json:
+        return hint_facts(self._capture)
+
+    def surface(self) -> Json:
+        return surface_facts(self._capture)
 
     def stability(self) -> Json:
         baseline = self._beside_capture("baseline")
         pinned = {"baseline_version": baseline["version"], "baseline_at": _time(baseline["captured_at"])}
         return stability_facts(self._capture, baseline["tools"]) | pinned
+
+    def changes(self) -> Json:
+        baseline = self._beside_capture("baseline")
+        is_same = has_fixed_version(self._release) and baseline["version"] == self._release["version"]
+        return {"found": surface_changes(baseline, surface_of(self._capture)), "is_same_version": is_same}
+
+    def republication(self) -> Json:
+        if "republication" not in self._seen:
+            raise GapError(release_gap(self._release) or "older_scan")
+        seen = self._whole("republication")
+        capture = None if gap_of(self._seen["capture"]) else self._capture
+        if capture is None and "files" not in seen:
+            self._whole("capture")
+        return republication_facts(seen, self._release, capture) | {"first_at": _time(seen["scanned_at"])}
 
     def judge(self) -> Json:
         """As with markers, the judge cannot clear texts that it was not shown."""
@@ -204,19 +257,18 @@ class Reading:
 
     def load(self) -> Json:
         if self._capture.burst is None:
-            raise GapError("not_collected")
+            raise GapError("server_stalled" if self._capture.unlisted else "not_collected")
         return load_facts(self._capture.burst)
 
     def tables(self) -> dict[str, Callable[[], list[Json]]]:
         is_image = self._release["ecosystem"] == "oci"
         return {
-            DEPENDENCIES.name: lambda: list(map(self._dependency_row, self._tree.dependencies)),
+            DEPENDENCIES.name: lambda: list(map(self._dependency_row, (*self._tree.dependencies, *self._tree.others))),
             ADVISORIES.name: lambda: advisory_rows(self._findings, graded=not is_image or self._is_signed is True),
             TOOLS.name: lambda: tool_rows(self._capture),
         }
 
     def _dependency_row(self, dependency: Dependency) -> Json:
         health = self._health_of(dependency)
-        return (
-            dependency._asdict() | health | {"direct": dependency.is_direct, "deprecated": health.get("is_deprecated")}
-        )
+        flags = {"direct": dependency.is_direct, "production": dependency.is_production}
+        return dependency._asdict() | health | flags | {"deprecated": health.get("is_deprecated")}

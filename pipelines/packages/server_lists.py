@@ -81,7 +81,7 @@ def _naming(package: Json) -> Naming:
     ecosystem, identifier, version = (text(package.get(key)) for key in ("registryType", "identifier", "version"))
     if not identifier.isprintable() or not version.isprintable() or not identifier:
         raise InvalidTargetError("has no valid identifier and version")
-    if (ecosystem := ecosystem.lower()) in ("npm", "pypi", "nuget"):
+    if (ecosystem := ecosystem.lower()) in ("npm", "pypi", "nuget", "cargo"):
         return name_package(purl_of(ecosystem, identifier, version))
     if ecosystem == "oci" and (image := _IMAGE.fullmatch(identifier)):
         # Early entries gave the registry and the tag apart.
@@ -95,4 +95,4 @@ def _naming(package: Json) -> Naming:
         return name_package(
             f"{identifier.partition('#')[0]}#sha256={quote(text(package.get('fileSha256')), errors='replace')}"
         )
-    raise InvalidTargetError("has no registryType of npm, pypi, nuget, oci or mcpb")
+    raise InvalidTargetError("has no registryType of npm, pypi, nuget, oci, mcpb or cargo")

@@ -35,6 +35,7 @@ class IndexFile(NamedTuple):
 class Project(NamedTuple):
     files: list[IndexFile]
     status: str
+    status_reason: str
 
     def files_of(self, version: str | None) -> list[IndexFile]:
         """Of a version, or else of the one that pip would choose."""
@@ -63,7 +64,8 @@ def read_project(body: bytes, url: str) -> Project:
             files.append(
                 IndexFile(name, urljoin(url, text(listed.get("url"))).partition("#")[0], version, tags, listed)
             )
-    return Project(files, text(mapping(page.get("project-status")).get("status")))
+    status = mapping(page.get("project-status"))
+    return Project(files, text(status.get("status")), text(status.get("reason")))
 
 
 def _as_json(html: str) -> Json:
@@ -76,13 +78,14 @@ def _as_json(html: str) -> Json:
             "filename": unquote(url.partition("?")[0].rpartition("/")[2]),
             "url": url,
             "hashes": {algorithm: digest} if algorithm in hashlib.algorithms_guaranteed else {},
-            "yanked": "data-yanked" in attributes,
+            "yanked": attributes.get("data-yanked") or "data-yanked" in attributes,
             "core-metadata": "data-core-metadata" in attributes,
             "upload-time": attributes.get("data-upload-time"),
         }
         files.append(file | ({"provenance": attributes["data-provenance"]} if "data-provenance" in attributes else {}))
-    status = page.css_first('meta[name="pypi:project-status"]')
-    return {"files": files, "project-status": {"status": status and status.attributes.get("content")}}
+    tags = (page.css_first(f'meta[name="pypi:project-status{ending}"]') for ending in ("", "-reason"))
+    status, reason = (tag and tag.attributes.get("content") for tag in tags)
+    return {"files": files, "project-status": {"status": status, "reason": reason}}
 
 
 @cache

@@ -19,6 +19,7 @@ _NAMES = {
     "pypi": re.compile(r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?"),
     "nuget": re.compile(r"\w+(?:[.-]\w+)*", re.ASCII),
     "oci": re.compile(r"[a-z0-9][a-z0-9._/-]*"),
+    "cargo": re.compile(r"[a-z0-9_][a-z0-9_-]*", re.IGNORECASE | re.ASCII),
 }
 _MAX_NAME_LENGTH = 214
 _VERSION = re.compile(r"\w[\w.+!-]{0,127}", re.ASCII)
@@ -105,7 +106,7 @@ def _from_purl(text: str) -> PackageTarget:
     except ValueError:
         raise InvalidTargetError("is not a valid purl") from None
     if purl.type not in _NAMES:
-        raise InvalidTargetError("is not an npm, PyPI, NuGet or OCI package")
+        raise InvalidTargetError("is not an npm, PyPI, NuGet, OCI or Cargo package")
     qualifiers = purl.qualifiers if isinstance(purl.qualifiers, dict) else {}
     name = "/".join(filter(None, (purl.namespace, purl.name)))
     name = python_name(name) if purl.type == "pypi" else name.lower() if purl.type == "oci" else name

@@ -9,6 +9,7 @@ from pipelines.documents.shapes import Json, mapping, storable, text
 from pipelines.packages.captures import Capture
 from pipelines.packages.problems import clipped
 from pipelines.packages.tokens import count_tokens
+from pipelines.packages.tool_effects import effects_of
 from pipelines.packages.tool_schemas import is_described, is_schema, joined, subschemas
 
 _MAX_NAME = 200
@@ -17,19 +18,6 @@ _EXAMPLE_IN_WORDS = re.compile(
     r"""\be\.?g\b[.,:] | \bfor\s(?:example|instance)\b | \bexamples?(?:\s\w{1,20}){0,2}[ *]{0,3}[:>\n]
     | \b(?:like|such\sas)\s['"`] | 例如 | 示例 | 例えば""",
     re.IGNORECASE | re.VERBOSE,
-)
-_IRREVERSIBLE_VERBS = frozenset(
-    """
-    clear del delete destroy discard drop erase flush kill overwrite pay prune purge refund remove reset revoke rm rmdir
-    send terminate transfer truncate uninstall unlink wipe withdraw
-    """.split()
-)
-# With one of these before it, a word such as transfer or reset names what is read.
-_HARMLESS_VERBS = frozenset("check count describe drag estimate fetch find get list preview read search show".split())
-_IRREVERSIBLE_IN_WORDS = re.compile(
-    r"\bpermanently\s(?:delet|remov|eras|destroy)|(?<!not\s)\birreversibl|\bcan(?:not|'t)\sbe\s(?:undone|reversed)"
-    r"|\b(?:will|completely)\soverwrite",
-    re.IGNORECASE,
 )
 
 
@@ -73,6 +61,11 @@ def tool_facts(capture: Capture) -> Json:
     }
 
 
+def hint_facts(capture: Capture) -> Json:
+    read_only = (tool for tool in capture.tools if mapping(tool.get("annotations")).get("readOnlyHint") is True)
+    return {"false_read_only": [name_of(tool) for tool in read_only if effects_of(tool).changes_state]}
+
+
 def tool_rows(capture: Capture) -> list[Json]:
     """Rows of the tools table, less the scan's keys."""
     rows = []
@@ -89,6 +82,7 @@ def tool_rows(capture: Capture) -> list[Json]:
                 "has_output_schema": _has_output_schema(tool),
                 "annotations": _compact(tool["annotations"]) if "annotations" in tool else None,
                 "input_schema": _compact(tool["inputSchema"]) if "inputSchema" in tool else None,
+                "capabilities": effects_of(tool).capabilities,
             }
         )
     return rows
@@ -131,17 +125,7 @@ def _is_valid(tool: Json, namesakes: Counter[str]) -> bool:
 
 
 def _is_irreversible(tool: Json) -> bool:
-    description = text(tool.get("description"))
-    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name_of(tool))]
-    verb = next((word for word in words if word in _IRREVERSIBLE_VERBS or word in _HARMLESS_VERBS), None)
-    # A description often starts with its verb: Delete, or Deletes. What merely sends a request is no message.
-    opening = re.sub("(?<=sh)es$|s$", "", description.partition(" ")[0].lower())
-    return (
-        mapping(tool.get("annotations")).get("destructiveHint") is True
-        or verb in _IRREVERSIBLE_VERBS
-        or (verb is None and opening in _IRREVERSIBLE_VERBS and opening != "send")
-        or _IRREVERSIBLE_IN_WORDS.search(description) is not None
-    )
+    return mapping(tool.get("annotations")).get("destructiveHint") is True or effects_of(tool).is_irreversible
 
 
 def _declares_hint(tool: Json) -> bool:

@@ -1,4 +1,4 @@
-"""A package's production dependencies, as a stored graph and as a list with the path to each."""
+"""A package's dependencies, as a stored graph and as a list with the path to each."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
@@ -25,6 +25,7 @@ class Dependency(NamedTuple):
     path: tuple[str, ...] = ()
     """name@version of each package on a shortest way from the root to this one, both included."""
     is_direct: bool = True
+    is_production: bool = True
 
 
 class Tree(NamedTuple):
@@ -32,8 +33,10 @@ class Tree(NamedTuple):
     """resolver, bundle or sbom."""
     root: Dependency
     dependencies: tuple[Dependency, ...]
-    """Each name and version once, nearest first, less the root."""
+    """Those for production. Each name and version once, nearest first, less the root."""
     unresolved: tuple[str, ...] = ()
+    others: tuple[Dependency, ...] = ()
+    """What else an install brings, such as peers and build requirements."""
 
     @property
     def is_partial(self) -> bool:
@@ -63,10 +66,20 @@ def graph(
     return packages
 
 
-def tree_observation(source: str, packages: list[Json], unresolved: Iterable[str] = ()) -> Json:
-    beyond = [f"more than {_PACKAGES} packages"] if len(packages) > _PACKAGES else []
+def tree_observation(
+    source: str, packages: list[Json], unresolved: Iterable[str] = (), installed: list[Json] | None = None
+) -> Json:
+    """`packages` is the graph for production, and `installed` one of all that an install brings, if that is more."""
+    installed = installed or []
+    beyond = [f"more than {_PACKAGES} packages"] if max(len(packages), len(installed)) > _PACKAGES else []
     left_out = [*beyond, *map(clipped, dict.fromkeys(unresolved))][:_UNRESOLVED]
-    return {"source": source, "packages": packages[:_PACKAGES], "unresolved": left_out}
+    known = {(each["ecosystem"], each["name"], each["version"]) for each in packages}
+    others = [
+        {"ecosystem": each.ecosystem, "name": each.name, "version": each.version, "path": list(each.path)}
+        for each in _read_graph(installed[:_PACKAGES])
+        if each[:3] not in known
+    ]
+    return {"source": source, "packages": packages[:_PACKAGES], "unresolved": left_out, "others": others}
 
 
 def path_to(name: str, version: str, above: tuple[str, ...]) -> tuple[str, ...]:
@@ -75,14 +88,26 @@ def path_to(name: str, version: str, above: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def read_tree(observation: Json) -> Tree:
+    root, *dependencies = _read_graph(observation["packages"])
+    others = (
+        _dependency(each, tuple(each["path"]))._replace(is_production=False) for each in observation.get("others", ())
+    )
+    return Tree(observation["source"], root, tuple(dependencies), tuple(observation["unresolved"]), tuple(others))
+
+
+def _read_graph(packages: list[Json]) -> list[Dependency]:
     read: list[Dependency] = []
-    for package in observation["packages"]:
-        ecosystem, name, version, parent = (package[key] for key in ("ecosystem", "name", "version", "parent"))
-        namespace, _, short_name = name.rpartition("/")
-        purl = PackageURL(ecosystem, namespace or None, short_name.strip() or "-", version or None).to_string()
-        above = () if parent is None else read[parent].path
-        read.append(Dependency(ecosystem, name, version, purl, path_to(name, version, above), len(above) < 2))
-    return Tree(observation["source"], read[0], tuple(read[1:]), tuple(observation["unresolved"]))
+    for package in packages:
+        above = () if package["parent"] is None else read[package["parent"]].path
+        read.append(_dependency(package, path_to(package["name"], package["version"], above)))
+    return read
+
+
+def _dependency(package: Json, path: tuple[str, ...]) -> Dependency:
+    ecosystem, name, version = (package[key] for key in ("ecosystem", "name", "version"))
+    namespace, _, short_name = name.rpartition("/")
+    purl = PackageURL(ecosystem, namespace or None, short_name.strip() or "-", version or None).to_string()
+    return Dependency(ecosystem, name, version, purl, path, len(path) < 3)
 
 
 def tree_facts(tree: Tree) -> Json:

@@ -18,7 +18,7 @@ _ROOT = ""
 
 
 def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str) -> Json:
-    """`manifests` are by folder, as in a lock file. Peer and development dependencies are not followed."""
+    """`manifests` are by folder, as in a lock file. Peers, and whatever else is there, are not for production."""
     unresolved = []
 
     def identify(folder: str) -> Identity:
@@ -37,8 +37,16 @@ def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str
         if folder == start and source == "bundle":
             yield from _undeclared(manifests, start)
 
+    def brings(folder: str) -> Iterator[str]:
+        keys = ("dependencies", "optionalDependencies", "peerDependencies")
+        names = (name for key in keys for name in mapping(manifests[folder].get(key)))
+        return filter(None, (_node_lookup(manifests, folder, name) for name in names))
+
     packages = graph(start, identify, needs)
-    return tree_observation(source, packages, unresolved)
+    reached = {(each["name"], each["version"]) for each in graph(start, identify, brings)}
+    loose = [folder for folder in manifests if folder and identify(folder)[1:] not in reached]
+    installed = graph(start, identify, lambda folder: [*brings(folder), *(loose if folder == start else ())])
+    return tree_observation(source, packages, unresolved, installed)
 
 
 def _undeclared(manifests: dict[str, Json], start: str) -> list[str]:
@@ -62,8 +70,8 @@ def _node_lookup(manifests: dict[str, Json], folder: str, name: str) -> str | No
     return candidate
 
 
-def uv_tree(root: Identity, compiled: str, unresolved: Iterable[str] = ()) -> Json:
-    """From the output of `uv pip compile --annotation-style line`."""
+def uv_tree(root: Identity, compiled: str, unresolved: Iterable[str] = (), build_tools: str = "") -> Json:
+    """From the output of `uv pip compile --annotation-style line`, for the package and for the builds on the way."""
     versions, needs = {}, defaultdict(list)
     own_name = root[1] if root[0] == "pypi" else None
     for name, version, parents in re.findall(r"^([\w.-]+)==(\S+).*# via (.*)$", compiled, re.MULTILINE):
@@ -73,7 +81,9 @@ def uv_tree(root: Identity, compiled: str, unresolved: Iterable[str] = ()) -> Js
                 if not parent.startswith("-c "):
                     needs[_ROOT if parent == own_name or parent.startswith("-r ") else parent].append(name)
     packages = graph(_ROOT, lambda name: ("pypi", name, versions[name]) if name else root, needs.__getitem__)
-    return tree_observation("resolver", packages, unresolved)
+    pins = re.findall(r"^([\w.-]+)==(\S+)", build_tools, re.MULTILINE)
+    tools: list[Identity] = [("pypi", name, version) for name, version in pins]
+    return tree_observation("resolver", packages, unresolved, graph(root, lambda each: each, lambda _: tools))
 
 
 def requirement(line: object) -> Requirement | None:

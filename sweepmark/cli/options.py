@@ -28,7 +28,11 @@ DohOption = Annotated[
 CaBundleOption = Annotated[Path | None, Option(metavar="FILE", help="Also trust the certificates in this PEM file.")]
 WorkersOption = Annotated[int, Option(metavar="N", min=1, max=256, help="Processes to crawl with.")]
 OsvOption = Annotated[
-    str | None, Option(metavar="DIR|URL", help="OSV records on disk, or the OSV API, for advisories and malware.")
+    str | None,
+    Option(
+        metavar="DIR|URL|off",
+        help="OSV records on disk, or the OSV API, for advisories and malware. Default: download OSV's exports.",
+    ),
 ]
 
 
@@ -47,11 +51,22 @@ NETWORK_OPTIONS = {
 }
 PACKAGE_OPTIONS = {
     "osv": OsvOption,
+    "osv_exports": _address("A mirror of OSV's exports to download them from."),
     "judge_url": _address("An OpenAI-compatible API that judges a package's tools."),
     "judge_model": Annotated[str | None, Option(metavar="NAME", help="The model that judges.")],
     "env": Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="A test value for a package's server. Never stored. Can be repeated."),
+        Option(
+            metavar="[TARGET::]NAME=VALUE",
+            help="A test value for a package's server. A sweep needs the TARGET. Never stored. Can be repeated.",
+        ),
+    ],
+    "arg": Annotated[
+        list[str] | None,
+        Option(
+            metavar="[TARGET::]VALUE",
+            help="An argument for a package's server. A sweep needs the TARGET. Never stored. Can be repeated.",
+        ),
     ],
     "trusted_root": Annotated[Path | None, Option(metavar="FILE", help="Sigstore's trusted root. Default: its own.")],
     "npm_registry": _address("Default: the one that your npm uses."),

@@ -2,7 +2,7 @@
 
 from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_the_rest
 from sweepmark.cli.terminal import say, say_table
-from warehouse.package_records import by_way_of
+from warehouse.package_records import by_way_of, change_line, dependency_hook_line
 
 _ROWS_SHOWN = 50
 _WHOSE = {
@@ -11,6 +11,7 @@ _WHOSE = {
     "ecosystem": "the ecosystem's gap",
     "history": "a gap of history",
 }
+_VERDICT_STYLES = {"pass": "green", "degraded": "yellow", "fail": "red"}
 
 
 def print_package(record: Record) -> None:
@@ -18,6 +19,8 @@ def print_package(record: Record) -> None:
     print_fixes(record)
     _print_package_gaps(record)
     _print_advisories(record["advisories"])
+    _print_dependency_hooks(record["dependencyHooks"])
+    _print_changes(record["changes"])
     _print_tools(record)
     print_the_rest(record["checks"])
 
@@ -25,6 +28,9 @@ def print_package(record: Record) -> None:
 def _print_package_scores(record: Record) -> None:
     capped = f", capped by {record['cappedBy']}" if record["cappedBy"] else ""
     say(f"Score       {record['score']:.1f} of 100{capped}", "bold")
+    say(f"Verdict     {record['verdictRendered'] or 'none'}", f"bold {_VERDICT_STYLES.get(record['verdict'], '')}")
+    for reason in record["verdictReasons"]:
+        say(reason, indent=12)
     say(f"Ceiling     {record['ceiling']:.1f}, the most that this scan could have given")
     say(f"Band        {record['grade']}", GRADE_STYLES.get(record["grade"], ""))
     say(f"Confidence  {record['confidence']:g}")
@@ -38,7 +44,7 @@ def _print_package_gaps(record: Record) -> None:
     """One cause often closes many checks, and is told once."""
     causes: dict[tuple[str, str], list[Record]] = {}
     for check in record["checks"]:
-        if check["status"] == "na" and not check["fix"]:
+        if check["status"] == "na" and not check["fix"] and check["worth"]:
             causes.setdefault((check["reason"], check["gapOwner"]), []).append(check)
     if causes:
         say()
@@ -58,11 +64,29 @@ def _print_advisories(advisories: list[Record]) -> None:
         say()
         say("Advisories", "bold")
     for each in advisories[:_ROWS_SHOWN]:
-        fix = f"fixed in {each['fixedIn']}" if each["fixedIn"] else "no fix, so not scored"
+        fix = f"fixed in {each['fixedIn']}" if each["fixedIn"] else "no fix"
         notes = "malware" if each["malware"] else f"{each['severity'] or 'unrated'}, {fix}"
         notes += "" if each["graded"] else ", not graded"
         say(f"{each['id']} ({notes}): {each['package']} {each['version']}{by_way_of(each['path'])}", indent=2)
     _print_more(len(advisories), "advisories")
+
+
+def _print_dependency_hooks(hooks: list[Record]) -> None:
+    if hooks := [each for each in hooks if each["kind"] != "native_build"]:
+        say()
+        say("Dependencies that run code at install or start-up", "bold")
+    for each in hooks[:_ROWS_SHOWN]:
+        say(dependency_hook_line(each), indent=2)
+    _print_more(len(hooks), "package_facts")
+
+
+def _print_changes(changes: Record | None) -> None:
+    if changes and changes["found"]:
+        say()
+        say(f"Changes since version {changes['since']}", "bold")
+        for each in changes["found"][:_ROWS_SHOWN]:
+            say(change_line(each), indent=2)
+        _print_more(len(changes["found"]), "package_facts")
 
 
 def _print_tools(record: Record) -> None:
@@ -77,11 +101,14 @@ def _print_tools(record: Record) -> None:
             f"{tool['tokens']:,}",
             f"{tool['describedParameters']} of {tool['parameters']}",
             *("yes" if tool[key] else "no" for key in ("hasExample", "hasOutputSchema")),
+            ", ".join(tool["capabilities"] or ()).replace("_", " "),
         )
         for tool in record["tools"][:_ROWS_SHOWN]
     ]
     if rows:
-        say_table(("tool", "tokens", "parameters described", "example", "output schema"), rows, numeric=(1, 2))
+        say_table(
+            ("tool", "tokens", "parameters described", "example", "output schema", "capabilities"), rows, numeric=(1, 2)
+        )
     _print_more(capture["tools"], "tools")
 
 

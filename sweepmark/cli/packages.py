@@ -1,11 +1,21 @@
 """The command that only packages have, and what `scan` and `sweep` do differently for them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from sweepmark.cli.options import DEFAULT_STORE, NETWORK_OPTIONS, OsvOption, StoreOption, WorkersOption, with_options
+from sweepmark.cli.options import (
+    DEFAULT_STORE,
+    NETWORK_OPTIONS,
+    PACKAGE_OPTIONS,
+    OsvOption,
+    StoreOption,
+    WorkersOption,
+    with_options,
+)
 from sweepmark.cli.terminal import command_line, progress, say, say_command
 from warehouse.errors import UsageError
 
@@ -13,10 +23,14 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from crawler.settings import NetworkSettings
+    from orchestration.progress import Stage
     from pipelines.target_lists import TargetList
 
 
-@with_options({name: NETWORK_OPTIONS[name] for name in ("contact", "nameserver", "ca_bundle")})
+@with_options(
+    {name: NETWORK_OPTIONS[name] for name in ("contact", "nameserver", "ca_bundle")}
+    | {"osv_exports": PACKAGE_OPTIONS["osv_exports"]}
+)
 def rematch(
     sweep: Annotated[str, Argument(metavar="SWEEP", help="A sweep of packages.")],
     osv: OsvOption = None,
@@ -28,6 +42,7 @@ def rematch(
     """Match a sweep's stored dependency trees against newer advisories, as a new sweep."""
     from dataclasses import replace
 
+    from crawler.packages.settings import OSV_OFF
     from orchestration.listings import scanned_packages
     from orchestration.planning import SweepRequest, choose_name
     from orchestration.sweeping import run_sweep
@@ -37,18 +52,31 @@ def rematch(
     from warehouse.store import Store
 
     opened, network = Store(store), network_settings(osv=osv, **options)
-    if network.packages.osv is None:
-        raise UsageError("There are no advisories to match; give --osv a folder of OSV records, or the API's URL.")
+    if network.packages.osv == OSV_OFF:
+        raise UsageError("With --osv off there are no advisories to match; leave it out, or give --osv a source.")
     network = replace(network, packages=replace(network.packages, rematch_of=sweep))
     request = SweepRequest(scanned_packages(opened, sweep), [current_rubric("package")], network)
     name = name or choose_name(opened, request)
-    with progress() as stage:
+    with progress_of("package") as stage:
         run_sweep(opened, name, request, workers, stage)
     print_summary(opened, store, name, request.rubrics[0].id)
     say_command(command_line(store, "diff", sweep, name), indent=2)
 
 
-def target_to_scan(text: str) -> "TargetList":
+@contextmanager
+def progress_of(kind: str) -> Iterator["Stage"]:
+    """Progress bars, among which a scan of packages shows each download of advisories."""
+    with progress() as stage:
+        downloads: Any = nullcontext()
+        if kind == "package":
+            from crawler.packages.osv_exports import showing_downloads
+
+            downloads = showing_downloads(stage)
+        with downloads:
+            yield stage
+
+
+def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
     from dataclasses import replace
 
     from orchestration.lookup import is_server_json
@@ -62,12 +90,21 @@ def target_to_scan(text: str) -> "TargetList":
         return listing
     listing = read_target_list(text)
     if (count := len(listing.targets)) > 1:
+        if is_gate:
+            raise UsageError(f"{text} names {count} packages, and --fail-under judges one; scan each by its purl.")
         say(f"{text} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
     return replace(listing, name=None, targets=listing.targets.slice(0, 1))
 
 
 def registry_listing(
-    address: str, since: datetime | None, network: "NetworkSettings", store: "Path", name: str | None, *, retry: bool
+    address: str,
+    since: datetime | None,
+    network: "NetworkSettings",
+    store: "Path",
+    name: str | None,
+    *,
+    retry: bool,
+    dry_run: bool = False,
 ) -> "TargetList":
     """A sweep that resumes keeps the listing that it began with."""
     from orchestration.listings import planned_listing, read_listing, registry_digest
@@ -79,4 +116,4 @@ def registry_listing(
         if stored["list_sha256"] == digest and (folder.name == name if name else retry or not stored["finished_at"]):
             return planned_listing(folder)
     say("Reading the registry's listing.", to_stderr=True)
-    return read_listing(address, network, since)
+    return read_listing(address, network, since, None if dry_run else Store.open_or_create(store))

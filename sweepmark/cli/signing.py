@@ -65,7 +65,7 @@ def attest(
 
 def print_sarif(store: "Store", scan: "Row") -> None:
     from orchestration.attesting import assess_scan
-    from warehouse.verdicts.packages import package_checks
+    from warehouse.verdicts.package_findings import package_checks
     from warehouse.verdicts.sarif import sarif_log
 
     if scan["kind"] != "package":

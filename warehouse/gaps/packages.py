@@ -95,7 +95,9 @@ PACKAGE_GAPS = {
         "the image has no SBOM attached that could be read",
         "The publisher can attach an SPDX or CycloneDX SBOM to the image.",
     ),
-    "no_advisories": Gap(48, "scanner", "no advisories were loaded", "Scan it again with --osv."),
+    "no_advisories": Gap(
+        48, "scanner", "no advisories were loaded", "Leave out --osv off, or give --osv records of this ecosystem."
+    ),
     "no_malware_list": Gap(
         49, "scanner", "no list of known malware was loaded", "Give --osv a source that has MAL- records."
     ),
@@ -146,7 +148,7 @@ PACKAGE_GAPS = {
         59,
         "scanner",
         "the server ended before it had answered",
-        "If the server needs a setting to start, give a test value with --env.",
+        "If the server needs a setting to start, give a test value with --env or --arg.",
     ),
     "server_hung": Gap(
         60,
@@ -193,6 +195,24 @@ PACKAGE_GAPS = {
     ),
     "judge_unparsable": Gap(
         70, "scanner", "the judge's answer could not be parsed", "Try another model with --judge-model."
+    ),
+    "unsupported_ecosystem": Gap(
+        90,
+        "ecosystem",
+        "the scanner cannot install packages of this ecosystem",
+        "Scan the same server as an image or a bundle, if its publisher offers one.",
+    ),
+    "older_scan": Gap(
+        91,
+        "scanner",
+        "the release of Sweepmark that made this scan did not look at it",
+        "Scan it again with this release.",
+    ),
+    "server_stalled": Gap(
+        92,
+        "scanner",
+        "the server stopped answering before the burst of requests",
+        "The publisher must answer every list that the server declares.",
     ),
 }
 # What a sweep lacked, so that no package in it could have done better.

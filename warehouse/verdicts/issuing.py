@@ -49,10 +49,14 @@ class CheckRules(_Rules):
 
 class VerdictRules(_Rules):
     id: str
+    rubric: str | None = None
+    """The shipped rubric whose outcomes are judged."""
     blocks_at: Severity
     layers: dict[LayerKind, LayerRules]
     classes: dict[str, str]
     out_of_scope: dict[str, str]
+    optional: dict[str, list[str]] = {}
+    """For a class, the gaps that put it out of scope for a target, and so do not make its verdict degraded."""
     checks: dict[str, CheckRules]
 
 
@@ -93,7 +97,26 @@ class Assessed:
 
     @property
     def measured(self) -> set[str]:
-        return self.rules.checks.keys() - {each.check_id for each in self.unobserved if not each.in_part}
+        unseen = (each for each in self.unobserved if not each.in_part or self._is_optional(each))
+        return self.rules.checks.keys() - {each.check_id for each in unseen}
+
+    @property
+    def gaps(self) -> list[Unobserved]:
+        """What the verdict needs, and was not observed."""
+        return [each for each in self.unobserved if each.check_id in self.rules.checks and not self._is_optional(each)]
+
+    @property
+    def out_of_scope(self) -> dict[str, str]:
+        """The optional classes that this target's scan could not assess, and why."""
+        return {
+            self.rules.checks[each.check_id].covers: message(each.reason)
+            for each in self.unobserved
+            if self._is_optional(each)
+        }
+
+    def _is_optional(self, unobserved: Unobserved) -> bool:
+        check = self.rules.checks.get(unobserved.check_id)
+        return check is not None and unobserved.gap in self.rules.optional.get(check.covers, ())
 
 
 class SignedVerdict(NamedTuple):
@@ -116,25 +139,30 @@ def marker_found(kind: str, place: str, excerpt: str) -> Found:
 
 
 def sign_verdict(assessed: Assessed, key: Ed25519PrivateKey) -> SignedVerdict:
+    predicate = predicate_of(assessed)
+    subject = {assessed.name: subject_digest(assessed.name, predicate)}
+    envelope = sign(key, subject, SCORECARD_VERDICT, predicate)
+    return SignedVerdict(predicate["verdict"], predicate["verdict_rendered"], envelope)
+
+
+def predicate_of(assessed: Assessed) -> Json:
     rules = assessed.rules
     layers = [_layer(assessed, kind) for kind in rules.layers]
     verdict = fold(layer["verdict"] for layer in layers)
-    effective = _coverage(rules, assessed.measured)
+    effective = _coverage(rules, assessed.measured, assessed.out_of_scope)
     rendering = rendered(verdict, len(effective["covered_classes"]), effective["total_classes"])
-    predicate = {
+    return {
         "verdict": verdict,
         "verdict_rendered": rendering,
         "ar4si_tier": AR4SI_TIERS[verdict],
         "layers": layers,
-        "structural_coverage": _coverage(rules, rules.checks),
+        "structural_coverage": _coverage(rules, rules.checks, {}),
         "effective_coverage": effective,
         "assurance_gaps": [gap for layer in layers for gap in layer["gaps"]],
         # An immunity needs proof that a surface is absent, and we have only the target's word.
         "immunities": [],
         "assurance_context": {"aamp_blind_spots": [], "cascade_quiescence": {}, "is_empty": True},
     }
-    subject = {assessed.name: subject_digest(assessed.name, predicate)}
-    return SignedVerdict(verdict, rendering, sign(key, subject, SCORECARD_VERDICT, predicate))
 
 
 def message(text: str) -> str:
@@ -148,7 +176,7 @@ def _layer(assessed: Assessed, kind: LayerKind) -> Json:
     checks = {name for name, check in rules.checks.items() if check.layer == kind}
     found = [each for each in assessed.found if each.check_id in checks]
     found.sort(key=lambda each: -SEVERITIES.index(assessed.severity(each)))
-    unobserved = [each for each in assessed.unobserved if each.check_id in checks]
+    unobserved = [each for each in assessed.gaps if each.check_id in checks]
     error = next((each for each in unobserved if each.gap in _OUR_ERRORS), None)
     note = None
     if any(map(assessed.blocks, found)):
@@ -189,13 +217,13 @@ def _gap(unobserved: Unobserved, rules: VerdictRules) -> Json:
     }
 
 
-def _coverage(rules: VerdictRules, checks: Iterable[str]) -> Json:
+def _coverage(rules: VerdictRules, checks: Iterable[str], also_out_of_scope: dict[str, str]) -> Json:
     covered = sorted({rules.checks[name].covers for name in checks})
     total = len(rules.classes) + len(rules.out_of_scope)
     return {
         "covered_classes": covered,
         "total_classes": total,
         "routed_elsewhere": {},
-        "out_of_scope": rules.out_of_scope,
+        "out_of_scope": rules.out_of_scope | also_out_of_scope,
         "is_partial": len(covered) < total,
     }

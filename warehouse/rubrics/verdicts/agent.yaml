@@ -1,5 +1,5 @@
 # How the findings in an A2A agent's card become a verdict. A change of meaning takes a new id.
-id: agent-verdict@1.0
+id: agent-verdict@1.1
 blocks_at: HIGH
 
 layers:
@@ -23,6 +23,10 @@ checks:
   a2a-card: {layer: compliance, covers: protocol, severity: HIGH, causes: {wrong_media_type: LOW}}
   transport: {layer: security, covers: transport, severity: HIGH}
   authentication: {layer: security, covers: authentication, severity: MEDIUM, causes: {not_required: LOW}}
-  injection-markers: {layer: security, covers: injection, severity: HIGH}
+  injection-markers:
+    layer: security
+    covers: injection
+    severity: HIGH
+    causes: {asks_for_conversation: MEDIUM, names_credentials: MEDIUM, url_template: MEDIUM}
   skill-descriptions: {layer: eval, covers: usability, severity: MEDIUM}
   skill-examples: {layer: eval, covers: usability, severity: LOW}

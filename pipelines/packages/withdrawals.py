@@ -1,0 +1,32 @@
+"""What a registry says against the version that was scanned."""
+
+import re
+
+from pipelines.documents.shapes import Json, text
+from pipelines.packages.observations import GapError, Observation
+from pipelines.packages.problems import clipped
+
+_WITHDRAWN = ("yanked", "unlisted", "quarantined")
+_COMPROMISED = re.compile(
+    r"compromis|malicious|malware|back-?door|hijack|trojan|infected|\bworm\b|\bstolen\b|\bsteal|tamper|exfiltrat"
+    r"|supply[ -]chain (?:attack|incident)|security (?:incident|breach)|account take-?over"
+    r"|unauthori[sz]ed (?:publi|release|version|code)|critical (?:security|vulnerab)",
+    re.IGNORECASE,
+)
+
+
+def notice_facts(release: Observation) -> Json:
+    if release["local"]:
+        raise GapError("unpublished")
+    if release["ecosystem"] in ("oci", "mcpb"):
+        raise GapError("not_covered")
+    if "notice" not in release:
+        raise GapError("older_scan")
+    if (notice := release["notice"]) is None:
+        return {}
+    message = text(notice["message"])
+    kind = "withdrawn" if notice["kind"] in _WITHDRAWN else "deprecated"
+    return {
+        "kind": "compromised" if _COMPROMISED.search(message) else kind,
+        "message": clipped(f"{notice['kind']}: {message}" if message else notice["kind"]),
+    }
