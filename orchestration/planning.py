@@ -139,7 +139,7 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     if listing.kind == "package":
         from crawler.packages.spider import check_inputs
 
-        check_inputs(request.network.packages, folder)
+        check_inputs(request.network, listing.targets, folder)
     if folder.exists:
         _resume(folder, wanted)
         return
