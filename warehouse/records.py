@@ -11,6 +11,7 @@ import pyarrow as pa
 from warehouse.columns import Table
 from warehouse.gaps import GAPS
 from warehouse.package_records import PACKAGE_ROWS, finding_lines, package_fields
+from warehouse.package_verdicts import verdict_fields
 from warehouse.reads import with_reads
 from warehouse.reasons import explain
 from warehouse.record_scores import ROWS_AT_ONCE, score_scans, stored_score
@@ -140,6 +141,7 @@ def record_of(stored: StoredScan, rubric: Rubric) -> Row:
         "fingerprint": scored["fingerprint"],
         **(
             package_fields(rubric, scored, facts, stored.further)
+            | verdict_fields(rubric, facts, checks, lambda other: next(outcomes_of(other, stored.row)))
             if rubric.kind == "package"
             else _site_fields(rubric, scored, facts)
         ),
