@@ -15,7 +15,7 @@ from sweepmark.cli.options import (
     WorkersOption,
     with_options,
 )
-from sweepmark.cli.packages import registry_listing, target_to_scan
+from sweepmark.cli.packages import progress_of, registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, say
 from warehouse.errors import UsageError
 
@@ -64,11 +64,12 @@ def scan(
     from warehouse.store import Store
 
     network = network_settings(**options)
-    listing = target_to_scan(target)
+    listing = target_to_scan(target, is_gate=fail_under is not None)
     request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
     opened = Store.open_or_create(store)
     fresh = fresh or (listing.kind == "package" and needs_fresh_scan(opened, request))
-    record, reused = scan_one(opened, request, fresh=fresh)
+    with progress_of(listing.kind):
+        record, reused = scan_one(opened, request, fresh=fresh)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
     print_record(record, as_json=as_json)
@@ -139,7 +140,9 @@ def sweep(
         if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
             listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
         elif is_registry(target_list):
-            listing = registry_listing(target_list, changed_since, network, store, name, retry=retry_unmeasured)
+            listing = registry_listing(
+                target_list, changed_since, network, store, name, retry=retry_unmeasured, dry_run=dry_run
+            )
             listing = select_targets(listing, top, sample, seed)
         else:
             listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed)
@@ -167,7 +170,7 @@ def sweep(
     elif retry_unmeasured:
         say(f"Found no sweep to retry, so {name} begins anew. To retry another, give its --name.", to_stderr=True)
     try:
-        with progress() as stage:
+        with progress_of(listing.kind) as stage:
             run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured, render=render)
     except KeyboardInterrupt:
         print_resume_hint(name)
