@@ -83,7 +83,7 @@ class PackageOutageDetector(OutageDetector):
 def _configured_origins(settings: PackageSettings) -> set[str]:
     """The servers that are exempt from the address guard."""
     addresses = [settings.nuget_index, settings.oci_registry, settings.github_url, settings.gitlab_url]
-    addresses += [settings.osv, settings.judge_url]
+    addresses += [settings.osv, settings.osv_exports, settings.judge_url]
     with suppress(GapError):
         addresses += [*settings.npm_scopes().values(), settings.npm_address()]
     with suppress(GapError):
