@@ -7,6 +7,7 @@ from warehouse.diff.changes import CAUSES
 
 _CHECKS_SHOWN = 20
 _CHECKS_PER_MOVER = 4
+_CHANGES_SHOWN = 50
 
 
 def print_diff(diff: dict[str, Any]) -> None:
@@ -37,6 +38,11 @@ def print_diff(diff: dict[str, Any]) -> None:
             (each["id"], each["cause"], *(f"{each[key]:,}" for key in ("targets", "gained", "lost"))) for each in checks
         )
         say_table(("check", "cause", "targets", "gained points", "lost points"), rows, numeric=(2, 3, 4))
+    if changed := diff["surfaceChanges"]:
+        say()
+        say_table(("package", "changed by its publisher"), (list(each.values()) for each in changed[:_CHANGES_SHOWN]))
+        if len(changed) > _CHANGES_SHOWN:
+            say(f"These are the first {_CHANGES_SHOWN}; --out writes them all.", "dim")
     if diff["movers"]:
         say()
         say_table(

@@ -34,6 +34,7 @@ CHANGES = Table(
         Column("reason_after", TEXT, "The outcome's reason, or the target's blocked_reason."),
         Column("score_before", NUMBER, "The target's score on the first side."),
         Column("score_after", NUMBER, "The target's score on the second side."),
+        Column("change", TEXT, "Of a package: what changed in a tool, prompt, resource, the instructions or its file."),
     ),
 )
 _VARIANCE = "('timeout', 'deadline', 'dns_failure', 'no_such_host')"

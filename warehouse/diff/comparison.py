@@ -13,6 +13,7 @@ from warehouse.diff.changes import CAUSES, CHANGES, step_sql
 from warehouse.diff.sides import Scorings, Side, resolve_side, steps_between
 from warehouse.errors import UsageError
 from warehouse.exporting import column_names
+from warehouse.package_changes import add_surface_changes, listed_changes
 from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal, open_database
 from warehouse.store import Store
@@ -69,6 +70,8 @@ class Comparison:
             rows = step_sql(step, one, other, scorings.sql(one), scorings.sql(other))
             database.execute(f"""INSERT INTO changes BY NAME SELECT step.*, score_before, score_after
                 FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
+        if before.rubric.kind == "package":
+            add_surface_changes(database, before, after, scorings.sql(before), scorings.sql(after))
 
     def summary(self) -> Row:
         by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
@@ -84,6 +87,7 @@ class Comparison:
             "rubricChanges": describe_changes(self._before.rubric, self._after.rubric),
             "checks": self._rows(_CHECKS),
             "movers": self._rows(_MOVERS),
+            "surfaceChanges": listed_changes(self.database),
         }
 
     def _rows(self, query: str) -> list[Row]:
