@@ -161,7 +161,7 @@ def score_sweep(store: Store, folder: SweepFolder, rubrics: list[Rubric], stage:
 def finish_sweep(store: Store, folder: SweepFolder, *, publish: bool = True) -> None:
     if (description := folder.description())["finished_at"] is None:
         with folder.writing():
-            folder.describe(description | {"finished_at": datetime.now(UTC)})
+            folder.describe(description | {"finished_at": datetime.now(UTC), "held_back": None})
     if publish:
         # The views move to the merged files before the old ones go.
         write_warehouse(store)

@@ -83,7 +83,7 @@ def test_sql_formats(demo, cli):
 def test_export(demo, cli, tmp_path):
     assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 70
     assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.8", "--store", demo.store).code == 0
-    assert len(pq.read_table(tmp_path / "o.parquet")) == 59 * 61
+    assert len(pq.read_table(tmp_path / "o.parquet")) == 70 * 61
     assert cli("export", "scans", "--out", "s.jsonl", "--sweep", "demo", "--store", demo.store).code == 0
     assert json.loads((tmp_path / "s.jsonl").read_text().splitlines()[0])["labels"] == {"made_up": "true"}
 

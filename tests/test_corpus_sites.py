@@ -65,7 +65,9 @@ EXPECTED = {
     },
 }
 # The corpus lacks one homepage, and the other sites keep essential documents on hosts that do not exist here.
-NO_SCORE = {"cabuya.org": "no_homepage", "dinkyfiles.com": "partly_read", "ptyktos.github.io": "partly_read"}
+NO_SCORE = {"cabuya.org": "no_homepage"} | dict.fromkeys(
+    ("claustodian.dev", "dinkyfiles.com", "ptyktos.github.io"), "partly_read"
+)
 
 
 @pytest.fixture(scope="module")

@@ -176,7 +176,7 @@ def failing(monkeypatch):
     return state
 
 
-def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, tmp_path, failing):
+def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, tmp_path, failing, cli):
     names = [f"gone-{number}.test" for number in range(12)]
     deployed = Deployed(tmp_path, module_web.network(Limits()), names)
     failing.failures = 5 + 4
@@ -189,7 +189,13 @@ def test_a_shard_is_retried_and_a_sweep_without_it_is_not_published(module_web, 
     assert query(deployed.store, "SELECT count(*) > 0 FROM scans") == [(True,)]
     assert query(deployed.store, "FROM scores") == []
 
+    rescored = cli("rescore", "--store", deployed.store)
+    assert (rescored.code, "monthly is held back" in rescored.err) == (0, True)
+    assert query(deployed.store, "SELECT DISTINCT held_back FROM sweeps JOIN scores USING (sweep)") == [(True,)]
+    assert query(deployed.store, "FROM latest_scores") == []
+
     assert deployed.run("monthly").success
+    assert query(deployed.store, "SELECT count(*), any_value(held_back) FROM latest_scores, sweeps") == [(12, None)]
     assert (failing.failures, failing.workers) == (0, {2})
     assert query(deployed.store, "SELECT count(*), count(DISTINCT target) FROM scores") == [(12, 12)]
     assert query(deployed.store, "SELECT finished_at IS NOT NULL FROM sweeps") == [(True,)]

@@ -171,7 +171,8 @@ def test_no_request_of_the_browser_gets_past_the_guard(rendered):
 def test_servers_see_the_crawler_that_they_saw_in_the_scan(rendered):
     swept = rendered.swept
     assert {(visit.method, visit.headers["User-Agent"]) for visit in swept.web.visits} == {("GET", rendered.network.user_agent)}  # fmt: skip
-    assert [path for path in swept.paths("app.test") if path != "/favicon.ico"] == ["/robots.txt", "/", "/words.txt"]
+    asked = [path for path in swept.paths("app.test") if not path.startswith(("/favicon.ico", "/sweepmark-control-"))]
+    assert asked == ["/robots.txt", "/", "/words.txt"]
     assert swept.visits("cdn.test")[-1].headers["Origin"] == swept.web.sites["app.test"].origin
     assert swept.paths("shy.test") == swept.paths("closing.test") == ["/robots.txt"]
     assert swept.paths("opted-out.test") == swept.paths("forged.test") == []

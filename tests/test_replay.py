@@ -43,7 +43,7 @@ def add_sites(web):
     )
     web.add("catch-all.test", serve(ANY_PATH, "Meet the team"))
     web.add("closed.test", robots("User-agent: *", "Disallow: /humans.txt"), serve("/humans.txt", "team"))
-    web.add("wall.test", serve("/", status=403))
+    web.add("wall.test", serve("/", status=403), serve("/llms.txt", status=403))
     web.add("bare.test", setting(words=12))
 
 

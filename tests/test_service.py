@@ -148,7 +148,7 @@ def test_a_record_is_reused_for_six_hours_and_verifies(served):
 
     assert verified() == ("intact", True, [])
     assert verified(score=99.9) == ("tampered", True, ["score"])
-    assert verified(rubric="0.6") == ("superseded", False, [])
+    assert verified(rubric="0.6")[:2] == ("tampered", False)
     assert client.post("/verify", content=json.dumps(record, indent=1).encode("utf-16")).json()["result"] == "intact"
 
 
@@ -207,7 +207,7 @@ def test_the_rubric_is_served_with_its_changes_and_a_page_for_each_check(served)
     client = served.client
     site, package = (client.get("/rubric.json", params={"kind": kind}).json() for kind in ("site", "package"))
     assert (site["version"], len(site["checks"]), site["tiers"]["essential"]) == ("0.8", 61, 80)
-    assert [each["rubric"] for each in site["changes"]] == ["site@0.6"]
+    assert [each["rubric"] for each in site["changes"]] == ["site@0.8", "site@0.6"]
     assert package["dimensions"]["supply-chain"] == 30
     for rubric in (site, package):
         method = client.get("/methodology", params={"kind": rubric["kind"]}).text

@@ -157,7 +157,9 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
     listing = read_target_list(str(write_list(tmp_path, [site.origin for site in sites])))
     request = SweepRequest(listing, [current_rubric()], web.network(Limits()))
     store = Store.open_or_create(tmp_path / "store")
-    sweeping.run_sweep(store, "june", request, publish=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeping, "second_pass", lambda _: None)
+        sweeping.run_sweep(store, "june", request, publish=False)
     service = Service(store, request.network, ScanLimits())
     monkeypatch.setattr(service.queue, "submit", lambda *_: {"scan_id": "new"})
 
@@ -181,16 +183,16 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
             patch.setattr(sweeping, step, lambda *_, **__: None)
         sweeping.run_sweep(store, "june", request, retry_unmeasured=True)
     untouched = ("june:1:1", ["june:1:1"], "june:1:1")
-    # A scan without an answer is not reused, and neither is the attempt that it replaced.
-    assert seen() == [untouched, ("june:2:1", ["june:2:2"], "june:2:2"), ("june:3:1", ["june:3:2"], "new")]
+    read_more_at_first = ("june:3:1", ["june:3:1"], "june:3:1")
+    assert seen() == [untouched, ("june:2:1", ["june:2:2"], "june:2:2"), read_more_at_first]
     sweeping.run_sweep(store, "june", request, publish=False)
-    assert seen() == [untouched, ("june:2:2", ["june:2:2"], "june:2:2"), ("june:3:2", ["june:3:2"], "new")]
+    assert seen() == [untouched, ("june:2:2", ["june:2:2"], "june:2:2"), read_more_at_first]
 
 
 def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
     def made():
         scans = [records.latest_scan(golden, "", or_host=host) for host in ("ready-shop.test", "bot-wall.test")]
-        return [records.make_record(golden, scan, current_rubric()) for scan in scans]
+        return [records.make_record(golden, scan) for scan in scans]
 
     with monkeypatch.context() as patch:
         patch.delattr(records, "score_scans")

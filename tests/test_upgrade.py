@@ -33,7 +33,7 @@ def test_until_it_is_rescored_a_sweep_shows_the_scores_that_it_has(store, cli, w
     assert cli("verify", "r.json").out.startswith("superseded")
     assert "Nothing moved" in cli("diff", "demo", "demo").out
     assert "run sweepmark rescore first" in cli("diff", "demo", "demo:site@0.8").err
-    with served_in_thread(store, web.network(Limits()), ScanLimits()) as client:
+    with served_in_thread(Store(store), web.network(Limits()), ScanLimits()) as client:
         assert client.get("/record", params={"target": "tidy-api.test"}).json() == record
         assert "78.0" in client.get("/targets").text
 

@@ -44,6 +44,8 @@ class DataFile:
     """Tells which content of a draft is the newest."""
     superseded: int | None = None
     """Attempts that scores leave out, since another attempt at their target counts."""
+    held_back: bool | None = None
+    """Repeats that column of a sweep's description, so that no file has to be opened for it."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,10 @@ class SweepFolder:
     @property
     def is_single_scan(self) -> bool:
         return bool(re.match(r"scan-\d{8}T\d{6}-", self.name))
+
+    @property
+    def is_held_back(self) -> bool:
+        return any(file.held_back for file in self.files(SWEEPS.name))
 
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""
@@ -220,7 +226,7 @@ class SweepFolder:
         return dict(row)
 
     def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
-        file = self.write(SWEEPS, pa.Table.from_pylist([row], SWEEPS.schema))
+        file = self.write(SWEEPS, pa.Table.from_pylist([row], SWEEPS.schema), held_back=row.get("held_back"))
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
 
     @contextmanager

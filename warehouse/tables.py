@@ -48,6 +48,7 @@ SWEEPS = Table(
         KIND,
         Column("started_at", TIME, "When the sweep was planned."),
         Column("finished_at", TIME, "When every target was stored and scored. NULL until then."),
+        Column("held_back", FLAG, "True while Dagster holds the sweep back, since too few targets have a scan."),
         Column("list_name", TEXT, "File name of the list. NULL for a single scan."),
         Column("list_sha256", TEXT, "SHA-256 of the list file as given."),
         Column("listed", INTEGER, "Rows of the list, less its header, comments and empty rows."),
@@ -208,7 +209,8 @@ SCORES = Table(
 
 LATEST_SCORES = Table(
     "latest_scores",
-    "A target's newest score under the current rubric or, if it has none, under the newest shipped one that scored it.",
+    "A target's newest score under the current rubric or, if it has none, under the newest shipped one that scored it. "
+    "Sweeps that are held back are left out.",
     SCORES.columns,
 )
 

@@ -140,6 +140,7 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
         return [select(rubric, source) for rubric, source in scored]
 
     shipped = f"[{', '.join(map(literal, shipped_ids()))}]"
+    held_back = f"[{', '.join(literal(sweep) for sweep, file in files if file.held_back)}]::VARCHAR[]"
     explained = ", ".join(f"({', '.join(map(literal, (name, *each)))})" for name, each in REASONS.items())
     score_columns = ", ".join(map(identifier, tables.SCORES.schema.names))
     selects = {
@@ -155,7 +156,8 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
         ],
         tables.SCORES: per_rubric(lambda _, source: f"SELECT {score_columns} FROM {source}"),
         tables.LATEST_SCORES: [
-            f"""FROM scores WHERE rubric IN {shipped} QUALIFY row_number() OVER (
+            f"""FROM scores WHERE rubric IN {shipped} AND NOT list_contains({held_back}, sweep)
+            QUALIFY row_number() OVER (
                 PARTITION BY target_id ORDER BY list_position({shipped}, rubric) DESC, scanned_at DESC, scan_id DESC
             ) = 1"""
         ],

@@ -34,7 +34,9 @@ Result = dg.MaterializeResult[None]
 def target_list(context: Context, project: dg.ResourceParam[Project]) -> Result:
     """The schedule's list, read and planned into shards."""
     with project.holding(context.partition_key, is_planned=False) as folder:
-        begin_sweep(project.store, folder, project.schedule(folder.name).request(project.network, folder))
+        begin_sweep(
+            project.store, folder, project.schedule(folder.name).request(project.network, project.store, folder)
+        )
         return dg.MaterializeResult(metadata=listing_figures(folder.description()))
 
 

@@ -30,12 +30,15 @@ STEADY_COVERAGE = dg.AssetCheckSpec(
 
 
 def check_accounted_for(folder: SweepFolder) -> dg.AssetCheckResult:
+    """Also notes in the store whether the sweep is held back, so that a rescoring does not publish it."""
     planned = folder.description()["planned"]
     accounted = planned - unscanned(folder)
+    passed = 100 * accounted >= LEAST_ACCOUNTED_PERCENT * planned
+    if passed == folder.is_held_back:
+        with folder.writing():
+            folder.describe(folder.description() | {"held_back": None if passed else True})
     return dg.AssetCheckResult(
-        check_name=ACCOUNTED_FOR.name,
-        passed=100 * accounted >= LEAST_ACCOUNTED_PERCENT * planned,
-        metadata={"accounted_for": accounted, "planned": planned},
+        check_name=ACCOUNTED_FOR.name, passed=passed, metadata={"accounted_for": accounted, "planned": planned}
     )
 
 

@@ -19,6 +19,7 @@ from warehouse.errors import UsageError, did_you_mean
 from warehouse.kinds import PACKAGES
 from warehouse.rubric.loading import current_id, load_rubric
 from warehouse.rubric.model import Rubric
+from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
 
 _Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
@@ -87,13 +88,15 @@ class Schedule(_Table):
         is_daily_at_most = re.match(r"\d+ \d+ |@(?!hourly)", self.cron or "")
         return f"{time:%Y-%m-%d}" if is_daily_at_most else f"{time:%Y-%m-%dT%H%M}"
 
-    def request(self, network: NetworkSettings, folder: SweepFolder | None = None) -> SweepRequest:
+    def request(
+        self, network: NetworkSettings, store: Store | None = None, folder: SweepFolder | None = None
+    ) -> SweepRequest:
         if folder and folder.exists:
             # The list may have been refreshed since, so a sweep that resumes keeps the one that it began with.
             listing = planned_listing(folder)
         else:
             source = self.source if is_registry(self.source) else str(Path(self.source).expanduser().absolute())
-            listing = select_targets(read_listing(source, network), self.top, self.sample, self.seed)
+            listing = select_targets(read_listing(source, network, store=store), self.top, self.sample, self.seed)
         request = SweepRequest(listing, self.rubrics(listing.kind), network, self.profile)
         require_contact(request)
         if self.render:

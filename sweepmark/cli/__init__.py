@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from sweepmark.cli import packages, reading, replaying, reporting, rubrics, scheduling, serving, signing, sweeping
+from sweepmark.cli import (
+    packages,
+    reading,
+    replaying,
+    reporting,
+    rubrics,
+    scheduling,
+    serving,
+    signing,
+    sweeping,
+    verifying,
+)
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 
@@ -16,7 +27,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 _COMMANDS: tuple[Callable[..., None], ...] = (
     *(sweeping.demo, sweeping.scan, sweeping.sweep, packages.rematch),
     *(reading.show, reading.sql, reading.export, reporting.report, serving.serve),
-    *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, replaying.verify),
+    *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, verifying.verify),
 )
 for command in _COMMANDS:
     app.command()(command)
