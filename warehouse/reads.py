@@ -1,5 +1,6 @@
 """Joins the responses that a rubric `reads` to the scans of one part."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,6 +24,7 @@ def with_reads(
     """Yields `scans`, which has scan_id and scan_paths, in slices that have a column pair for each path read."""
     found = {path: _responses(path, scans, requests) for path in compiled.reads}
     with_text = {path for path in compiled.reads if every_text or compiled.needs_text(path)}
+    with_json = {path for path in compiled.reads if every_text or compiled.needs_field(path, "json")}
     body_rows = {digest: row for row, digest in enumerate(bodies["body_sha256"].to_pylist())}
     unasked = [
         "not_collected" if state == READ else "site_refused" if state == "site_refused" else "internal_error"
@@ -42,6 +44,9 @@ def with_reads(
                     text = text_of(bodies["body"][body_rows[response["body_sha256"]]].as_py(), content_type)
                     text_size += len(text)
                 value = response | {"media_type": media_type_of(content_type), "text": text, "headers": headers}
+                if path in with_json and _is_json(text):
+                    value["json"] = text
+                    text_size += len(text)
             columns.setdefault(name, []).append(value)
             columns.setdefault(f"{name}_state", []).append(state)
         if text_size >= _TEXT_PER_BATCH or row == len(scans) - 1:
@@ -50,6 +55,15 @@ def with_reads(
                 piece = piece.append_column(name, pa.array(values, TEXT if name.endswith("_state") else READ_TYPE))
             yield piece
             start, text_size, columns = row + 1, 0, {}
+
+
+def _is_json(text: str) -> bool:
+    try:
+        # DuckDB refuses half of a surrogate pair, which Python reads. JSON itself has no NaN.
+        json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _responses(path: str, scans: pa.Table, requests: pa.Table) -> dict[int, dict[str, Any]]:

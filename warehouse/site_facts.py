@@ -87,7 +87,9 @@ FACT_GROUPS = (
         own_canonicals=(INTEGER, "Those on this registrable domain."),
         tool_forms=(INTEGER, "Forms with toolname and tooldescription."),
         tool_scripts=(INTEGER, "Inline scripts that call registerTool on a model context."),
-        platform=(TEXT, "The shop or publishing platform that its markup shows."),
+        platform=(TEXT, "The shop system, site builder or documentation host that its markup or headers show."),
+        generator=(TEXT, "Its meta generator, in lower case and without a version. Of several, the platform's."),
+        cdn=(TEXT, "The CDN that its headers or those of robots.txt show, also where the site is walled."),
         link_topics=(TEXTS, "Which of cart, pricing, sign-up and returns it links to."),
         copy_topics=(TEXTS, "Which of sell-on, sdk and booking its text speaks of."),
     ),
@@ -101,6 +103,13 @@ FACT_GROUPS = (
         sitemaps=(INTEGER, "Sitemap lines."),
         agents=(TEXTS, "Product tokens that have a group, in lower case, * included."),
         root_denied=(TEXTS, "Those whose group forbids /."),
+        blocked=(
+            TEXTS,
+            "Those that may fetch nothing but the homepage and robots.txt. NULL before extractor version 2, and for a "
+            "file with too many wildcard rules to work out.",
+        ),
+        restricted=(TEXTS, "The others whose own group forbids a path that the * group allows."),
+        managed_by=(TEXT, "The CDN, platform or plugin whose comment shows that it wrote the file, or a part of it."),
     ),
     _document(
         "signal",
@@ -162,6 +171,7 @@ FACT_GROUPS = (
     _document(
         "llms",
         "an llms.txt with an H1",
+        generator=(TEXT, "The generator that its marker names, or else skeleton: and a hash of its outline."),
         h1_first=(FLAG, "Its first block is the H1."),
         has_summary=(FLAG, "A blockquote follows the H1 before any lower heading."),
         links=(INTEGER, "Markdown links in its first 128 KiB."),

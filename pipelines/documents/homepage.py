@@ -10,23 +10,11 @@ from pipelines.documents.accessibility import count_controls
 from pipelines.documents.html import PageText, parse_html, take_text
 from pipelines.documents.links import Link, make_link
 from pipelines.documents.structured_data import StructuredData, structured_data
+from pipelines.documents.vendors import generator_name, platform_in_page
 
 _MAX_ANCHORS = 5000
 _NOINDEX = re.compile(r"(?:^|[\s,;:])noindex\b|(?:^|,)\s*none\s*(?:,|$)", re.IGNORECASE)
 _REGISTERS_TOOL = re.compile(r"\.\s*registerTool\s*\(")
-_PLATFORM_MARKS = {
-    "shopify": ("cdn.shopify.com/", "Shopify.theme"),
-    "woocommerce": ("/plugins/woocommerce/",),
-    "magento": ("text/x-magento-init", "Mage.Cookies"),
-    "bigcommerce": (".bigcommerce.com/s-",),
-    "prestashop": ("var prestashop",),
-    "shopware": ("/bundles/storefront/",),
-    "wordpress": ("/wp-content/",),
-}
-_GENERATORS = re.compile(
-    "shopify|woocommerce|magento|bigcommerce|prestashop|shopware|wordpress|drupal|joomla|ghost|wix|squarespace"
-    "|webflow|docusaurus|hugo|jekyll|astro|gatsby"
-)
 
 
 @dataclass(frozen=True)
@@ -48,6 +36,7 @@ class Homepage:
     tool_scripts: int
     inline_licenses: list[str]
     platform: str | None
+    generator: str | None
 
 
 def link_elements(tree: LexborHTMLParser) -> list[Link]:
@@ -86,18 +75,11 @@ def read_homepage(markup: str) -> Homepage:
         tool_forms=sum(bool((f["toolname"] or "").strip() and (f["tooldescription"] or "").strip()) for f in forms),
         tool_scripts=sum("modelContext" in script and bool(_REGISTERS_TOOL.search(script)) for script in scripts),
         inline_licenses=inline_licenses,
-        platform=_platform(markup, " ".join(meta.get("generator", [])).lower()),
+        platform=platform_in_page(markup, meta.get("generator", [])),
+        generator=generator_name(meta.get("generator", [])),
     )
 
 
 def says_noindex(headers: Mapping[str, str], meta: Mapping[str, str]) -> bool:
     directives = (headers.get("x-robots-tag", ""), meta.get("robots", ""), meta.get("googlebot", ""))
     return any(map(_NOINDEX.search, directives))
-
-
-def _platform(markup: str, generator: str) -> str | None:
-    named = _GENERATORS.findall(generator)
-    for platform, marks in _PLATFORM_MARKS.items():
-        if platform in named or any(mark in markup for mark in marks):
-            return platform
-    return named[0] if named else None

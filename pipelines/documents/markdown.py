@@ -1,7 +1,9 @@
 """Markdown documents, llms.txt among them."""
 
+import hashlib
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -34,6 +36,8 @@ class LlmsTxt:
     links: list[str]
     base_url: str
     """What a "Base URL:" line says that the links are relative to."""
+    skeleton: str
+    """A hash that files made from one template share."""
 
 
 def _source(body: bytes, length: int) -> str | None:
@@ -75,4 +79,18 @@ def parse_llms_txt(body: bytes) -> LlmsTxt | None:
     links = [str(c.attrs["href"]) for token in tokens for c in token.children or () if c.type == "link_open"]
     has_summary = first_after is not None and first_after.type == "blockquote_open"
     base = _BASE_URL.search(source or "")
-    return LlmsTxt(title == 0, has_summary, links, base[1] if base else "")
+    return LlmsTxt(title == 0, has_summary, links, base[1] if base else "", _skeleton(tokens))
+
+
+def _skeleton(tokens: list[Token]) -> str:
+    """Keeps the order of the blocks and the text of the H2s, less the site's name and any numbers."""
+    parts, name = [], ""
+    for position, token in enumerate(tokens):
+        if token.level or token.nesting < 0:
+            continue
+        text = tokens[position + 1].content.casefold() if token.type == "heading_open" else ""
+        name = name or (text if token.tag == "h1" else "")
+        kept = re.sub(r"\d+", "", text.replace(name, "")) if token.tag == "h2" else ""
+        parts.append(f"{token.tag or token.type} {kept}")
+    outline = "\n".join(part for part, _ in groupby(parts))
+    return hashlib.sha256(outline.encode(errors="replace")).hexdigest()[:8]

@@ -4,6 +4,7 @@ from typing import Any
 
 from pipelines.documents.oauth import parse_key_directory
 from pipelines.documents.robots import Robots, allowed_by
+from pipelines.documents.robots_access import access_by_agent
 from pipelines.documents.security_txt import parse_security_txt
 from pipelines.documents.shapes import is_json, looks_like_html, without_bom
 from pipelines.documents.usage_policy import (
@@ -16,11 +17,13 @@ from pipelines.documents.usage_policy import (
     parse_tdm_reservation,
     parse_tdmrep,
 )
+from pipelines.documents.vendors import robots_manager
 from pipelines.observations import Ask
 from pipelines.site.apis import read_openapi
 from pipelines.site.plan import fixed
-from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
+from pipelines.site.reading import MAX_FACT_ITEMS, Reading, Search, declared_endpoints, first_gap, search
 from pipelines.site.site import Site, remembered
+from warehouse.crawlers import crawler_list
 
 _USAGE_GROUP = "__usage_ai-training"
 _RATELIMIT_HEADERS = ("ratelimit", "ratelimit-policy", "ratelimit-limit", "ratelimit-remaining", "ratelimit-reset")
@@ -52,11 +55,27 @@ def read_robots(site: Site) -> Reading:
         return result.reading()
     _, robots = site.robots_at(site.origin, may_ask=False)
     # Crawlers obey these rules even where the file around them is a page.
-    rules: dict[str, Any] = {"agents": robots.agents, "root_denied": robots.denied_root()}
+    tokens = {"agents": robots.agents, "root_denied": robots.denied_root()}
+    tokens |= access._asdict() if (access := access_by_agent(robots)) else {}
+    rules: dict[str, Any] = {name: _crawlers_first(each) for name, each in tokens.items()}
     if not result.found:
         return result.reading(**rules)
     groups = sum(bool(group.agents) for group in robots.groups)
-    return result.reading(is_utf16=robots.is_utf16, groups=groups, sitemaps=len(robots.values("sitemap")), **rules)
+    return result.reading(
+        is_utf16=robots.is_utf16,
+        groups=groups,
+        sitemaps=len(robots.values("sitemap")),
+        managed_by=site.log.parse(result.answer.final, robots_manager),
+        **rules,
+    )
+
+
+def _crawlers_first(tokens: list[str]) -> list[str]:
+    """A fact keeps only the start of a very long list."""
+    if len(tokens) <= MAX_FACT_ITEMS:
+        return tokens
+    wanted = {"*", *(crawler.token.lower() for crawler in crawler_list().crawlers)}
+    return sorted(tokens, key=lambda token: token not in wanted)
 
 
 def _robots_lines(site: Site, name: str) -> list[tuple[str, bool]]:
@@ -98,7 +117,8 @@ def read_signal(site: Site) -> Reading:
         return robots.reading(site.home, values=values)
     if headers:
         return Search([(None, site.home)]).reading(*robots.evidence, values=values)
-    return Search(tried=[*robots.evidence, site.home], first_gap=first_gap(robots.gap, site.home.gap)).reading()
+    # A site that keeps us from its homepage sends us no such header, so there robots.txt alone decides.
+    return Search(tried=[*robots.evidence, site.home], first_gap=robots.gap).reading()
 
 
 @remembered

@@ -7,6 +7,7 @@ from itertools import islice
 from pipelines.documents.feeds import FEED_TYPES, has_search_template, parse_feed
 from pipelines.documents.html import UNSPACED_RUN
 from pipelines.documents.markdown import OUTLINE_BYTES, LlmsTxt, Outline, parse_headed, parse_llms_txt, parse_outline
+from pipelines.documents.vendors import llms_host, llms_marker
 from pipelines.observations import Ask, ask_for_page
 from pipelines.site.answers import Answer
 from pipelines.site.plan import FIXED_PATHS, fallbacks, fixed, is_always_asked
@@ -58,9 +59,11 @@ def read_llms(site: Site) -> Reading:
         if answer.gap is None or (own and answer.gap in ("forbidden", "server_error") and answer.status != 503)
     ]
     broken = [answer for answer in answered if not site.holds_document(answer)]
+    file = result.answer.final
     return result.reading(
         *broken,
         *answers,
+        generator=site.log.parse(file, llms_marker) or llms_host(file.headers) or f"skeleton:{document.skeleton}",
         h1_first=document.h1_first,
         has_summary=document.has_summary,
         links=len(document.links),

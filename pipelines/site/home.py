@@ -7,6 +7,7 @@ from langcodes.tag_parser import LanguageTagError, parse_tag
 
 from pipelines.documents.homepage import Homepage, says_noindex
 from pipelines.documents.html import count_words
+from pipelines.documents.vendors import cdn_of, platform_in_headers
 from pipelines.site.reading import Reading
 from pipelines.site.site import Site
 from pipelines.urls import host_of, normal_url, origin_of, registrable_domain
@@ -39,6 +40,7 @@ def read_home(site: Site) -> Reading:
         "url": home.final.url if home.status else None,
         "status": home.status,
         "kind": site.home_kind,
+        "cdn": _cdn(site),
     }
     if home.gap is None:
         facts |= {"is_page": site.homepage is not None, "words": 0}
@@ -50,6 +52,13 @@ def read_home(site: Site) -> Reading:
             facts["words"] = count_words(home.final.html_text())
     kept_out = home.hops and home.final.error in ("robots_disallowed", "robots_unreachable", "crawl_delay")
     return Reading(facts, [home, site.robots_at(origin_of(home.final.url))[0]] if kept_out else [home], home.gap)
+
+
+def _cdn(site: Site) -> str | None:
+    """By the site's own answers: those of a sign-in host are another's, and robots.txt may be all that was asked."""
+    hops = [*site.robots_at(site.origin, may_ask=False)[0].hops, *site.home.hops]
+    answered = [hop for hop in hops if hop.status and site.is_own(hop.url)]
+    return next(filter(None, (cdn_of(hop.headers) for hop in reversed(answered))), None)
 
 
 def read_markup(site: Site) -> Reading:
@@ -98,7 +107,8 @@ def _page_facts(site: Site, page: Homepage) -> dict[str, Any]:
         "element_rels": sorted({rel for link in page.links for rel in link.rels}),
         "tool_forms": page.tool_forms,
         "tool_scripts": page.tool_scripts,
-        "platform": page.platform or ("shopify" if "x-shopid" in site.home.final.headers else None),
+        "platform": page.platform or platform_in_headers(site.home.final.headers),
+        "generator": page.generator,
         "link_topics": [topic for topic, words in _LINK_TOPICS.items() if any(re.fullmatch(words, t) for t in topical)],
         "copy_topics": [topic for topic, phrases in _COPY_TOPICS.items() if any(each in copy for each in phrases)],
     }

@@ -9,6 +9,8 @@ from pipelines.site.answers import Answer
 from pipelines.site.site import Site
 from pipelines.urls import normal_url
 
+MAX_FACT_CHARS = 500
+MAX_FACT_ITEMS = 2000
 _MAX_ENDPOINTS = 3
 
 T = TypeVar("T")

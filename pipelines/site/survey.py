@@ -10,7 +10,7 @@ from pipelines.site import access, agents, apis, commerce, content, discovery, h
 from pipelines.site.answers import Needed
 from pipelines.site.landing import SITE
 from pipelines.site.plan import FALLBACK_PATHS, FIXED_PATHS, added_asks, fixed
-from pipelines.site.reading import Reading
+from pipelines.site.reading import MAX_FACT_CHARS, MAX_FACT_ITEMS, Reading
 from pipelines.site.site import Site
 from pipelines.site.statuses import gap_in
 from pipelines.urls import host_of, public_suffix
@@ -18,9 +18,6 @@ from warehouse.gaps import READ, TEMPORARY_GAPS
 
 # Raise it when the same observations come to give other facts.
 EXTRACTOR_VERSION = 2
-
-MAX_FACT_CHARS = 500
-MAX_FACT_ITEMS = 2000
 
 logger = logging.getLogger(__name__)
 

@@ -106,7 +106,10 @@ class CompiledRubric:
         return pa.schema(kept)
 
     def needs_text(self, path: str) -> bool:
-        return not self._scored_uses.isdisjoint({(self.reads[path],), (self.reads[path], "text")})
+        return self.needs_field(path, "text") or self.needs_field(path, "json")
+
+    def needs_field(self, path: str, field: str) -> bool:
+        return any(use[0] == self.reads[path] and use[1:2] in ((), (field,)) for use in self._scored_uses)
 
     @cached_property
     def placeholders(self) -> dict[str, dict[str, Expression]]:
@@ -196,14 +199,28 @@ class CompiledRubric:
         return _where_covered(check, code)
 
     def _unless_unread(self, condition: Expression, code: str) -> str:
-        """What was not read is NULL, so a condition such as `x IS NULL` would give credit for it."""
-        read = sorted(condition.columns - {"scanned_at"})
+        """What was not read is NULL, so a test such as `x IS NULL` would give credit for it.
+
+        Each such test is made unknown, and the rule stands only if its condition holds all the same.
+        """
         group_of = self._kind.group_of_fact
-        if not read or any(name not in group_of or name.endswith("_state") for name in read):
+
+        def gaps(part: Expression) -> list[str]:
+            return [
+                f"CASE WHEN {identifier(name)} IS NULL THEN {column('gap', group_of[name])} END"
+                for name in sorted(part.columns & group_of.keys())
+                if f"{group_of[name]}_state" not in condition.columns
+            ]
+
+        def unknown_if_unread(part: Expression) -> str:
+            if not (part.sees_null and gaps(part)):
+                return part.sql
+            return f"(CASE WHEN coalesce({', '.join(gaps(part))}) IS NULL THEN {part.sql} END)"
+
+        if not gaps(condition):
             return code
-        gaps = ", ".join(dict.fromkeys(column("gap", group_of[name]) for name in read))
-        nothing_seen = " AND ".join(f"{identifier(name)} IS NULL" for name in read)
-        return f"coalesce(CASE WHEN {nothing_seen} THEN coalesce({gaps}) END, {code})"
+        holds = self._parser.with_tests_replaced(condition, unknown_if_unread)
+        return f"CASE WHEN {holds} THEN {code} ELSE coalesce({', '.join(gaps(condition))}) END"
 
     def _rule_code(self, rule: Rule, position: int, place: str, names: Mapping[str, str]) -> tuple[str, set[str]]:
         kind = rule_kind(rule)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,8 +62,25 @@ class ExpressionParser:
 
     def parse(self, source: str, place: str, columns: Mapping[str, str]) -> Expression:
         """`columns` maps each name that the SQL may use to the column that holds it. Values are written out."""
+        return self._expression(self.tree(source, place), place, columns)
+
+    def with_tests_replaced(self, condition: Expression, replace: Callable[[Expression], str]) -> str:
+        """The SQL of a condition, with other SQL for each of the tests that AND, OR and NOT join in it."""
+        columns = {name: name for name in condition.columns}
+
+        def rewrite(node: dict[str, Any]) -> str:
+            if node["class"] == "CONJUNCTION":
+                word = node["type"].removeprefix("CONJUNCTION_")
+                return f"({f' {word} '.join(map(rewrite, node['children']))})"
+            if node["type"] == "OPERATOR_NOT":
+                return f"(NOT {rewrite(node['children'][0])})"
+            return replace(self._expression(node, "", columns))
+
+        return rewrite(self.tree(condition.sql, ""))
+
+    def _expression(self, node: dict[str, Any], place: str, columns: Mapping[str, str]) -> Expression:
         walk = _Walk(self, place, columns)
-        tree = walk.rebuild(self.tree(source, place), frozenset(), (), 0)
+        tree = walk.rebuild(node, frozenset(), (), 0)
         (statement,) = self._bare_select["statements"]
         select = self._bare_select | {"statements": [statement | {"node": statement["node"] | {"select_list": [tree]}}]}
         sql = self._call("json_deserialize_sql", json.dumps(select))

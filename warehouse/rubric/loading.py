@@ -153,7 +153,8 @@ def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
             [check for check in checks if str(check) not in dropped("checks")] if isinstance(checks, list) else checks
         )
 
-    for name, signal in list(entries(base, "signals").items()):
+    # `signals: null` drops them all already.
+    for name, signal in list(entries(base, "signals").items()) if changes.get("signals", {}) is not None else ():
         if isinstance(signal, dict) and str(signal.get("profile")) in dropped("profiles"):
             changes["signals"] = {name: None} | entries(changes, "signals")
     for check in entries(base, "checks").values():

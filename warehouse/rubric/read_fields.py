@@ -9,6 +9,7 @@ READ_FIELDS = (
     Column("status", INTEGER, "The final HTTP status."),
     Column("media_type", TEXT, "The media type in lower case, without parameters."),
     Column("text", TEXT, "The body as text. Empty for a catch-all."),
+    Column("json", TEXT, "The body, for the JSON functions. NULL for a catch-all, and unless it is well-formed JSON."),
     Column("headers", TEXT_MAP, "Headers by lower-case name, repeats joined with commas."),
     Column("is_catch_all", FLAG, "It answered 2xx with the control's or the homepage's URL or body."),
 )
