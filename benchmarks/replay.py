@@ -18,8 +18,11 @@ def in_own_process(function, *arguments):
         sys.exit(process.exitcode)
 
 
-def make_store(demo, root, scans):
-    """Draws each group of facts from another demo site, so that hardly two scans are alike."""
+def make_store(demo, root, scans, name="big"):
+    """Draws each group of facts from another demo site, so that hardly two scans are alike.
+
+    Sweeps of other names have the same hosts.
+    """
     import pyarrow as pa
 
     import sweepmark
@@ -31,16 +34,19 @@ def make_store(demo, root, scans):
     from warehouse.sweep_folder import new_id
     from warehouse.tables import SCAN_ATTEMPTS, SITE_FACTS
 
-    chance = random.Random(0)
+    naming, chance = random.Random(0), random.Random(name)
     real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(SITE_FACTS.schema)
-    folder = Store.open_or_create(root).folder("big")
-    folder.describe({"sweep": "big", "kind": "site", "planned": scans})
+    folder = Store.open_or_create(root).folder(name)
+    folder.describe({"sweep": name, "kind": "site", "planned": scans, "started_at": datetime.now(UTC)})
     for start in range(0, scans, SCANS_PER_FILE):
         numbers = range(start, min(scans, start + SCANS_PER_FILE))
-        hosts = [f"{chance.getrandbits(40):x}.example" if n != scans // 2 else "wanted.example" for n in numbers]
-        keys = {"scan_id": [f"big:{n}:1" for n in numbers], "sweep": ["big"] * len(numbers)}
+        hosts = [f"{naming.getrandbits(40):x}.example" if n != scans // 2 else "wanted.example" for n in numbers]
+        keys = {"scan_id": [f"{name}:{n}:1" for n in numbers], "sweep": [name] * len(numbers)}
         listing = keys | {"target": hosts, "target_id": hosts, "host": hosts, "attempt": [1] * len(numbers)}
         listing |= {
+            "line": list(numbers),
+            "rank": [n + 1 for n in numbers],
+            "final_origin": [f"https://{host}" for host in hosts],
             "ecosystem": chance.choices("abcdefgh", k=len(numbers)),
             "scanned_at": [datetime.now(UTC)] * len(numbers),
         }
@@ -51,7 +57,7 @@ def make_store(demo, root, scans):
         facts["home_words"] = [chance.randrange(1000) for _ in numbers]
         facts["home_controls"] = [chance.randrange(100, 150) for _ in numbers]
         facts["home_named_controls"] = [chance.randrange(40, 101) for _ in numbers]
-        listing = {name: listing.get(name, [None] * len(numbers)) for name in SCAN_ATTEMPTS.schema.names}
+        listing = {each: listing.get(each, [None] * len(numbers)) for each in SCAN_ATTEMPTS.schema.names}
         content, group_id = {SCAN_ATTEMPTS: listing, SITE_FACTS: facts}, new_id()
         tables = {
             t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in SITES.part_tables

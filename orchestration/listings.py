@@ -17,7 +17,7 @@ from warehouse.kinds import PACKAGES
 from warehouse.parts import read_columns
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import REJECTED_LINES, SCAN_ATTEMPTS, TARGETS
+from warehouse.tables import REJECTED_LINES, REPEATED_LINES, SCAN_ATTEMPTS, TARGETS
 
 
 def is_registry(source: str) -> bool:
@@ -82,6 +82,7 @@ def scanned_packages(store: Store, sweep: str) -> TargetList:
     scans = read_columns(folder, SCAN_ATTEMPTS, SCAN_ATTEMPTS.schema.names)
     rows = without(scans, superseded_ids(folder)).sort_by("line").to_pylist(maps_as_pydicts="strict")
     digest = hashlib.sha256("\n".join(row["scan_id"] for row in rows).encode()).hexdigest()
-    return list_of_rows(
+    listing = list_of_rows(
         sweep, digest, (row | {"labels": row["labels"] | {SOURCE_LABEL: row["scan_id"]}} for row in rows)
     )
+    return replace(listing, repeats=read_columns(folder, REPEATED_LINES, listing.repeats.column_names))

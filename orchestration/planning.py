@@ -24,7 +24,7 @@ from warehouse.errors import UsageError, did_you_mean, require_extra
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
-from warehouse.tables import BODIES, REJECTED_LINES, REQUESTS, TARGETS
+from warehouse.tables import BODIES, REJECTED_LINES, REPEATED_LINES, REQUESTS, TARGETS
 
 MAX_ANONYMOUS_HOSTS = 100
 TARGETS_PER_SHARD = 4000
@@ -149,7 +149,8 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     targets = listing.targets.append_column("shard", pa.array(shard_of, INTEGER))
     with folder.writing():
         files = _keep_listing_requests(folder, listing.exchanges) if listing.exchanges else []
-        for table, rows in ((TARGETS, targets), (REJECTED_LINES, listing.rejected)):
+        lines = {TARGETS: targets, REJECTED_LINES: listing.rejected}
+        for table, rows in (lines | ({REPEATED_LINES: listing.repeats} if len(listing.repeats) else {})).items():
             named = rows.append_column("sweep", pa.repeat(pa.scalar(folder.name, TEXT), len(rows)))
             files.append(folder.write(table, named.select(table.schema.names)))
         settled = {"sweep": folder.name, "started_at": datetime.now(UTC), "shards": shards, "resumed_with": []}

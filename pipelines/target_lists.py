@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -23,7 +23,7 @@ from pipelines.packages.targets import is_package
 from pipelines.targets import InvalidTargetError
 from pipelines.urls import has_public_suffix
 from warehouse.errors import UsageError
-from warehouse.tables import REJECTED_LINES, TARGETS
+from warehouse.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
     *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
@@ -37,8 +37,9 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4}")
 _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{0,15})?(?:[eE]\+?0?\d)?")
 _BATCH_ROWS = 2000
 _MAX_COLUMNS_SEARCHED = 100
-_LISTED = pa.schema([field for field in TARGETS.schema if field.name not in ("sweep", "shard")])
-_REJECTED = pa.schema([field for field in REJECTED_LINES.schema if field.name != "sweep"])
+_LISTED = pa.schema([each for each in TARGETS.schema if each.name not in ("sweep", "shard")])
+_REJECTED = pa.schema([each for each in REJECTED_LINES.schema if each.name != "sweep"])
+_REPEATED = pa.schema([each for each in REPEATED_LINES.schema if each.name != "sweep"])
 _Accepted = tuple[Any, ...]
 _Rejected = dict[str, Any]
 
@@ -60,6 +61,8 @@ class TargetList:
     seed: int | None = None
     exchanges: Sequence[Exchange] = ()
     """The requests for a registry's listing."""
+    repeats: pa.Table = field(default_factory=_REPEATED.empty_table)
+    """The lines that name a target again."""
 
     @property
     def kind(self) -> str:
@@ -107,24 +110,31 @@ def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) 
 
 def _gather(name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected], complaint: str) -> TargetList:
     rejected: list[_Rejected] = []
-    batches, listed = [], 0
+    batches, repeats, listed = [], [], 0
     seen: set[str] = set()
     while chunk := list(islice(rows, _BATCH_ROWS)):
         listed += len(chunk)
-        accepted = []
+        accepted, repeated = [], []
         for row in chunk:
             if isinstance(row, dict):
                 rejected.append(row)
             elif row[2] not in seen:
                 seen.add(row[2])
                 accepted.append(row)
-        if accepted:
-            batches.append(pa.record_batch(list(zip(*accepted, strict=True)), _LISTED))
+            else:
+                repeated.append(row)
+        batches += _as_batches(accepted)
+        repeats += [batch.select(_REPEATED.names) for batch in _as_batches(repeated)]
     if not seen:
         example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
         raise EmptyListError(f"{name} names {complaint.format(example)}.")
     targets, bad = pa.Table.from_batches(batches, _LISTED), pa.Table.from_pylist(rejected, _REJECTED)
-    return TargetList(name, digest, targets, bad, listed - len(bad) - len(targets), listed)
+    again = pa.Table.from_batches(repeats, _REPEATED)
+    return TargetList(name, digest, targets, bad, len(again), listed, repeats=again)
+
+
+def _as_batches(rows: list[_Accepted]) -> list[pa.RecordBatch]:
+    return [pa.record_batch(list(zip(*rows, strict=True)), _LISTED)] if rows else []
 
 
 def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket: int | None) -> _Accepted | _Rejected:
@@ -238,9 +248,11 @@ def _column_names(cells: list[str]) -> list[str]:
 
 def select_targets(listing: TargetList, top: int | None, sample: int | None, seed: int | None) -> TargetList:
     """Takes the top first, then a sample of that, and keeps the list's order."""
-    targets = listing.targets
+    targets, repeats = listing.targets, listing.repeats
     if top is not None:
         targets = _top(targets, top)
+        for rank in ("rank", "rank_bucket"):
+            repeats = repeats.filter(pc.fill_null(pc.less_equal(repeats[rank], pc.max(targets[rank])), True))
     if sample is not None:
         seed = seed or 0
         ids = targets["target_id"].to_pylist()
@@ -249,7 +261,8 @@ def select_targets(listing: TargetList, top: int | None, sample: int | None, see
             sample, range(len(ids)), key=lambda n: hashlib.sha256(f"{seed}:{ids[n]}".encode()).digest()
         )
         targets = targets.take(sorted(drawn))
-    return replace(listing, targets=targets, top=top, sample=sample, seed=seed)
+    repeats = repeats.filter(pc.is_in(repeats["target_id"], targets["target_id"])) if len(repeats) else repeats
+    return replace(listing, targets=targets, repeats=repeats, top=top, sample=sample, seed=seed)
 
 
 def _top(targets: pa.Table, count: int) -> pa.Table:

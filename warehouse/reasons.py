@@ -11,7 +11,7 @@ class Reason(NamedTuple):
     remedy: str
 
 
-# Most blocked reasons are gaps too. These are the others.
+# Most blocked reasons are gaps too. These are the others, and the further reasons for leaving a panel.
 _BLOCKED = {
     "refused": Reason("The homepage refuses the crawler.", GAPS["forbidden"].remedy),
     "no_response": Reason("The homepage gave no usable response.", GAPS["connection_refused"].remedy),
@@ -27,6 +27,12 @@ _BLOCKED = {
         "sweepmark show names what was not read. If the cause may pass, add --retry-unmeasured to the sweep.",
     ),
     "unreadable_package": Reason("The package could not be fetched or opened.", "sweepmark show names the cause."),
+    "same_origin": Reason(
+        "It lands on an origin for which another target of the list counts.", "Take one of the two off the list."
+    ),
+    "not_in_sweep": Reason(
+        "One of two sweeps has no scan of it.", "Sweep the same list both times, and let both sweeps finish."
+    ),
     "nothing_counted": Reason("No check of the rubric counts for it.", "Score it under a rubric with other checks."),
 }
 REASONS = {name: Reason(gap.sentence, gap.remedy) for name, gap in GAPS.items()} | _BLOCKED

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from warehouse.census.counting import STANDINGS, STANDINGS_NEED
 from warehouse.rubric.codes import gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
-from warehouse.sql import open_database
+from warehouse.sql import literal, open_database
 from warehouse.store import Store
-from warehouse.tables import REJECTED_LINES, SCORES
+from warehouse.tables import REJECTED_LINES
 from warehouse.views import connect, parquet_sql
 
 BAND_WIDTH = 10
@@ -21,6 +22,8 @@ class Summary:
     rubric: str
     first_rejected: list[tuple[int, str, str]]
     excluded: int
+    same_origin: int
+    """Targets that landed on an origin for which another counts."""
     not_measured: list[tuple[str, int]]
     scored: int
     partly_read: int
@@ -42,7 +45,7 @@ class Summary:
 
     @property
     def unscanned(self) -> int:
-        return int(self.sweep["planned"]) - self.excluded - self.unmeasured - self.scored
+        return int(self.sweep["planned"]) - self.excluded - self.same_origin - self.unmeasured - self.scored
 
 
 def unselected(sweep: dict[str, Any]) -> int:
@@ -51,20 +54,22 @@ def unselected(sweep: dict[str, Any]) -> int:
 
 
 def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
-    with connect(store, [SCORES, REJECTED_LINES], sweep=sweep) as views:
+    with connect(store, [*STANDINGS_NEED, REJECTED_LINES], sweep=sweep) as views:
+        views.execute(f"""CREATE TABLE counted AS SELECT scan_id, standing, blocked_reason, grade,
+            if(standing = 'scored', score, NULL) AS score, score_max FROM {STANDINGS} WHERE rubric = {literal(rubric)}""")
 
         def rows(select: str, rest: str = "") -> list[Any]:
-            return views.execute(f"SELECT {select} FROM scores WHERE rubric = ? {rest}", [rubric]).fetchall()
+            return views.execute(f"SELECT {select} FROM counted {rest}").fetchall()
 
         reasons = dict(
             rows(
-                "coalesce(blocked_reason, 'nothing_counted'), count(*)",
-                "AND score IS NULL GROUP BY 1 ORDER BY 2 DESC, 1",
+                "if(standing = 'not_measured', coalesce(blocked_reason, 'nothing_counted'), standing), count(*)",
+                "WHERE score IS NULL GROUP BY 1 ORDER BY 2 DESC, 1",
             )
         )
         ((scored, partly_read, quantiles, best),) = rows(
             "count(score), count(*) FILTER (score_max > score), "
-            "quantile_cont(score, [0, 0.25, 0.5, 0.75, 1]), arg_max(target, score)"
+            "quantile_cont(score, [0, 0.25, 0.5, 0.75, 1]), arg_max(scan_id, score)"
         )
         band = f"least(floor(score / {BAND_WIDTH}) * {BAND_WIDTH}, 100 - {BAND_WIDTH})::INTEGER"
         rejected = views.execute(
@@ -75,22 +80,25 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
             rubric=rubric,
             first_rejected=list(rejected),
             excluded=reasons.pop("excluded", 0),
+            same_origin=reasons.pop("same_origin", 0),
             not_measured=list(reasons.items()),
             scored=scored,
             partly_read=partly_read,
             quantiles=quantiles,
-            bands=dict(rows(f"{band}, count(*)", "AND score IS NOT NULL GROUP BY 1")),
-            grades=dict(rows("grade, count(*)", "AND score IS NOT NULL GROUP BY 1 ORDER BY min(score) DESC")),
-            best_target=best,
+            bands=dict(rows(f"{band}, count(*)", "WHERE score IS NOT NULL GROUP BY 1")),
+            grades=dict(rows("grade, count(*)", "WHERE score IS NOT NULL GROUP BY 1 ORDER BY min(score) DESC")),
+            best_target=views.execute("SELECT min(target) FROM scores WHERE scan_id = ?", [best]).fetchall()[0][0],
         )
 
 
 def headline_figures(store: Store, rubric: str, sweeps: list[str]) -> list[tuple[str, int, int, float | None]]:
-    """For each sweep: its scans, how many have a score, and their median."""
-    query = """SELECT sweep, count(*), count(score), median(score) FROM scores
-        WHERE rubric = ? AND list_contains(?::VARCHAR[], sweep) GROUP BY sweep ORDER BY 2 DESC, sweep"""
-    with connect(store, [SCORES]) as views:
-        return list(views.execute(query, [rubric, sweeps]).fetchall())
+    """For each sweep: its scans, how many origins have a score, and their median."""
+    query = f"""SELECT sweep, count(*), count(score), median(score) FROM (
+            SELECT sweep, if(standing = 'scored', score, NULL) AS score FROM {STANDINGS}
+            WHERE rubric = {literal(rubric)} AND sweep IN ({", ".join(map(literal, [*sweeps, None]))})
+        ) GROUP BY sweep ORDER BY 2 DESC, sweep"""
+    with connect(store, STANDINGS_NEED) as views:
+        return list(views.execute(query).fetchall())
 
 
 def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tuple[str, str, int]]:

@@ -85,6 +85,17 @@ _LISTING = (
 
 TARGETS = Table("targets", "A target that a sweep planned, scanned yet or not.", (SWEEP, *_LISTING))
 
+REPEATED_LINES = Table(
+    "repeated_lines",
+    "A line of a list that names a planned target again, perhaps in another group.",
+    (
+        SWEEP,
+        TARGET_ID,
+        Column("line", INTEGER, "Line number."),
+        *(each for each in _LISTING if each.name in ("rank", "rank_bucket", "ecosystem", "labels")),
+    ),
+)
+
 REJECTED_LINES = Table(
     "rejected_lines",
     "A line of a list that names no valid target.",
@@ -226,7 +237,9 @@ OUTCOMES = Table(
         Column("na_reason", TEXT, "For na: not_measured, not_collected or out_of_scope."),
         Column("gap_owner", TEXT, "For what was not read, whose gap it is: publisher, scanner, ecosystem or history."),
         Column("reason", TEXT, "Stable code of the rule or gap behind observed."),
-        Column("observed", TEXT, "The status that the check would have in scope. Use it for adoption."),
+        Column("observed", TEXT, "The status that the check would have in scope. The adoption view counts it."),
+        TARGET_ID,
+        *(each for each in _LISTING if each.name in ("rank", "rank_bucket", "labels")),
     ),
 )
 

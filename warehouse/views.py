@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,14 +11,15 @@ import duckdb
 import pyarrow as pa
 
 from warehouse import tables
+from warehouse.census.grouping import Scored
+from warehouse.census.selects import census_macros, census_selects
+from warehouse.census.tables import CENSUS_VIEWS
 from warehouse.columns import FLAG, INTEGER, NUMBER, Table, sql_type
 from warehouse.errors import UsageError
 from warehouse.files import locked, scratch_beside, sync
 from warehouse.kinds import KINDS
 from warehouse.reasons import REASONS
 from warehouse.render_table import RENDERS
-from warehouse.report.tables import REPORT_VIEWS
-from warehouse.report.views import report_selects
 from warehouse.rubric.codes import outcome_columns_sql
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import shipped_ids
@@ -31,16 +32,16 @@ WAREHOUSE_FILE = "warehouse.duckdb"
 _PARQUET_END = b"PAR1"
 _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
 _PART_TABLES = dict.fromkeys(table for kind in KINDS.values() for table in kind.part_tables)
-_STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REJECTED_LINES, *_PART_TABLES, RENDERS)
+_STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REPEATED_LINES, tables.REJECTED_LINES, *_PART_TABLES, RENDERS)
 VIEWS = (
     *_STORED_TABLES,
     *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
     *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS, tables.REASONS),
-    *REPORT_VIEWS,
+    *CENSUS_VIEWS,
 )
-# A report's views hold the rubric's formula, which is slow to bind. Each comment on a column copies the query of its
+# The census's views hold the rubric's formula, which is slow to bind. Each comment on a column copies the query of its
 # view, and facts have hundreds.
-_BY_MACRO = (*REPORT_VIEWS, *(kind.facts for kind in KINDS.values()))
+_BY_MACRO = (*CENSUS_VIEWS, *(kind.facts for kind in KINDS.values()))
 _Files = list[tuple[str, DataFile]]
 
 
@@ -52,7 +53,14 @@ def connect(
     Their paths are absolute, so the working directory plays no part.
     """
     connection = open_database()
-    _create_views(connection, store, f"{store.root}/", set(only), sweep, group)
+    _create_views(connection, store, f"{store.root}/", set(only), [sweep] if sweep else (), group)
+    return connection
+
+
+def connect_with_scores(store: Store, sweeps: Sequence[str], scored: Scored) -> duckdb.DuckDBPyConnection:
+    """Views of some sweeps, with these scores in the place of those that the store holds."""
+    connection = open_database()
+    _create_views(connection, store, f"{store.root}/", set(VIEWS), sweeps, instead=scored)
     return connection
 
 
@@ -86,17 +94,19 @@ def _create_views(
     store: Store,
     prefix: str,
     wanted: set[Table],
-    sweep: str | None = None,
+    sweeps: Sequence[str] = (),
     group: str | None = None,
+    instead: Scored | None = None,
 ) -> None:
     """Another command may replace a file just after we listed it, so a failure is final only if nothing changed."""
+    connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in census_macros().items()))
     failed = None
     while True:
-        folders = [store.sweep(sweep)] if sweep else store.sweeps()
+        folders = list(map(store.sweep, dict.fromkeys(sweeps))) or store.sweeps()
         files = [(folder.name, file) for folder in folders for file in folder.all_files(group)]
         try:
             _check_whole(store, files, {view.name for view in wanted})
-            for view, selects in _selects(store, files, prefix, wanted).items():
+            for view, selects in _selects(store, files, prefix, wanted, instead).items():
                 if view in wanted:
                     _create_view(connection, view, selects)
             return
@@ -126,7 +136,7 @@ def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
                 raise OSError(f"{path} is cut short")
 
 
-def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> dict[Table, list[str]]:
+def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table], instead: Scored | None) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     score_paths: dict[str, list[str]] = defaultdict(list)
     for sweep, file in files:
@@ -134,7 +144,8 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
             f"{prefix}sweeps/{sweep}/{file.path}"
         )
     rubrics = {store.rubric(content_hash): scores for content_hash, scores in score_paths.items()}
-    scored = [(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
+    scored = [Scored(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
+    scored = [instead] if instead else scored
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
@@ -167,7 +178,7 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table]) -> di
         tables.REASONS: [f"FROM (VALUES {explained}) AS reasons(reason, meaning, remedy)"],
         tables.CHECKS: list(map(_checks, store.newest_rubrics(file for _, file in files if file.rubric_hash))),
     }
-    return selects if wanted.isdisjoint(REPORT_VIEWS) else selects | report_selects(scored)
+    return selects if wanted.isdisjoint(CENSUS_VIEWS) else selects | census_selects(scored)
 
 
 def scores_schema(rubric: Rubric) -> pa.Schema:
@@ -202,12 +213,16 @@ def _typed(view: Table, selects: list[str]) -> str:
 def _outcomes(rubric: Rubric, source: str) -> str:
     # Over one materialised scan, a filter on check_id drops the other branches and the columns that they read.
     branches = (
-        f"SELECT {_KEYS}, {literal(name)} AS check_id, {column('check', name)} AS code, "
+        f"SELECT {_KEYS}, target_id, {literal(name)} AS check_id, {column('check', name)} AS code, "
         f"[{', '.join(literal(rule.reason) for rule in check.rules)}] AS reasons FROM wide"
         for name, check in rubric.checks.items()
     )
+    # The GROUP BY tells DuckDB that a scan has one listing, so that it drops the join where no query needs it.
     return f"""WITH wide AS MATERIALIZED (FROM {source})
-        SELECT {_KEYS}, check_id, {outcome_columns_sql("code", "reasons")} FROM ({" UNION ALL ".join(branches)})"""
+        SELECT {_KEYS}, check_id, {outcome_columns_sql("code", "reasons")}, target_id, rank, rank_bucket, labels
+        FROM ({" UNION ALL ".join(branches)}) LEFT JOIN (
+            SELECT scan_id, any_value(COLUMNS(['rank', 'rank_bucket', 'labels'])) FROM scan_attempts GROUP BY scan_id
+        ) USING (scan_id)"""
 
 
 def _dimension_scores(rubric: Rubric, source: str) -> str:

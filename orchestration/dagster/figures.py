@@ -29,6 +29,7 @@ def score_figures(summary: Summary) -> dict[str, Any]:
         "not selected": unselected(sweep),
         "not scanned": summary.unscanned,
         "excluded": summary.excluded,
+        **({"same origin": summary.same_origin} if summary.same_origin else {}),
         **{f"not measured: {reason}": count for reason, count in summary.not_measured},
         "scored": summary.scored,
     }

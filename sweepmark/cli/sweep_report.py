@@ -64,6 +64,9 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     say(f"Sweep {sweep}, under {rubric}", "bold")
     _print_listing(summary.sweep, summary.first_rejected)
     _step("excluded", summary.excluded)
+    if summary.same_origin:
+        _step("same origin", summary.same_origin)
+        say(explain("same_origin").meaning, "dim", indent=6)
     _step("not measured", summary.unmeasured)
     for reason, count in summary.not_measured:
         _step(f"  {reason}", count)

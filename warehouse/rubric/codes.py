@@ -70,6 +70,11 @@ def cause_sql(code: str) -> str:
     return f"(({code} >> {CAUSE_SHIFT}) & {CAUSE_MASK})"
 
 
+def observed_sql(code: str) -> str:
+    """The status that the check would have in scope."""
+    return f"[{', '.join(literal(kind.status) for kind in Kind)}][(({code} >> {KIND_SHIFT}) & 7) + 1]"
+
+
 def is_publishers_sql(code: str) -> str:
     """Whether a package's outcome is anything but another's gap."""
     return f"({code} >> {OWNER_SHIFT}) IN (0, {OWNERS.index('publisher') + 1})"
@@ -95,7 +100,7 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
         ) END AS gap_owner,
         CASE WHEN {cause} < {FIRST_RULE} THEN [{", ".join(map(literal, gaps))}][{cause} + 1]
             ELSE {rule_reasons}[{cause} - {FIRST_RULE - 1}] END AS reason,
-        {name_of(f"({code} >> {KIND_SHIFT}) & 7", statuses)} AS observed"""
+        {observed_sql(code)} AS observed"""
 
 
 @dataclass(frozen=True)

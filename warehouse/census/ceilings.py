@@ -1,84 +1,22 @@
-"""The SQL of the views behind reports. Ceilings and lost points come from the rubric's own formula."""
+"""Ceilings and lost points, which come from the rubric's own formula."""
 
 from collections.abc import Iterable, Sequence
 
-from warehouse.columns import Table
-from warehouse.gaps import READ, SETUP_GAPS
-from warehouse.report.tables import ADOPTION, CEILINGS, CENSUS, LOST_POINTS, OUTCOME_COUNTS
+from warehouse.census.counting import COUNTED
+from warehouse.census.grouping import Scored
+from warehouse.census.statistics import rate_columns
+from warehouse.gaps import SETUP_GAPS
 from warehouse.rubric.codes import POINTS_MASK, Kind, encode, gap_code, kind_sql, outcome_columns_sql
 from warehouse.rubric.compiler import select_through
 from warehouse.rubric.formula import Formula, column
 from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal
 
-BY_VARIABLE = "ecosystem_by"
-LABEL_PREFIX = "label:"
-GROUPINGS = {
-    "ecosystem": "coalesce(scores.ecosystem, package_ecosystem)",
-    "profile": "profile",
-    "suffix": "scan_suffix",
-    "platform": "home_platform",
-    "rank": """CASE WHEN place <= 1000 THEN '1 to 1,000'
-        ELSE format('{:,} to {:,}', (10 ** (digits - 1))::HUGEINT + 1, (10 ** digits)::HUGEINT) END""",
-}
-_BY = f"coalesce(lower(getvariable('{BY_VARIABLE}')::VARCHAR), 'ecosystem')"
 _GROUP = "sweep, rubric, ecosystem"
-# Many sites land on one identity provider, consent host or parking page, and are still many sites.
-_SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
-_Z = 1.959964
 _FULL = encode(Kind.PASS, 1000)
 _LOST = "coalesce(worth, 0) * (1 - points)"
-_SAMPLED = "(SELECT sweep FROM sweeps WHERE sample IS NOT NULL)"
 # A mean of scores to one decimal is within this of the mean of the exact ones.
 _ROUNDING = 0.0501
-
-
-def wilson_sql(hits: str, total: str) -> tuple[str, str]:
-    """The ends of the 95% Wilson interval."""
-    centre = f"{hits} + {_Z**2 / 2:.6f}"
-    reach = f"{_Z} * sqrt({hits} * (1 - {hits} / nullif({total}, 0)) + {_Z**2 / 4:.6f})"
-    low, high = (f"abs(round(({centre} {sign} {reach}) / ({total} + {_Z**2:.6f}), 4))" for sign in "-+")
-    return low, high
-
-
-def report_selects(scored: Sequence[tuple[Rubric, str]]) -> dict[Table, list[str]]:
-    """For each view, selects to unite. Takes each rubric that has scores, with SQL that reads its wide files."""
-    return {
-        CENSUS: [_census()],
-        CEILINGS: [_ceilings([_reachable(*each) for each in scored])] if scored else [],
-        OUTCOME_COUNTS: [_outcome_counts(*each) for each in scored],
-        LOST_POINTS: [_lost_points()],
-        ADOPTION: [_adoption()],
-    }
-
-
-def _interval(hits: str, total: str, prefix: str = "") -> str:
-    ends = zip(("low", "high"), wilson_sql(hits, total), strict=True)
-    return ", ".join(f"CASE WHEN sweep IN {_SAMPLED} THEN {sql} END AS {prefix}{end}" for end, sql in ends)
-
-
-def _census() -> str:
-    groups = " ".join(f"WHEN {literal(name)} THEN {sql}" for name, sql in GROUPINGS.items())
-    # The variable is known when a query is planned, so facts and labels are read only if they are asked for.
-    return f"""SELECT sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason,
-            CASE {_BY} {groups} ELSE labels[regexp_replace({_BY}, '^{LABEL_PREFIX}', '')] END AS ecosystem,
-            CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
-                WHEN row_number() OVER (
-                    PARTITION BY sweep, rubric,
-                        CASE WHEN origin IS NULL OR blocked_reason IN {_SHARED_LANDINGS} THEN scan_id ELSE origin END
-                    ORDER BY score IS NULL, blocked_reason IS NOT DISTINCT FROM 'excluded',
-                        NOT contains(origin || ':', '//' || host || ':'), line
-                ) > 1 THEN 'same_origin'
-                WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing,
-            package_ecosystem AS registry, tools_state = {literal(READ)} AS captured
-        FROM scores
-        JOIN (SELECT sweep, scan_id, if(kind = 'package', NULL, final_origin) AS origin, line, labels,
-            coalesce(rank, rank_bucket) AS place, length((place - 1)::VARCHAR) AS digits FROM scan_attempts)
-            USING (sweep, scan_id)
-        LEFT JOIN (SELECT sweep, scan_id, extractor_version, scan_suffix, home_platform FROM site_facts
-            WHERE {_BY} IN ('suffix', 'platform')) USING (sweep, scan_id, extractor_version)
-        LEFT JOIN (SELECT sweep, scan_id, extractor_version, package_ecosystem, tools_state FROM package_facts)
-            USING (sweep, scan_id, extractor_version)"""
 
 
 def _peers(rubric: Rubric, source: str, selected: Iterable[str]) -> str:
@@ -89,9 +27,10 @@ def _peers(rubric: Rubric, source: str, selected: Iterable[str]) -> str:
     )
     # A package's rubric has one profile, which its scores do not name.
     profile = "profile" if rubric.kind == "site" else literal(next(iter(rubric.profiles)))
-    return f"""(SELECT sweep, rubric, census.ecosystem, registry, {profile} AS profile,
+    return f"""(SELECT sweep, rubric, members.ecosystem, is_repeat, registry, {profile} AS profile,
             {", ".join([*counted, *selected])}
-        FROM {source} JOIN census USING (sweep, rubric, scan_id) WHERE standing = 'scored' GROUP BY ALL)"""
+        FROM {source} JOIN group_members AS members USING (sweep, rubric, scan_id)
+        WHERE standing = 'scored' GROUP BY ALL)"""
 
 
 def _formula(rubric: Rubric) -> Formula:
@@ -142,22 +81,23 @@ def _reachable(rubric: Rubric, source: str) -> str:
     return f"SELECT sweep, rubric, ecosystem, {highest} FROM {scores} GROUP BY ALL"
 
 
-def _ceilings(reachable: list[str]) -> str:
+def ceilings_sql(scored: Sequence[Scored]) -> str:
+    reachable = [_reachable(*each) for each in scored]
     return f"""SELECT observed.*, structural, configured, composite FROM (
-            SELECT *, round(captured / nullif(scored, 0), 4) AS capture_rate,
-                {_interval("captured", "scored", "capture_")}
+            SELECT *, {rate_columns("captured", "scored", "capture_")}
             FROM (
-                SELECT sweep, rubric, ecosystem, count(*) AS targets, count(score) AS scored, max(score) AS best,
+                SELECT sweep, rubric, ecosystem, sum(listed)::BIGINT AS listed, count(*) FILTER ({COUNTED}) AS targets,
+                    count(score) AS scored, max(score) AS best,
                     round(quantile_cont(score, 0.9), 2) AS p90, round(median(score), 2) AS median,
                     round(avg(score::DECIMAL(4, 1)), 2) AS mean, sum((captured AND score IS NOT NULL)::INTEGER)
                         FILTER (registry IS NOT NULL)::BIGINT AS captured
-                FROM census WHERE standing IN ('scored', 'not_measured') GROUP BY ALL)
+                FROM group_members GROUP BY ALL)
         ) AS observed LEFT JOIN ({" UNION ALL ".join(reachable)}) AS reachable
         ON observed.sweep = reachable.sweep AND observed.rubric = reachable.rubric
             AND observed.ecosystem IS NOT DISTINCT FROM reachable.ecosystem"""
 
 
-def _outcome_counts(rubric: Rubric, source: str) -> str:
+def outcome_counts_sql(rubric: Rubric, source: str) -> str:
     checks = rubric.checks
     # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
     tallies = [f"list_histogram(list({column('check', name)})) AS {column('tally', name)}" for name in checks]
@@ -168,7 +108,7 @@ def _outcome_counts(rubric: Rubric, source: str) -> str:
         "worth": (column("worth", name) for name in checks),
         "tally": (column("tally", name) for name in checks),
     }
-    peers, gain = [_GROUP], f"{_LOST} * targets"
+    peers, gain = [_GROUP, "is_repeat"], f"{_LOST} * targets"
     if rubric.kind == "package":
         # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
         caps = {name: check.caps_score for name, check in checks.items() if check.caps_score is not None}
@@ -190,7 +130,7 @@ def _outcome_counts(rubric: Rubric, source: str) -> str:
     decoded = f"SELECT *, {outcome_columns_sql('code', 'reasons')} FROM ({by_code})"
     # Decimals add up alike in any order, so that a query gives the same figures on every run.
     return f"""SELECT sweep, rubric, ecosystem, check_id, dimension, status, na_reason, gap_owner, reason, observed,
-            sum(targets)::BIGINT AS targets,
+            is_repeat, sum(targets)::BIGINT AS targets,
             sum(({_LOST} * targets)::DECIMAL(18, 6))::DOUBLE AS points_lost,
             sum(gain::DECIMAL(18, 6))::DOUBLE AS points_to_gain
         FROM (SELECT *, {gain} AS gain FROM ({decoded})) GROUP BY ALL"""
@@ -205,13 +145,13 @@ def _capped_gain(peers: str) -> str:
     return f"({after} - least({earned}, {cap}))) * targets"
 
 
-def _lost_points() -> str:
+def lost_points_sql() -> str:
     return f"""WITH lost AS (
             SELECT sweep, rubric, ecosystem, dimension, gap_owner, sum(points_lost::DECIMAL(18, 6)) AS total
             FROM outcome_counts GROUP BY ALL
         ), means AS (
             SELECT sweep, rubric, ecosystem, count(*) AS scored, avg(score::DECIMAL(4, 1)) AS mean
-            FROM census WHERE standing = 'scored' GROUP BY ALL
+            FROM group_members WHERE standing = 'scored' GROUP BY ALL
         ), shares AS (
             SELECT lost.* EXCLUDE (total), scored, mean, total FROM lost JOIN means
             ON lost.sweep = means.sweep AND lost.rubric = means.rubric
@@ -221,13 +161,3 @@ def _lost_points() -> str:
         UNION ALL BY NAME
         SELECT sweep, rubric, ecosystem, scored, round(100 - mean - sum(total) / scored, 3) AS points
         FROM shares GROUP BY sweep, rubric, ecosystem, scored, mean HAVING points > {_ROUNDING}"""
-
-
-def _adoption() -> str:
-    def count(condition: str) -> str:
-        return f"sum(if(observed {condition}, targets, 0))::BIGINT"
-
-    return f"""SELECT *, round(passed / nullif(measured, 0), 4) AS rate, {_interval("passed", "measured")} FROM (
-        SELECT sweep, rubric, check_id, dimension, {count("<> 'na'")} AS measured, {count("= 'pass'")} AS passed,
-            {count("= 'warn'")} AS partial
-        FROM outcome_counts GROUP BY ALL)"""
