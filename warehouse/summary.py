@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from warehouse.census.counting import STANDINGS, STANDINGS_NEED
+from warehouse.census.counting import STANDINGS_NEED
+from warehouse.census.stages import STANDINGS
 from warehouse.rubric.codes import gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric

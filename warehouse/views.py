@@ -46,14 +46,14 @@ _Files = list[tuple[str, DataFile]]
 
 
 def connect(
-    store: Store, only: Iterable[Table] = VIEWS, sweep: str | None = None, group: str | None = None
+    store: Store, only: Iterable[Table] = VIEWS, sweep: str | list[str] | None = None, group: str | None = None
 ) -> duckdb.DuckDBPyConnection:
-    """Views of what is committed now, in all or in one sweep, and there in all parts or in one group of files.
+    """Views of what is committed now, in all sweeps or in some, and there in all parts or in one group of files.
 
     Their paths are absolute, so the working directory plays no part.
     """
     connection = open_database()
-    _create_views(connection, store, f"{store.root}/", set(only), [sweep] if sweep else (), group)
+    _create_views(connection, store, f"{store.root}/", set(only), [sweep] if isinstance(sweep, str) and sweep else sweep or (), group)
     return connection
 
 
@@ -99,14 +99,17 @@ def _create_views(
     instead: Scored | None = None,
 ) -> None:
     """Another command may replace a file just after we listed it, so a failure is final only if nothing changed."""
-    connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in census_macros().items()))
     failed = None
     while True:
         folders = list(map(store.sweep, dict.fromkeys(sweeps))) or store.sweeps()
         files = [(folder.name, file) for folder in folders for file in folder.all_files(group)]
         try:
             _check_whole(store, files, {view.name for view in wanted})
-            for view, selects in _selects(store, files, prefix, wanted, instead).items():
+            scored = [instead] if instead else _scored(store, files, prefix)
+            counted = [] if wanted.isdisjoint(CENSUS_VIEWS) else scored
+            macros = census_macros(counted).items()
+            connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in macros))
+            for view, selects in (_selects(store, files, prefix, scored) | census_selects(counted)).items():
                 if view in wanted:
                     _create_view(connection, view, selects)
             return
@@ -118,7 +121,8 @@ def _create_views(
 
 def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
     if view not in _BY_MACRO:
-        connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_typed(view, selects)}")
+        query = _typed(view, selects)
+        connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_with_listing(query) if view is tables.OUTCOMES else query}")
         return
     # The view is bound to no rows, and gets its query after.
     macro = f"_{view.name}_sql()"
@@ -136,16 +140,19 @@ def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
                 raise OSError(f"{path} is cut short")
 
 
-def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table], instead: Scored | None) -> dict[Table, list[str]]:
+def _scored(store: Store, files: _Files, prefix: str) -> list[Scored]:
     paths: dict[str, list[str]] = defaultdict(list)
-    score_paths: dict[str, list[str]] = defaultdict(list)
     for sweep, file in files:
-        (score_paths[file.rubric_hash] if file.rubric_hash else paths[file.table]).append(
-            f"{prefix}sweeps/{sweep}/{file.path}"
-        )
-    rubrics = {store.rubric(content_hash): scores for content_hash, scores in score_paths.items()}
-    scored = [Scored(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
-    scored = [instead] if instead else scored
+        if file.rubric_hash:
+            paths[file.rubric_hash].append(f"{prefix}sweeps/{sweep}/{file.path}")
+    rubrics = {store.rubric(content_hash): scores for content_hash, scores in paths.items()}
+    return [Scored(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
+
+
+def _selects(store: Store, files: _Files, prefix: str, scored: list[Scored]) -> dict[Table, list[str]]:
+    paths: dict[str, list[str]] = defaultdict(list)
+    for sweep, file in files:
+        paths[file.table].append(f"{prefix}sweeps/{sweep}/{file.path}")
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
@@ -178,7 +185,7 @@ def _selects(store: Store, files: _Files, prefix: str, wanted: set[Table], inste
         tables.REASONS: [f"FROM (VALUES {explained}) AS reasons(reason, meaning, remedy)"],
         tables.CHECKS: list(map(_checks, store.newest_rubrics(file for _, file in files if file.rubric_hash))),
     }
-    return selects if wanted.isdisjoint(CENSUS_VIEWS) else selects | census_selects(scored)
+    return selects
 
 
 def scores_schema(rubric: Rubric) -> pa.Schema:
@@ -217,12 +224,18 @@ def _outcomes(rubric: Rubric, source: str) -> str:
         f"[{', '.join(literal(rule.reason) for rule in check.rules)}] AS reasons FROM wide"
         for name, check in rubric.checks.items()
     )
-    # The GROUP BY tells DuckDB that a scan has one listing, so that it drops the join where no query needs it.
     return f"""WITH wide AS MATERIALIZED (FROM {source})
-        SELECT {_KEYS}, check_id, {outcome_columns_sql("code", "reasons")}, target_id, rank, rank_bucket, labels
-        FROM ({" UNION ALL ".join(branches)}) LEFT JOIN (
-            SELECT scan_id, any_value(COLUMNS(['rank', 'rank_bucket', 'labels'])) FROM scan_attempts GROUP BY scan_id
-        ) USING (scan_id)"""
+        SELECT {_KEYS}, target_id, check_id, {outcome_columns_sql("code", "reasons")}
+        FROM ({" UNION ALL ".join(branches)})"""
+
+
+def _with_listing(query: str) -> str:
+    """DuckDB drops this join where no query needs it, as long as it is outermost and on a grouped key."""
+    names = ("rank", "rank_bucket", "labels")
+    return f"""SELECT scored.* REPLACE ({", ".join(f"listing.{name} AS {name}" for name in names)})
+        FROM ({query}) AS scored LEFT JOIN (
+            SELECT scan_id, {", ".join(f"any_value({name}) AS {name}" for name in names)}
+            FROM scan_attempts GROUP BY scan_id) AS listing USING (scan_id)"""
 
 
 def _dimension_scores(rubric: Rubric, source: str) -> str:

@@ -27,7 +27,12 @@ class Project:
 
     def schedule(self, sweep: str) -> Schedule:
         if (name := self.settings.schedule_of(sweep)) is None:
-            raise dg.Failure(f"No [schedule.NAME] of sweepmark.toml describes {sweep}; name the sweep NAME-anything.")
+            # Running it again cannot help, and allow_retries stops only the retries of a step.
+            context = dg.OpExecutionContext.get()
+            context.instance.add_run_tags(context.run.run_id, {"dagster/max_retries": "0"})
+            names = " or ".join(f"{each}-" for each in self.settings.schedule)
+            remedy = f"begin its name with {names}" if names else "add a table such as [schedule.monthly]"
+            raise dg.Failure(f"No schedule of sweepmark.toml describes sweep {sweep}; {remedy}.", allow_retries=False)
         return self.settings.schedule[name]
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sweepmark.cli.panel_report import has_moved, print_panel
 from sweepmark.cli.terminal import say, say_table
 from warehouse.diff.changes import CAUSES
 
@@ -25,8 +26,10 @@ def print_diff(diff: dict[str, Any]) -> None:
         say(f"{name}: {', '.join(texts) or 'no moves'}")
     if diff["rubricChanges"]:
         say(f"Rubric: {'; '.join(diff['rubricChanges'])}")
+    if diff["panel"]:
+        print_panel(diff["panel"], diff["kind"])
     if not diff["causes"]:
-        say("Nothing moved.")
+        say("No score moved." if has_moved(diff["panel"]) else "Nothing moved.")
         return
     say()
     say_table(

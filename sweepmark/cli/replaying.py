@@ -88,6 +88,9 @@ def diff(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each change to a .csv, .jsonl or .parquet.")
     ] = None,
+    by: Annotated[
+        str | None, Option(metavar="GROUPING", help="Also give the panel's figures by group, as in report --by.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Show what moved between two scorings, and why."""
@@ -97,10 +100,10 @@ def diff(
     from warehouse.store import Store
 
     file_format = export_format(out, None)
-    with compare(Store(store), before, after) as comparison:
+    with compare(Store(store), before, after, by) as comparison:
         summary = comparison.summary()
         if out:
-            write_file(comparison.database, "FROM changes ORDER BY target_id, check_id, cause", out, file_format)
+            write_file(comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format)
             say(f"Wrote the changes to {out}.", to_stderr=True)
     if as_json:
         print(json.dumps(summary, indent=2))

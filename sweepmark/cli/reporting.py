@@ -1,5 +1,6 @@
 """The command that writes a report."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,12 +20,17 @@ def report(
     ] = None,
     by: Annotated[
         str | None,
-        Option(metavar="GROUPING", help="ecosystem, profile, suffix, platform, rank, or another column of the list."),
+        Option(
+            metavar="GROUPING",
+            help="ecosystem, rank, profile, suffix, platform, cdn, or any column of the list, fact or check. "
+            "Two with a comma between are crossed.",
+        ),
     ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Write a static HTML report: ceilings, fixes, adoption and trends."""
+    """Write a static HTML report: adoption, crawler blocking, ceilings and what changed."""
     from warehouse.report.writing import write_report
     from warehouse.store import Store
 
-    say(f"Report: {write_report(Store(store), out, sweep=sweep, rubric=rubric, by=by)}")
+    page = write_report(Store(store), out, sweep=sweep, rubric=rubric, by=by, warn=partial(say, to_stderr=True))
+    say(f"Report: {page}")

@@ -1,9 +1,11 @@
 """Each check's own denominator: the origins where it was read, and where a failure could have been seen too."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from warehouse.census.grouping import RATED_MEMBERS, Scored
+from warehouse.census.counting import IS_RATED
+from warehouse.census.grouping import Scored, grouped_if_asked
+from warehouse.census.stages import CHECK_TALLIES, STANDINGS
 from warehouse.census.statistics import rate_columns
 from warehouse.gaps import READ
 from warehouse.rubric.codes import KIND_SHIFT, Kind
@@ -12,7 +14,8 @@ from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.site_facts import GROUP_OF_FACT
 from warehouse.sql import literal
 
-ONE_SIDED = 3
+# Added to the Kind of a result where a failure could not have been seen.
+_ONE_SIDED = 8
 # A reader stops looking once it finds its document. To call the document absent it needs these too.
 _ABSENT_ONLY_WITH_MARKUP = frozenset("twin feed opensearch rsl policy docs status sandbox".split())
 _ABSENT_ONLY_WITH_ROBOTS = frozenset("signal sitemap products rsl policy".split())
@@ -32,8 +35,8 @@ def facts_named(rubric: Rubric, rules: Iterable[Rule]) -> set[str]:
     return words & GROUP_OF_FACT.keys()
 
 
-def _could_fail(rubric: Rubric, check: Check) -> str:
-    """SQL over site_facts: whether a site without the thing would have got a fail, and not an na."""
+def _blind_spots(rubric: Rubric, check: Check) -> list[str]:
+    """Conditions over site_facts, under each of which a site without the thing would get an na, and not a fail."""
     facts = facts_named(rubric, check.rules)
     groups = {*(GROUP_OF_FACT[fact] for fact in facts), *check.depends_on}
     # A rule that gives a result by a state decides by itself what an unread group means.
@@ -46,49 +49,78 @@ def _could_fail(rubric: Rubric, check: Check) -> str:
         states.append("robots_state")
     if "signal" in groups:
         states.append("if(extractor_version = 1, home_state, NULL)")
-    conditions = [f"coalesce({state} = {literal(READ)}, true)" for state in states]
+    conditions = [f"{state} <> {literal(READ)}" for state in states]
     if at_a_path:
-        conditions.append(f"coalesce(control_state NOT IN {_HIDES_A_MISS}, true)")
+        conditions.append(f"control_state IN {_HIDES_A_MISS}")
     if "twin_html_md_asked" in facts:
-        conditions.append("sweep NOT IN (SELECT sweep FROM site_facts WHERE NOT twin_html_md_asked)")
-    return " AND ".join(conditions) or "true"
+        conditions.append("sweep IN (SELECT sweep FROM site_facts WHERE NOT twin_html_md_asked)")
+    return conditions
 
 
 def results_sql(scored: Scored, condition: str = "true") -> str:
-    """For each scan and check: the Kind that enters the check's rate, ONE_SIDED, or NULL where it was not read."""
+    """For each scan and check, a number that is the Kind observed if it enters the check's rate, and else larger."""
     rubric, source = scored
-    is_sites = rubric.kind == "site"
-    needs = {name: _could_fail(rubric, check) if is_sites else "true" for name, check in rubric.checks.items()}
-    flags = {sql: column("could_fail", str(number)) for number, sql in enumerate(dict.fromkeys(needs.values()))}
-    results = []
-    for name, sql in needs.items():
-        kind = f"(({column('check', name)} >> {KIND_SHIFT}) & 7)"
-        result = f"CASE WHEN {kind} > {Kind.FAIL} THEN NULL WHEN {flags[sql]} THEN {kind} ELSE {ONE_SIDED} END"
-        results.append(f"({result})::TINYINT AS {column('result', name)}")
-    facts = f"""SELECT sweep, scan_id, extractor_version, {", ".join(f"{sql} AS {flag}" for sql, flag in flags.items())}
-        FROM {rubric.kind}_facts"""
-    return f"""SELECT sweep, rubric, scan_id, {", ".join(results)}
-        FROM {source} JOIN ({facts}) USING (sweep, scan_id, extractor_version) WHERE {condition}"""
+    spots = {name: _blind_spots(rubric, check) if rubric.kind == "site" else [] for name, check in rubric.checks.items()}
+    # As bits of one number, so that few columns go through the join.
+    bits = {sql: 1 << n for n, sql in enumerate(dict.fromkeys(sql for each in spots.values() for sql in each))}
+    blind = " + ".join(["0::BIGINT", *(f"coalesce({sql}, false)::BIGINT * {bit}" for sql, bit in bits.items())])
+    results = (
+        f"((({column('check', name)} >> {KIND_SHIFT}) & 7) "
+        f"| (blind & {sum(map(bits.__getitem__, set(each)))} <> 0)::INTEGER * {_ONE_SIDED})::TINYINT"
+        f" AS {column('result', name)}"
+        for name, each in spots.items()
+    )
+    return f"""WITH facts AS MATERIALIZED (
+            SELECT sweep, scan_id, extractor_version, {blind} AS blind FROM {rubric.kind}_facts WHERE {condition})
+        SELECT sweep, rubric, scan_id, {", ".join(results)}
+        FROM {source} JOIN facts USING (sweep, scan_id, extractor_version) WHERE {condition}"""
 
 
-def adoption_sql(scored: Scored) -> str:
+def _branches(rubric: Rubric, selected: Callable[[str], str], source: str) -> str:
+    """Over one materialised table, a filter on check_id drops the other branches and the columns that they read."""
+    return " UNION ALL ".join(
+        f"SELECT {literal(name)} AS check_id, {literal(check.dimension)} AS dimension, {selected(name)} FROM {source}"
+        for name, check in rubric.checks.items()
+    )
+
+
+def rated_outcomes_sql(scored: Scored) -> str:
+    keys = "sweep, rubric, scan_id, host, extractor_version"
+    branches = _branches(scored.rubric, lambda name: f"{keys}, {column('result', name)} AS result", "results")
+    return f"""WITH results AS MATERIALIZED (
+            FROM ({results_sql(scored)}) JOIN (SELECT {keys} FROM {STANDINGS} WHERE {IS_RATED})
+            USING (sweep, rubric, scan_id))
+        SELECT {keys}, check_id, ['pass', 'warn', 'fail'][result + 1] AS observed
+        FROM ({branches}) WHERE result <= {Kind.FAIL}"""
+
+
+def tallies_sql(scored: Scored) -> str:
+    """Each check's results in each group. Summed without the repeats, they are the whole sweep's."""
+    keys = "sweep, rubric, ecosystem, is_repeat"
     checks = scored.rubric.checks
-    counted = {"passed": Kind.PASS, "partial": Kind.WARN, "failed": Kind.FAIL, "one_sided": ONE_SIDED}
-    tallies = (
-        f"count(CASE WHEN is_rated AND {column('result', name)} = {result} THEN 1 END) AS {column(count, name)}"
+    counted = {"passed": f"= {Kind.PASS}", "partial": f"= {Kind.WARN}", "failed": f"= {Kind.FAIL}"}
+    counted["one_sided"] = f"BETWEEN {_ONE_SIDED} AND {_ONE_SIDED + Kind.FAIL}"
+    sums = (
+        f"count_if({column('result', name)} {test}) AS {column(count, name)}"
         for name in checks
-        for count, result in counted.items()
+        for count, test in counted.items()
     )
-    # Over one materialised table, a filter on check_id drops the other branches and the columns that they read.
-    branches = (
-        f"SELECT sweep, rubric, ecosystem, {literal(name)} AS check_id, {literal(check.dimension)} AS dimension, "
-        f"{', '.join(f'{column(count, name)} AS {count}' for count in counted)} FROM tallies"
-        for name, check in checks.items()
+    branches = _branches(
+        scored.rubric, lambda name: ", ".join([keys, *(f"{column(each, name)} AS {each}" for each in counted)]), "sums"
     )
-    return f"""WITH tallies AS MATERIALIZED (
-            SELECT sweep, rubric, ecosystem, {", ".join(tallies)}
-            FROM ({results_sql(scored)}) JOIN {RATED_MEMBERS} USING (sweep, rubric, scan_id) GROUP BY ALL)
-        SELECT * EXCLUDE (failed), {rate_columns("passed", "measured")},
-            {rate_columns("published", "measured", "published_")}
-        FROM (SELECT *, passed + partial AS published, passed + partial + failed AS measured
-            FROM ({" UNION ALL ".join(branches)}))"""
+    # Unless the join is materialised, DuckDB may count below it, with a row of counts for each scan.
+    return f"""WITH members AS MATERIALIZED (
+            FROM ({results_sql(scored)})
+            JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)
+        ), sums AS MATERIALIZED (SELECT {keys}, {", ".join(sums)} FROM members GROUP BY ALL)
+        FROM ({branches})"""
+
+
+def adoption_sql() -> str:
+    counts = {name: name for name in ("passed", "partial", "one_sided")}
+    counts |= {"published": "passed + partial", "measured": "passed + partial + failed"}
+    return f"""SELECT *, {rate_columns("passed", "measured")}, {rate_columns("published", "measured", "published_")}
+        FROM (
+            SELECT sweep, rubric, ecosystem, check_id, dimension,
+                {", ".join(f"sum({sql})::BIGINT AS {name}" for name, sql in counts.items())}
+            FROM {grouped_if_asked(CHECK_TALLIES)} AS tallies GROUP BY ALL)"""

@@ -1,14 +1,15 @@
 """Which AI crawlers each site blocks: today's list of crawlers, applied to the stored facts of robots.txt."""
 
-from warehouse.census.counting import COUNTED, STANDINGS
-from warehouse.census.grouping import RATED_MEMBERS, check_name
+from warehouse.census.counting import IS_RATED
+from warehouse.census.grouping import check_name, grouped_if_asked
+from warehouse.census.stages import POLICY_TALLIES, STANDINGS
 from warehouse.census.statistics import rate_columns
 from warehouse.crawlers import crawler_list
 from warehouse.rubric.loading import shipped_ids
 from warehouse.sql import literal
 
 # Facts before extractor version 2 lack robots_blocked, and so does a file that was not read.
-POLICIES = """(SELECT sweep, scan_id, {agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
+POLICIES = """(SELECT sweep, scan_id, extractor_version AS policy_version, {agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
         root_denied: robots_root_denied} AS policy
     FROM site_facts SEMI JOIN (SELECT sweep, max(extractor_version) AS extractor_version FROM site_facts GROUP BY sweep)
         USING (sweep, extractor_version)
@@ -45,10 +46,18 @@ def crawlers_sql() -> str:
 
 def crawler_policy_sql() -> str:
     return f"""SELECT sweep, scan_id, host, {_CRAWLER}, {named_sql("policy")} AS named, {access_sql("policy")} AS access,
-            {_group_that_applies("policy")} NOT IN policy.root_denied AS may_fetch_homepage
+            {_group_that_applies("policy")} NOT IN policy.root_denied AS may_fetch_homepage,
+            policy_version AS extractor_version
         FROM {STANDINGS} SEMI JOIN {counting_rubrics()} USING (sweep, rubric) JOIN {POLICIES} USING (sweep, scan_id),
             crawlers
-        WHERE {COUNTED} AND NOT is_vacant"""
+        WHERE {IS_RATED}"""
+
+
+def policy_tallies_sql() -> str:
+    """How many sites of each group have each policy. Most sites share theirs with many others."""
+    return f"""SELECT sweep, ecosystem, is_repeat, policy, count(*) AS alike
+        FROM group_members SEMI JOIN {counting_rubrics()} USING (sweep, rubric) JOIN {POLICIES} USING (sweep, scan_id)
+        WHERE {IS_RATED} GROUP BY ALL"""
 
 
 def crawler_blocking_sql() -> str:
@@ -60,14 +69,10 @@ def crawler_blocking_sql() -> str:
         "partial": "access = 'partial'",
     }
     sums = ", ".join(f"sum(if({condition}, alike, 0))::BIGINT AS {name}" for name, condition in counts.items())
-    return f"""WITH policies AS (
-            SELECT sweep, ecosystem, policy, count(*) AS alike
-            FROM {RATED_MEMBERS} SEMI JOIN {counting_rubrics()} USING (sweep, rubric)
-            JOIN {POLICIES} USING (sweep, scan_id) WHERE is_rated GROUP BY ALL
-        )
-        SELECT *, {rate_columns("blocked", "sites")}, {rate_columns("named", "sites", "named_")},
+    return f"""SELECT *, {rate_columns("blocked", "sites")}, {rate_columns("named", "sites", "named_")},
             {rate_columns("partial", "sites", "partial_")}
         FROM (
             SELECT sweep, ecosystem, {_CRAWLER}, {sums}
-            FROM (SELECT *, {named_sql("policy")} AS is_named, {access_sql("policy")} AS access FROM policies, crawlers)
+            FROM (SELECT *, {named_sql("policy")} AS is_named, {access_sql("policy")} AS access
+                FROM {grouped_if_asked(POLICY_TALLIES)}, crawlers)
             GROUP BY ALL)"""

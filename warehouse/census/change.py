@@ -1,9 +1,9 @@
 """What changed between the two sweeps that the variables sweep_before and sweep_after name, on their panel."""
 
-from warehouse.census.adoption import ONE_SIDED, results_sql
+from warehouse.census.adoption import results_sql
 from warehouse.census.blocking import POLICIES, access_sql, named_sql
-from warehouse.census.counting import STANDINGS
-from warehouse.census.grouping import IS_GROUPED, Scored
+from warehouse.census.stages import CHECK_PAIRS, POLICY_PAIRS, STANDINGS
+from warehouse.census.grouping import Scored, grouped_if_asked
 from warehouse.census.statistics import with_paired_figures
 from warehouse.rubric.codes import Kind
 from warehouse.rubric.formula import column
@@ -15,9 +15,9 @@ _SWEEPS = ", ".join(f"getvariable('sweep_{side}')::VARCHAR AS sweep_{side}" for 
 _MATCH_BY = (
     "origin",
     "target_id",
-    r"""concat(regexp_replace(target_id, '^(http://)?(www\.)?', ''), ' ', row_number() OVER (
-        PARTITION BY rubric, regexp_replace(target_id, '^(http://)?(www\.)?', '') ORDER BY target_id))""",
+    "(site_name(target_id), row_number() OVER (PARTITION BY rubric, site_name(target_id) ORDER BY target_id))",
 )
+CHANGE_MACROS = {"site_name(address)": r"regexp_replace(address, '^(https?://)?(www\.)?', '')"}
 
 
 def comparing(before: str, after: str) -> str:
@@ -70,8 +70,8 @@ def panel_sql() -> str:
 
 
 # A site's group is the one that it had in the earlier sweep, which those that left have too.
-_PAIRS = f"""(SELECT rubric, scan_before, scan_after, ecosystem FROM panel LEFT JOIN (
-        SELECT rubric, scan_id AS scan_before, ecosystem FROM group_members WHERE {IS_GROUPED} AND {_is_of("before")}
+_PAIRS = f"""(SELECT rubric, scan_before, scan_after, ecosystem, is_repeat FROM panel JOIN (
+        SELECT rubric, scan_id AS scan_before, ecosystem, is_repeat FROM group_members WHERE {_is_of("before")}
     ) USING (rubric, scan_before) WHERE NOT is_vacant)"""
 
 
@@ -80,7 +80,8 @@ def _counts(was: str, is_now: str, prefix: str = "") -> str:
     return ", ".join(f"sum(if({cell}, alike, 0))::BIGINT AS {prefix}{name}" for name, cell in cells.items())
 
 
-def adoption_change_sql(scored: Scored) -> str:
+def check_pairs_sql(scored: Scored) -> str:
+    """How many origins of each group went from each result of a check to each other."""
     checks = scored.rubric.checks
     sides = " ".join(
         f"JOIN ({results_sql(scored, _is_of(side))}) AS {side} "
@@ -90,16 +91,20 @@ def adoption_change_sql(scored: Scored) -> str:
     results = ", ".join(
         f"unnest([{', '.join(f'{side}.' + column('result', name) for name in checks)}]) AS was_{side}" for side in _SIDES
     )
-    passed, published = ([f"(was_{side} <= {kind})" for side in _SIDES] for kind in (Kind.PASS, Kind.WARN))
-    counts = f"""SELECT {_SWEEPS}, {literal(scored.rubric.id)} AS rubric, ecosystem,
-            [{", ".join(map(literal, checks))}][position] AS check_id,
-            sum(alike)::BIGINT AS panel, {_counts(*passed)}, {_counts(published[0], published[1], "published_")}
+    return f"""SELECT {literal(scored.rubric.id)} AS rubric, [{", ".join(map(literal, checks))}][position] AS check_id,
+            * EXCLUDE (position)
         FROM (
             SELECT *, count(*) AS alike FROM (
-                SELECT ecosystem, unnest({list(range(1, len(checks) + 1))}) AS position, {results}
+                SELECT ecosystem, is_repeat, unnest({list(range(1, len(checks) + 1))}) AS position, {results}
                 FROM {_PAIRS} AS pairs {sides})
-            WHERE was_before < {ONE_SIDED} AND was_after < {ONE_SIDED} GROUP BY ALL)
-        GROUP BY ecosystem, position"""
+            WHERE was_before <= {Kind.FAIL} AND was_after <= {Kind.FAIL} GROUP BY ALL)"""
+
+
+def adoption_change_sql() -> str:
+    passed, published = ([f"(was_{side} <= {kind})" for side in _SIDES] for kind in (Kind.PASS, Kind.WARN))
+    counts = f"""SELECT {_SWEEPS}, rubric, ecosystem, check_id, sum(alike)::BIGINT AS panel,
+            {_counts(*passed)}, {_counts(published[0], published[1], "published_")}
+        FROM {grouped_if_asked(CHECK_PAIRS)} GROUP BY rubric, ecosystem, check_id"""
     return with_paired_figures(with_paired_figures(counts), "published_")
 
 
@@ -123,10 +128,13 @@ def policy_changes_sql() -> str:
         ) WHERE access_before <> access_after"""
 
 
+def policy_pairs_sql() -> str:
+    return f"""SELECT rubric, ecosystem, is_repeat, policy_before, policy_after, count(*) AS alike
+        FROM {_with_policies(_PAIRS)} GROUP BY ALL"""
+
+
 def blocking_change_sql() -> str:
     was, is_now = (f"({access_sql(f'policy_{side}')} = 'blocked')" for side in _SIDES)
     return with_paired_figures(f"""
         SELECT {_SWEEPS}, rubric, ecosystem, crawler, sum(alike)::BIGINT AS panel, {_counts(was, is_now)}
-        FROM (SELECT rubric, ecosystem, policy_before, policy_after, count(*) AS alike
-            FROM {_with_policies(_PAIRS)} GROUP BY ALL), crawlers
-        GROUP BY rubric, ecosystem, crawler""")
+        FROM {grouped_if_asked(POLICY_PAIRS)}, crawlers GROUP BY rubric, ecosystem, crawler""")

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 
 from warehouse.census.grouping import Scored, grouped
+from warehouse.census.stages import STANDINGS
 from warehouse.gaps import READ
 from warehouse.sql import literal
 from warehouse.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS
 
-# A macro holds the query, so that it is bound only when it is asked for and a report can put a table in its place.
-STANDINGS_MACRO = "_standings_sql()"
-STANDINGS = f"query({STANDINGS_MACRO})"
 STANDINGS_NEED = (SCORES, SCAN_ATTEMPTS, SITE_FACTS)
 COUNTED = "standing IN ('scored', 'not_measured')"
+IS_RATED = f"{COUNTED} AND NOT is_vacant"
 _VACANT = "('parked', 'placeholder')"
 # Many sites land on one identity provider, consent host or parking page, and are still many sites.
 _SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
 _LISTING = ("rank", "rank_bucket", "ecosystem", "labels")
-_OF_THE_SCAN = "sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason, is_vacant"
+_OF_THE_SCAN = "sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason"
 
 
 def standings_sql() -> str:
@@ -25,29 +24,33 @@ def standings_sql() -> str:
     A site that kept us from its homepage has no final_origin. Its origin is the one whose robots.txt did so.
     """
     landing = "coalesce(home_kind, blocked_reason)"
-    return f"""SELECT *, CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
-            WHEN counted_as <> scan_id THEN 'same_origin'
-            WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing
-        FROM (
-            SELECT * EXCLUDE (line), first(scan_id) OVER (
-                PARTITION BY sweep, rubric, coalesce(origin, scan_id)
-                ORDER BY score IS NULL, NOT contains(origin || ':', '//' || host || ':'), line
-            ) AS counted_as
-            FROM (
-                SELECT {_OF_THE_SCAN.removesuffix(", is_vacant")}, extractor_version, profile, line,
-                    {", ".join(_LISTING)}, coalesce({landing} IN {_VACANT}, false) AS is_vacant,
-                    CASE WHEN kind = 'package' OR blocked_reason = 'excluded' OR {landing} IN {_SHARED_LANDINGS}
-                        THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', '')) END AS origin
-                FROM scores
-                JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts)
-                    USING (sweep, scan_id)
-                LEFT JOIN (SELECT sweep, scan_id, extractor_version, home_kind, robots_url FROM site_facts
-                    WHERE home_state <> {literal(READ)}) USING (sweep, scan_id, extractor_version)))"""
+    # Few origins are shared, so only those are sorted.
+    return f"""WITH landings AS MATERIALIZED (
+            SELECT {_OF_THE_SCAN}, extractor_version, profile, line, {", ".join(_LISTING)},
+                coalesce({landing} IN {_VACANT}, false) AS is_vacant,
+                CASE WHEN kind = 'package' OR blocked_reason = 'excluded' OR {landing} IN {_SHARED_LANDINGS}
+                    THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', '')) END AS origin
+            FROM scores
+            JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts)
+                USING (sweep, scan_id)
+            LEFT JOIN (SELECT sweep, scan_id, extractor_version, home_kind, robots_url FROM site_facts
+                WHERE home_state <> {literal(READ)}) USING (sweep, scan_id, extractor_version)
+        ), shared AS (
+            SELECT sweep, rubric, origin, first(scan_id
+                ORDER BY score IS NULL, NOT contains(origin || ':', '//' || host || ':'), line) AS first_scan
+            FROM landings WHERE hash(sweep, rubric, origin) IN (
+                SELECT hash(sweep, rubric, origin) FROM landings WHERE origin IS NOT NULL GROUP BY 1 HAVING count(*) > 1)
+            GROUP BY ALL
+        )
+        SELECT * EXCLUDE (line, first_scan), coalesce(first_scan, scan_id) AS counted_as,
+            CASE WHEN blocked_reason = 'excluded' THEN 'excluded' WHEN first_scan <> scan_id THEN 'same_origin'
+                WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing
+        FROM landings LEFT JOIN shared USING (sweep, rubric, origin)"""
 
 
 def census_sql(scored: Sequence[Scored]) -> str:
-    selected = f"{_OF_THE_SCAN}, standing, extractor_version, rank, rank_bucket, labels, registry, captured"
-    return f"SELECT {selected}, group_name AS ecosystem FROM ({grouped(STANDINGS, scored)})"
+    selected = f"{_OF_THE_SCAN}, standing, is_vacant, origin, extractor_version, rank, rank_bucket, labels, registry, captured"
+    return f"SELECT {selected}, group_name AS ecosystem FROM ({grouped(str(STANDINGS), scored)})"
 
 
 def group_members_sql(scored: Sequence[Scored]) -> str:
@@ -64,5 +67,6 @@ def group_members_sql(scored: Sequence[Scored]) -> str:
             FROM (SELECT * EXCLUDE ({listing}) FROM standings) JOIN further USING (sweep, rubric, scan_id)
         )
         SELECT sweep, rubric, group_name AS ecosystem, scan_id, count(*) AS listed, bool_and(is_repeat) AS is_repeat,
-            any_value(COLUMNS(['host', 'standing', 'is_vacant', 'score', 'registry', 'captured']))
+            any_value(COLUMNS(['host', 'standing', 'is_vacant', 'score', 'grade', 'level', 'blocked_reason',
+                'registry', 'captured']))
         FROM ({grouped("listings", scored)}) GROUP BY sweep, rubric, group_name, scan_id"""

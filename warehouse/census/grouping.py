@@ -140,7 +140,7 @@ def grouped(source: str, scored: Sequence[Scored]) -> str:
             {labels})"""
 
 
-# For the views that have the whole sweep's rows unless the variable is set.
-RATED_MEMBERS = f"""(SELECT sweep, rubric, scan_id, CASE WHEN {IS_GROUPED} THEN ecosystem END AS ecosystem,
-        standing IN ('scored', 'not_measured') AND NOT is_vacant AS is_rated
-    FROM group_members WHERE {IS_GROUPED} OR NOT is_repeat)"""
+def grouped_if_asked(source: object) -> str:
+    """Of rows with ecosystem and is_repeat: each group's if the variable is set, and otherwise the whole sweep's."""
+    return f"""(SELECT * REPLACE (CASE WHEN {IS_GROUPED} THEN ecosystem END AS ecosystem) FROM {source}
+        WHERE {IS_GROUPED} OR NOT is_repeat)"""

@@ -4,31 +4,41 @@ from collections.abc import Sequence
 
 from warehouse.census import adoption, blocking, ceilings, change, counting, tables
 from warehouse.census.grouping import GROUPING_MACROS, Scored
+from warehouse.census.stages import CHECK_PAIRS, CHECK_TALLIES, POLICY_PAIRS, POLICY_TALLIES, STANDINGS
 from warehouse.census.statistics import WILSON_MACROS
 from warehouse.columns import Table
 from warehouse.sql import literal
 
 
-def census_macros() -> dict[str, str]:
-    """Each one's name and parameters, with its body."""
-    return WILSON_MACROS | GROUPING_MACROS | {counting.STANDINGS_MACRO: literal(counting.standings_sql())}
+def census_macros(scored: Sequence[Scored]) -> dict[str, str]:
+    """Each one's name and parameters, with its body. Without scores, it has only what a summary needs."""
+    stages = {STANDINGS: counting.standings_sql()}
+    if scored:
+        stages[CHECK_TALLIES] = " UNION ALL ".join(f"({adoption.tallies_sql(each)})" for each in scored)
+        stages[POLICY_TALLIES] = blocking.policy_tallies_sql()
+        stages[CHECK_PAIRS] = " UNION ALL ".join(f"({change.check_pairs_sql(each)})" for each in scored)
+        stages[POLICY_PAIRS] = change.policy_pairs_sql()
+    functions = WILSON_MACROS | GROUPING_MACROS | change.CHANGE_MACROS
+    return functions | {stage.macro: literal(sql) for stage, sql in stages.items()}
 
 
 def census_selects(scored: Sequence[Scored]) -> dict[Table, list[str]]:
     """For each view, selects to unite. Takes each rubric that has scores."""
-    selects = {
-        tables.CRAWLERS: [blocking.crawlers_sql()],
+    without_scores = {view: list[str]() for view in tables.CENSUS_VIEWS} | {tables.CRAWLERS: [blocking.crawlers_sql()]}
+    if not scored:
+        return without_scores
+    return without_scores | {
         tables.CENSUS: [counting.census_sql(scored)],
         tables.GROUP_MEMBERS: [counting.group_members_sql(scored)],
         tables.CEILINGS: [ceilings.ceilings_sql(scored)],
         tables.OUTCOME_COUNTS: [ceilings.outcome_counts_sql(*each) for each in scored],
         tables.LOST_POINTS: [ceilings.lost_points_sql()],
-        tables.ADOPTION: list(map(adoption.adoption_sql, scored)),
+        tables.ADOPTION: [adoption.adoption_sql()],
+        tables.RATED_OUTCOMES: list(map(adoption.rated_outcomes_sql, scored)),
         tables.CRAWLER_POLICY: [blocking.crawler_policy_sql()],
         tables.CRAWLER_BLOCKING: [blocking.crawler_blocking_sql()],
         tables.PANEL: [change.panel_sql()],
-        tables.ADOPTION_CHANGE: list(map(change.adoption_change_sql, scored)),
+        tables.ADOPTION_CHANGE: [change.adoption_change_sql()],
         tables.POLICY_CHANGES: [change.policy_changes_sql()],
         tables.BLOCKING_CHANGE: [change.blocking_change_sql()],
     }
-    return {view: each if scored or view is tables.CRAWLERS else [] for view, each in selects.items()}

@@ -84,6 +84,7 @@ CENSUS = Table(
         Column("registry", TEXT, "Of a package: its type, such as npm."),
         Column("captured", FLAG, "Of a package: its server's tools, prompts and resources were read whole."),
         Column("is_vacant", FLAG, "It is a parked name or a placeholder, and so in no rate of adoption or blocking."),
+        Column("origin", TEXT, "The origin that it counts for. NULL if it reached none of its own, and for a package."),
         *_borrowed(TARGETS, "rank", "rank_bucket", "labels"),
         *_borrowed(SCORES, "extractor_version"),
     ),
@@ -97,7 +98,7 @@ GROUP_MEMBERS = Table(
         SCAN_ID,
         HOST,
         Column("standing", TEXT, "scored, not_measured or excluded."),
-        *_borrowed(CENSUS, "score", "registry", "captured", "is_vacant"),
+        *_borrowed(CENSUS, "score", "grade", "level", "blocked_reason", "registry", "captured", "is_vacant"),
         Column("listed", BIG_INTEGER, "Lines of the list in this group that lead to it."),
         _IS_REPEAT,
     ),
@@ -169,6 +170,16 @@ ADOPTION = Table(
     ),
 )
 
+RATED_OUTCOMES = Table(
+    "rated_outcomes",
+    "An origin in the denominator of a check: the rows that adoption counts.",
+    (
+        *(SWEEP, RUBRIC, SCAN_ID, HOST, CHECK_ID),
+        Column("observed", TEXT, "pass, warn or fail."),
+        *_borrowed(SCORES, "extractor_version"),
+    ),
+)
+
 CRAWLERS = Table(
     "crawlers",
     "An AI crawler of this release's list.",
@@ -191,6 +202,7 @@ CRAWLER_POLICY = Table(
             "than the * group does, and otherwise allowed.",
         ),
         Column("may_fetch_homepage", FLAG, "It may fetch /."),
+        *_borrowed(SCORES, "extractor_version"),
     ),
 )
 
@@ -275,7 +287,7 @@ BLOCKING_CHANGE = Table(
 )
 
 CENSUS_VIEWS = (
-    *(CENSUS, GROUP_MEMBERS, CEILINGS, OUTCOME_COUNTS, LOST_POINTS, ADOPTION),
+    *(CENSUS, GROUP_MEMBERS, CEILINGS, OUTCOME_COUNTS, LOST_POINTS, ADOPTION, RATED_OUTCOMES),
     *(CRAWLERS, CRAWLER_POLICY, CRAWLER_BLOCKING),
     *(PANEL, ADOPTION_CHANGE, POLICY_CHANGES, BLOCKING_CHANGE),
 )

@@ -15,8 +15,8 @@ CAUSES = {
     "rubric": "the rubric, or a declared profile, judges differently",
     "extractor": "the same answers were read by other code",
     "list": "the target is on one side only",
-    "coverage": "one side could not read it, or never asked",
-    "variance": "a clock check, a timeout or DNS, which is no finding",
+    "coverage": "one side could not read it or never asked, as when a name dies or a site begins to refuse",
+    "variance": "a clock check, a timeout or a resolver's answer, which is no finding",
 }
 CHANGES = Table(
     "changes",
@@ -34,10 +34,15 @@ CHANGES = Table(
         Column("reason_after", TEXT, "The outcome's reason, or the target's blocked_reason."),
         Column("score_before", NUMBER, "The target's score on the first side."),
         Column("score_after", NUMBER, "The target's score on the second side."),
-        Column("change", TEXT, "Of a package: what changed in a tool, prompt, resource, the instructions or its file."),
+        Column(
+            "change",
+            TEXT,
+            "Of a site: an AI crawler's access before and after. "
+            "Of a package: what changed in a tool, prompt, resource, the instructions or its file.",
+        ),
     ),
 )
-_VARIANCE = "('timeout', 'deadline', 'dns_failure', 'no_such_host')"
+_VARIANCE = "('timeout', 'deadline', 'dns_failure')"
 _UNREAD = f"({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED})"
 
 

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import duckdb
 
+from warehouse.census.change import comparing
+from warehouse.census.choices import Choices, unknown_grouping
+from warehouse.census.grouping import Scored
+from warehouse.census.stages import STANDINGS, keep_rows
+from warehouse.census.tables import PANEL
 from warehouse.columns import sql_type
 from warehouse.diff.changes import CAUSES, CHANGES, step_sql
+from warehouse.diff.panel import Row, add_policy_changes, panel_summary, rows_of
 from warehouse.diff.sides import Scorings, Side, resolve_side, steps_between
 from warehouse.errors import UsageError
-from warehouse.exporting import column_names
 from warehouse.package_changes import add_surface_changes, listed_changes
 from warehouse.rubric.model import Check, Rubric
-from warehouse.sql import literal, open_database
+from warehouse.sql import literal
 from warehouse.store import Store
+from warehouse.views import connect_with_scores
 
 _WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
 _SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
@@ -47,36 +52,59 @@ _MOVERS = """
         JOIN changes USING (target_id) GROUP BY ALL
     ) ORDER BY abs(shift) DESC, target"""
 
-Row = dict[str, Any]
 
 
 class Comparison:
-    """Its database has `changes`, and `pairs` with a row for each target on either side."""
+    """Its database has `changes`, and `pairs` with a row for each origin or package on either side."""
 
-    def __init__(self, database: duckdb.DuckDBPyConnection, before: Side, after: Side, scorings: Scorings) -> None:
-        self.database, self._before, self._after = database, before, after
-        steps = steps_between(before, after)
+    def __init__(
+        self, database: duckdb.DuckDBPyConnection, before: Side, after: Side, scorings: Scorings, by: str | None
+    ) -> None:
+        self.database, self._before, self._after, self._by = database, before, after, by
+        self._has_panel = before.folder.name != after.folder.name
+        self._match()
+
+        def paired(side: Side) -> str:
+            """Its scores, each under the target_id of its pair."""
+            scan = "scan_before" if side.folder.name == before.folder.name else "scan_after"
+            return f"""(SELECT wide.* REPLACE (pairs.target_id AS target_id, pairs.host AS host)
+                FROM {scorings.sql(side)} AS wide JOIN pairs ON scan_id = {scan} WHERE on_both_sides)"""
+
         sides = ", ".join(
             f"a.{name} AS {name}_before, b.{name} AS {name}_after" for name in ("score", "grade", "level")
         )
         database.execute(f"""
-            CREATE TABLE pairs AS SELECT target_id, coalesce(a.host, b.host) AS host, {sides},
+            CREATE TABLE pairs AS SELECT matches.target_id, matches.host, scan_before, scan_after, {sides},
                 round(b.score - a.score, 1) AS shift, a.scan_id IS NOT NULL AND b.scan_id IS NOT NULL AS on_both_sides
-            FROM {scorings.sql(before)} AS a FULL JOIN {scorings.sql(after)} AS b USING (target_id)""")
+            FROM matches LEFT JOIN {scorings.sql(before)} AS a ON a.scan_id = scan_before
+            LEFT JOIN {scorings.sql(after)} AS b ON b.scan_id = scan_after""")
         database.execute(f"CREATE TABLE changes ({', '.join(f'{c.name} {sql_type(c.type)}' for c in CHANGES.columns)})")
         database.execute("""INSERT INTO changes BY NAME
             SELECT target_id, host, 'list' AS cause, score_before, score_after FROM pairs WHERE NOT on_both_sides""")
-        for step, one, other in steps:
-            rows = step_sql(step, one, other, scorings.sql(one), scorings.sql(other))
+        for step, one, other in steps_between(before, after):
+            rows = step_sql(step, one, other, paired(one), paired(other))
             database.execute(f"""INSERT INTO changes BY NAME SELECT step.*, score_before, score_after
                 FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
         if before.rubric.kind == "package":
-            add_surface_changes(database, before, after, scorings.sql(before), scorings.sql(after))
+            add_surface_changes(database, before, after, paired(before), paired(after))
+        elif self._has_panel:
+            add_policy_changes(database)
+
+    def _match(self) -> None:
+        matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
+        if self._has_panel:
+            self.database.execute(comparing(self._before.folder.name, self._after.folder.name))
+            keep_rows(self.database, PANEL)
+        else:
+            matches = f"""SELECT target_id, host, scan_id AS scan_before, scan_id AS scan_after
+                FROM {STANDINGS} WHERE standing <> 'same_origin'"""
+        self.database.execute(f"CREATE VIEW matches AS {matches}")
 
     def summary(self) -> Row:
         by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
+        kind = self._before.rubric.kind
         return {
-            "kind": self._before.rubric.kind,
+            "kind": kind,
             "before": self._before.name,
             "after": self._after.name,
             "targets": self._rows(_TARGETS)[0],
@@ -87,24 +115,33 @@ class Comparison:
             "rubricChanges": describe_changes(self._before.rubric, self._after.rubric),
             "checks": self._rows(_CHECKS),
             "movers": self._rows(_MOVERS),
-            "surfaceChanges": listed_changes(self.database),
+            "surfaceChanges": listed_changes(self.database) if kind == "package" else [],
+            "panel": panel_summary(self.database, kind, self._by) if self._has_panel else None,
         }
 
     def _rows(self, query: str) -> list[Row]:
-        result = self.database.execute(query)
-        names = column_names(result)
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return rows_of(self.database, query)
 
 
 @contextmanager
-def compare(store: Store, before: str, after: str) -> Iterator[Comparison]:
+def compare(store: Store, before: str, after: str, by: str | None = None) -> Iterator[Comparison]:
     """Each side is SWEEP:RUBRIC. The store is only read."""
     sides = resolve_side(store, before), resolve_side(store, after)
     if sides[0].rubric.kind != sides[1].rubric.kind:
         raise UsageError(f"Of {before} and {after}, one has sites and the other packages; name two of one kind.")
-    with TemporaryDirectory() as scratch, open_database() as database:
-        database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
-        yield Comparison(database, *sides, Scorings(Path(scratch)))
+    # The panel compares the sweeps under one rubric and extractor, so that a change on it is the targets' own.
+    counted = next((pair for step, *pair in steps_between(*sides) if step == "sweep"), [sides[0]])
+    if by is not None and len(counted) == 1:
+        raise UsageError("--by groups the panel of two sweeps; name two, or leave it out.")
+    with TemporaryDirectory() as scratch:
+        scorings = Scorings(Path(scratch))
+        scored = Scored(sides[0].rubric, scorings.sql(*counted))
+        with connect_with_scores(store, [side.folder.name for side in sides], scored) as database:
+            database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
+            choices = Choices.of(database, sides[0].folder.name, sides[0].rubric)
+            if (grouping := by and choices.grouping(by)) is None and by is not None:
+                raise unknown_grouping(by, [choices])
+            yield Comparison(database, *sides, scorings, grouping or None)
 
 
 def describe_changes(old: Rubric, new: Rubric) -> list[str]:

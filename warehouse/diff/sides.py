@@ -16,7 +16,7 @@ from warehouse.scoring import score_batches
 from warehouse.store import Store, find_rubric
 from warehouse.sweep_folder import DataFile, SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS, SCORES
-from warehouse.views import parquet_sql
+from warehouse.views import parquet_sql, scores_schema
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,18 @@ class Scorings:
         self._paths = (scratch / f"{number}.parquet" for number in count())
         self._known: dict[tuple[str, str, int], Path] = {}
 
-    def sql(self, side: Side) -> str:
+    def sql(self, *sides: Side) -> str:
+        """Several sides must have one rubric."""
+        return parquet_sql(map(self._path, sides), scores_schema(sides[0].rubric))
+
+    def _path(self, side: Side) -> Path:
         if side.key not in self._known:
             stored = side.folder.whole_scores(side.rubric.content_hash)
             if stored and _version_of(side.folder, stored) == side.extractor_version:
                 self._known[side.key] = side.folder.path / stored.path
             else:
                 self._known[side.key] = self._score(side)
-        return parquet_sql([self._known[side.key]])
+        return self._known[side.key]
 
     def _score(self, side: Side) -> Path:
         path = next(self._paths)

@@ -7,7 +7,10 @@ import altair as alt
 import vl_convert
 from markupsafe import Markup
 
+from warehouse.report.wording import wrapped
+
 WIDE, HALF, NARROW = 864, 400, 358
+# report.css gives these colours their dark forms.
 INK, MUTED, BLUE, MID_BLUE, PALE_BLUE, GREY = "#1b2430", "#566070", "#3a76af", "#86b1d8", "#d8e5f2", "#b4bac3"
 # Paul Tol's muted scheme, whose colours stay apart under colour blindness.
 PALETTE = ("#332288", "#88ccee", "#44aa99", "#ddcc77", "#cc6677", "#882255", "#117733", "#999933", "#aa4499")
@@ -23,6 +26,8 @@ _THEME = {
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
 _LETTER_WIDTH = 6.2
+_LINE_HEIGHT = 13
+_LINES = "split(slice(datum.value, 3), '\\n')"
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
@@ -43,21 +48,32 @@ def draw(chart: Chart, width: int) -> Markup:
     return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 
 
+def warm_up() -> None:
+    """The first drawing starts a JavaScript engine, which takes a second that other work can share."""
+    draw(bars([Bar("", 0, "")], HALF), HALF)
+
+
 def _chart(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
     return alt.Chart({"values": list(rows)})
 
 
 def _key(position: int, label: str) -> str:
     """Keeps rows in order and apart, whatever their labels. Labels never go into an expression."""
-    return f"{position:03}{''.join(c if c.isprintable() else ' ' for c in label)}"
+    return f"{position:03}" + "\n".join(wrapped("".join(c if c.isprintable() else " " for c in label)))
+
+
+def _step(least: int, labels: Iterable[str]) -> alt.Step:
+    """The height of a row, with room for the label of most lines."""
+    return alt.Step(max(least, 6 + _LINE_HEIGHT * max((len(wrapped(label)) for label in labels), default=1)))
 
 
 def _label_axis(**style: Any) -> alt.Axis:
-    return alt.Axis(title=None, labelExpr="slice(datum.value, 3)", labelLimit=190, **style)
+    return alt.Axis(title=None, labelExpr=_LINES, labelLimit=0, labelLineHeight=_LINE_HEIGHT, **style)
 
 
 def _rows(least_width: float = 0) -> alt.Y:
-    return alt.Y("key:N", axis=_label_axis(labelColor=INK, minExtent=least_width))
+    centred = alt.ExprRef(f"(1 - length({_LINES})) * {_LINE_HEIGHT / 2}")
+    return alt.Y("key:N", axis=_label_axis(labelColor=INK, minExtent=least_width, labelOffset=centred))
 
 
 def _legend(width: int, narrow_columns: int = 2) -> alt.Legend:
@@ -92,7 +108,7 @@ def ceilings(groups: Sequence[tuple[str, Mapping[str, float]]], bars: Sequence[s
     ]
     observed = _chart(row for row in rows if row["measure"] in marks)
     layers.append(observed.mark_point(filled=True, size=80, color=INK, opacity=1).encode(shape=shape, **place))
-    return alt.layer(*layers).properties(height=alt.Step(32))
+    return alt.layer(*layers).properties(height=_step(32, (label for label, _ in groups)))
 
 
 def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[str, str], width: int) -> Chart:
@@ -110,7 +126,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
             fill=alt.Fill("part:N", scale=_colours(colours), legend=_legend(width)),
             order="order:Q",
         )
-        .properties(height=alt.Step(25))
+        .properties(height=_step(25, (label for label, _ in groups)))
     )
     return chart
 
@@ -119,7 +135,7 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
     """Every bar has its figures, so there is no axis. Room is left for the texts of `beside`, to share its scale."""
     base = _chart(
         bar._asdict() | {"key": _key(n, bar.label), "reach": bar.value + bar.partial} for n, bar in enumerate(rows)
-    ).encode(y=_rows(_LETTER_WIDTH * max((len(bar.label) for bar in beside), default=0)))
+    ).encode(y=_rows(_LETTER_WIDTH * max((len(line) for bar in beside for line in wrapped(bar.label)), default=0)))
     most = 1 if shares else max((bar.value for bar in rows), default=0) or 1
 
     def x(field: str) -> alt.X:
@@ -138,7 +154,20 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
     else:
         note = base.mark_text(align="left", dx=6, **text).encode(x("value"))
     layers.append(note.encode(text="note:N"))
-    return alt.layer(*layers).properties(height=alt.Step(21))
+    return alt.layer(*layers).properties(height=_step(21, (bar.label for bar in rows)))
+
+
+def differences(rows: Sequence[Bar], width: int) -> Chart:
+    """Changes in a share, each as a point on its interval."""
+    base = _chart(bar._asdict() | {"key": _key(n, bar.label)} for n, bar in enumerate(rows)).encode(y=_rows())
+    axis = alt.Axis(title="Change, in percentage points", tickCount=5, labelExpr="format(100 * datum.value, '~g')")
+    layers = [
+        _chart([{"low": 0}]).mark_rule(color=GREY).encode(x="low:Q"),
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(alt.X("low:Q", axis=axis), x2="high:Q"),
+        base.mark_point(filled=True, size=70, color=BLUE, opacity=1).encode(x="value:Q"),
+        base.mark_text(align="right", dx=42, fontSize=11.5, color=MUTED).encode(x=alt.value("width"), text="note:N"),
+    ]
+    return alt.layer(*layers).properties(height=_step(21, (bar.label for bar in rows)))
 
 
 def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Chart:

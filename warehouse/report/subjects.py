@@ -5,8 +5,9 @@ from typing import Any
 
 import duckdb
 
-from warehouse.errors import UsageError, did_you_mean
-from warehouse.report.views import GROUPINGS, LABEL_PREFIX
+from warehouse.census.choices import Choices, unknown_grouping
+from warehouse.census.choices import groupings_of as groupings_of
+from warehouse.errors import UsageError
 from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store, find_rubric
@@ -14,7 +15,6 @@ from warehouse.sweep_folder import DataFile
 from warehouse.tables import SCORES
 
 TREND_SWEEPS = 12
-_PACKAGE_GROUPINGS = ("ecosystem", "rank")
 Row = dict[str, Any]
 
 
@@ -23,7 +23,7 @@ class Subject:
     manifest: Row
     rubric: Rubric
     by: str
-    groupings: list[str]
+    choices: Choices
     """All that `by` could be."""
     is_made_up: bool
     trend: list[str]
@@ -51,11 +51,11 @@ def listed_sweeps(views: duckdb.DuckDBPyConnection, named: str | None) -> list[R
 def choose_subjects(
     store: Store, views: duckdb.DuckDBPyConnection, sweep: str | None, rubric: str | None, by: str | None
 ) -> list[Subject]:
-    """The named sweep, or the newest of each kind that has scores. Sites come first."""
+    """The named sweep, or the newest of each kind that has scores and is not held back. Sites come first."""
     named = store.sweep(sweep).name if sweep else None
     asked = find_rubric(rubric, store.root) if rubric else None
     wanted = asked.id if asked else None
-    manifests = listed_sweeps(views, named)
+    manifests = [each for each in listed_sweeps(views, named) if not each["held_back"] or each["sweep"] == named]
     scores = {each["sweep"]: store.sweep(each["sweep"]).files(SCORES.name) for each in manifests}
     subjects: dict[str, Subject] = {}
     for position, manifest in enumerate(manifests):
@@ -83,10 +83,6 @@ def _scores_to_show(files: list[DataFile], kind: str, wanted: str | None) -> Dat
     )
 
 
-def groupings_of(kind: str) -> list[str]:
-    return [name for name in GROUPINGS if kind == "site" or name in _PACKAGE_GROUPINGS]
-
-
 def _subject(
     views: duckdb.DuckDBPyConnection,
     manifest: Row,
@@ -95,17 +91,15 @@ def _subject(
     earlier: list[str],
     scans: int,
 ) -> Subject:
-    ((has_ecosystems, is_made_up, labels),) = views.execute(
-        """SELECT count(ecosystem) > 0, bool_or(labels['made_up'] = 'true'), flatten(list(DISTINCT map_keys(labels)))
-        FROM scan_attempts WHERE sweep = ?""",
+    ((has_ecosystems, is_made_up),) = views.execute(
+        "SELECT count(ecosystem) > 0, bool_or(labels['made_up'] = 'true') FROM scan_attempts WHERE sweep = ?",
         [manifest["sweep"]],
     ).fetchall()
-    groupings = groupings_of(rubric.kind)
-    groupings += [f"{LABEL_PREFIX}{name}" if name in GROUPINGS else name for name in sorted(set(labels or ()))]
+    choices = Choices.of(views, manifest["sweep"], rubric)
     by = "profile" if rubric.kind == "site" and not has_ecosystems else "ecosystem"
     trend = [*_comparable(views, manifest["sweep"], rubric, earlier), manifest["sweep"]]
     is_outdated = asked is not None and asked.content_hash != rubric.content_hash
-    return Subject(manifest, rubric, by, groupings, bool(is_made_up), trend, manifest["planned"] - scans, is_outdated)
+    return Subject(manifest, rubric, by, choices, bool(is_made_up), trend, manifest["planned"] - scans, is_outdated)
 
 
 def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, earlier: list[str]) -> list[str]:
@@ -113,7 +107,8 @@ def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, ea
     if not earlier:
         return []
     query = """WITH scored AS NOT MATERIALIZED (FROM scores WHERE rubric = $1 AND score IS NOT NULL)
-        SELECT sweep FROM scored WHERE sweep IN $3 AND target_id IN (SELECT target_id FROM scored WHERE sweep = $2)
+        SELECT sweep FROM scored WHERE sweep IN $3 AND site_name(target_id) IN (
+            SELECT unnest([site_name(target_id), site_name(final_origin)]) FROM scan_attempts WHERE sweep = $2)
         GROUP BY sweep HAVING 10 * count(*) >= (SELECT count(*) FROM scored WHERE sweep = $2)
         QUALIFY 2 * count(*) >= max(count(*)) OVER ()"""
     alike = {name for (name,) in views.execute(query, [rubric.id, sweep, earlier]).fetchall()}
@@ -124,10 +119,7 @@ def _grouped(subjects: list[Subject], by: str | None) -> list[Subject]:
     """A page to which the grouping does not apply keeps its own."""
     if by is None or not subjects:
         return subjects
-    by = by.strip().lower()
-    if by.removeprefix(LABEL_PREFIX) not in GROUPINGS:
-        by = by.removeprefix(LABEL_PREFIX)
-    known = dict.fromkeys(name for subject in subjects for name in subject.groupings)
-    if by not in known:
-        raise UsageError(f"The sweep cannot be grouped by {by!r}{did_you_mean(by, known)}; choose {', '.join(known)}.")
-    return [replace(subject, by=by) if by in subject.groupings else subject for subject in subjects]
+    groupings = [subject.choices.grouping(by) for subject in subjects]
+    if not any(groupings):
+        raise unknown_grouping(by, [subject.choices for subject in subjects])
+    return [replace(subject, by=each or subject.by) for subject, each in zip(subjects, groupings, strict=True)]

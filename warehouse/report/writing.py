@@ -1,25 +1,35 @@
 """Builds a report, and writes it to a folder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import duckdb
+from jinja2 import Environment
 
+from warehouse.census.choices import spoken
+from warehouse.census.grouping import CROSS, NO_GROUP, UNPRINTABLE, split_grouping
+from warehouse.crawlers import crawler_list
 from warehouse.errors import UsageError
 from warehouse.files import scratch_beside
 from warehouse.gaps import GAPS
-from warehouse.report import layout
-from warehouse.report.figures import run_figures
+from warehouse.report import charts, wording
+from warehouse.report.figures import Figure, run_figures
+from warehouse.report.findings import Findings
+from warehouse.report.layout import Layout
 from warehouse.report.pages import page_environment
-from warehouse.report.subjects import choose_subjects, listed_sweeps
+from warehouse.report.queries import LEAST_FOR_A_TEMPLATE
+from warehouse.report.subjects import Subject, choose_subjects, listed_sweeps
 from warehouse.sql import first_line
 from warehouse.store import Store
 from warehouse.views import connect
 
 _PAGES = ("index.html", "packages.html")
 _SIGNATURE = '<meta name="generator" content="Sweepmark report">'
-_DATA_LINK = re.compile(r'<a href="(data/[a-z-]+[.](?:csv|sql))"')
+_DATA_LINK = re.compile(r'<a href="(data/[a-z0-9_-]+[.](?:csv|sql|svg))"')
+_UNPRINTABLE_BUT_LAYOUT = re.compile(rf"(?![\t\n]){UNPRINTABLE}")
 
 
 def build_report(
@@ -29,41 +39,80 @@ def build_report(
     rubric: str | None = None,
     by: str | None = None,
     nav: Sequence[tuple[str, str]] = (),
+    warn: Callable[[str], None] = lambda _: None,
 ) -> dict[str, str]:
     """The text of each file, by its relative path. `nav` adds links, as label and address, to every page."""
     try:
-        with connect(store) as views:
+        with ThreadPoolExecutor(1) as aside, connect(store) as views:
+            aside.submit(charts.warm_up)
             subjects = choose_subjects(store, views, sweep, rubric, by)
             figures = [run_figures(store, views, subject) for subject in subjects]
-            unscored = [] if subjects else [each["sweep"] for each in listed_sweeps(views, sweep)]
+            passed_over = [each for each in listed_sweeps(views, sweep) if sweep in (None, each["sweep"])]
     except duckdb.IOException as error:
         raise UsageError(f"The store changed while it was read ({first_line(error)}); run the report again.") from None
-    pages = page_environment()
-    pages.filters |= {each.__name__: each for each in (layout.score, layout.percent, layout.mark_small)}
-    pages.filters["count"] = "{:,}".format
-    pages.globals |= {"signature": _SIGNATURE, "small_group": layout.SMALL_GROUP, "gaps": GAPS}
+    pages = _environment()
     if not subjects:
-        return {_PAGES[0]: pages.get_template("empty.html").render(nav=nav, sweep=sweep or next(iter(unscored), None))}
+        return {_PAGES[0]: pages.get_template("empty.html").render(nav=nav, sweep=next(iter(passed_over), None))}
     if len(subjects) > 1:
         nav = [*nav, *zip(("Sites", "Packages"), _PAGES, strict=True)]
     files = {}
     for page, subject, shown in zip(_PAGES, subjects, figures, strict=False):
-        files[page] = pages.get_template("report.html").render(
-            nav=nav, subject=subject, rubric=subject.rubric, figures=shown, layout=layout.Layout(subject, shown)
+        layout, warnings = Layout(subject, shown), list(_warnings(subject, shown))
+        for warning in warnings:
+            warn(warning)
+        text = pages.get_template("report.html").render(
+            nav=nav,
+            subject=subject,
+            rubric=subject.rubric,
+            figures=shown,
+            layout=layout,
+            findings=Findings(subject, shown),
+            warnings=warnings,
         )
-        linked = _DATA_LINK.findall(files[page])
+        files |= {page: _UNPRINTABLE_BUT_LAYOUT.sub(" ", text)} | layout.svg_files
+        linked = _DATA_LINK.findall(text)
         for figure in (each for each in shown.values() if f"{each.stem}.csv" in linked):
             files |= {f"{figure.stem}.sql": figure.sql, f"{figure.stem}.csv": figure.csv}
     return files
 
 
+def _environment() -> Environment:
+    pages = page_environment()
+    filters: list[Any] = [wording.score, wording.percent, wording.points, wording.interval, wording.mark_small]
+    pages.filters |= {each.__name__: each for each in filters} | {"count": "{:,}".format}
+    pages.globals |= {
+        "signature": _SIGNATURE,
+        "small_group": wording.SMALL_GROUP,
+        "gaps": GAPS,
+        "spoken": spoken,
+        "least_for_a_template": LEAST_FOR_A_TEMPLATE,
+        "crawler_list_version": crawler_list().version,
+    }
+    return pages
+
+
+def _warnings(subject: Subject, figures: Mapping[str, Figure]) -> Iterator[str]:
+    if subject.manifest["held_back"]:
+        yield (
+            f"Sweep {subject.sweep} is held back, since too few of its targets have a scan. "
+            "Resume it before you publish these figures."
+        )
+    groups = [row["ecosystem"] or NO_GROUP for row in figures["ceilings"].rows]
+    for axis, name in enumerate(split_grouping(subject.by)):
+        if all(group.split(CROSS)[-axis] == NO_GROUP for group in groups):
+            yield (
+                f"No {subject.rubric.kind} of sweep {subject.sweep} has a value for {spoken(name.replace(',', ',,'))}, "
+                f"so all of them are in the group {NO_GROUP}. Give --by another grouping."
+            )
+
+
 def write_report(
-    store: Store, out: Path | None = None, *, sweep: str | None = None, rubric: str | None = None, by: str | None = None
+    store: Store, out: Path | None = None, **options: Any
 ) -> Path:
-    """Returns the path of index.html. The folder is `report` in the store, unless `out` names another."""
+    """Takes the options of `build_report`, and returns the path of index.html. The folder is `report` by default."""
     out = out or store.root / "report"
     old = _earlier_report(out)
-    files = {out / name: text for name, text in build_report(store, sweep=sweep, rubric=rubric, by=by).items()}
+    files = {out / name: text for name, text in build_report(store, **options).items()}
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with scratch_beside(path) as scratch:
