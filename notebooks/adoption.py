@@ -7,8 +7,7 @@ app = marimo.App(width="medium")
 with app.setup:
     import altair as alt
     import marimo as mo
-    import polars as pl
-    from picking import store_path, sweep_menu
+    from picking import grouping_menus, in_groups, store_path, sweep_menu
 
     import sweepmark
 
@@ -26,9 +25,7 @@ def _(menu, views):
     adoption = views.sql(
         "FROM adoption WHERE sweep = ? AND rubric = ? ORDER BY rate DESC, check_id", params=menu.value
     ).pl()
-    alt.Chart(
-        adoption, title="The share that passes, of the scored targets for which it could be read"
-    ).mark_bar().encode(
+    alt.Chart(adoption, title="The share that passes, of the targets for which it could be read").mark_bar().encode(
         x=alt.X("rate:Q", title=None, axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1])),
         y=alt.Y("check_id:N", title=None, sort=None),
         color="dimension:N",
@@ -38,31 +35,31 @@ def _(menu, views):
 
 
 @app.cell
-def _(menu, views):
-    counts = views.sql("FROM outcome_counts WHERE sweep = ? AND rubric = ?", params=menu.value).pl()
-    return (counts,)
-
-
-@app.cell
 def _(adoption):
     _names = adoption["check_id"].sort().to_list()
     check = mo.ui.dropdown(_names, value="llms-txt" if "llms-txt" in _names else _names[0], label="Check")
-    mo.vstack([mo.md("## One check, by ecosystem and by reason"), check])
-    return (check,)
+    by, label = grouping_menus()
+    mo.vstack([mo.md("## One check, by group and by reason"), mo.hstack([check, by, label], justify="start")])
+    return by, check, label
 
 
 @app.cell
-def _(check, counts):
-    _outcomes = counts.filter(pl.col("check_id") == check.value)
-    by_ecosystem = (
-        _outcomes.filter(pl.col("observed") != "na")
-        .group_by("ecosystem")
-        .agg(measured=pl.col("targets").sum(), passed=pl.col("targets").filter(pl.col("observed") == "pass").sum())
-        .with_columns(rate=pl.col("passed") / pl.col("measured"))
-        .sort("measured", "ecosystem", descending=[True, False])
+def _(by, check, label, menu, views):
+    _chosen = [*menu.value, check.value]
+    by_ecosystem = in_groups(
+        views,
+        label.value or by.value,
+        """SELECT ecosystem, measured, passed, rate, low, high, published, published_rate FROM adoption
+        WHERE sweep = ? AND rubric = ? AND check_id = ? ORDER BY group_order(ecosystem)""",
+        _chosen,
     )
-    _reasons = _outcomes.group_by("observed", "reason").agg(pl.col("targets").sum()).sort("targets", descending=True)
-    mo.vstack([by_ecosystem, _reasons])
+    _reasons = views.execute(
+        """SELECT observed, reason, count(*) AS targets FROM outcomes
+        SEMI JOIN rated_outcomes USING (sweep, rubric, scan_id, check_id)
+        WHERE sweep = ? AND rubric = ? AND check_id = ? GROUP BY ALL ORDER BY targets DESC""",
+        _chosen,
+    ).pl()
+    mo.output.append(mo.vstack([by_ecosystem, _reasons]))
     return (by_ecosystem,)
 
 

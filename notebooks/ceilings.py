@@ -8,7 +8,7 @@ with app.setup:
     import altair as alt
     import marimo as mo
     import polars as pl
-    from picking import store_path, sweep_menu
+    from picking import grouping_menus, in_groups, store_path, sweep_menu
 
     import sweepmark
 
@@ -23,23 +23,19 @@ def _():
 
 @app.cell
 def _():
-    by = mo.ui.dropdown(["ecosystem", "profile", "suffix", "platform", "rank"], value="ecosystem", label="Group by")
-    label = mo.ui.text(label="or by the list's column")
+    by, label = grouping_menus()
     mo.hstack([by, label], justify="start")
     return by, label
 
 
 @app.cell
 def _(by, label, menu, views):
-    views.execute("SET VARIABLE ecosystem_by = ?", [f"label:{label.value.lower()}" if label.value else by.value])
+    _query = "SELECT * EXCLUDE (sweep, rubric) FROM {} WHERE sweep = ? AND rubric = ? ORDER BY group_order(ecosystem)"
     ceilings, lost = (
-        views.sql(f"FROM {_view} WHERE sweep = ? AND rubric = ? ORDER BY scored DESC, ecosystem", params=menu.value)
-        .pl()
-        .drop("sweep", "rubric")
-        .with_columns(pl.col("ecosystem").fill_null("(none)"))
+        in_groups(views, label.value or by.value, _query.format(_view), menu.value)
         for _view in ("ceilings", "lost_points")
     )
-    largest = ceilings.head(20)
+    largest = ceilings.filter(pl.col("scored").rank("ordinal", descending=True) <= 20)
     return ceilings, largest, lost
 
 

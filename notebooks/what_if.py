@@ -12,6 +12,7 @@ with app.setup:
     from picking import store_path, sweep_menu
 
     import sweepmark
+    from warehouse.rubric.loading import shipped_ids
     from warehouse.rubric.model import Rubric
     from warehouse.scoring import score_batches, scored_version
     from warehouse.store import Store
@@ -67,7 +68,10 @@ def _(before, factors, menu, rubric, store):
         if _profile.dimensions:
             _fields["profiles"][_name]["dimensions"] = _scaled(_profile.dimensions)
             _changes.setdefault("profiles", {})[_name] = {"dimensions": _scaled(_profile.dimensions)}
-    draft = yaml.safe_dump({"extends": rubric.id} | _changes, sort_keys=False)
+    # Only a shipped rubric can be extended by its name, so any other is written out whole.
+    draft = yaml.safe_dump(
+        {"extends": rubric.id} | _changes if rubric.id in shipped_ids() else _fields, sort_keys=False
+    )
 
     # The query that scores sweeps, over the stored facts. Nothing is written.
     _folder = store.sweep(menu.value[0])
@@ -106,7 +110,6 @@ def _(draft):
     _advice = mo.md("""
         ## Keep it
         Save this as `what-if.yaml`, and run `sweepmark rescore --rubric what-if.yaml`.
-        If the rubric is your own, let `extends` name its file.
     """)
     mo.vstack([_advice, mo.plain_text(draft)])
 

@@ -10,7 +10,6 @@ import sweepmark
 from tests.package_rows import unread
 from tests.report_stores import SITES, SMALL, not_run, package, site, write_sweep
 from tests.test_golden import GOLDEN
-from warehouse.census.statistics import rate_columns
 
 MALWARE = [{"id": "MAL-2026-1", "package": "evil", "version": "2.0.0"}]
 PACKAGES = [

@@ -53,7 +53,14 @@ def connect(
     Their paths are absolute, so the working directory plays no part.
     """
     connection = open_database()
-    _create_views(connection, store, f"{store.root}/", set(only), [sweep] if isinstance(sweep, str) and sweep else sweep or (), group)
+    _create_views(
+        connection,
+        store,
+        f"{store.root}/",
+        set(only),
+        [sweep] if isinstance(sweep, str) and sweep else sweep or (),
+        group,
+    )
     return connection
 
 
@@ -122,7 +129,9 @@ def _create_views(
 def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
     if view not in _BY_MACRO:
         query = _typed(view, selects)
-        connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {_with_listing(query) if view is tables.OUTCOMES else query}")
+        connection.execute(
+            f"CREATE OR REPLACE VIEW {view.name} AS {_with_listing(query) if view is tables.OUTCOMES else query}"
+        )
         return
     # The view is bound to no rows, and gets its query after.
     macro = f"_{view.name}_sql()"

@@ -20,7 +20,7 @@ def print_panel(panel: dict[str, Any], kind: str) -> None:
     left, joined = (sum(each["targets"] for each in panel[move]) for move in ("left", "joined"))
     say()
     say(f"Panel: {panel['stayed']:,} with a score in both sweeps; {left:,} left and {joined:,} joined.", "bold")
-    for move, heading in (("left", "left the panel"), ("joined", "joined after")):
+    for move, heading in (("left", "left the panel"), ("joined", "joined, having been")):
         rows = [(each["reason"], f"{each['targets']:,}", explain(each["reason"]).meaning) for each in panel[move]]
         _table((heading, "targets", "meaning"), rows, [1])
     _print_changes(panel)
@@ -46,15 +46,16 @@ def _print_changes(figures: dict[str, Any], *by: str) -> None:
 
 def _lines(rows: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
     """Those that changed. A check gets a second line where counting partial passes too gives other figures."""
-    names = ("gained", "lost", "change", "low", "high", "kappa")
+    names = ("gained", "lost", "low", "high", "kappa")
     for row in rows:
         group = [row["group"] or NO_GROUP] if "group" in row else []
         passed = [row[name] for name in names]
         published = [row.get(f"published{name.capitalize()}", row[name]) for name in names]
         lines = {row["id"]: passed} | ({f"{row['id']}, or in part": published} if published[:2] != passed[:2] else {})
-        for name, (gained, lost, change, low, high, kappa) in lines.items():
+        for name, (gained, lost, low, high, kappa) in lines.items():
             if gained or lost:
                 counts = (f"{count:,}" for count in (row["panel"], gained, lost))
+                change = (gained - lost) / row["panel"]
                 yield *group, name, *counts, f"{change:+.1%}", f"{low:+.1%} to {high:+.1%}", f"{kappa:.2f}"
 
 

@@ -103,7 +103,9 @@ def diff(
     with compare(Store(store), before, after, by) as comparison:
         summary = comparison.summary()
         if out:
-            write_file(comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format)
+            write_file(
+                comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format
+            )
             say(f"Wrote the changes to {out}.", to_stderr=True)
     if as_json:
         print(json.dumps(summary, indent=2))

@@ -77,7 +77,7 @@ def unmeasured_sites(web: MadeUpWeb) -> Iterator[MadeUpSite]:
         "redirect-loop": {"/": redirect("/")},
         # Its second attempt reads less than its first, which therefore counts.
         "sluggish": {
-            ANY_PATH: Reply(status=404, delay=1.5),
+            ANY_PATH: Reply(status=404, delay=0.6),
             "/robots.txt": first_then(Reply(status=404), Reply(status=503)),
         },
         "no-crawlers": {"/robots.txt": Reply("User-agent: *\nDisallow: /\n")},

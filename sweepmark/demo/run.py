@@ -1,74 +1,70 @@
-"""The demo: made-up sites of every profile, grade and kind of refusal, and a real sweep of them."""
+"""The demo: two real sweeps of made-up sites of every profile, grade and kind of refusal."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from itertools import count
+from zlib import crc32
 
 from crawler.settings import Limits
 from orchestration.planning import SweepRequest
 from orchestration.progress import Stage
 from orchestration.sweeping import run_sweep
 from pipelines.target_lists import read_target_list
-from sweepmark.demo import features
-from sweepmark.demo.features import Feature
+from sweepmark.demo import features, vendors
+from sweepmark.demo.ecosystems import scored_sites
 from sweepmark.demo.landings import OPTED_OUT, awkward_sites, unmeasured_sites
 from sweepmark.demo.server import MadeUpWeb, made_up_web
-from sweepmark.demo.sites import ANY_PATH, MadeUpSite, json_ld
+from sweepmark.demo.sites import MadeUpSite
+from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import current_rubric
+from warehouse.scoring import score_sweeps
 from warehouse.store import Store
+from warehouse.views import write_warehouse
 
 # Shorter than a real sweep's, so that the sites which time out do not hold the demo up.
-_LIMITS = Limits(request_seconds=2, scan_seconds=8)
-
-
-def _saas(site: MadeUpSite) -> None:
-    site.head.append(json_ld({"@type": "SoftwareApplication", "name": site.host}))
-    site.body.append('<a href="/pricing">Pricing</a> <a href="/signup">Sign up</a>')
-
-
-def _public_body(site: MadeUpSite) -> None:
-    site.head.append(json_ld({"@type": "GovernmentOrganization", "name": site.host}))
-
-
-# For each kind of site: what makes it one, then what its best site adds.
-_KINDS: dict[str, tuple[Feature, ...]] = {
-    "homepage": (lambda site: None,),
-    "shop": (features.products, features.checkout_protocols),
-    "market": (partial(features.products, sellers=3), features.checkout_protocols),
-    "news": (features.articles,),
-    "api": (features.api, features.api_operations),
-    "app": (_saas, features.api, features.api_operations),
-    "restaurant": (features.bookings,),
-    "council": (_public_body,),
-}
-_EFFORTS = {"bare": 0, "basic": 2, "tidy": 4, "keen": 6, "ready": len(features.COMMON)}
-
-
-def _scored_sites(web: MadeUpWeb) -> Iterator[tuple[MadeUpSite, str]]:
-    for kind, (essence, *extras) in _KINDS.items():
-        for effort, steps in _EFFORTS.items():
-            yield (
-                web.add(
-                    f"{effort}-{kind}.test", *features.COMMON[:steps], essence, *(extras if effort == "ready" else ())
-                ),
-                kind,
-            )
-    catch_all = web.add("catch-all.test", features.readable_page)
-    catch_all.routes[ANY_PATH] = catch_all.homepage()
-    yield catch_all, "homepage"
-    neglected = web.add("neglected.test", scheme="http")
-    neglected.head.append('<meta name="robots" content="noindex">')
-    yield neglected, "homepage"
+_LIMITS = Limits(request_seconds=1, scan_seconds=3)
+# These have a score in the earlier sweep, and lose it.
+_LEAVING = {"bot-wall.test": "news", "members-only.test": "news", "lapsed.test": "shop", "for-sale.test": "restaurant"}
 
 
 def run_demo(store: Store, stage: Stage) -> str:
-    """Returns the name of the new sweep."""
-    name = next(name for n in count(1) if not store.folder(name := "demo" if n == 1 else f"demo-{n}").exists)
-    with made_up_web() as web:
-        sites = [*_scored_sites(web), *((site, "homepage") for site in (*awkward_sites(web), *unmeasured_sites(web)))]
-        rows = [f"{rank},{site.origin},{kind},true" for rank, (site, kind) in enumerate(sites, 1)]
-        listing = web.ca_bundle.with_name("made-up-sites.csv")
-        listing.write_text("\n".join(["rank,url,ecosystem,made_up", *rows, f"{len(rows) + 1},not a site,,true"]))
-        network = web.network(_LIMITS, frozenset([OPTED_OUT]))
-        run_sweep(store, name, SweepRequest(read_target_list(str(listing)), [current_rubric()], network), stage=stage)
+    """Returns the name of the later sweep."""
+    names = ("demo" if n == 1 else f"demo-{n}" for n in count(1))
+    name = next(name for name in names if not any(store.folder(each).exists for each in (name, f"{name}-earlier")))
+    with made_up_web() as web, ThreadPoolExecutor(1) as aside:
+        leaving = [(web.add(host, features.readable_page), ecosystem) for host, ecosystem in _LEAVING.items()]
+        _sweep(store, f"{name}-earlier", web, [*leaving, *scored_sites(web, is_later=False)], stage)
+        others = [*unmeasured_sites(web), *awkward_sites(web)]
+        for host in ("bot-wall.test", "members-only.test"):
+            vendors.blocks(*vendors.TRAINING_CRAWLERS)(web.sites[host])
+        # The slow sites come first, so that the rest are scanned while we wait for them.
+        later = [*((site, _LEAVING.get(site.host, "homepage")) for site in others), *scored_sites(web, is_later=True)]
+        prepared = aside.submit(_prepare)
+        _sweep(store, name, web, later, stage)
+        prepared.result()
+    # One query scores both, since planning it takes longer than running it.
+    folders, rubric = [store.sweep(f"{name}-earlier"), store.sweep(name)], current_rubric()
+    scans = sum(folder.description()["planned"] for folder in folders)
+    score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
+    write_warehouse(store)
     return name
+
+
+def _prepare() -> None:
+    compile_rubric(current_rubric())
+    import_module("warehouse.report.charts").warm_up()
+
+
+def _sweep(store: Store, name: str, web: MadeUpWeb, sites: Iterable[tuple[MadeUpSite, str]], stage: Stage) -> None:
+    rows = [f"{_rank(site.host)},{site.origin},{ecosystem},true" for site, ecosystem in sites]
+    listing = web.ca_bundle.with_name("made-up-sites.csv")
+    listing.write_text("\n".join(["rank,url,ecosystem,made_up", *rows, "100000,not a site,,true"]))
+    request = SweepRequest(read_target_list(str(listing)), [], web.network(_LIMITS, frozenset([OPTED_OUT])))
+    run_sweep(store, name, request, stage=stage, publish=False)
+
+
+def _rank(host: str) -> int:
+    """Sites that make more of an effort rank higher."""
+    digits = {"ready": 3, "keen": 3, "tidy": 4, "basic": 4}.get(host.partition("-")[0], 5)
+    return int(10 ** (digits - 1) + 1 + crc32(host.encode()) % (9 * 10 ** (digits - 1)))

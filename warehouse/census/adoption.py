@@ -1,7 +1,8 @@
 """Each check's own denominator: the origins where it was read, and where a failure could have been seen too."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 
 from warehouse.census.counting import IS_RATED
 from warehouse.census.grouping import Scored, grouped_if_asked
@@ -60,7 +61,9 @@ def _blind_spots(rubric: Rubric, check: Check) -> list[str]:
 def results_sql(scored: Scored, condition: str = "true") -> str:
     """For each scan and check, a number that is the Kind observed if it enters the check's rate, and else larger."""
     rubric, source = scored
-    spots = {name: _blind_spots(rubric, check) if rubric.kind == "site" else [] for name, check in rubric.checks.items()}
+    spots = {
+        name: _blind_spots(rubric, check) if rubric.kind == "site" else [] for name, check in rubric.checks.items()
+    }
     # As bits of one number, so that few columns go through the join.
     bits = {sql: 1 << n for n, sql in enumerate(dict.fromkeys(sql for each in spots.values() for sql in each))}
     blind = " + ".join(["0::BIGINT", *(f"coalesce({sql}, false)::BIGINT * {bit}" for sql, bit in bits.items())])
@@ -76,17 +79,13 @@ def results_sql(scored: Scored, condition: str = "true") -> str:
         FROM {source} JOIN facts USING (sweep, scan_id, extractor_version) WHERE {condition}"""
 
 
-def _branches(rubric: Rubric, selected: Callable[[str], str], source: str) -> str:
-    """Over one materialised table, a filter on check_id drops the other branches and the columns that they read."""
-    return " UNION ALL ".join(
-        f"SELECT {literal(name)} AS check_id, {literal(check.dimension)} AS dimension, {selected(name)} FROM {source}"
-        for name, check in rubric.checks.items()
-    )
-
-
 def rated_outcomes_sql(scored: Scored) -> str:
     keys = "sweep, rubric, scan_id, host, extractor_version"
-    branches = _branches(scored.rubric, lambda name: f"{keys}, {column('result', name)} AS result", "results")
+    # Over one materialised table, a filter on check_id drops the other branches and the columns that they read.
+    branches = " UNION ALL ".join(
+        f"SELECT {keys}, {literal(name)} AS check_id, {column('result', name)} AS result FROM results"
+        for name in scored.rubric.checks
+    )
     return f"""WITH results AS MATERIALIZED (
             FROM ({results_sql(scored)}) JOIN (SELECT {keys} FROM {STANDINGS} WHERE {IS_RATED})
             USING (sweep, rubric, scan_id))
@@ -105,15 +104,14 @@ def tallies_sql(scored: Scored) -> str:
         for name in checks
         for count, test in counted.items()
     )
-    branches = _branches(
-        scored.rubric, lambda name: ", ".join([keys, *(f"{column(each, name)} AS {each}" for each in counted)]), "sums"
-    )
+    lists = {"check_id": map(literal, checks), "dimension": (literal(check.dimension) for check in checks.values())}
+    lists |= {count: map(partial(column, count), checks) for count in counted}
     # Unless the join is materialised, DuckDB may count below it, with a row of counts for each scan.
     return f"""WITH members AS MATERIALIZED (
             FROM ({results_sql(scored)})
             JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)
         ), sums AS MATERIALIZED (SELECT {keys}, {", ".join(sums)} FROM members GROUP BY ALL)
-        FROM ({branches})"""
+        SELECT {keys}, {", ".join(f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())} FROM sums"""
 
 
 def adoption_sql() -> str:

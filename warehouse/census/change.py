@@ -2,8 +2,8 @@
 
 from warehouse.census.adoption import results_sql
 from warehouse.census.blocking import POLICIES, access_sql, named_sql
-from warehouse.census.stages import CHECK_PAIRS, POLICY_PAIRS, STANDINGS
 from warehouse.census.grouping import Scored, grouped_if_asked
+from warehouse.census.stages import CHECK_PAIRS, POLICY_PAIRS, STANDINGS
 from warehouse.census.statistics import with_paired_figures
 from warehouse.rubric.codes import Kind
 from warehouse.rubric.formula import column
@@ -89,7 +89,8 @@ def check_pairs_sql(scored: Scored) -> str:
         for side in _SIDES
     )
     results = ", ".join(
-        f"unnest([{', '.join(f'{side}.' + column('result', name) for name in checks)}]) AS was_{side}" for side in _SIDES
+        f"unnest([{', '.join(f'{side}.' + column('result', name) for name in checks)}]) AS was_{side}"
+        for side in _SIDES
     )
     return f"""SELECT {literal(scored.rubric.id)} AS rubric, [{", ".join(map(literal, checks))}][position] AS check_id,
             * EXCLUDE (position)

@@ -49,7 +49,9 @@ def standings_sql() -> str:
 
 
 def census_sql(scored: Sequence[Scored]) -> str:
-    selected = f"{_OF_THE_SCAN}, standing, is_vacant, origin, extractor_version, rank, rank_bucket, labels, registry, captured"
+    selected = (
+        f"{_OF_THE_SCAN}, standing, is_vacant, origin, extractor_version, rank, rank_bucket, labels, registry, captured"
+    )
     return f"SELECT {selected}, group_name AS ecosystem FROM ({grouped(str(STANDINGS), scored)})"
 
 

@@ -73,7 +73,8 @@ def _listed_value(axis: int) -> str:
 def _spellings(axis: int) -> str:
     """Values that differ only in case are one group, which is spelt as the list first spells it."""
     listings = " UNION ALL ".join(
-        f"SELECT sweep, line, {_listed_value(axis)} AS value FROM {table}" for table in ("scan_attempts", "repeated_lines")
+        f"SELECT sweep, line, {_listed_value(axis)} AS value FROM {table}"
+        for table in ("scan_attempts", "repeated_lines")
     )
     return f"""SELECT sweep AS sweep_{axis}, value AS value_{axis},
             first(shown) OVER (PARTITION BY sweep, lower(shown) ORDER BY line) AS label_{axis}
@@ -81,7 +82,9 @@ def _spellings(axis: int) -> str:
             WHERE value IS NOT NULL GROUP BY sweep, value)"""
 
 
-def _chosen(source: str, keys: str, names: Sequence[str], known: Iterable[str], alias: str, always: bool = False) -> str:
+def _chosen(
+    source: str, keys: str, names: Sequence[str], known: Iterable[str], alias: str, always: bool = False
+) -> str:
     """For each axis, the column that it names, or NULL."""
     known = _texts(known)
     picked = (

@@ -166,7 +166,9 @@ ADOPTION = Table(
         _ANY_GROUP,
         Column("published", BIG_INTEGER, "Those that pass or warn."),
         *_rate("published_", "published", "measured"),
-        Column("one_sided", BIG_INTEGER, "Origins with a result that are left out, since absence would not have shown."),
+        Column(
+            "one_sided", BIG_INTEGER, "Origins with a result that are left out, since absence would not have shown."
+        ),
     ),
 )
 

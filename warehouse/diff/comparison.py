@@ -53,7 +53,6 @@ _MOVERS = """
     ) ORDER BY abs(shift) DESC, target"""
 
 
-
 class Comparison:
     """Its database has `changes`, and `pairs` with a row for each origin or package on either side."""
 

@@ -25,7 +25,8 @@ _THEME = {
     "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "offset": 10},
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
-_LETTER_WIDTH = 6.2
+# Of the widest font that a browser is likely to fall back on.
+_LETTER_WIDTH = 6.9
 _LINE_HEIGHT = 13
 _LINES = "split(slice(datum.value, 3), '\\n')"
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
@@ -71,7 +72,8 @@ def _label_axis(**style: Any) -> alt.Axis:
     return alt.Axis(title=None, labelExpr=_LINES, labelLimit=0, labelLineHeight=_LINE_HEIGHT, **style)
 
 
-def _rows(least_width: float = 0) -> alt.Y:
+def _rows(labels: Iterable[str]) -> alt.Y:
+    least_width = 8 + _LETTER_WIDTH * max((len(line) for label in labels for line in wrapped(label)), default=0)
     centred = alt.ExprRef(f"(1 - length({_LINES})) * {_LINE_HEIGHT / 2}")
     return alt.Y("key:N", axis=_label_axis(labelColor=INK, minExtent=least_width, labelOffset=centred))
 
@@ -96,7 +98,10 @@ def ceilings(groups: Sequence[tuple[str, Mapping[str, float]]], bars: Sequence[s
     """Each group has a value for both bars, the higher first, and for some of the marks."""
     rows = _points(groups)
     axis = alt.Axis(title="Score", values=list(range(0, 101, 20 if width == NARROW else 10)))
-    place = {"y": _rows(), "x": alt.X("score:Q", stack=None, scale=alt.Scale(domain=[0, 100]), axis=axis)}
+    place = {
+        "y": _rows(label for label, _ in groups),
+        "x": alt.X("score:Q", stack=None, scale=alt.Scale(domain=[0, 100]), axis=axis),
+    }
     fills = _colours(dict(zip(bars, (PALE_BLUE, MID_BLUE), strict=True)))
     fill = alt.Fill("measure:N", scale=fills, legend=_legend(width, 1))
     marks = {name: shape for name, shape in _MARKS.items() if name in groups[0][1]}
@@ -121,7 +126,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
         _chart(rows)
         .mark_bar(size=18, stroke="white", strokeWidth=0.5)
         .encode(
-            y=_rows(),
+            y=_rows(label for label, _ in groups),
             x=alt.X("points:Q", axis=alt.Axis(title="Points lost, on average", tickCount=6)),
             fill=alt.Fill("part:N", scale=_colours(colours), legend=_legend(width)),
             order="order:Q",
@@ -135,7 +140,7 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
     """Every bar has its figures, so there is no axis. Room is left for the texts of `beside`, to share its scale."""
     base = _chart(
         bar._asdict() | {"key": _key(n, bar.label), "reach": bar.value + bar.partial} for n, bar in enumerate(rows)
-    ).encode(y=_rows(_LETTER_WIDTH * max((len(line) for bar in beside for line in wrapped(bar.label)), default=0)))
+    ).encode(y=_rows(bar.label for bar in (*rows, *beside)))
     most = 1 if shares else max((bar.value for bar in rows), default=0) or 1
 
     def x(field: str) -> alt.X:
@@ -149,7 +154,7 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
         layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2="high:Q"))
     text: dict[str, Any] = {"fontSize": 11.5, "color": MUTED}
     if shares:
-        room = _LETTER_WIDTH * max(len(bar.note) for bar in (*rows, *beside)) + 8
+        room = 0.9 * _LETTER_WIDTH * max(len(bar.note) for bar in (*rows, *beside)) + 8
         note = base.mark_text(align="right", dx=room, **text).encode(x=alt.value("width"))
     else:
         note = base.mark_text(align="left", dx=6, **text).encode(x("value"))
@@ -159,7 +164,9 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
 
 def differences(rows: Sequence[Bar], width: int) -> Chart:
     """Changes in a share, each as a point on its interval."""
-    base = _chart(bar._asdict() | {"key": _key(n, bar.label)} for n, bar in enumerate(rows)).encode(y=_rows())
+    base = _chart(bar._asdict() | {"key": _key(n, bar.label)} for n, bar in enumerate(rows)).encode(
+        y=_rows(bar.label for bar in rows)
+    )
     axis = alt.Axis(title="Change, in percentage points", tickCount=5, labelExpr="format(100 * datum.value, '~g')")
     layers = [
         _chart([{"low": 0}]).mark_rule(color=GREY).encode(x="low:Q"),

@@ -18,9 +18,12 @@ from warehouse.report.queries import change_queries, figure_queries, trend_query
 from warehouse.report.subjects import Row, Subject
 from warehouse.sql import literal
 from warehouse.store import Store
-from warehouse.views import connect
+from warehouse.tables import DIMENSION_SCORES, LATEST_SCORES, OUTCOMES, PROFILE_SIGNALS
+from warehouse.views import VIEWS, connect
 
 MAX_GROUPS = 10_000
+# These are slow to create, and no figure reads them.
+REPORT_NEEDS = [view for view in VIEWS if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def run_figures(store: Store, all_sweeps: duckdb.DuckDBPyConnection, subject: Su
     def run(views: duckdb.DuckDBPyConnection, queries: dict[str, str]) -> dict[str, Figure]:
         return {name: _figure(views, f"data/{subject.rubric.kind}-{name}", sql) for name, sql in queries.items()}
 
-    with connect(store, sweep=subject.trend[-2:]) as views:
+    with connect(store, REPORT_NEEDS, subject.trend[-2:]) as views:
         _keep_shared_rows(views, subject)
         figures = run(views, figure_queries(subject))
         if "crawlers" in figures and figures["crawlers"].rows:

@@ -7,11 +7,11 @@ from warehouse.census.choices import spoken
 from warehouse.report.figures import Figure, most_blocked
 from warehouse.report.queries import LLMS_CHECK
 from warehouse.report.subjects import Row, Subject
-from warehouse.report.wording import distinct_names, interval, listing, percent, points, score
+from warehouse.report.wording import change, distinct_names, interval, listing, percent, points, score
 
 # A loss of this share of the panel, or of a whole group, colours every other figure, so it comes first.
 _TELLING_LOSS = 0.05
-_NAMED = 3
+_NAMED = 4
 
 
 class Finding(NamedTuple):
@@ -62,14 +62,14 @@ class Findings:
         if not row["blocked"]:
             yield Finding("crawlers", f"None of {row['sites']:,} sites blocks an AI crawler in robots.txt.", "")
             return
-        detail = f"No AI crawler is blocked more often. {row['blocked_by_name']:,} of them name it"
+        detail = f"Of those, {row['blocked_by_name']:,} block it by name"
         managed = [each for each in self._rows["vendors"] if each["fact"] == "robots_managed_by" and each["vendor"]]
         if count := sum(each["blocked"] for each in managed):
             detail += f", and {count:,} have a robots.txt that a vendor manages"
         yield Finding(
             "crawlers",
             f"{row['blocked']:,} of {row['sites']:,} sites block {row['crawler']} ({_share(row, 'blocked', 'sites')}).",
-            f"{detail}.",
+            f"{detail}. No AI crawler is blocked more often.",
         )
 
     def _llms_txt(self) -> Iterator[Finding]:
@@ -115,13 +115,13 @@ class Findings:
         changed = len({row["host"] for row in self._rows.get("policy-changes", [])})
         detail = f"Sites that changed what an AI crawler may fetch: {changed:,}." if changed else ""
         if not clear:
-            yield Finding("change", f"Since {since}, no rate has moved by more than its interval allows.", detail)
+            yield Finding("change", f"Since {since}, no rate has clearly changed: each interval includes zero.", detail)
             return
         what, row = max(clear, key=lambda pair: abs(pair[1]["change"]))
+        before, after = (percent((row["kept"] + row[moved]) / row["panel"]) for moved in ("lost", "gained"))
         yield Finding(
             "change",
-            f"Since {since}, the share that {what} has gone from {percent(row['rate_before'])} to "
-            f"{percent(row['rate_after'])}.",
-            f"That is the largest change: {points(row['change'])} points on {row['panel']:,} {self._things} read both "
+            f"Since {since}, the share that {what} has gone from {before} to {after}.",
+            f"That is the largest clear change: {change(row)} points on {row['panel']:,} {self._things} read both "
             f"times (95% interval {points(row['low'])} to {points(row['high'])}). {detail}".strip(),
         )

@@ -14,7 +14,7 @@ from warehouse.report import charts
 from warehouse.report.charts import Bar, Chart
 from warehouse.report.figures import Figure, most_blocked
 from warehouse.report.subjects import Row, Subject
-from warehouse.report.wording import distinct_names, mark_small, percent, points
+from warehouse.report.wording import change, distinct_names, mark_small, percent
 from warehouse.summary import BAND_WIDTH
 
 GROUPS_SHOWN = 20
@@ -54,7 +54,9 @@ def _blocked(label: str, row: Row) -> Bar:
 def _spread(rows: Sequence[Row]) -> float:
     """How much of the variance in passing lies between groups."""
     rate = sum(row["passed"] for row in rows) / max(1, sum(row["measured"] for row in rows))
-    return float(sum((row["passed"] - rate * row["measured"]) ** 2 / row["measured"] for row in rows if row["measured"]))
+    return float(
+        sum((row["passed"] - rate * row["measured"]) ** 2 / row["measured"] for row in rows if row["measured"])
+    )
 
 
 class Layout:
@@ -131,7 +133,9 @@ class Layout:
         frame = Markup('<div class="wide">{}</div><div class="narrow">{}</div>')
         return self._drawing(name, svgs[0], frame.format(*(map(self._linked, svgs) if of_checks else svgs)))
 
-    def _half_width(self, name: str, rows: list[Bar], beside: Sequence[Bar] = (), *, of_checks: bool = False) -> Drawing:
+    def _half_width(
+        self, name: str, rows: list[Bar], beside: Sequence[Bar] = (), *, of_checks: bool = False
+    ) -> Drawing:
         svg = charts.draw(charts.bars(rows, charts.HALF, shares=True, beside=beside), charts.HALF)
         return self._drawing(name, svg, self._linked(svg) if of_checks else svg)
 
@@ -158,7 +162,9 @@ class Layout:
         usual = [name for name in _WIDELY_REPORTED if name in groups and self.adoption_of[name]["published"]]
         varied = sorted((name for name in groups if _spread(groups[name]) > 1e-9), key=lambda n: -_spread(groups[n]))
         chosen = list(dict.fromkeys([*usual, *varied]))[:_CHECKS_BY_GROUP]
-        return self._panels("groups", {name: [_adopted(self.name(row), row) for row in groups[name]] for name in chosen})
+        return self._panels(
+            "groups", {name: [_adopted(self.name(row), row) for row in groups[name]] for name in chosen}
+        )
 
     def crawlers(self) -> dict[str, Drawing]:
         rows: dict[str, list[Bar]] = {"training": [], "search": [], "user": []}
@@ -237,7 +243,7 @@ class Layout:
     def change(self) -> Drawing:
         largest = sorted(self.changed_checks, key=lambda row: -abs(row["change"]))[:CHANGES_SHOWN]
         rows = [row for row in self.changed_checks if row in largest]
-        bars = [Bar(row["check_id"], row["change"], points(row["change"]), row["low"], row["high"]) for row in rows]
+        bars = [Bar(row["check_id"], row["change"], change(row), row["low"], row["high"]) for row in rows]
         return self._both_widths("change", partial(charts.differences, bars), of_checks=True)
 
     def trend(self) -> Drawing:

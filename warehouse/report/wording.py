@@ -8,7 +8,7 @@ from warehouse.report.subjects import Row
 
 SMALL_GROUP = 30
 _LONGEST_NAME = 72
-_LINE = 26
+_LINE = 22
 
 
 def score(value: float | None) -> str:
@@ -22,9 +22,14 @@ def percent(share: float) -> str:
     return "<0.1%" if text == "0.0%" and share else ">99.9%" if text == "100.0%" and share < 1 else text
 
 
-def points(change: float) -> str:
+def points(difference: float) -> str:
     """A difference of two shares, in percentage points."""
-    return f"{100 * change:+.1f}".replace("-", "\u2212")
+    return f"{100 * difference:+.1f}".replace("-", "\u2212")
+
+
+def change(row: Row, prefix: str = "") -> str:
+    """From the counts, since rounding a rounded change can move its last digit."""
+    return points((row[f"{prefix}gained"] - row[f"{prefix}lost"]) / row["panel"])
 
 
 def mark_small(count: int) -> str:
@@ -56,4 +61,4 @@ def distinct_names(groups: Iterable[str | None]) -> dict[str | None, str]:
 
 
 def wrapped(label: str) -> list[str]:
-    return textwrap.wrap(label, _LINE, break_on_hyphens=False) or [""]
+    return textwrap.wrap(label, _LINE) or [""]

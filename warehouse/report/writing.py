@@ -16,7 +16,7 @@ from warehouse.errors import UsageError
 from warehouse.files import scratch_beside
 from warehouse.gaps import GAPS
 from warehouse.report import charts, wording
-from warehouse.report.figures import Figure, run_figures
+from warehouse.report.figures import REPORT_NEEDS, Figure, run_figures
 from warehouse.report.findings import Findings
 from warehouse.report.layout import Layout
 from warehouse.report.pages import page_environment
@@ -43,7 +43,7 @@ def build_report(
 ) -> dict[str, str]:
     """The text of each file, by its relative path. `nav` adds links, as label and address, to every page."""
     try:
-        with ThreadPoolExecutor(1) as aside, connect(store) as views:
+        with ThreadPoolExecutor(1) as aside, connect(store, REPORT_NEEDS) as views:
             aside.submit(charts.warm_up)
             subjects = choose_subjects(store, views, sweep, rubric, by)
             figures = [run_figures(store, views, subject) for subject in subjects]
@@ -78,8 +78,8 @@ def build_report(
 
 def _environment() -> Environment:
     pages = page_environment()
-    filters: list[Any] = [wording.score, wording.percent, wording.points, wording.interval, wording.mark_small]
-    pages.filters |= {each.__name__: each for each in filters} | {"count": "{:,}".format}
+    filters = ("score", "percent", "points", "change", "interval", "mark_small")
+    pages.filters |= {name: getattr(wording, name) for name in filters} | {"count": "{:,}".format}
     pages.globals |= {
         "signature": _SIGNATURE,
         "small_group": wording.SMALL_GROUP,
@@ -106,9 +106,7 @@ def _warnings(subject: Subject, figures: Mapping[str, Figure]) -> Iterator[str]:
             )
 
 
-def write_report(
-    store: Store, out: Path | None = None, **options: Any
-) -> Path:
+def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
     """Takes the options of `build_report`, and returns the path of index.html. The folder is `report` by default."""
     out = out or store.root / "report"
     old = _earlier_report(out)
