@@ -53,11 +53,11 @@ def _(by, check, label, menu, views):
         WHERE sweep = ? AND rubric = ? AND check_id = ? ORDER BY group_order(ecosystem)""",
         _chosen,
     )
-    _reasons = views.execute(
+    _reasons = views.sql(
         """SELECT observed, reason, count(*) AS targets FROM outcomes
         SEMI JOIN rated_outcomes USING (sweep, rubric, scan_id, check_id)
         WHERE sweep = ? AND rubric = ? AND check_id = ? GROUP BY ALL ORDER BY targets DESC""",
-        _chosen,
+        params=_chosen,
     ).pl()
     mo.output.append(mo.vstack([by_ecosystem, _reasons]))
     return (by_ecosystem,)

@@ -37,7 +37,7 @@ def in_groups(views: duckdb.DuckDBPyConnection, by: str, query: str, parameters:
     with views.cursor() as grouped:
         grouped.execute("SET VARIABLE ecosystem_by = ?", [by])
         try:
-            rows = grouped.execute(query, parameters).pl()
+            rows = grouped.sql(query, params=parameters).pl()
         except duckdb.InvalidInputException as error:
             mo.stop(True, mo.plain_text(str(error)))
     if rows.height and rows["ecosystem"].null_count() == rows.height:

@@ -57,7 +57,8 @@ def unselected(sweep: dict[str, Any]) -> int:
 def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
     with connect(store, [*STANDINGS_NEED, REJECTED_LINES], sweep=sweep) as views:
         views.execute(f"""CREATE TABLE counted AS SELECT scan_id, standing, blocked_reason, grade,
-            if(standing = 'scored', score, NULL) AS score, score_max FROM {STANDINGS} WHERE rubric = {literal(rubric)}""")
+            if(standing = 'scored', score, NULL) AS score, score_max
+            FROM {STANDINGS} WHERE rubric = {literal(rubric)}""")
 
         def rows(select: str, rest: str = "") -> list[Any]:
             return views.execute(f"SELECT {select} FROM counted {rest}").fetchall()

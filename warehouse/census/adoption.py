@@ -106,12 +106,13 @@ def tallies_sql(scored: Scored) -> str:
     )
     lists = {"check_id": map(literal, checks), "dimension": (literal(check.dimension) for check in checks.values())}
     lists |= {count: map(partial(column, count), checks) for count in counted}
+    unnested = (f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
     # Unless the join is materialised, DuckDB may count below it, with a row of counts for each scan.
     return f"""WITH members AS MATERIALIZED (
             FROM ({results_sql(scored)})
             JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)
         ), sums AS MATERIALIZED (SELECT {keys}, {", ".join(sums)} FROM members GROUP BY ALL)
-        SELECT {keys}, {", ".join(f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())} FROM sums"""
+        SELECT {keys}, {", ".join(unnested)} FROM sums"""
 
 
 def adoption_sql() -> str:

@@ -9,7 +9,8 @@ from warehouse.rubric.loading import shipped_ids
 from warehouse.sql import literal
 
 # Facts before extractor version 2 lack robots_blocked, and so does a file that was not read.
-POLICIES = """(SELECT sweep, scan_id, extractor_version AS policy_version, {agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
+POLICIES = """(SELECT sweep, scan_id, extractor_version AS policy_version,
+        {agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
         root_denied: robots_root_denied} AS policy
     FROM site_facts SEMI JOIN (SELECT sweep, max(extractor_version) AS extractor_version FROM site_facts GROUP BY sweep)
         USING (sweep, extractor_version)
@@ -45,9 +46,9 @@ def crawlers_sql() -> str:
 
 
 def crawler_policy_sql() -> str:
-    return f"""SELECT sweep, scan_id, host, {_CRAWLER}, {named_sql("policy")} AS named, {access_sql("policy")} AS access,
-            {_group_that_applies("policy")} NOT IN policy.root_denied AS may_fetch_homepage,
-            policy_version AS extractor_version
+    return f"""SELECT sweep, scan_id, host, {_CRAWLER}, {named_sql("policy")} AS named,
+            {access_sql("policy")} AS access, policy_version AS extractor_version,
+            {_group_that_applies("policy")} NOT IN policy.root_denied AS may_fetch_homepage
         FROM {STANDINGS} SEMI JOIN {counting_rubrics()} USING (sweep, rubric) JOIN {POLICIES} USING (sweep, scan_id),
             crawlers
         WHERE {IS_RATED}"""

@@ -44,7 +44,8 @@ def panel_sql() -> str:
                 SELECT rubric, scan_before, scan_after FROM {" JOIN ".join(keyed)} USING (rubric, key))"""
         )
         tables += [
-            f"{side}_{step + 1} AS MATERIALIZED (FROM {side}_{step} ANTI JOIN matched_{step} USING (rubric, scan_{side}))"
+            f"{side}_{step + 1} AS MATERIALIZED "
+            f"(FROM {side}_{step} ANTI JOIN matched_{step} USING (rubric, scan_{side}))"
             for side in _SIDES
         ]
     pairs = [f"FROM matched_{step}" for step in range(len(_MATCH_BY))]

@@ -39,7 +39,8 @@ def standings_sql() -> str:
             SELECT sweep, rubric, origin, first(scan_id
                 ORDER BY score IS NULL, NOT contains(origin || ':', '//' || host || ':'), line) AS first_scan
             FROM landings WHERE hash(sweep, rubric, origin) IN (
-                SELECT hash(sweep, rubric, origin) FROM landings WHERE origin IS NOT NULL GROUP BY 1 HAVING count(*) > 1)
+                SELECT hash(sweep, rubric, origin) FROM landings WHERE origin IS NOT NULL
+                GROUP BY 1 HAVING count(*) > 1)
             GROUP BY ALL
         )
         SELECT * EXCLUDE (line, first_scan), coalesce(first_scan, scan_id) AS counted_as,
@@ -56,12 +57,14 @@ def census_sql(scored: Sequence[Scored]) -> str:
 
 
 def group_members_sql(scored: Sequence[Scored]) -> str:
+    """A further line that leads to an origin adds it to that line's group, if the line has one."""
     listing = ", ".join(_LISTING)
     return f"""WITH standings AS MATERIALIZED (FROM {STANDINGS}), further AS (
             SELECT sweep, rubric, counted_as AS scan_id, {listing} FROM standings WHERE standing = 'same_origin'
             UNION ALL
             SELECT sweep, rubric, counted_as, {listing}
-            FROM repeated_lines JOIN (SELECT sweep, rubric, target_id, counted_as FROM standings) USING (sweep, target_id)
+            FROM repeated_lines
+            JOIN (SELECT sweep, rubric, target_id, counted_as FROM standings) USING (sweep, target_id)
         ), listings AS (
             SELECT *, false AS is_repeat FROM standings WHERE standing <> 'same_origin'
             UNION ALL BY NAME
@@ -71,4 +74,5 @@ def group_members_sql(scored: Sequence[Scored]) -> str:
         SELECT sweep, rubric, group_name AS ecosystem, scan_id, count(*) AS listed, bool_and(is_repeat) AS is_repeat,
             any_value(COLUMNS(['host', 'standing', 'is_vacant', 'score', 'grade', 'level', 'blocked_reason',
                 'registry', 'captured']))
-        FROM ({grouped("listings", scored)}) GROUP BY sweep, rubric, group_name, scan_id"""
+        FROM ({grouped("listings", scored)}) GROUP BY sweep, rubric, group_name, scan_id
+        HAVING group_name IS NOT NULL OR NOT bool_and(is_repeat)"""

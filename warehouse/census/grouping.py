@@ -28,7 +28,8 @@ _UNPRINTABLE_SQL = literal(UNPRINTABLE.replace("\0", r"\x00"))
 GROUPING_MACROS = {
     # The variable is known when a query is planned, so facts, checks and labels are read only if they are asked for.
     "_grouping(axis)": f"""trim(replace(string_split(replace(
-        lower(coalesce(getvariable('{BY_VARIABLE}')::VARCHAR, 'ecosystem')), ',,', chr(1)), ',')[axis], chr(1), ','))""",
+        lower(coalesce(getvariable('{BY_VARIABLE}')::VARCHAR, 'ecosystem')),
+        ',,', chr(1)), ',')[axis], chr(1), ','))""",
     "group_order(name)": r"""list_transform(regexp_extract_all(replace(lower(name), ',', ''), '\d+|\D+'),
         lambda piece: if(piece[1] BETWEEN '0' AND '9', lpad(piece, 20, '0'), piece))""",
 }

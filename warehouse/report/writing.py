@@ -55,7 +55,7 @@ def build_report(
         return {_PAGES[0]: pages.get_template("empty.html").render(nav=nav, sweep=next(iter(passed_over), None))}
     if len(subjects) > 1:
         nav = [*nav, *zip(("Sites", "Packages"), _PAGES, strict=True)]
-    files = {}
+    files: dict[str, str] = {}
     for page, subject, shown in zip(_PAGES, subjects, figures, strict=False):
         layout, warnings = Layout(subject, shown), list(_warnings(subject, shown))
         for warning in warnings:
