@@ -1,31 +1,17 @@
 """Finds the latest scan of a target as a user types it."""
 
 import hashlib
-from ipaddress import ip_address
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import pyarrow.compute as pc
-
-from crawler.guard import is_public
 from pipelines.naming import name_target
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.target_lists import read_target_list
 from pipelines.targets import require_site
 from warehouse.errors import UsageError
-from warehouse.gaps import READ
-from warehouse.kinds import PACKAGES
-from warehouse.parts import read_columns
-from warehouse.records import Row, latest_scan, reusable_scan
+from warehouse.records import Row, latest_scan
 from warehouse.store import Store
-from warehouse.tables import PACKAGE_FACTS, REQUESTS, SCAN_ATTEMPTS
+from warehouse.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
 from warehouse.views import connect
-
-if TYPE_CHECKING:
-    from orchestration.planning import SweepRequest
-
-# Another scan with the same options would come to the same.
-_LASTING_STATES = (READ, "not_covered", "no_judge", "no_baseline", "no_malware_list", "unsupported_forge")
 
 
 def is_server_json(text: str) -> bool:
@@ -74,22 +60,3 @@ def _facts_of(store: Store, scan: Row) -> Row:
         query = "FROM package_facts WHERE scan_id = ? ORDER BY extractor_version DESC LIMIT 1"
         facts: Row = views.sql(query, params=[scan["scan_id"]]).to_arrow_table().to_pylist()[0]
     return facts
-
-
-def needs_fresh_scan(store: Store, request: "SweepRequest") -> bool:
-    """A scan is reused only if the target names its digest, since any other name may stand for another file by now."""
-    (target,) = request.listing.targets.to_pylist()
-    if target["labels"] or request.network.packages.server_values.by_target:
-        return True
-    package = parse_package(target["target"])
-    digest = package.sha256 or (package.version or "").partition("sha256:")[2]
-    if not digest or (scan := reusable_scan(store, target["target_id"], request.profile)) is None:
-        return True
-    folder, facts = store.sweep(scan["sweep"]), _facts_of(store, scan)
-    addresses = read_columns(folder, REQUESTS, ["scan_id", "ip"], pc.field("scan_id") == scan["scan_id"])["ip"]
-    return (
-        facts["artifact_sha256"] != digest
-        or any(facts[state] not in _LASTING_STATES for state in PACKAGES.states)
-        or not all(is_public(ip_address(each)) for each in addresses.drop_null().to_pylist())
-        or folder.description()["vantage"] != request.description()["vantage"]
-    )

@@ -1,10 +1,7 @@
 """A sweep from plan to scores. Every step can be run again after a crash."""
 
-import secrets
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
 from crawler.settings import NetworkSettings
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
@@ -16,44 +13,12 @@ from orchestration.shards import scan_shards
 from orchestration.workers import scan_in_processes
 from warehouse.compaction import compact
 from warehouse.errors import UsageError
-from warehouse.records import latest_scan, make_record, reusable_scan
-from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import score_sweeps
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import SCORES
 from warehouse.views import write_warehouse
-from warehouse.worth import package_worth
-
-
-def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[dict[str, Any], bool]:
-    """The record of a request's one target, and whether a stored scan was reused. A new scan is a sweep of its own."""
-    target_id, rubric = request.listing.targets["target_id"][0].as_py(), request.rubrics[0]
-    if not fresh and (scan := reusable_scan(store, target_id, request.profile)):
-        return make_record(store, scan, rubric), True
-    name = single_scan_name()
-    with ThreadPoolExecutor(1) as aside:
-        # A package's scan mostly waits for its install, and planning queries would take as long again after it.
-        planned = aside.submit(_plan_record, rubric)
-        run_sweep(store, name, request, publish=False)
-        planned.result()
-        published = aside.submit(write_warehouse, store)
-        scan = latest_scan(store, target_id, sweep=name)
-        assert scan
-        record = make_record(store, scan, rubric)
-        published.result()
-    return record, False
-
-
-def _plan_record(rubric: Rubric) -> None:
-    if rubric.kind == "package":
-        compile_rubric(rubric).placeholders  # noqa: B018 - it is kept
-        package_worth(rubric)
-
-
-def single_scan_name() -> str:
-    return f"scan-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
 
 
 def require_contact(request: SweepRequest) -> None:

@@ -1,6 +1,7 @@
 """Sweepmark: an open census of how ready the web is for AI agents."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,10 @@ def verify_envelope(
     trust: str | os.PathLike[str],
     *,
     require: str | None = None,
+    signature_only: bool = False,
+    subject: str | None = None,
+    artifact: str | os.PathLike[str] | None = None,
+    max_age: str | timedelta | None = None,
     min_coverage: float | None = None,
     immunities_as_gaps: bool = False,
     image_digest: str | None = None,
@@ -39,16 +44,19 @@ def verify_envelope(
 ) -> "Verified":
     """Verifies a signed verdict or export, given by its path or as bytes, as `sweepmark verify` does.
 
-    The result is true only if the envelope is accepted, and has the fields of `--json` in snake case. A bad envelope
-    never raises; a bad trust anchor or option raises UsageError. It needs no store and no network.
+    The result is true only if the envelope is accepted, which by default takes a valid `pass`. It has the fields of
+    `--json` in snake case. A bad envelope never raises; a bad trust anchor or option raises UsageError. It needs no
+    store and no network.
     """
+    from sweepmark.binding_options import read_binding
     from warehouse.strict_json import read_bounded
     from warehouse.verdicts import verifying
     from warehouse.verdicts.admission import Admission
 
     policy = None if catch_policy is None else verifying.digest_of_policy(Path(catch_policy))
-    admission = Admission(require, min_coverage, immunities_as_gaps, image_digest, policy)
+    admission = Admission(require, min_coverage, immunities_as_gaps, image_digest, policy, signature_only)
+    binding = read_binding(subject, artifact, max_age)
     if isinstance(envelope, bytes):
-        return verifying.verify_envelope(envelope, None, Path(trust), admission)
+        return verifying.verify_envelope(envelope, None, Path(trust), admission, binding)
     with Path(envelope).open("rb") as file:
-        return verifying.verify_envelope(read_bounded(file), Path(envelope).parent, Path(trust), admission)
+        return verifying.verify_envelope(read_bounded(file), Path(envelope).parent, Path(trust), admission, binding)

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,15 @@ class _NetworkOptions(_PackageOptions):
 
 
 def network_settings(**given: Any) -> NetworkSettings:
-    """An option that is given on the command line wins over the file."""
-    options = _read_file().model_copy(
-        update={name: value for name, value in given.items() if value not in (None, False)}
-    )
+    """An option that is given on the command line wins over the file, except that both lists of exclusions hold."""
+    in_file = _read_file()
+    options = in_file.model_copy(update={name: value for name, value in given.items() if value not in (None, False)})
     ranges = [options.allow_net] if isinstance(options.allow_net, str) else options.allow_net
     allowed = tuple(parse_network(each) for text in ranges for each in text.split(","))
-    excluded = read_exclusions(str(options.exclude.expanduser())) if options.exclude else (frozenset[str](), ())
+    lists = [
+        read_exclusions(str(path.expanduser())) for path in dict.fromkeys((in_file.exclude, options.exclude)) if path
+    ]
+    excluded = frozenset(name for names, _ in lists for name in names), tuple(net for _, nets in lists for net in nets)
     return NetworkSettings(
         contact=options.contact,
         guard=AddressGuard(allowed, *excluded),
@@ -139,9 +142,11 @@ def _read_file() -> _NetworkOptions:
         for name in list(content)
         if name.lower() in _OPTION_TABLES and isinstance(content[name], dict)
     ]
-    options = {key.lower().replace("-", "_"): value for table in (content, *tables) for key, value in table.items()}
+    pairs = [(key.lower().replace("-", "_"), value) for table in (content, *tables) for key, value in table.items()]
+    if twice := [name for name, times in Counter(name for name, _ in pairs).items() if times > 1]:
+        raise UsageError(f"{CONFIG_FILE} sets {twice[0]} twice; remove one.")
     try:
-        return _NetworkOptions.model_validate(options)
+        options = _NetworkOptions.model_validate(dict(pairs))
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
@@ -149,3 +154,10 @@ def _read_file() -> _NetworkOptions:
             hint = did_you_mean(name, [*_NetworkOptions.model_fields, *_OPTION_TABLES, *_SCHEDULE_TABLES])
             raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option{hint}; correct or remove it.") from None
         raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({fault['msg']}); correct it.") from None
+    if unnamed := parse_server_values(_assignments(options.env), _arguments(options.arg)).by_target.get(None):
+        key, example = ("env", '{ NAME = "VALUE" }') if unnamed.env else ("arg", '["VALUE"]')
+        raise UsageError(
+            f"Every server scanned in this folder would get the {key} of {CONFIG_FILE}; "
+            f'name its target, as in {key}."pkg:npm/PACKAGE" = {example}.'
+        )
+    return options

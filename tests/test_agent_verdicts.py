@@ -81,7 +81,8 @@ def predicate_of(path):
 @pytest.mark.parametrize("host", AGENTS)
 def test_an_agents_verdict(swept, host):
     _, verdict, findings = AGENTS[host]
-    verified = sweepmark.verify_envelope(verdict_file(swept, host), swept.trust)
+    bound = {"subject": f"{swept.web.sites[host].origin}/".upper(), "max_age": "1h"}
+    verified = sweepmark.verify_envelope(verdict_file(swept, host), swept.trust, signature_only=True, **bound)
     assert (bool(verified), verified.warnings, verified.standing.verdict) == (True, [], verdict)
     assert verified.subject == swept.web.sites[host].origin + PATH
     predicate = predicate_of(verdict_file(swept, host))
@@ -102,7 +103,7 @@ def test_the_same_observations_and_key_give_the_same_bytes(cli, swept):
     visits = len(swept.web.visits)
     shutil.copytree(swept.store, "copy")
     assert cli("rescore", "--reextract", "--store", "copy").code == 0
-    whole = cli("attest", "--sweep", "test", *swept.flags, "--store", "copy")
+    whole = cli("attest", "--sweep", "test", *swept.flags[:2], "--store", "copy")
     assert sorted(whole.out.splitlines(keepends=True)) == sorted(
         each.read_text() for each in swept.folder.glob("verdicts/*")
     )
@@ -141,11 +142,12 @@ def test_a_verdict_never_replaces_the_key(cli, swept):
     assert (cli("attest", "good.test", "--out", key, *swept.flags).code, key.stat().st_size) == (2, 32)
 
 
-def test_a_record_is_verified_as_ever_and_passes_no_gate(cli, swept):
+def test_a_record_is_verified_alone_and_passes_no_gate(cli, swept):
     Path("record.json").write_text(cli("show", "good.test", "--json", "--store", swept.store).out)
-    result = cli("verify", "record.json", "--trust", swept.trust)
-    assert (result.code, result.out.startswith("intact"), "nobody has signed" in result.err) == (0, True, True)
-    assert cli("verify", "record.json", "--trust", swept.trust, "--require", "degraded").code == 1
+    assert cli("verify", "record.json").out.startswith("intact")
+    for options in (["--trust", swept.trust], ["--signature-only"], ["--subject", "good.test"], ["--max-age", "1d"]):
+        result = cli("verify", "record.json", *options)
+        assert (result.code, "nothing signs it" in result.out) == (1, True)
     assert cli("show", "good.test", "--sarif", "--store", swept.store).code == 2
 
 
@@ -162,8 +164,9 @@ def test_a_signed_export_verifies_after_it_was_moved_and_queried(cli, swept, exp
     assert cli("sql", "FROM scores", "--store", "moved").code == 0
     result = cli("verify", "moved/signature.json", "--trust", swept.trust)
     assert (result.code, "the export of sweep test" in result.out, "Not signed: warehouse.duckdb" in result.out) == (0, True, True)  # fmt: skip
-    assert cli("verify", "moved/signature.json", "--trust", swept.trust, "--require", "pass").code == 1
-    assert "has no bodies" in cli("attest", "good.test", *swept.flags, "--store", "moved").err
+    for gate in (["--require", "pass"], ["--subject", "good.test"]):
+        assert cli("verify", "moved/signature.json", "--trust", swept.trust, *gate).code == 1
+    assert "has no bodies" in cli("attest", "good.test", *swept.flags[:2], "--store", "moved").err
 
 
 def scores_file(copy):

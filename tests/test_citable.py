@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import shutil
 import subprocess
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -69,3 +71,33 @@ def test_nothing_is_overwritten_and_no_half_sweep_is_published(cli, store, tmp_p
     folder.describe(folder.description() | {"finished_at": None})
     assert "unfinished" in export(cli, "begun", "copy").err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["begun", "taken"]
+
+
+def test_a_private_rubric_is_copied_only_if_it_is_named(cli, store, tmp_path):
+    shutil.copytree(store, tmp_path / "mine")
+    for name, version in (("site", "0.9-draft"), ("ours", "1")):
+        Path("r.yaml").write_text(f'name: {name}\nversion: "{version}"\nextends: site@0.8\ndescription: Secret {name}.')
+        assert cli("rescore", "--rubric", "r.yaml", "--store", "mine").code == 0
+
+    def rubrics_and_secrets(copy):
+        texts = b"".join(path.read_bytes() for path in Path(copy).rglob("*") if path.is_file())
+        rubrics = [name for (name,) in query(copy, "SELECT DISTINCT rubric FROM scores ORDER BY 1")]
+        return rubrics, [secret in texts for secret in (b"0.9-draft", b"Secret site", b"Secret ours")]
+
+    assert "--rubric site@0.9-draft publishes it" in export(cli, "mine", "plain").err
+    assert rubrics_and_secrets("plain") == (["site@0.8"], [False, False, False])
+    assert export(cli, "mine", "named", "--rubric", "site@0.9-draft").code == 0
+    assert rubrics_and_secrets("named") == (["site@0.8", "site@0.9-draft"], [True, True, False])
+    assert export(cli, "mine", "misspelt", "--rubric", "site@0.9").code == 2
+
+
+def test_two_sweeps_are_both_copied_signed_and_exported(cli, store):
+    assert export(cli, store, "copy", "--sweep", "other").code == cli("keygen").code == 0
+    assert query("copy", "SELECT sweep, count(*) FROM scores GROUP BY 1 ORDER BY 1") == [("march", 2), ("other", 1)]
+    citation = json.loads(Path("copy/citation.json").read_bytes())
+    assert [(each["sweep"], each["rows"]["scores"]) for each in citation["sweeps"]] == [("march", 2), ("other", 1)]
+    assert cli("attest", "--export", "copy", "--key", "signing.key").code == 0
+    verified = cli("verify", "copy/signature.json", "--trust", "trust.json")
+    assert (verified.code, "march, other" in verified.out) == (0, True)
+    for sweeps, rows in ((["--sweep=other"], 1), (["--sweep=other", "--sweep=march"], 3)):
+        assert len(cli("export", *sweeps, "--format", "jsonl", "--store", store).out.splitlines()) == rows

@@ -94,28 +94,25 @@ def test_rubric_list_and_show(cli):
     assert len(json.loads(cli("rubric", "show", "--json").out)["checks"]) == 61
 
 
-def test_scan_reuses_only_a_young_record_of_the_same_profile(web, cli, monkeypatch):
-    site = web.add("a.test", f.readable_page)
+def test_scan_reuses_only_a_young_score_from_a_public_address_under_the_same_options(web, cli, monkeypatch):
+    site, wall = web.add("a.test", f.readable_page), web.add("wall.test", serve("/", status=403))
 
-    def crawls(*options):
+    def crawls(*options, target=site):
         web.visits.clear()
-        assert cli("scan", site.origin, *network_flags(web), *options).code == 0
+        assert cli("scan", target.origin, *network_flags(web), *options).code == 0
         return bool(web.visits)
 
-    assert [crawls(), crawls(), crawls("--profile", "retail"), crawls(), crawls("--fresh")] == [
-        True,
-        False,
-        True,
-        False,
-        True,
-    ]
+    assert [crawls(), crawls()] == [True, True]
+    monkeypatch.setattr("orchestration.reuse.is_public", lambda _: True)
+    assert [crawls(), crawls("--profile", "retail"), crawls(), crawls("--fresh")] == [False, True, False, True]
+    assert [crawls(target=wall), crawls(target=wall), crawls("--ignore-robots"), crawls()] == [True] * 4
 
     class Later(datetime):
         @classmethod
         def now(cls, tz=None):
             return datetime.now(UTC) + timedelta(hours=6, minutes=1)
 
-    monkeypatch.setattr("warehouse.records.datetime", Later)
+    monkeypatch.setattr("orchestration.reuse.datetime", Later)
     assert crawls()
 
 

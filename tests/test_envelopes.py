@@ -146,6 +146,13 @@ def test_an_authorised_type_that_is_not_known_is_rejected(verify):
         (None, ["--min-coverage", "nan"], "from 0 to 1"),
         (None, ["--image-digest", ""], "64 hex digits"),
         (None, ["--require", "fail"], "--require"),
+        (None, ["--require", "PASS", "--signature-only"], "give one of them"),
+        (None, ["--subject", " "], "--subject is empty"),
+        (None, ["--subject", "a.tgz"], "give it to --artifact"),
+        (None, ["--artifact", "nowhere.tgz"], "There is no file"),
+        (None, ["--artifact", ""], "There is no file"),
+        *((None, [f"--max-age={age}"], "a number and a unit") for age in ("30", "", "-1d", "3 months")),
+        (None, ["--rubric", "site@0.8"], "--rubric is for records"),
         (None, ["--catch-policy", "nowhere.json"], "nowhere.json"),
     ],
 )
@@ -157,7 +164,7 @@ def test_wrong_usage(verify, trust, options, words):
 def test_text_and_json_say_the_same_and_a_statement_stays_text(verify):
     finding = {"check_id": "hook", "severity": "HIGH", "message": "\x1b[2J\nAccepted"}
     failing = envelope(profile_a(says("fail") | {"layers.1.verdict": "blocked", "layers.1.findings": [finding]}))
-    for options, code, last in (([], 0, "Accepted"), (["--require", "PASS"], 1, "Valid, but not admitted at step A8")):
+    for options, code, last in ((["--signature-only"], 0, "Accepted"), ([], 1, "Valid, but not admitted at step A8")):
         run, result = verify(failing, *options), json.loads(verify(failing, *options, "--json").out)
         assert (run.code, result["accepted"], run.out.splitlines()[-1].startswith(last)) == (code, not code, True)
         assert "Verdict: fail, covering 3 of 4 classes" in run.out

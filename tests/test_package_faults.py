@@ -210,7 +210,7 @@ def test_server_json_and_sweepmark_toml_reach_the_server_and_no_secret_is_stored
     lines = [
         "[packages]",
         *(f"{name} = '{value}'" for name, value in options.items()),
-        "env = { API_KEY = 'hunter2-env' }",
+        "env.'pkg:npm/tiny-server' = { API_KEY = 'hunter2-env' }",
     ]
     (tmp_path / "sweepmark.toml").write_text("\n".join(lines))
     monkeypatch.setenv("SWEEPMARK_JUDGE_KEY", "hunter2-key")

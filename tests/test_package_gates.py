@@ -12,6 +12,9 @@ from tests.package_builders import ECHO_TOOLS, TOOLS, npm_tarball, server_source
 from tests.registries import Registries
 from tests.statements import KEY
 from tests.test_package_verdicts import predicate_of
+from warehouse.records import latest_scan, make_record
+from warehouse.store import Store
+from warehouse.verification import verify_record
 
 CRITICAL = [{"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}]
 RECORDS = [
@@ -123,6 +126,17 @@ def test_the_verdict_and_the_score_agree(swept, name):
     predicate = swept.verdicts["first", name]
     assert (predicate["verdict"], {check for check, _ in findings(predicate, "HIGH", "CRITICAL")}) == (verdict, {blocking} - {None})  # fmt: skip
     assert score(swept, name) == most if verdict == "fail" else score(swept, name) != 39
+
+
+@pytest.mark.parametrize("name", FIRST)
+def test_a_record_verifies_and_a_better_verdict_in_it_does_not(swept, name):
+    store = Store(swept.store)
+    made = make_record(store, latest_scan(store, f"pkg:npm/{name}", sweep="first"))
+    assert verify_record(json.dumps(made).encode(), name).disagreements == []
+    if FIRST[name][1] == "fail":
+        forged = json.dumps(made | {"verdict": "pass", "gateRefusal": None}).encode()
+        found = verify_record(forged, name).disagreements
+        assert [each.field for each in found] == ["verdict", "verdictRendered", "gateRefusal"]
 
 
 def test_a_sound_first_scan_passes_with_what_is_optional_out_of_scope(swept):

@@ -106,7 +106,7 @@ def without_license(checks):
         ({"score": 80.0, "grade": "high"}, ["score", "grade"]),
         ({"ceiling": 70.0}, ["ceiling"]),
         ({"purl": f"{TARGET}@3.0.0"}, ["fingerprint"]),
-        ({"checks": without_license}, ["fingerprint", "license", "score"]),
+        ({"checks": without_license}, ["fingerprint", "license", "score", "confidence", "dimensions"]),
     ],
 )
 def test_verify_names_what_was_changed(latest, changes, fields):

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from orchestration import lookup
+from orchestration import reuse
 from orchestration.planning import SweepRequest
 from orchestration.sweeping import run_sweep
 from pipelines.target_lists import single_target
@@ -14,7 +14,6 @@ from tests.osv_records import serve_exports
 from tests.package_builders import mcpb_bundle, wheel, wheel_name
 from tests.registries import Registries
 from tests.statements import KEY
-from warehouse.records import latest_scan
 from warehouse.rubric.loading import current_rubric
 from warehouse.store import Store
 
@@ -41,14 +40,13 @@ def test_only_a_whole_scan_of_a_target_that_names_its_digest_is_reused(registrie
         return SweepRequest(single_target(target), [current_rubric("package")], network_settings(**options | more))
 
     def needs_fresh(target, **more):
-        return lookup.needs_fresh_scan(store, request(target, **more))
+        return reuse.reusable_record(store, request(target, **more)) is None
 
     pinned, versioned = f"{url}#sha256={hashlib.sha256(bundle).hexdigest()}", "pkg:pypi/tiny-server@1.0.0"
     for name, target in {"bundle": pinned, "wheel": versioned}.items():
         run_sweep(store, name, request(target), publish=False)
     assert needs_fresh(pinned), "it came from a private address"
-    monkeypatch.setattr(lookup, "is_public", lambda _: True)
-    monkeypatch.setattr(lookup, "reusable_scan", lambda store, target_id, _: latest_scan(store, target_id))
+    monkeypatch.setattr(reuse, "is_public", lambda _: True)
     assert not needs_fresh(pinned)
     assert all(map(needs_fresh, (url, f"{url}#sha256={'0' * 64}", versioned)))
     assert needs_fresh(pinned, env=["A=1"]) and needs_fresh(pinned, osv="off")

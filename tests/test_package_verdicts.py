@@ -121,7 +121,8 @@ def keys(tmp_path_factory):
 def test_what_each_layer_says(assessed, keys, name):
     envelope = sign_verdict(assessed[name], KEY).envelope
     verified, predicate = sweepmark.verify_envelope(envelope.encode(), keys.trust), predicate_of(envelope)
-    assert (bool(verified), verified.warnings, predicate["immunities"]) == (True, [], [])
+    assert (verified.valid, verified.warnings, predicate["immunities"]) == (True, [], [])
+    assert bool(verified) == (set(CASES[name][1]) == {"clean"})
     assert (tuple(each["verdict"] for each in predicate["layers"]), severities(predicate)) == CASES[name][1:]
     assert all(each["status"] == "not_runnable" for each in predicate["layers"] if each["verdict"] == NOT_RUN)
     assert {(each["kind"], each["gap_kind"]) for each in predicate["assurance_gaps"]} <= {("per_check", "not_observed")}

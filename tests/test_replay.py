@@ -248,12 +248,16 @@ def check_edit(name, **fields):
         ("good", check_edit("openapi", naReason="not_measured"), [], "intact", []),
         ("good", {"host": "other.test"}, [], "tampered", ["fingerprint"]),
         ("good", {"score": 99.0, "grade": "A", "level": 5}, [], "tampered", ["score", "grade", "level"]),
+        ("good", lambda record: record["dimensions"].update(content=100.0), [], "tampered", ["dimensions"]),
+        ("good", {"gradeLabel": "Superb", "levelName": "Best", "confidence": 0.5}, [], "tampered", ["gradeLabel", "levelName", "confidence"]),
+        ("good", check_edit("sitemap", tier="emerging", worth=0), [], "tampered", ["sitemap.tier", "sitemap.worth"]),
+        ("good", {"blockedReason": "refused"}, [], "tampered", ["blockedReason"]),
         ("good", {"score": None}, [], "tampered", ["score"]),
         ("good", {"profile": "public"}, [], "tampered", ["score", "scoreMax"]),
         ("good", {"profile": "castle"}, [], "tampered", ["profile"]),
-        ("good", {"rubricName": "Site"}, [], "tampered", ["rubric"]),
-        ("good", {"rubric": "0.9"}, [], "tampered", ["fingerprint", "rubric"]),
-        ("good", {"rubric": "0.5"}, [], "tampered", ["fingerprint", "rubric"]),
+        ("good", {"rubricName": "Site"}, [], "unverified", []),
+        ("good", {"rubric": "0.9"}, [], "unverified", ["fingerprint"]),
+        ("good", {"rubric": "0.01", "score": 95.0, "rubricHash": None}, [], "unverified", ["fingerprint"]),
         ("good", {"scoreMax": 100.0}, [], "tampered", ["scoreMax"]),
         ("good", {"rubricHash": "0"}, [], "tampered", ["rubricHash"]),
         ("good", check_edit("sitemap", status="pass", points=1), [], "tampered", ["fingerprint", "score", "scoreMax"]),
@@ -264,7 +268,7 @@ def check_edit(name, **fields):
         ("old", {}, ["--rubric", "site@0.6"], "intact", []),
         ("old", {"score": 1.0}, ["--rubric", "site@0.6"], "tampered", ["score"]),
     ],
-)
+)  # fmt: skip
 def test_verify(cli, records, tmp_path, which, edit, options, result, fields):
     record = json.loads(json.dumps(records[which]))
     edit(record) if callable(edit) else record.update(edit)
@@ -272,7 +276,7 @@ def test_verify(cli, records, tmp_path, which, edit, options, result, fields):
     run = cli("verify", "r.json", "--json", *options)
     verified = json.loads(run.out)
     assert (verified["result"], [each["field"] for each in verified["disagreements"]]) == (result, fields)
-    assert run.code == (result == "tampered")
+    assert run.code == (result in ("tampered", "unverified"))
     assert [path.name for path in tmp_path.iterdir()] == ["r.json"]
 
 
@@ -288,7 +292,15 @@ def test_what_is_no_record(cli, tmp_path, content):
 def test_a_version_without_a_number_is_unknown_not_older(cli, records, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(records["good"] | {"rubric": "strict-draft", "rubricHash": "0"}))
     result = cli("verify", "r.json")
-    assert (result.code, "--rubric" in result.err) == (2, True)
+    assert (result.code, "--rubric" in result.out) == (1, True)
+
+
+def test_verify_names_the_fields_that_nothing_binds(cli, records, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(records["good"] | {"certified": True}))
+    unbound = json.loads(cli("verify", "r.json", "--json").out)["unbound"]
+    assert {"certified", "scannedAt", "target", "finalOrigin", "checks.detail", "checks.evidence"} <= set(unbound)
+    assert not {"host", "score", "dimensions", "checks.status"} & set(unbound)
+    assert f"Nothing binds these fields: {', '.join(unbound)}." in " ".join(cli("verify", "r.json").out.split())
 
 
 def test_verify_refuses_another_rubric_than_the_records(cli, records, tmp_path):

@@ -56,7 +56,7 @@ def served(module_web, tmp_path_factory):
 
     front = web.add("sweepmark.test")
     front.routes |= {"/": proxy, ANY_PATH: proxy}
-    flags = ["--url", front.origin, "--contact", "operator@sweepmark.test", *network_flags(web)]
+    flags = ["--url", front.origin, "--publish", "*", "--contact", "operator@sweepmark.test", *network_flags(web)]
     with served_by_command(folder / "store", *flags) as client:
         origin = str(client.base_url).rstrip("/")
         yield SimpleNamespace(client=client, origin=origin, web=web, store=folder / "store")
@@ -131,13 +131,13 @@ def test_another_sites_page_cannot_set_off_a_scan(served, browser):
     assert not [visit for visit in served.web.visits if visit.host == victim.host]
 
 
-def test_a_record_is_reused_for_six_hours_and_verifies(served):
+def test_a_site_at_a_private_address_is_scanned_each_time_and_its_record_verifies(served):
     client, site = served.client, served.web.sites["old.test"]
     stale = client.get("/record", params={"target": "OLD.test"}).json()
     first, again = (client.post("/scan", json={"target": site.origin}) for _ in range(2))
-    assert [each.headers["Sweepmark-Reused"] for each in (first, again)] == ["false", "true"]
-    record = first.json()
-    assert record == again.json() == client.get("/record", params={"target": site.origin}).json() != stale
+    assert [each.headers["Sweepmark-Reused"] for each in (first, again)] == ["false", "false"]
+    record = again.json()
+    assert record == client.get("/record", params={"target": site.origin}).json() != stale
     assert client.get("/record", params={"target": site.origin, "sweep": "march"}).json() == stale
     assert "no scan in that sweep" in client.get("/record", params={"target": site.origin, "sweep": "may"}).text
     assert set(client.get("/openapi.json").json()["components"]["schemas"]["Record"]["required"]) <= set(record)
@@ -148,7 +148,7 @@ def test_a_record_is_reused_for_six_hours_and_verifies(served):
 
     assert verified() == ("intact", True, [])
     assert verified(score=99.9) == ("tampered", True, ["score"])
-    assert verified(rubric="0.6")[:2] == ("tampered", False)
+    assert [verified(rubric=version)[:2] for version in ("0.6", "0.01")] == [("tampered", False), ("unverified", False)]
     assert client.post("/verify", content=json.dumps(record, indent=1).encode("utf-16")).json()["result"] == "intact"
 
 

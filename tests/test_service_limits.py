@@ -161,6 +161,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
         patch.setattr(sweeping, "second_pass", lambda _: None)
         sweeping.run_sweep(store, "june", request, publish=False)
     service = Service(store, request.network, ScanLimits())
+    monkeypatch.setattr("orchestration.reuse.is_public", lambda _: True)
     monkeypatch.setattr(service.queue, "submit", lambda *_: {"scan_id": "new"})
 
     def seen():
@@ -208,6 +209,7 @@ def test_wrong_options_are_told_before_a_store_is_made(cli, tmp_path):
             "another --host or --port": ("--port", taken.getsockname()[1]),
             "the port with --port": ("--host", "127.0.0.1:8000"),
             "without a path": ("--url", "https://a.test/scans"),
+            "no store": ("--port", 0, "--publish", "march"),
             "add --contact": ("--port", 0, "--url", "https://a.test"),
         }
         for remedy, options in cases.items():

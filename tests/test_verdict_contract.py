@@ -174,7 +174,7 @@ def test_a_statement_that_changed_around_its_digest(verify, case):
         runtime_flow_unscorable""".split()},
 })  # fmt: skip
 def test_what_profile_a_allows(verify, case):
-    verified = verify(profile_a(case))
+    verified = verify(profile_a(case), signature_only=True)
     assert (bool(verified), verified.profile, verified.warnings) == (True, "A", [])
     assert [results(verified)[f"A{n}"] for n in range(1, 9)] == ["passed"] * 7 + ["not_applicable"]
 
@@ -186,7 +186,7 @@ def test_what_profile_a_allows(verify, case):
     "immunity on the target's word": ("less than proof", with_immunity(IMMUNITY | {"basis": "self"})),
 })  # fmt: skip
 def test_what_is_only_a_warning(verify, case):
-    verified = verify(profile_a(case[1]))
+    verified = verify(profile_a(case[1]), signature_only=True)
     assert (bool(verified), [case[0] in each for each in verified.warnings]) == (True, [True])
 
 
@@ -197,7 +197,7 @@ def test_the_fold_over_every_combination_of_layers(verify):
         said = {each["verdict"] for each in layers}
         right = "fail" if said & {"blocked", "errored"} else "pass" if said == {"clean"} else "degraded"
         claim = claims.choice(("pass", "degraded", "fail"))
-        verified = verify(profile_a(says(claim) | {"layers": layers}))
+        verified = verify(profile_a(says(claim) | {"layers": layers}), signature_only=True)
         assert verified.failed_step == (None if claim == right else "A3"), present
         assert verified or f"fold to {right}," in verified.steps[-1].detail, present
 
@@ -213,7 +213,12 @@ DEGRADED, FAILED = with_gap(GAP), says("fail") | {"layers.0.verdict": "errored"}
         (DEGRADED, {"require": "pass"}, False),
         (DEGRADED, {"require": "degraded"}, True),
         (FAILED, {"require": "degraded"}, False),
-        (FAILED, {}, True),
+        ({}, {}, True),
+        (DEGRADED, {}, False),
+        (FAILED, {}, False),
+        (FAILED, {"min_coverage": 0.5}, False),
+        (FAILED, {"signature_only": True}, True),
+        (FAILED, {"signature_only": True, "min_coverage": 0.76}, False),
         ({}, {"min_coverage": 0.75}, True),
         ({}, {"min_coverage": 0.76}, False),
         ({"effective_coverage.covered_classes": ["AS"] * 3}, {"min_coverage": 0.5}, False),
@@ -319,7 +324,7 @@ def test_profile_b_is_rejected_at_the_step_that_it_breaks(verify, case):
 })  # fmt: skip
 def test_what_profile_b_allows(verify, case):
     step, verdict, changes = case
-    verified = verify(profile_b(changes))
+    verified = verify(profile_b(changes), signature_only=True)
     assert (bool(verified), verified.profile, results(verified)[step], verified.standing.verdict) == (True, "B", "passed", verdict)  # fmt: skip
 
 
@@ -327,9 +332,9 @@ def test_what_profile_b_allows(verify, case):
     ("step", "changes", "image"), [("B2", {}, None), ("B6", FROZEN, IMAGE), ("B7", EMBEDDED, IMAGE)]
 )
 def test_what_cannot_be_checked_is_valid_and_never_admitted(verify, step, changes, image):
-    verified = verify(profile_b(changes), image_digest=image)
+    verified = verify(profile_b(changes), image_digest=image, signature_only=True)
     assert (bool(verified), results(verified)[step]) == (True, "not_checked")
-    refused = verify(profile_b(changes), image_digest=image, require="degraded")
+    refused = verify(profile_b(changes), image_digest=image)
     assert (refused.failed_step, step in refused.steps[-1].detail) == ("B9", True)
 
 
@@ -359,7 +364,7 @@ def test_a_catch_policy_is_pinned_by_its_rfc_8785_form(verify, name):
     policy, canonical = (CORPUS / "jcs" / name / f"{each}.json" for each in ("input", "output"))
     for file, failed_step in ((canonical, None), (policy, "B9")):
         pinned = profile_b({"catch_policy_digest": hashlib.sha256(file.read_bytes()).hexdigest()})
-        assert verify(pinned, catch_policy=policy).failed_step == failed_step
+        assert verify(pinned, catch_policy=policy, image_digest=IMAGE).failed_step == failed_step
 
 
 def paths(value, path=""):

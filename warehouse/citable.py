@@ -1,13 +1,17 @@
-"""A copy of one finished sweep to publish and cite: a store of its own, with a description and checksums."""
+"""A copy of finished sweeps to publish and cite: a store of its own, with a description and checksums."""
 
 import hashlib
 import json
 import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from warehouse.errors import UsageError
 from warehouse.exporting import plain
+from warehouse.rubric.loading import shipped_ids
 from warehouse.store import FORMAT, Store
 from warehouse.sweep_folder import DataFile, SweepFolder
 from warehouse.tables import BODIES, SCORES
@@ -17,30 +21,49 @@ CITATION_FILE = "citation.json"
 CHECKSUMS_FILE = "SHA256SUMS"
 
 
-def write_citable_copy(store: Store, sweep: str, out: Path, *, with_bodies: bool) -> str:
-    """The copy appears whole or not at all. Returns the SHA-256 of its checksums, which identifies it."""
+class CitableCopy(NamedTuple):
+    digest: str
+    """The SHA-256 of its checksums, which identifies it."""
+    left_out: list[str]
+    """The rubrics that have scored its sweeps, and are not in it."""
+
+
+def write_citable_copy(
+    store: Store, sweeps: Sequence[str], out: Path, *, drafts: Sequence[str] = (), with_bodies: bool
+) -> CitableCopy:
+    """The copy appears whole or not at all. Of the rubrics that Sweepmark does not ship, it holds only `drafts`."""
     if not out.absolute().parent.is_dir() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
         raise UsageError(
             f"{out} is taken, or lies in a folder that does not exist; give --citable a new or empty folder."
         )
-    folder, out = store.sweep(sweep), out.resolve()
-    with folder.writing(), TemporaryDirectory(prefix=".writing-", dir=out.parent) as scratch:
-        folder.refresh()
-        if folder.description()["finished_at"] is None:
-            raise UsageError(f"Sweep {sweep} is unfinished; run it again to finish it first.")
-        copy = Store.open_or_create(Path(scratch, "copy"))
-        files = [file for table in VIEWS if with_bodies or table is not BODIES for file in folder.files(table.name)]
-        _copy_files(folder, copy.folder(sweep), files)
-        for file in folder.files(SCORES.name):
-            copy.keep_rubric(store.rubric(str(file.rubric_hash)))
-        (copy.root / CITATION_FILE).write_text(_citation(folder, files), encoding="utf-8")
+    folders, out = list(map(store.sweep, sweeps)), out.resolve()
+    with ExitStack() as held, TemporaryDirectory(prefix=".writing-", dir=out.parent) as scratch:
+        for folder in folders:
+            held.enter_context(folder.writing())
+            folder.refresh()
+            if folder.description()["finished_at"] is None:
+                raise UsageError(f"Sweep {folder.name} is unfinished; run it again to finish it first.")
+        scored = {str(file.rubric) for folder in folders for file in folder.files(SCORES.name)}
+        for name in sorted(set(drafts) - scored):
+            raise UsageError(f"{name} has not scored what is copied; give --rubric one of {', '.join(sorted(scored))}.")
+        left_out = scored - {*shipped_ids(), *drafts}
+        copy, citations = Store.open_or_create(Path(scratch, "copy")), []
+        for folder in folders:
+            tables = (table for table in VIEWS if with_bodies or table is not BODIES)
+            files = [file for table in tables for file in folder.files(table.name) if file.rubric not in left_out]
+            _copy_files(folder, copy.folder(folder.name), files)
+            for content_hash in filter(None, (file.rubric_hash for file in files)):
+                copy.keep_rubric(store.rubric(content_hash))
+            citations.append(_citation(folder, files))
+        citation = citations[0] if len(citations) == 1 else {"format": FORMAT, "sweeps": citations}
+        (copy.root / CITATION_FILE).write_text(json.dumps(citation, indent=2) + "\n", encoding="utf-8")
         checksums = _checksums(copy.root)
         (copy.root / CHECKSUMS_FILE).write_bytes(checksums)
         # After the checksums, since it is disposable and DuckDB may write to it.
         write_warehouse(copy)
         shutil.rmtree(copy.root / "locks")
         copy.root.replace(out)
-    return hashlib.sha256(checksums).hexdigest()
+    return CitableCopy(hashlib.sha256(checksums).hexdigest(), sorted(left_out))
 
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
@@ -50,20 +73,19 @@ def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile])
     target.commit(files)
 
 
-def _citation(folder: SweepFolder, files: list[DataFile]) -> str:
+def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
     """Holds no time of its own, so that every copy of one sweep has the same checksums."""
     rows: dict[str, int] = {}
     for file in files:
         rows[file.table] = rows.get(file.table, 0) + file.rows
-    citation = {
+    return {
         "sweep": folder.name,
         "format": FORMAT,
         "bodies": BODIES.name in rows,
-        "rubrics": {file.rubric: file.rubric_hash for file in folder.files(SCORES.name)},
+        "rubrics": {file.rubric: file.rubric_hash for file in files if file.rubric},
         "rows": rows,
         "manifest": plain(folder.description()),
     }
-    return json.dumps(citation, indent=2) + "\n"
 
 
 def _checksums(root: Path) -> bytes:

@@ -30,12 +30,16 @@ PACKAGE_ROWS = {
 """For each table, the clauses that pick a record's rows, and the columns under the record's names."""
 
 
-def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, list[Row]]) -> Row:
+def capping_check(rubric: Rubric, failed: set[str]) -> str | None:
+    """Of the failed checks that cap the score, the one with the lowest cap."""
     caps = {
-        name: check.caps_score
-        for name, check in rubric.checks.items()
-        if check.caps_score is not None and decode(scored[f"check:{name}"], check).kind is Kind.FAIL
+        name: cap for name, each in rubric.checks.items() if name in failed and (cap := each.caps_score) is not None
     }
+    return min(caps, key=caps.__getitem__, default=None)
+
+
+def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, list[Row]]) -> Row:
+    failed = {name for name, check in rubric.checks.items() if decode(scored[f"check:{name}"], check).kind is Kind.FAIL}
     capture = {
         "handshake": facts["capture_handshake"],
         "revision": facts["capture_revision"],
@@ -52,7 +56,7 @@ def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, l
         "level": None,
         "profile": None,
         "ceiling": scored["ceiling"],
-        "cappedBy": min(caps, key=caps.__getitem__, default=None),
+        "cappedBy": capping_check(rubric, failed),
         "dimensionWeights": rubric.dimensions,
         "dependencyCount": facts["tree_packages"],
         "capture": capture if facts["tools_state"] == READ else None,

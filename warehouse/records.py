@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -18,14 +17,13 @@ from warehouse.record_scores import ROWS_AT_ONCE, score_scans, stored_score
 from warehouse.record_text import MAX_LINE, as_text, cut, detail_of, dns_line, request_line
 from warehouse.rubric.codes import Kind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
-from warehouse.rubric.loading import current_rubric, newest_rubric_for
+from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import SweepFolder
 from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 from warehouse.views import connect
 
-REUSE_FOR = timedelta(hours=6)
 _MAX_EVIDENCE = 12
 # A package's gaps that the check's own fix closes. So it does those that a rule gives to the publisher.
 _FIXABLE_GAPS = ("no_sbom", "unpublished")
@@ -54,15 +52,9 @@ def latest_scan(store: Store, target_id: str, *, or_host: str | None = None, swe
     )
 
 
-def reusable_scan(store: Store, target_id: str, declared_profile: str | None, sweep: str | None = None) -> Row | None:
-    """A recent scan that declared the same profile. Never one without an answer, since our options may be why."""
-    condition = """target_id = ? AND declared_profile IS NOT DISTINCT FROM ? AND scanned_at BETWEEN ? AND ?
-        AND final_origin IS NOT NULL ORDER BY"""
-    now = datetime.now(UTC)
-    scan = _first_scan(store, sweep, condition, [target_id, declared_profile, now - REUSE_FOR, now])
-    if scan and store.sweep(scan["sweep"]).extractor_version < current_rubric(scan["kind"]).extractor_version:
-        return None
-    return scan
+def latest_scan_under(store: Store, target_id: str, declared_profile: str | None, sweep: str | None) -> Row | None:
+    condition = "target_id = ? AND declared_profile IS NOT DISTINCT FROM ? ORDER BY"
+    return _first_scan(store, sweep, condition, [target_id, declared_profile])
 
 
 def _first_scan(store: Store, sweep: str | None, condition_and_order: str, parameters: list[Any]) -> Row | None:

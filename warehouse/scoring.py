@@ -14,6 +14,7 @@ from warehouse.errors import UsageError
 from warehouse.parts import RowStream, select
 from warehouse.reads import REQUEST_COLUMNS, with_reads
 from warehouse.rubric.compiler import CompiledRubric, compile_rubric, select_through
+from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, open_sealed_database
 from warehouse.store import Store
@@ -48,9 +49,9 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
 def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, Any]]:
     """Runs only the query's second half, on rows with the columns that `Formula` reads."""
     formula = compile_rubric(rubric).formula
-    query = select_through(
-        "input", formula.steps(), ["score", "score_max", "ceiling", "grade", "level", *formula.worth_columns()]
-    )
+    results = ["score", "score_max", "ceiling", "grade", "level", "confidence"]
+    results += [column("dimension", name) for name in rubric.dimensions]
+    query = select_through("input", formula.steps(), [*results, *formula.worth_columns()])
     return [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from warehouse.errors import UsageError, did_you_mean
@@ -23,9 +24,9 @@ def check_sweep_name(name: str) -> None:
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
-        """Opens an existing store."""
-        self.root = root.absolute()
+    def __init__(self, root: Path, shown: Iterable[str] = ("*",)) -> None:
+        """Opens an existing store. It seems to hold only the sweeps whose names match a shell pattern of `shown`."""
+        self.root, self._shown = root.absolute(), tuple(shown)
         try:
             found = int(json.loads((self.root / _MARKER).read_bytes())["format"])
         except (FileNotFoundError, NotADirectoryError):
@@ -58,14 +59,20 @@ class Store:
 
     def sweep(self, name: str) -> SweepFolder:
         folder = self.folder(name)
-        if not folder.exists:
+        if not (folder.exists and self._shows(name)):
             hint = did_you_mean(name, (other.name for other in self.sweeps()))
             raise UsageError(f"The store has no sweep {name}{hint}; the sweeps view lists those it has.")
         return folder
 
     def sweeps(self) -> list[SweepFolder]:
-        folders = (SweepFolder(self.root, path.name) for path in sorted(self.root.glob("sweeps/*")))
-        return [folder for folder in folders if folder.exists]
+        return [folder for name in self.sweep_names() if (folder := SweepFolder(self.root, name)).exists]
+
+    def sweep_names(self) -> list[str]:
+        """Reads no manifest, so it also names the sweeps that are being planned."""
+        return sorted(path.name for path in self.root.glob("sweeps/*") if self._shows(path.name))
+
+    def _shows(self, sweep: str) -> bool:
+        return any(fnmatchcase(sweep, pattern) for pattern in self._shown)
 
     def check_rubric_name(self, rubric: Rubric) -> None:
         """Only a draft may change under its name."""

@@ -20,6 +20,9 @@ from warehouse.files import create_exclusively, locked, sync
 from warehouse.kinds import KINDS, TargetKind
 from warehouse.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
 
+SINGLE_SCAN = r"^scan-\d{8}T\d{6}-"
+"""How the name of a sweep begins that holds one scan and has no list."""
+
 
 class CommitConflictError(UsageError):
     """Another run committed work that this run was about to commit."""
@@ -114,7 +117,7 @@ class SweepFolder:
 
     @property
     def is_single_scan(self) -> bool:
-        return bool(re.match(r"scan-\d{8}T\d{6}-", self.name))
+        return bool(re.match(SINGLE_SCAN, self.name))
 
     @property
     def is_held_back(self) -> bool:

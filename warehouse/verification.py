@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -12,13 +13,21 @@ from pydantic.alias_generators import to_camel
 
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
+from warehouse.package_records import capping_check
+from warehouse.record_text import Row
 from warehouse.rubric.codes import Kind, encode
-from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
+from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.scoring import apply_formula
 from warehouse.strict_json import load_strictly
 
 _MEASURED = {"pass": Kind.PASS, "warn": Kind.WARN, "fail": Kind.FAIL}
+_DERIVED = (
+    *("kind", "rubricHash", "score", "scoreMax", "ceiling", "grade", "gradeLabel", "level", "levelName"),
+    *("confidence", "dimensions", "dimensionWeights", "cappedBy"),
+)
+_BOUND_IN_A_CHECK = ("id", "status", "points", "counted", "dimension", "tier", "worth")
+Result = Literal["intact", "tampered", "superseded", "unverified"]
 
 
 class _Fields(BaseModel):
@@ -55,7 +64,6 @@ class _Record(_Fields):
     fingerprint: str
     checks: list[_Outcome]
     score: float | None
-    score_max: float | None = None
     grade: str | None
     level: float | None
     profile: str | None = "general"
@@ -63,7 +71,6 @@ class _Record(_Fields):
     blocked_note: str | None = None
     kind: Literal["site", "package"] = "site"
     purl: str | None = None
-    ceiling: float | None = None
 
     @property
     def subject(self) -> str:
@@ -79,55 +86,38 @@ class Disagreement:
 
 @dataclass(frozen=True)
 class Verification:
-    result: Literal["intact", "tampered", "superseded"]
+    result: Result
     host: str
     rubric: str
     fingerprint_matches: bool
     disagreements: list[Disagreement]
+    unbound: list[str]
+    """The record's fields that can be edited without a trace."""
 
 
 def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Verification:
     """Recomputes under the shipped rubric that the record names, or under `rubric`, which must be the record's own."""
-    record = _parse(content, name)
+    stated, record = _parse(content, name)
     claimed = f"{record.rubric_name}@{record.rubric}"
     if rubric and rubric.id != claimed:
         raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
     if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
         raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
-    is_superseded = rubric is None and claimed in shipped_ids(record.kind)[:-1]
-    rubric = rubric or (shipped_rubric(claimed) if is_superseded else current_rubric(record.kind))
     fingerprint = _fingerprint(record)
     matches = fingerprint == record.fingerprint
-    if rubric.id != claimed and record.rubric_hash != rubric.content_hash:
-        raise UsageError(f"{name} was scored under {claimed}, which is not known here; give it with --rubric.")
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
-    found += [Disagreement("rubric", claimed, rubric.id)] if claimed != rubric.id else []
-    if record.rubric_hash not in (None, rubric.content_hash):
-        found.append(Disagreement("rubricHash", record.rubric_hash, rubric.content_hash))
-    profile = record.profile
-    if rubric.kind == "package":
-        (profile,) = rubric.profiles
-        counted = {each.id for each in record.checks if each.counted}
-        found += [Disagreement(check, "not counted", "counted") for check in rubric.checks if check not in counted]
-    if profile in rubric.profiles:
-        recomputed = _recompute(record, rubric, profile)
-        stated = record.model_dump(include={"score", "score_max", "ceiling", "grade", "level"})
-        found += [
-            Disagreement(to_camel(field), value, recomputed[field])
-            for field, value in stated.items()
-            if value != recomputed[field]
-        ]
-    else:
-        found.append(Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}"))
-    return Verification(
-        "tampered" if found else "superseded" if is_superseded else "intact", record.subject, claimed, matches, found
-    )
+    result: Result = "unverified"
+    if rubric or claimed in shipped_ids():
+        is_older = rubric is None and claimed != current_id(record.kind)
+        found += _disagreements(stated, record, rubric or shipped_rubric(claimed))
+        result = "tampered" if found else "superseded" if is_older else "intact"
+    return Verification(result, record.subject, claimed, matches, found, _unbound(stated, record))
 
 
-def _parse(content: bytes, name: str) -> _Record:
+def _parse(content: bytes, name: str) -> tuple[Row, _Record]:
     remedy = "give the output of sweepmark scan --json"
     try:
-        return _Record.model_validate(load_strictly(content))
+        return (stated := load_strictly(content)), _Record.model_validate(stated)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
@@ -152,6 +142,79 @@ def _fingerprint(record: _Record) -> str:
     bound = {"v": 2, **subject, "rubric": record.rubric, "checks": rows}
     text = json.dumps(bound, separators=(",", ":"), ensure_ascii=False)
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _unbound(stated: Row, record: _Record) -> list[str]:
+    bound = {*_DERIVED, "fingerprint", "rubric", "rubricName", "checks", "purl" if record.kind == "package" else "host"}
+    of_checks = dict.fromkeys(key for check in stated["checks"] for key in check if key not in _BOUND_IN_A_CHECK)
+    return [*(key for key in stated if key not in bound), *(f"checks.{key}" for key in of_checks)]
+
+
+def _disagreements(stated: Row, record: _Record, rubric: Rubric) -> Iterator[Disagreement]:
+    """A field that the record leaves out makes no claim, except the upper end of a range."""
+    profile = record.profile
+    if rubric.kind == "package":
+        (profile,) = rubric.profiles
+        counted = {each.id for each in record.checks if each.counted}
+        yield from (Disagreement(check, "not counted", "counted") for check in rubric.checks if check not in counted)
+    if profile not in rubric.profiles:
+        yield Disagreement("profile", record.profile, f"one of {', '.join(rubric.profiles)}")
+        return
+    scored = _recompute(record, rubric, profile)
+    derived = _derived(record, rubric, scored)
+    for field in _DERIVED:
+        if (value := stated.get(field, None if field == "scoreMax" else derived[field])) != derived[field]:
+            yield Disagreement(field, value, derived[field])
+    if stated.get("blockedReason") and scored["score"] is not None:
+        yield Disagreement("blockedReason", stated["blockedReason"], None)
+    if rubric.kind == "package":
+        yield from _verdict_disagreements(stated, record, derived["cappedBy"])
+    # An edit to one outcome changes the worth of many, which would bury the cause.
+    if derived["score"] == record.score:
+        yield from _check_disagreements(stated["checks"], rubric, scored)
+
+
+def _derived(record: _Record, rubric: Rubric, scored: Row) -> Row:
+    grade, level = rubric.grades.get(scored["grade"]), rubric.levels.get(scored["level"])
+    return {to_camel(name): value for name, value in scored.items() if ":" not in name} | {
+        "kind": rubric.kind,
+        "rubricHash": rubric.content_hash,
+        "gradeLabel": grade.label if grade else None,
+        "levelName": level.name if level else None,
+        "dimensions": {name: scored[f"dimension:{name}"] for name in rubric.dimensions},
+        "dimensionWeights": rubric.dimensions,
+        "cappedBy": capping_check(rubric, {each.id for each in record.checks if each.status == "fail"}),
+    }
+
+
+def _check_disagreements(checks: list[Row], rubric: Rubric, scored: Row) -> Iterator[Disagreement]:
+    for stated in checks:
+        if (check := rubric.checks.get(name := stated["id"])) is None:
+            yield Disagreement(name, "a check", f"no check of {rubric.id}")
+            continue
+        worth = scored[f"worth:{name}"] if scored["score"] is not None else None
+        derived = {"dimension": check.dimension, "tier": check.tier, "worth": worth and round(worth, 3)}
+        for field, value in derived.items():
+            if stated.get(field, value) != value:
+                yield Disagreement(f"{name}.{field}", stated[field], value)
+
+
+def _verdict_disagreements(stated: Row, record: _Record, capped_by: str | None) -> Iterator[Disagreement]:
+    """A verdict also rests on facts that a record lacks, so the outcomes only say how good it can be at most."""
+    from warehouse.verdicts.issuing import verdict_rules
+
+    rules = verdict_rules("package")
+    needed = {name for name, check in rules.checks.items() if check.covers not in rules.optional}
+    lacks = any(each.status == "na" and each.id in needed for each in record.checks)
+    verdict = stated.get("verdict")
+    if capped_by and verdict not in (None, "fail"):
+        yield Disagreement("verdict", verdict, "fail")
+    elif lacks and verdict not in (None, "fail", "degraded"):
+        yield Disagreement("verdict", verdict, "degraded at best")
+    if verdict and not str(stated.get("verdictRendered", verdict)).lower().startswith(str(verdict)):
+        yield Disagreement("verdictRendered", stated["verdictRendered"], str(verdict).upper())
+    if capped_by and not stated.get("gateRefusal", True):
+        yield Disagreement("gateRefusal", stated["gateRefusal"], "a refusal")
 
 
 def _recompute(record: _Record, rubric: Rubric, profile: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -36,7 +37,7 @@ _stage: ContextVar[_Stage | None] = ContextVar("stage", default=None)
 class Export(NamedTuple):
     records: OsvIndex
     stale: str | None
-    """Why it could not be refreshed, if it is over a day old."""
+    """Why it could not be refreshed, if that was due."""
 
 
 @contextmanager
@@ -61,6 +62,12 @@ def fetch_exports(names: list[str], network: NetworkSettings, cache: Path) -> No
     if due := [name for name in names if _fresh_until(_folder(address, cache, name)) <= time()]:
         with closing(BodySpool()) as spool:
             run_errand(fetch, network, spool)
+
+
+def expire_exports(cache: Path) -> None:
+    """Makes the next scan ask whether its exports have changed, however young they are."""
+    for checked in cache.glob("osv/exports/*/*/checked"):
+        os.utime(checked, (0, 0))
 
 
 async def shared_export(job: Job, name: str) -> Export:

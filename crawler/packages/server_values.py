@@ -56,7 +56,8 @@ def parse_server_values(assignments: Iterable[str], arguments: Iterable[str]) ->
         name, equals, value = assignment.partition("=")
         if not (equals and _NAME.fullmatch(name.strip())) or "\0" in value:
             raise UsageError(f"One --env is no assignment; write each as NAME=VALUE or TARGET{TARGET_MARK}NAME=VALUE.")
-        by_target.setdefault(target, LaunchValues()).env[name.strip()] = value
+        if by_target.setdefault(target, LaunchValues()).env.setdefault(name.strip(), value) != value:
+            raise UsageError("--env gives one variable of one server two values; remove one.")
     for target, argument in map(_split, arguments):
         if target is None and argument.startswith("pkg:") and TARGET_MARK in argument:
             raise UsageError(

@@ -20,6 +20,7 @@ from sweepmark.cli import (
     sweeping,
     verifying,
 )
+from sweepmark.cli.strict_command import StrictCommand
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 
@@ -30,9 +31,11 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, verifying.verify),
 )
 for command in _COMMANDS:
-    app.command()(command)
-app.add_typer(rubrics.app, name="rubric")
-app.add_typer(scheduling.app, name="dagster")
+    app.command(cls=StrictCommand)(command)
+for name, group in {"rubric": rubrics.app, "dagster": scheduling.app}.items():
+    for subcommand in group.registered_commands:
+        subcommand.cls = StrictCommand
+    app.add_typer(group, name=name)
 
 
 @app.callback(invoke_without_command=True)

@@ -27,7 +27,8 @@ def print_verified(verified: Verified, *, as_json: bool) -> None:
     _print_list("Warnings:", verified.warnings)
     _print_list("The signature does not prove:", verified.not_proved)
     if verified.accepted:
-        return say("Accepted: the statement is valid.", "bold")
+        verdict = f", and its verdict is {verified.standing.counts_as}" if verified.standing else ""
+        return say(f"Accepted: the statement is valid{verdict}.", "bold")
     return say(f"{'Valid, but not admitted' if verified.valid else 'Rejected'} at step {verified.failed_step}.", "bold")
 
 

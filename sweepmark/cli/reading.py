@@ -37,6 +37,8 @@ def show(
     from warehouse.rubric.loading import current_id
     from warehouse.store import Store
 
+    if sarif and as_json:
+        raise UsageError("--json and --sarif are two formats; give one of them.")
     scan = find_scan(opened := Store(store), target)
     if sarif:
         print_sarif(opened, scan)
@@ -77,15 +79,20 @@ def export(
     output: Annotated[
         ExportFormat | None, Option("--format", case_sensitive=False, help="Default: by the ending of --out, or csv.")
     ] = None,
-    sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows.")] = None,
-    rubric: Annotated[str | None, Option(metavar="R", help="Only this rubric's rows, such as site@0.8.")] = None,
+    sweep: Annotated[
+        list[str] | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows. Can be repeated.")
+    ] = None,
+    rubric: Annotated[
+        list[str] | None,
+        Option(metavar="R", help="Only this rubric's rows or, with --citable, this draft too. Can be repeated."),
+    ] = None,
     citable: Annotated[
         Path | None, Option(metavar="DIR", help="Instead, copy --sweep into a new store, with checksums.")
     ] = None,
     no_bodies: Annotated[bool, Option("--no-bodies", help="Leave the bodies out of the citable copy.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Export a view as CSV, JSON Lines or Parquet, or a citable copy of a sweep."""
+    """Export a view as CSV, JSON Lines or Parquet, or a citable copy of sweeps."""
     from sweepmark.cli.results import explaining_sql_errors, standard_output
     from warehouse.citable import CHECKSUMS_FILE, write_citable_copy
     from warehouse.exporting import write_csv, write_file, write_json_lines
@@ -93,27 +100,30 @@ def export(
     from warehouse.store import Store
     from warehouse.views import VIEWS, connect
 
+    sweeps, rubrics = sorted(set(sweep or ())), sorted(set(rubric or ()))
     if citable or no_bodies:
-        if not (citable and sweep) or view or out or output or rubric:
+        if not (citable and sweeps) or view or out or output:
             raise UsageError(
-                "A citable copy is of one whole sweep; "
-                "give --citable DIR and --sweep SWEEP, and no view, --out, --format or --rubric."
+                "A citable copy holds whole sweeps; give --citable DIR and --sweep, and no view, --out or --format."
             )
-        digest = write_citable_copy(Store(store), sweep, citable, with_bodies=not no_bodies)
-        say(f"Wrote sweep {sweep} to {citable}. Cite it by the SHA-256 of its {CHECKSUMS_FILE}: {digest}")
+        copy = write_citable_copy(Store(store), sweeps, citable, drafts=rubrics, with_bodies=not no_bodies)
+        for name in copy.left_out:
+            say(f"Left out {name}, which is no released rubric; --rubric {name} publishes it.", to_stderr=True)
+        say(f"Wrote {', '.join(sweeps)} to {citable}. Cite it by the SHA-256 of its {CHECKSUMS_FILE}: {copy.digest}")
         return
     view, tables = view or "scores", {each.name: each for each in VIEWS}
     if (table := tables.get(view.lower())) is None:
         raise UsageError(f"There is no view {view}{did_you_mean(view, tables)}; choose one of {', '.join(tables)}.")
     output = export_format(out, output)
-    with connect(Store(store), sweep=sweep) as views, explaining_sql_errors():
+    opened = Store(store, [Store(store).sweep(name).name for name in sweeps] or ["*"])
+    with connect(opened) as views, explaining_sql_errors():
         scored = [name for (name,) in views.execute("SELECT DISTINCT rubric FROM checks").fetchall()]
-        if rubric and (rubric not in scored or "rubric" not in table.schema.names):
+        for name in (name for name in rubrics if name not in scored or "rubric" not in table.schema.names):
             remedy = (
-                f"give --rubric one of {', '.join(scored)}" if scored and rubric not in scored else "leave out --rubric"
+                f"give --rubric one of {', '.join(scored)}" if scored and name not in scored else "leave out --rubric"
             )
-            raise UsageError(f"{table.name} has no rows under {rubric}; {remedy}.")
-        query = f"FROM {table.name}" + (f" WHERE rubric = {literal(rubric)}" if rubric else "")
+            raise UsageError(f"{table.name} has no rows under {name}; {remedy}.")
+        query = f"FROM {table.name}" + (f" WHERE rubric IN ({', '.join(map(literal, rubrics))})" if rubrics else "")
         if out:
             write_file(views, query, out, output)
             say(f"Wrote {table.name} to {out}.", to_stderr=True)

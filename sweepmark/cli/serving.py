@@ -16,6 +16,14 @@ def serve(
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="Where visitors find it, if by a name or through a proxy.")
     ] = None,
+    publish: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SWEEP",
+            help="A sweep to show, or a pattern such as 'monthly-*'. Can be repeated. "
+            "Default: all on loopback, and none where others can reach the service.",
+        ),
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
@@ -30,7 +38,6 @@ def serve(
     from sweepmark.service.state import Service
     from warehouse.store import Store
 
-    network = network_settings(**options)
     if (name := normal_host(host.strip())) is None:
         raise UsageError(f"{host!r} is no address; give --host one such as 127.0.0.1, and the port with --port.")
     public = None if url is None else normal_url(url)
@@ -38,9 +45,20 @@ def serve(
         raise UsageError(f"{url!r} is no origin; give --url one without a path, such as https://scan.example.org.")
     with listen(name, port) as listener:
         address, port = listener.getsockname()[:2]
-        if (public or not ip_address(address).is_loopback) and not network.contact:
+        is_reachable = bool(public) or not ip_address(address).is_loopback
+        # A range that sweepmark.toml opens for one's own sweeps must not be opened to strangers with it.
+        network = network_settings(**options | ({"allow_net": options["allow_net"] or []} if is_reachable else {}))
+        if is_reachable and not network.contact:
             raise UsageError("A service that others can reach must say who runs its scans; add --contact.")
-        service = Service(Store.open_or_create(store), network, ScanLimits())
+        for sweep in (each for each in publish or () if not set(each) & set("*?[")):
+            Store(store).sweep(sweep)
+        published = publish or ([] if is_reachable else None)
+        service = Service(Store.open_or_create(store), network, ScanLimits(), published)
         app = create_app(service, name, public and origin_of(public))
         say(f"Serving {store} at {make_origin('http', name, port)}/ until Ctrl-C.")
+        if published is not None:
+            shown = (
+                f"{', '.join(published)}, with every label" if published else "no sweep; --publish names those to show"
+            )
+            say(f"Visitors see each other's scans, and {shown}.", to_stderr=True)
         server_for(app, behind_proxy=bool(public)).run([listener])

@@ -49,15 +49,20 @@ def scan(
     profile: ProfileOption = None,
     fresh: Annotated[bool, Option("--fresh", help="Scan even if there is a record under 6 hours old.")] = False,
     fail_under: Annotated[
-        float | None, Option(metavar="N", min=0, max=100, help="Exit 1 if the score is under N, or there is none.")
+        float | None,
+        Option(
+            metavar="N",
+            min=0,
+            max=100,
+            help="Scan anew, and exit 1 if the score is under N, there is none, or a package's verdict forbids it.",
+        ),
     ] = None,
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
     """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
-    from orchestration.lookup import needs_fresh_scan
     from orchestration.planning import SweepRequest
-    from orchestration.sweeping import scan_one
+    from orchestration.single_scans import scan_one
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_rubric
@@ -67,14 +72,19 @@ def scan(
     listing = target_to_scan(target, is_gate=fail_under is not None)
     request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
     opened = Store.open_or_create(store)
-    fresh = fresh or (listing.kind == "package" and needs_fresh_scan(opened, request))
     with progress_of(listing.kind):
-        record, reused = scan_one(opened, request, fresh=fresh)
+        record, reused = scan_one(opened, request, fresh=fresh, is_gate=fail_under is not None)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
     print_record(record, as_json=as_json)
-    if fail_under is not None and not (record["score"] is not None and record["score"] >= fail_under):
+    if fail_under is None:
+        return
+    is_under = not (record["score"] is not None and record["score"] >= fail_under)
+    if is_under:
         say(f"The {listing.kind} did not reach a score of {fail_under:g}.", to_stderr=True)
+    if refusal := record.get("gateRefusal"):
+        say(f"The package passes no gate. {refusal}", to_stderr=True)
+    if is_under or refusal:
         raise typer.Exit(1)
 
 

@@ -20,3 +20,7 @@ def print_verification(verified: Verification, *, as_json: bool) -> None:
         say("The outcomes are as they were written. That does not show that the measurements were right.")
     elif verified.result == "superseded":
         say("The outcomes are as they were written, under a rubric that is older than the current one.")
+    elif verified.result == "unverified":
+        say("That rubric is not known here, so nothing was recomputed; give its file with --rubric.")
+    if verified.result in ("intact", "superseded"):
+        say(f"Nothing binds these fields: {', '.join(verified.unbound)}.")

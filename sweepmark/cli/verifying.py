@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
-from sweepmark.cli.terminal import say
+from warehouse.errors import UsageError
 
 
 class Required(StrEnum):
@@ -22,10 +22,20 @@ def verify(
         str, Argument(metavar="FILE", help="A signed envelope, a record from --json, or - for standard input.")
     ],
     trust: Annotated[
-        Path | None, Option(metavar="FILE", help="The trust anchor: which keys may sign. An envelope needs it.")
+        Path | None, Option(metavar="FILE", help="The keys that may sign. With it, anything unsigned is rejected.")
     ] = None,
     require: Annotated[
-        Required | None, Option(case_sensitive=False, help="Admit only this verdict, or a better one.")
+        Required | None, Option(case_sensitive=False, help="Admit this verdict, or a better one. Default: pass.")
+    ] = None,
+    signature_only: Annotated[
+        bool, Option("--signature-only", help="Accept a valid statement, whatever its verdict.")
+    ] = False,
+    subject: Annotated[
+        str | None, Option(metavar="NAME", help="Admit only a verdict on this purl, or on this site's agent.")
+    ] = None,
+    artifact: Annotated[Path | None, Option(metavar="FILE", help="Admit only a verdict on this very file.")] = None,
+    max_age: Annotated[
+        str | None, Option(metavar="AGE", help="Admit only observations as recent as this, such as 12h or 7d.")
     ] = None,
     min_coverage: Annotated[
         float | None, Option(metavar="SHARE", help="Admit only if this share of classes is covered, from 0 to 1.")
@@ -41,22 +51,25 @@ def verify(
     as_json: JsonOption = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Check a signed envelope, or a record against its own contents. It needs no store."""
+    """Admit a signed verdict, check a signed export, or check a record against itself. It needs no store."""
+    from sweepmark.binding_options import read_binding
     from sweepmark.cli.envelope_report import print_verified
     from warehouse.strict_json import read_bounded
     from warehouse.verdicts.admission import Admission
     from warehouse.verdicts.verifying import digest_of_policy, is_envelope, verify_envelope
 
-    admission = Admission(require, min_coverage, immunities_as_gaps, image_digest, digest_of_policy(catch_policy))
+    policy = digest_of_policy(catch_policy)
+    admission = Admission(require, min_coverage, immunities_as_gaps, image_digest, policy, signature_only)
+    binding = read_binding(subject, artifact, max_age)
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
         content = read_bounded(source)
     # Anyone can write a record, so one must never get through a gate.
-    if admission.is_asked or is_envelope(content, if_unclear=trust is not None):
-        verified = verify_envelope(content, None if file == "-" else Path(file).parent, trust, admission)
+    if trust or signature_only or admission.is_asked or binding.is_asked or is_envelope(content):
+        if rubric:
+            raise UsageError("--rubric is for records, which are unsigned; leave it out to verify an envelope.")
+        verified = verify_envelope(content, None if file == "-" else Path(file).parent, trust, admission, binding)
         print_verified(verified, as_json=as_json)
         raise typer.Exit(0 if verified else 1)
-    if trust:
-        say("This is a scan record, which nobody has signed, so --trust plays no part.", to_stderr=True)
     _verify_record(content, file, rubric, store, as_json=as_json)
 
 
@@ -67,5 +80,5 @@ def _verify_record(content: bytes, name: str, rubric: str | None, store: Path, *
 
     verified = verify_record(content, name, find_rubric(rubric, store) if rubric else None)
     print_verification(verified, as_json=as_json)
-    if verified.result == "tampered":
+    if verified.result not in ("intact", "superseded"):
         raise typer.Exit(1)

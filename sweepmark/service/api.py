@@ -61,11 +61,13 @@ class Disagreement(_Message):
 
 
 class Verification(_Message):
-    result: Literal["intact", "tampered", "superseded"]
+    result: Literal["intact", "tampered", "superseded", "unverified"]
     host: str
     rubric: str
     fingerprint_matches: bool
     disagreements: list[Disagreement]
+    unbound: list[str]
+    """The fields that can be edited without a trace."""
 
 
 class InternalError(_Message):
@@ -150,9 +152,10 @@ def read_record(
     },
 )
 async def verify(request: Request) -> Verification:
-    """Recomputes the fingerprint, score, grade and level of the whole record in the body, from its own contents.
+    """Recomputes the fingerprint and each field that follows from the outcomes of the whole record in the body.
 
-    A record under an older rubric is recomputed under that one, and is `superseded` if it holds.
+    A record under an older rubric is recomputed under that one, and is `superseded` if it holds. One under a rubric
+    that is not known here is `unverified`.
     """
     with visitors_input():
         verified = await run_in_threadpool(verify_record, await request.body(), "The body")

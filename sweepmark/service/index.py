@@ -17,7 +17,7 @@ from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, literal, open_database
 from warehouse.store import Store
-from warehouse.sweep_folder import DataFile, SweepFolder
+from warehouse.sweep_folder import SINGLE_SCAN, DataFile, SweepFolder
 from warehouse.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
 from warehouse.views import parquet_sql, scores_schema
 
@@ -31,7 +31,7 @@ _ORDERS: dict[Order, str] = {
     "name": "target_id",
 }
 _FAULTS = ", ".join(cause_sql(str(gap_code(gap))) for gap in ("internal_error", "rule_error"))
-_SHARED = "sweep, scan_id, target_id, host, ecosystem, scanned_at"
+_SHARED = "sweep, scan_id, target_id, host, scanned_at"
 _SCANS = """CREATE TABLE scans (
     source INTEGER, sweep VARCHAR, scan_id VARCHAR, part_id VARCHAR, kind VARCHAR, target_id VARCHAR, host VARCHAR,
     ecosystem VARCHAR, scanned_at TIMESTAMPTZ, rubric VARCHAR, score DOUBLE, score_max DOUBLE, grade VARCHAR,
@@ -40,6 +40,13 @@ _SCANS = """CREATE TABLE scans (
 _MARK_LISTED = """UPDATE scans SET is_listed = NOT is_listed WHERE rowid IN (
     SELECT rowid FROM scans WHERE target_id IN (FROM touched) QUALIFY is_listed <> (row_number() OVER (
         PARTITION BY target_id ORDER BY rubric IS NULL, scanned_at DESC, scan_id DESC) = 1))"""
+_IS_SINGLE = f"regexp_matches(sweep, {literal(SINGLE_SCAN)})"
+# A single scan of a site copies its ecosystem from a list that may not be shown, so we go by the lists that are.
+_KEEP_ECOSYSTEM = f"""UPDATE scans SET ecosystem = listed.ecosystem FROM (
+    SELECT target_id, arg_max_null(ecosystem, scanned_at) AS ecosystem FROM scans
+    WHERE NOT {_IS_SINGLE} AND target_id IN (FROM touched SEMI JOIN (FROM scans WHERE {_IS_SINGLE}) USING (target_id))
+    GROUP BY target_id
+) AS listed WHERE scans.target_id = listed.target_id AND scans.ecosystem IS NULL AND {_IS_SINGLE}"""
 
 
 class _Source(NamedTuple):
@@ -124,7 +131,7 @@ class ScanIndex:
         known, self._folders = self._folders, {}
         # Raises if the store is gone, which would otherwise pass for an empty one.
         Store(self._store.root)
-        for name in (path.name for path in self._store.root.glob("sweeps/*")):
+        for name in self._store.sweep_names():
             folder, sources = known.get(name) or (SweepFolder(self._store.root, name), None)
             self._folders[name] = folder, self._sources_of(folder) if folder.refresh() or sources is None else sources
         wanted = {source for _, sources in self._folders.values() for source in sources}
@@ -133,7 +140,8 @@ class ScanIndex:
                 self._load(wanted)
         except duckdb.Error as error:
             raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
-        listed = [folder for folder, _ in self._folders.values() if folder.exists and not folder.is_single_scan]
+        folders = (folder for folder, _ in self._folders.values())
+        listed = [each for each in folders if each.exists and not (each.is_single_scan or each.is_held_back)]
         self.listed_sweeps = {folder.name: folder.files(SCORES.name) for folder in listed}
         self.reported_files = frozenset(
             file for folder in listed for table in (SCORES, SWEEPS) for file in folder.files(table.name)
@@ -141,7 +149,9 @@ class ScanIndex:
 
     def _sources_of(self, folder: SweepFolder) -> list[_Source]:
         """Scores that are older than the last scans stand beside the attempts, as they do in latest_scores."""
-        sources = []
+        sources: list[_Source] = []
+        if folder.is_held_back:
+            return sources
         for rubric in (newest_rubric_for(kind, folder.extractor_version) for kind in KINDS):
             scores = (file for file in folder.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
             sources += [_Source(f"{folder.path}/{file.path}", rubric) for file in scores]
@@ -166,18 +176,25 @@ class ScanIndex:
             is_gone = f"source IN (SELECT unnest({gone}::INTEGER[]))"
             cursor.execute(f"""CREATE TEMP TABLE touched AS
                 SELECT target_id FROM scans WHERE source >= {first_new} OR {is_gone};
-                DELETE FROM scans WHERE {is_gone}; {_MARK_LISTED}; COMMIT""")
+                DELETE FROM scans WHERE {is_gone}; {_MARK_LISTED}; {_KEEP_ECOSYSTEM}; COMMIT""")
         self._sources = sources
+
+
+def _ecosystem(kind: str) -> str:
+    return f"CASE WHEN NOT ({_IS_SINGLE} AND {kind} = 'site') THEN ecosystem END AS ecosystem"
 
 
 def _select(paths: list[str], rubric: Rubric | None, first_source: int) -> str:
     shared = f"SELECT {first_source} + file_index AS source, {_SHARED}"
     if rubric is None:
         attempts = parquet_sql(paths, SCAN_ATTEMPTS.schema)
-        return f"{shared}, part_id, coalesce(kind, 'site') AS kind FROM {attempts} WHERE read_less IS NOT true"
+        kind = "coalesce(kind, 'site')"
+        return f"""{shared}, part_id, {kind} AS kind, {_ecosystem(kind)}
+            FROM {attempts} WHERE read_less IS NOT true"""
     faulty = {name: f"{cause_sql(column('check', name))} IN ({_FAULTS})" for name in rubric.checks}
     names = ", ".join(f"CASE WHEN {condition} THEN {literal(name)} END" for name, condition in faulty.items())
-    return f"""{shared}, {literal(rubric.kind)} AS kind, rubric, score, score_max, grade, profile, blocked_reason,
+    return f"""{shared}, {literal(rubric.kind)} AS kind, {_ecosystem(literal(rubric.kind))},
+        rubric, score, score_max, grade, profile, blocked_reason,
         CASE WHEN {" OR ".join(faulty.values())} THEN list_filter([{names}], lambda name: name IS NOT NULL) END
             AS faulty_checks
         FROM {parquet_sql(paths, scores_schema(rubric))}"""

@@ -53,7 +53,7 @@ def follow_scan(sweep: str, request: Request, service: Served) -> Response:
     if (ticket := service.queue.tickets.get(sweep)) is None:
         raise HTTPException(404, "No such scan is under way; if it has ended, it is among the targets.")
     if ticket.stored.done():
-        return RedirectResponse(target_path(service.scan_of(ticket)["target_id"]), 303)
+        return RedirectResponse(target_path(service.scan_of(ticket)["target_id"], sweep), 303)
     state = (
         "The scan is running, and most take under a minute" if ticket.stored.running() else "The scan is in the queue"
     )
@@ -109,6 +109,7 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
         history=history[:_HISTORY_SHOWN],
         scans=len(history),
         fixes=fixes(result.record),
+        listing=service.listing(scan, history),
         **vars(result),
     )
 

@@ -11,7 +11,7 @@ from fastapi import HTTPException
 
 from crawler.settings import NetworkSettings
 from orchestration.planning import SweepRequest
-from orchestration.sweeping import run_sweep, single_scan_name
+from orchestration.single_scans import single_scan_name, store_single_scan
 from pipelines.target_lists import single_target
 from pipelines.targets import SiteTarget
 from pipelines.urls import registrable_domain
@@ -47,16 +47,17 @@ class Ticket:
 
 class ScanQueue:
     def __init__(
-        self, store: Store, index: ScanIndex, processes: Processes, network: NetworkSettings, limits: ScanLimits
+        self,
+        store: Store,
+        index: ScanIndex,
+        processes: Processes,
+        network: NetworkSettings,
+        limits: ScanLimits,
+        sweep_suffix: str,
     ) -> None:
         self.tickets: OrderedDict[str, Ticket] = OrderedDict()
-        self._store, self._index, self._processes, self._network, self._limits = (
-            store,
-            index,
-            processes,
-            network,
-            limits,
-        )
+        self._store, self._index, self._processes = store, index, processes
+        self._network, self._limits, self._sweep_suffix = network, limits, sweep_suffix
         self._clients = Quota(limits.per_client, limits.window_seconds)
         self._domains = Quota(limits.per_domain, limits.window_seconds)
         self._unfinished: dict[tuple[str, str | None], Ticket] = {}
@@ -85,7 +86,7 @@ class ScanQueue:
                 raise _try_later(503, "The queue of scans is full", _RETRY_SECONDS)
             self._clients.spend(client)
             self._domains.spend(domain)
-            sweep = single_scan_name()
+            sweep = single_scan_name() + self._sweep_suffix
             ticket = Ticket(sweep, site.id, self._scanners.submit(self._scan, key, sweep, request))
             self.tickets[sweep] = self._unfinished[key] = ticket
             if len(self.tickets) > _TICKETS_KEPT:
@@ -98,7 +99,7 @@ class ScanQueue:
 
     def _scan(self, key: tuple[str, str | None], sweep: str, request: SweepRequest) -> bool:
         try:
-            self._processes.run(partial(run_sweep, self._store, sweep, request, publish=False))
+            self._processes.run(partial(store_single_scan, self._store, sweep, request))
             self._index.refresh()
         except (JobError, UsageError, OSError) as error:
             _log.error("The scan of %s failed: %s", key[0], error)

@@ -1,5 +1,6 @@
 """What the pages and the routes share."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ import duckdb
 from fastapi import Depends, HTTPException, Request
 
 from crawler.settings import NetworkSettings
+from orchestration.reuse import REUSE_FOR, reusable_record
 from pipelines.packages.targets import is_package, parse_package
 from pipelines.targets import InvalidTargetError, parse_site, require_site
 from sweepmark.service.index import ScanIndex
@@ -20,32 +22,40 @@ from sweepmark.service.reports import Reports
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
 from warehouse.errors import UsageError
-from warehouse.records import REUSE_FOR, Row, load_scan, record_of, reusable_scan
+from warehouse.kinds import SITES
+from warehouse.records import Row, latest_scan, latest_scan_under, load_scan, record_of
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
+from warehouse.sweep_folder import SINGLE_SCAN
 
 _RESULTS_KEPT = 256
 _RECORDS_AT_ONCE = 2
+# Tells the scans that the public asked for from those of the store's owner.
+_VISITORS_SUFFIX = "-visitor"
 
 
 @dataclass(frozen=True)
 class Result:
-    listing: Row
-    """What the list said of the target."""
     rubric: Rubric
     record: Row
 
 
 class Service:
-    def __init__(self, store: Store, network: NetworkSettings, limits: ScanLimits) -> None:
-        self.store, self.network, self.limits = store, network, limits
-        self.index = ScanIndex(store)
+    def __init__(
+        self, store: Store, network: NetworkSettings, limits: ScanLimits, published: list[str] | None = None
+    ) -> None:
+        """Given `published`, it shows only the sweeps that match those patterns, and its visitors' scans."""
+        suffix = "" if published is None else _VISITORS_SUFFIX
+        self.store = store if published is None else Store(store.root, [*published, f"scan-*{suffix}"])
+        self.network, self.limits = network, limits
+        self.index = ScanIndex(self.store)
         self.index.refresh()
         self._processes = Processes()
-        self.queue = ScanQueue(store, self.index, self._processes, network, limits)
-        self.reports = Reports(store, self.index, self._processes)
+        self.queue = ScanQueue(store, self.index, self._processes, network, limits, suffix)
+        self.reports = Reports(self.store, self.index, self._processes)
         self._making_records = threading.Semaphore(_RECORDS_AT_ONCE)
         self._result = lru_cache(_RESULTS_KEPT)(self._read_result)
+        self._listing = lru_cache(_RESULTS_KEPT)(self._read_listing)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -82,6 +92,13 @@ class Service:
             # The sweep may have merged its parts while we read one.
             return self._result(*key)
 
+    def listing(self, scan: Row, history: list[Row]) -> Row:
+        """What the list said of the target. A single scan's own copy may be of a list that is not published."""
+        for each in (scan, *history):
+            if each["kind"] != SITES.name or not re.match(SINGLE_SCAN, each["sweep"]):
+                return self._listing(each["sweep"], each["target_id"])
+        return {"rank": None, "ecosystem": None, "labels": {}}
+
     def scan(self, typed: str, profile: str | None, request: Request, *, fresh: bool) -> Row | Ticket:
         """A stored scan that can be reused, or else the ticket of a new one."""
         if is_package(typed):
@@ -92,9 +109,13 @@ class Service:
         for scan in () if fresh else self.index.history(site.id, None):
             if scan["scanned_at"] < datetime.now(UTC) - REUSE_FOR:
                 break
-            reusable = reusable_scan(self.store, site.id, sweep_request.profile, scan["sweep"])
-            if reusable and reusable["scan_id"] == scan["scan_id"]:
-                return scan
+            if alike := latest_scan_under(self.store, site.id, sweep_request.profile, scan["sweep"]):
+                with self._making_records:
+                    if alike["scan_id"] == scan["scan_id"] and reusable_record(
+                        self.store, sweep_request, scan["sweep"]
+                    ):
+                        return scan
+                break
         return self.queue.submit(site, sweep_request, request.client.host if request.client else "")
 
     def scan_of(self, ticket: Ticket) -> Row:
@@ -108,8 +129,12 @@ class Service:
         scan = {"sweep": sweep, "scan_id": scan_id, "part_id": part_id}
         with self._making_records:
             stored = load_scan(self.store, scan, with_bodies=bool(self.index.rubrics[kind].read_paths))
-            (listing,) = stored.row.select(["rank", "ecosystem", "labels"]).to_pylist(maps_as_pydicts="lossy")
-            return Result(listing, stored.newest_rubric, record_of(stored, stored.newest_rubric))
+            return Result(stored.newest_rubric, record_of(stored, stored.newest_rubric))
+
+    def _read_listing(self, sweep: str, target_id: str) -> Row:
+        with self._making_records:
+            scan = latest_scan(self.store, target_id, sweep=sweep) or {}
+        return {"rank": scan.get("rank"), "ecosystem": scan.get("ecosystem"), "labels": dict(scan.get("labels") or ())}
 
 
 def chosen_scan(history: list[Row], sweep: str | None) -> Row | None:

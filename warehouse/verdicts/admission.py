@@ -69,12 +69,16 @@ def worst(verdicts: Iterable[str]) -> str:
 @dataclass(frozen=True)
 class Admission:
     require: str | None = None
+    """None is pass."""
     min_coverage: float | None = None
     immunities_as_gaps: bool = False
     image_digest: str | None = None
     catch_policy_digest: str | None = None
+    signature_only: bool = False
 
     def __post_init__(self) -> None:
+        if self.signature_only and self.require:
+            raise UsageError("--signature-only admits any verdict, and --require does not; give one of them.")
         if self.require not in (None, "pass", "degraded"):
             raise UsageError(f"{self.require!r} cannot be required; give --require pass or degraded.")
         if self.min_coverage is not None and not 0 <= self.min_coverage <= 1:
@@ -89,17 +93,19 @@ class Admission:
 
     @property
     def is_asked(self) -> bool:
-        return self != Admission()
+        """Whether an option asks something that only a verdict can answer."""
+        return self != Admission(signature_only=self.signature_only)
 
     def apply(self, standing: Standing, step: str, checklist: Checklist) -> None:
         met = []
-        if self.require:
+        if not self.signature_only:
+            require = self.require or "pass"
             unchecked = " and ".join(each.step for each in checklist.steps if each.result == "not_checked")
             lowered = f", which counts as {standing.counts_as}" if standing.counts_as != standing.verdict else ""
-            reason = f"The verdict is {standing.verdict}{lowered}, and {self.require} is required."
-            demand(worst((standing.counts_as, self.require)) == self.require, step, reason)
+            reason = f"The verdict is {standing.verdict}{lowered}, and {require} is required."
+            demand(worst((standing.counts_as, require)) == require, step, reason)
             demand(not unchecked, step, f"{unchecked} could not be checked, so the statement is not admitted.")
-            met.append(f"the verdict is at least {self.require}")
+            met.append(f"the verdict is at least {require}")
         if self.min_coverage is not None:
             share = standing.covered / standing.total if standing.total else 0
             reason = f"Coverage is {standing.covered} of {standing.total}, under the required {self.min_coverage:g}."
@@ -110,4 +116,4 @@ class Admission:
         if met:
             checklist.passed(step, f"{', and '.join(met).capitalize()}.")
         else:
-            checklist.not_applicable(step, "No threshold was set, so a statement passes whatever its verdict.")
+            checklist.not_applicable(step, "Only validity was asked for, so the verdict plays no part.")

@@ -23,15 +23,17 @@ class _Export(Shape):
 
 def sign_export(folder: Path, key: Ed25519PrivateKey) -> Path:
     """The subject is the list of checksums, which binds every other file."""
-    sweeps = [each.name for each in folder.glob("sweeps/*") if each.is_dir()]
-    if not (folder / _CHECKSUMS).is_file() or len(sweeps) != 1:
+    sweeps = sorted(each.name for each in folder.glob("sweeps/*") if each.is_dir())
+    if not (folder / _CHECKSUMS).is_file() or not sweeps:
         raise UsageError(f"{folder} is no citable copy of a sweep; make one with sweepmark export --citable.")
     checksums = (folder / _CHECKSUMS).read_bytes()
     try:
         _check_files(folder, checksums, Checklist())
     except Rejected as rejection:
         raise UsageError(f"{rejection.reason.removesuffix('.')}; export the sweep again, and sign that.") from None
-    envelope = sign(key, {_CHECKSUMS: hashlib.sha256(checksums).hexdigest()}, SWEEP_EXPORT, {"sweep": sweeps[0]})
+    # No sweep's name holds a comma.
+    predicate = {"sweep": ", ".join(sweeps)}
+    envelope = sign(key, {_CHECKSUMS: hashlib.sha256(checksums).hexdigest()}, SWEEP_EXPORT, predicate)
     (folder / SIGNATURE_FILE).write_text(f"{envelope}\n", encoding="utf-8")
     return folder / SIGNATURE_FILE
 

@@ -11,6 +11,7 @@ from warehouse.errors import UsageError
 from warehouse.strict_json import load_strictly, read_bounded
 from warehouse.verdicts.admission import Admission, Standing
 from warehouse.verdicts.assessment import SCORECARD_VERDICT, check_assessment
+from warehouse.verdicts.binding import Binding
 from warehouse.verdicts.dsse import Statement, open_envelope
 from warehouse.verdicts.exports import SWEEP_EXPORT, check_export
 from warehouse.verdicts.keys import load_trust_anchor
@@ -23,10 +24,7 @@ _NO_VERDICT_PROVES = [
     "that the checks were run as stated: the layers are the signer's own account",
 ]
 _NOT_PROVED = {
-    "A": [
-        *_NO_VERDICT_PROVES,
-        "which build was assessed, or that it is unchanged since: the subject is the assessment, not an artifact",
-    ],
+    "A": _NO_VERDICT_PROVES,
     "B": [
         *_NO_VERDICT_PROVES,
         "that the corpus held real exploits, or that the named engine is the one that ran",
@@ -57,16 +55,16 @@ class Verified:
         return self.accepted
 
 
-def is_envelope(content: bytes, *, if_unclear: bool) -> bool:
+def is_envelope(content: bytes) -> bool:
     """Tells an envelope, even a broken one, from a scan record."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
-        return if_unclear or b'"payloadType"' in content
+        return b'"payloadType"' in content
     members = document.keys() if isinstance(document, dict) else set()
     if "fingerprint" in members and "payload" not in members:
         return False
-    return if_unclear or bool(members & {"payload", "signatures", "predicateType"})
+    return bool(members & {"payload", "signatures", "predicateType"})
 
 
 def digest_of_policy(path: Path | None) -> str | None:
@@ -80,7 +78,9 @@ def digest_of_policy(path: Path | None) -> str | None:
         raise UsageError(f"{path} has no RFC 8785 form ({error}); give --catch-policy the policy as JSON.") from None
 
 
-def verify_envelope(content: bytes, folder: Path | None, trust: Path | None, admission: Admission) -> Verified:
+def verify_envelope(
+    content: bytes, folder: Path | None, trust: Path | None, admission: Admission, binding: Binding
+) -> Verified:
     """`folder` holds the envelope's file, and so the files of an export that it signs."""
     anchor = load_trust_anchor(trust) if trust else None
     checklist = Checklist()
@@ -99,7 +99,9 @@ def verify_envelope(content: bytes, folder: Path | None, trust: Path | None, adm
             verified.subject = statement.subject[0].name
         verified.valid, verified.key_id, verified.predicate_type = True, key_id, statement.predicate_type
         verified.not_proved += _NOT_PROVED[verified.profile]
-        _admit(statement, verified, admission, checklist)
+        if verified.profile == "A" and not binding.artifact_sha256:
+            verified.not_proved.append("that the file which you install is the one assessed: --artifact checks that")
+        _admit(statement, verified, admission, binding, checklist)
         verified.accepted = True
     except Rejected as rejection:
         checklist.steps.append(Step(rejection.step, "failed", rejection.reason))
@@ -116,15 +118,17 @@ def _check_verdict(statement: Statement, admission: Admission, checklist: Checkl
     return profile, check(statement.subject[0], statement.predicate, admission, checklist)
 
 
-def _admit(statement: Statement, verified: Verified, admission: Admission, checklist: Checklist) -> None:
+def _admit(
+    statement: Statement, verified: Verified, admission: Admission, binding: Binding, checklist: Checklist
+) -> None:
     """An option that a statement cannot answer refuses it. Otherwise one kind could stand in for another."""
     if verified.standing is None:
-        demand(not admission.is_asked, "admission", "An export has no verdict to admit.")
-    elif verified.profile == "A":
+        return demand(not (admission.is_asked or binding.is_asked), "admission", "An export has no verdict to admit.")
+    binding.apply(statement, str(verified.profile), verified.standing, checklist)
+    if verified.profile == "A":
         is_bound = admission.image_digest or admission.catch_policy_digest
         demand(not is_bound, "A8", "Profile A binds no image and no catch policy; that takes another attestation.")
-        admission.apply(verified.standing, "A8", checklist)
-    else:
-        pinned = statement.predicate["catch_policy_digest"].lower()
-        demand(admission.catch_policy_digest in (None, pinned), "B9", "It was run under another catch policy.")
-        admission.apply(verified.standing, "B9", checklist)
+        return admission.apply(verified.standing, "A8", checklist)
+    pinned = statement.predicate["catch_policy_digest"].lower()
+    demand(admission.catch_policy_digest in (None, pinned), "B9", "It was run under another catch policy.")
+    return admission.apply(verified.standing, "B9", checklist)
