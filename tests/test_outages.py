@@ -201,14 +201,14 @@ def test_dead_hosts_beside_a_live_registry_are_no_outage(packages):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("visits", [0, 12, 23], ids=["start", "middle", "end"])
+@pytest.mark.parametrize("visits", [0, 12, 22], ids=["start", "middle", "end"])
 def test_a_registry_that_is_cut_off_changes_no_result(tmp_path, web, monkeypatch, way, visits):
     monkeypatch.setattr(client, "RETRY_WAITS", ())
     monkeypatch.setattr(client, "REQUEST_SECONDS", 1)
     with Registries() as registries, Forwarder(int(registries.url.rpartition(":")[2])) as forwarder:
         settings = registries.settings(npm_registry=f"http://127.0.0.1:{forwarder.port}/npm")
         forwarder.cut_when(lambda: len(registries.visits) >= visits, way, 5)
-        network = replace(web.network(QUICK), packages=settings)
+        network = replace(web.network(replace(QUICK, sites_at_once=2)), packages=settings)
         sweep(web, tmp_path, [f"pkg:npm/p{n}" for n in range(24)], network=network, rubrics=[current_rubric("package")])
     assert forwarder.cuts == 1
     assert query(tmp_path / "store", "SELECT package_state FROM package_facts") == [("no_such_package",)] * 24

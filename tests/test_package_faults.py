@@ -248,7 +248,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
         (["scan", "pkg:npm/a", "--osv", "absent"], "--osv"),
         (["scan", "pkg:npm/a", "--trusted-root", "list.txt"], "--trusted-root"),
         (["scan", "pkg:npm/a", "--judge-model", "small"], "--judge-url"),
-        (["scan", "pkg:npm/a", "--npm-registry", "localhost"], "http or https URL"),
+        (["scan", "pkg:npm/a", "--osv-exports", "localhost"], "http or https URL"),
         (["scan", "pkg:npm/a", "--profile", "docs"], "leave out --profile"),
         (["scan", "two.json", "--fail-under", "1"], "scan each by its purl"),
         (["sweep", "list.txt", "--rubric", "site@0.7"], "one for packages"),
