@@ -210,7 +210,7 @@ def test_server_json_and_sweepmark_toml_reach_the_server_and_no_secret_is_stored
     lines = [
         "[packages]",
         *(f"{name} = '{value}'" for name, value in options.items()),
-        "env = { API_KEY = 'hunter2-env' }",
+        "env.'pkg:npm/tiny-server' = { API_KEY = 'hunter2-env' }",
     ]
     (tmp_path / "sweepmark.toml").write_text("\n".join(lines))
     monkeypatch.setenv("SWEEPMARK_JUDGE_KEY", "hunter2-key")
@@ -248,7 +248,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
         (["scan", "pkg:npm/a", "--osv", "absent"], "--osv"),
         (["scan", "pkg:npm/a", "--trusted-root", "list.txt"], "--trusted-root"),
         (["scan", "pkg:npm/a", "--judge-model", "small"], "--judge-url"),
-        (["scan", "pkg:npm/a", "--npm-registry", "localhost"], "http or https URL"),
+        (["scan", "pkg:npm/a", "--osv-exports", "localhost"], "http or https URL"),
         (["scan", "pkg:npm/a", "--profile", "docs"], "leave out --profile"),
         (["scan", "two.json", "--fail-under", "1"], "scan each by its purl"),
         (["sweep", "list.txt", "--rubric", "site@0.7"], "one for packages"),
