@@ -93,14 +93,14 @@ def test_lost_points_of_sites(ask):
     }
 
 
-def test_adoption_leaves_out_what_was_not_read_and_has_intervals_for_samples_only(ask):
+def test_adoption_leaves_out_what_was_not_read_and_has_intervals(ask):
     found = ask(
         "SELECT (sweep, check_id), measured, passed, partial, rate, low, high FROM adoption WHERE rubric = 'small@1'"
     )
-    assert found["sites", "llms"] == (4, 2, 0, 0.5, None, None)
-    assert found["sites", "api"] == (5, 1, 0, 0.2, None, None)
-    assert found["sampled", "llms"] == (4, 2, 0, 0.5, 0.15, 0.85)
-    assert found["sampled", "words"] == (5, 0, 1, 0, 0, 0.4345)
+    # The two sites whose homepage timed out had these two files read.
+    assert found["sites", "llms"][:4] == (6, 2, 0, 0.3333)
+    assert found["sites", "api"][:4] == (7, 1, 0, 0.1429)
+    assert found["sites", "words"] == found["sampled", "words"] == (5, 0, 1, 0, 0, 0.4345)
 
 
 # Newcombe, Statistics in Medicine 17 (1998), 857-872: the four examples, by the score method.
@@ -109,7 +109,7 @@ def test_adoption_leaves_out_what_was_not_read_and_has_intervals_for_samples_onl
     [(81, 263, (0.2553, 0.3662)), (15, 148, (0.0624, 0.1605)), (0, 20, (0, 0.1611)), (1, 29, (0.0061, 0.1718))],
 )
 def test_wilson_intervals(ask, hits, total, interval):
-    assert ask(f"SELECT 0, {', '.join(wilson_sql(str(hits), str(total)))}") == {0: interval}
+    assert ask(f"SELECT 0, wilson_low({hits}, {total}), wilson_high({hits}, {total})") == {0: interval}
 
 
 def test_ceilings_of_packages(ask):

@@ -341,7 +341,8 @@ def test_the_cases_reach_every_rule(swept):
 
 def test_every_declared_fact_is_filled_for_some_site(swept):
     unfilled = [c.name for c in FACT_COLUMNS if all(getattr(row, c.name) is None for row in swept.facts.values())]
-    assert unfilled == ["home_platform"]
+    # test_census.py has sites with these.
+    assert unfilled == ["home_platform", "home_generator", "home_cdn", "robots_managed_by"]
 
 
 def test_details_end_with_what_was_not_scored(swept):

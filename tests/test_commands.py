@@ -62,9 +62,9 @@ def test_a_record_equals_the_stored_score(demo, cli):
     record = json.loads(cli("show", "tidy-api.test", "--json", "--store", demo.store).out)
     columns = "host, score, grade, level, confidence, profile, fingerprint"
     assert [tuple(record[name] for name in columns.split(", "))] == query(
-        demo.store, f"SELECT {columns} FROM scores WHERE host = 'tidy-api.test'"
+        demo.store, f"SELECT {columns} FROM scores WHERE sweep = 'demo' AND host = 'tidy-api.test'"
     )
-    outcomes = "SELECT check_id, status, points, counted, na_reason FROM outcomes WHERE host = 'tidy-api.test'"
+    outcomes = "SELECT check_id, status, points, counted, na_reason FROM outcomes WHERE sweep = 'demo' AND host = 'tidy-api.test'"
     assert {(c["id"], c["status"], c["points"], c["counted"], c["naReason"]) for c in record["checks"]} == set(
         query(demo.store, outcomes)
     )
@@ -81,9 +81,9 @@ def test_sql_formats(demo, cli):
 
 
 def test_export(demo, cli, tmp_path):
-    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 70
+    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 46 + 70
     assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.8", "--store", demo.store).code == 0
-    assert len(pq.read_table(tmp_path / "o.parquet")) == 70 * 61
+    assert len(pq.read_table(tmp_path / "o.parquet")) == (46 + 70) * 61
     assert cli("export", "scans", "--out", "s.jsonl", "--sweep", "demo", "--store", demo.store).code == 0
     assert json.loads((tmp_path / "s.jsonl").read_text().splitlines()[0])["labels"] == {"made_up": "true"}
 

@@ -101,6 +101,16 @@ def test_materialisations_show_counts_rates_and_the_funnel(swept):
     assert shown["scores"]["not_measured_share"] == 0.25
 
 
+def test_a_partition_of_no_schedule_fails_once_and_names_the_schedules(swept):
+    with dg.instance_for_test({"run_retries": {"enabled": True, "max_retries": 5}}) as instance:
+        instance.add_dynamic_partitions("sweeps", ["monthly_2"])
+        result = swept.definitions.resolve_job_def("sweep").execute_in_process(
+            instance=instance, partition_key="monthly_2", raise_on_error=False
+        )
+        assert "begin its name with monthly-" in result.failure_data_for_node("target_list").error.message
+        assert not should_retry(instance.get_run_by_id(result.run_id), instance)
+
+
 def test_a_schedule_names_its_sweep_by_the_local_date(swept, instance_on_disk):
     schedule = swept.definitions.resolve_schedule_def("sweep_monthly")
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 3 1 * *", "Asia/Tokyo")

@@ -1,14 +1,11 @@
-"""The docs' commands, queries and links work, and the generated pages are current."""
+"""The docs' links work, and the generated pages are current."""
 
 import re
-import shlex
-import shutil
 
 import pytest
 
 from docs.generate import pages
-from tests.harness import ROOT, query
-from tests.test_golden import upgraded
+from tests.harness import ROOT
 from warehouse.rubric.loading import load_rubric
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -22,34 +19,9 @@ def test_generated_pages_are_current():
     assert [path.name for path, content in pages().items() if path.read_text() != content] == [], "run make docs"
 
 
-def test_the_replay_tutorial(cli, tmp_path):
-    shutil.copytree(ROOT / "docs", tmp_path / "docs")
-    outputs = {}
-    for program, *arguments in map(shlex.split, blocks("replay.md", "sh")[0].splitlines()):
-        if program == "cp":
-            shutil.copy(*arguments)
-        else:
-            outputs[arguments[0]] = cli(*arguments)
-    assert {name: result.code for name, result in outputs.items()} == dict.fromkeys(
-        ("demo", "rubric", "rescore", "diff", "sql"), 0
-    )
-    assert "llms-txt: weight 3 -> 1" in outputs["diff"].out
-    assert re.search(r"ready-shop.test +fail", outputs["sql"].out)
-
-
 def test_the_rubric_in_the_replay_page_loads(tmp_path):
     (tmp_path / "r.yaml").write_text(blocks("replay.md", "yaml")[0])
     assert load_rubric(str(tmp_path / "r.yaml")).grades["A"].score == 90
-
-
-@pytest.fixture(scope="module")
-def demo_store(tmp_path_factory):
-    return upgraded(tmp_path_factory.mktemp("docs"))
-
-
-@pytest.mark.parametrize("sql", blocks("store.md", "sql"), ids=lambda sql: sql[7:25])
-def test_queries_find_rows(demo_store, sql):
-    assert query(demo_store, sql)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,19 +1,18 @@
-"""The notebooks and the documented queries run on the demo's store."""
+"""The notebooks run on the demo's store."""
 
 import runpy
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import sweepmark
 from tests.harness import ROOT, query
-from tests.report_stores import not_run, package, write_sweep
-from tests.test_docs import blocks
-from tests.test_golden import GOLDEN, upgraded
+from tests.test_golden import GOLDEN
+from warehouse.rubric.loading import load_rubric
 from warehouse.store import Store
 
 DEMO = GOLDEN / "store"
-QUERIES = blocks("queries.md", "sql")
 
 
 @pytest.fixture
@@ -63,14 +62,18 @@ def test_what_if_gives_the_scores_of_the_rubric_that_it_prints(notebook, cli, tm
     assert list(menu.options) == [f"demo (unfinished), under site@{each}" for each in ("0.7", "what-if-draft")]
 
 
-@pytest.fixture(scope="module")
-def both_kinds(tmp_path_factory):
-    root = upgraded(tmp_path_factory.mktemp("queried"))
-    write_sweep(root, "packages", [package("npm", "a"), package("oci", "b", **not_run("runtime_missing"))])
-    with sweepmark.connect(root) as views:
-        yield views
+def test_what_if_on_a_kept_draft_prints_a_rubric_that_runs(notebook, cli, tmp_path):
+    factors = dict.fromkeys(("content", "discoverability", "bot-access", "commerce"), 1) | {"protocol": 2}
+    for _ in range(2):
+        kept = SimpleNamespace(
+            value=("demo", "site@what-if-draft" if (tmp_path / "what-if.yaml").exists() else "site@0.7")
+        )
+        found = notebook("what_if", factors=factors, menu=kept, views=sweepmark.connect("sweepmark-store"))
+        (tmp_path / "what-if.yaml").write_text(found["draft"])
+        assert cli("rescore", "--rubric", "what-if.yaml").code == 0
+    assert load_rubric("what-if.yaml").dimensions["protocol"] == 25 * 2 * 2
 
 
-@pytest.mark.parametrize("sql", QUERIES, ids=map(str, range(1, len(QUERIES) + 1)))
-def test_documented_queries_find_rows(both_kinds, sql):
-    assert both_kinds.cursor().execute(sql).fetchall()
+def test_the_column_ecosystem_gives_the_lists_groups(notebook):
+    typed = {"by": SimpleNamespace(value="profile"), "label": SimpleNamespace(value="Ecosystem")}
+    assert "council" in notebook("ceilings", **typed)["ceilings"]["ecosystem"]

@@ -16,6 +16,7 @@ from tests.osv_records import block, record, write_export
 from tests.package_builders import TOOLS, mcpb_bundle, npm_tarball, nuget_tool, server_source, wheel, wheel_name
 from tests.registries import Registries
 from tests.sigstore_instance import CYCLONEDX, SigstoreInstance, as_pep_740, statement
+from tests.test_docs import blocks
 from warehouse.store import Store
 
 REPOSITORY = "https://github.com/acme/tiny"
@@ -213,6 +214,9 @@ def test_newer_advisories_are_a_new_sweep_of_the_stored_trees(swept, store, cli,
     assert query(store, "SELECT path FROM advisories WHERE scan_id = 'later:1:1'") == [
         (["tiny@1.0.0", "middle@1.0.0", "leaf@1.0.0"],)
     ]
+    for page, path in (("packages.md", ["tiny@1.0.0", "middle@1.0.0", "leaf@1.0.0"]), ("supply-chain.md", "tiny@1.0.0 > middle@1.0.0 > leaf@1.0.0")):  # fmt: skip
+        (documented,) = blocks(page, "sql")
+        assert [(row[1], row[2], row[-1]) for row in query(store, documented) if "npm" in row[0]] == [("GHSA-2", "medium", path)]  # fmt: skip
     captured = "SELECT observed_at FROM package_observations WHERE name = 'capture' AND sweep = ? ORDER BY 1"
     assert query(store, captured, "later") == query(store, captured, "second")
     assert query(store, "FROM requests WHERE sweep = 'later'") == []

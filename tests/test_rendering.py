@@ -1,6 +1,7 @@
 """Real Chromium on made-up sites. Whatever a page must not reach is a socket of this test's on another loopback address."""
 
 import json
+import re
 import select
 import socket
 from dataclasses import replace
@@ -13,7 +14,7 @@ from crawler.render import browser
 from crawler.settings import Limits
 from orchestration.rendering import render_sweep, unrendered
 from sweepmark.demo.sites import Reply, json_ld, page, prose, redirect
-from tests.harness import network_flags, program, query, sweep, write_list
+from tests.harness import ROOT, network_flags, program, query, sweep, write_list
 from warehouse.store import Store
 from warehouse.views import write_warehouse
 
@@ -133,6 +134,11 @@ def test_what_a_browser_gains_is_stored(rendered):
     assert (row.schema_types, row.schema_types_gained) == (["Product", "WebSite"], ["Product"])
     assert [(tool["name"], tool["description"]) for tool in row.tools] == [("find_kite", "Finds a kite."), ("subscribe", "Subscribes.")]  # fmt: skip
     assert json.loads(row.tools[0]["input_schema"])["properties"] == {"colour": {"type": "string"}}
+
+
+def test_the_documented_query(rendered):
+    (sql,) = re.findall(r'sweepmark sql "(.*?)"', (ROOT / "docs" / "rendering.md").read_text(), re.DOTALL)
+    assert query(rendered.swept.store, sql)[0] == ("app.test", 127, 107, ["Product"], 2)
 
 
 def test_only_open_homepages_are_rendered_and_only_once(rendered):

@@ -137,6 +137,44 @@ def test_the_example_on_an_old_sweep(cli, store, original):
     assert "did you mean site@0.9-draft?" in cli("rubric", "show", "site@0.9-drft").err
 
 
+def own_checks(**conditions):
+    rules = '[{{when: "{}", status: pass, reason: met}}, {{status: fail, reason: unmet}}]'
+    fields = "dimension: content, tier: emerging, weight: 0, rationale: A test., reads: {doc: /.well-known/ucp}"
+    return START + "checks:\n" + "".join(f"  {name}: {{{fields}, rules: {rules.format(sql)}}}\n" for name, sql in conditions.items())  # fmt: skip
+
+
+def test_a_test_of_an_unread_fact_gives_no_credit_beside_a_read_one(web, cli, tmp_path):
+    web.add("unread.test", f.readable_page, serve("/llms.txt", status=503))
+    web.add("absent.test", f.readable_page)
+    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    conditions = {
+        "both": "home_has_h1 AND llms_links IS NULL",
+        "negated": "NOT (NOT home_has_h1 OR llms_links IS NOT NULL)",
+        "defaulted": "home_state = 'read' AND doc.status = 404 AND coalesce(llms_links, 0) < home_words",
+        "either": "home_has_h1 OR llms_links IS NULL",
+    }
+    swept = replayed(cli, store, own_checks(**conditions))
+    assert [swept.observed("absent.test", name) for name in conditions] == ["pass"] * 4
+    assert [swept.outcomes["unread.test", name].reason for name in conditions] == [*["server_error"] * 3, "met"]
+
+
+def test_the_json_of_a_read_is_null_for_a_catch_all_or_a_malformed_body(web, cli, tmp_path):
+    bodies = {
+        "good": '\ufeff{"a": "b"}',
+        "cut": '{"a": "b',
+        "half": '{"a": "b", "c": "\\ud800"}',
+        "deep": "[" * 100_000,
+    }
+    for name, text in bodies.items():
+        web.add(f"{name}.test", serve("/.well-known/ucp", text, "application/json"))
+    web.add("catch-all.test", serve(ANY_PATH, '{"a": "b"}', "application/json"))
+    web.add("absent.test")
+    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    swept = replayed(cli, store, own_checks(field="json_extract_string(doc.json, '$.a') = 'b'"))
+    assert {host: swept.outcomes[host, "field"].reason for host in web.sites} == dict.fromkeys(web.sites, "unmet") | {"good.test": "met"}  # fmt: skip
+    assert swept.record("good.test")["fingerprint"] == swept.scores["good.test"].fingerprint
+
+
 def test_a_sweep_that_names_the_rubric_requests_its_paths(web, tmp_path):
     add_sites(web)
     swept = sweep(web, tmp_path, rubrics=[load_rubric(str(EXAMPLE))])

@@ -6,12 +6,13 @@ import shutil
 
 import pytest
 import yaml
+from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.chromium import chromium_page
 from tests.report_stores import SITES, SMALL, not_run, package, site, write_sweep
 from warehouse.report import figures
-from warehouse.report.layout import percent
+from warehouse.report.wording import percent
 from warehouse.report.writing import build_report, write_report
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
@@ -80,6 +81,13 @@ def test_each_figures_sql_gives_its_csv(cli, store, report):
         )
 
 
+def test_each_chart_is_a_file_of_its_own(report):
+    charts = [each for name in ("index.html", "packages.html") for each in LexborHTMLParser((report / name).read_text()).css(".chart")]  # fmt: skip
+    saved = {report / chart.css_first("a.save").attributes["href"] for chart in charts}
+    assert len(saved) == len(charts) and saved == set(report.glob("data/*.svg"))
+    assert {etree.parse(path).getroot().tag for path in saved} == {"{http://www.w3.org/2000/svg}svg"}
+
+
 def test_the_funnel(report):
     stages = {row["stage"]: int(row["targets"]) for row in rows(report, "site-funnel")}
     assert stages == {
@@ -93,7 +101,7 @@ def test_the_funnel(report):
     }
 
 
-def test_rates_of_a_sample_have_denominators_and_intervals(report):
+def test_rates_have_denominators_and_intervals(report):
     assert rows(report, "site-results")[0] == {
         "result": "scored",
         "targets": "12",
@@ -102,15 +110,18 @@ def test_rates_of_a_sample_have_denominators_and_intervals(report):
         "low": "0.6006",
         "high": "0.9599",
     }
-    assert "scored 12 85.7% 60.1% to 96.0%" in text_of((report / "index.html").read_text())
+    assert "scored 12 (85.7%) 60.1% to 96.0%" in text_of((report / "index.html").read_text())
     assert rows(report, "package-capture")[0] == {
         "ecosystem": "npm",
         "scored": "2",
         "captured": "1",
         "capture_rate": "0.5",
+        "capture_low": "0.0945",
+        "capture_high": "0.9055",
     }
     assert [row["targets"] for row in rows(report, "package-grades") if row["grade"] == "high"] == ["0"]
-    assert "Wilson" not in text_of((report / "packages.html").read_text())
+    whole = [("an interval is no sampling error" in text_of((report / name).read_text())) for name in ("index.html", "packages.html")]  # fmt: skip
+    assert whole == [False, True]
 
 
 def test_fixes_are_what_was_measured_and_fell_short(report):
@@ -160,7 +171,7 @@ def test_in_chromium(report):
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.context.set_offline(True)
         page.goto((report / "index.html").as_uri())
-        first = page.locator("figure").first
+        first = page.locator("#ceilings ~ figure").first
         assert first.locator("tbody tr").first.inner_text().split() == [
             "shops†",
             "3",
@@ -187,6 +198,17 @@ def test_in_chromium(report):
                 page.set_viewport_size({"width": width, "height": 800})
                 assert page.locator(f"{drawing} svg").first.bounding_box()["width"] > 300
                 assert page.evaluate("document.documentElement.scrollWidth") == width
+        page.locator(".chart a", has_text="malware").click()
+        assert "Fix:" in page.locator(":target").inner_text()
+        for scheme, media, paper, ink in (
+            ("dark", "screen", 20, 228),
+            ("dark", "print", 255, 27),
+            ("light", "screen", 255, 27),
+        ):
+            page.emulate_media(color_scheme=scheme, media=media)
+            assert page.evaluate("getComputedStyle(document.body).backgroundColor").startswith(f"rgb({paper},")
+            label = page.locator("#ceilings ~ figure .wide text", has_text="npm").first
+            assert label.evaluate("text => getComputedStyle(text).fill").startswith(f"rgb({ink},")
         assert "npm† 2 of 2 100.0 78.5 78.5 75.7 64.3" in " ".join(page.inner_text("main").split())
         assert (faults, page.outside) == ([], [])
         assert {url.rpartition("/")[2] for url in asked} == {"index.html", "packages.html"}
@@ -240,7 +262,9 @@ def test_a_sweep_with_nothing_measured(tmp_path):
     store = write_sweep(tmp_path, "dark", [site("down", None, home_state="timeout")], SMALL)
     text = text_of(build_report(store)["index.html"])
     assert "No site of this sweep could be measured" in text
-    assert "no whole answer came in time. Scan it again later, or add --retry-unmeasured to the sweep. 1 100.0%" in text
+    assert (
+        "no whole answer came in time. Scan it again later, or add --retry-unmeasured to the sweep. 1 (100.0%)" in text
+    )
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,11 @@ def test_how_a_file_was_saved_changes_nothing(tmp_path, encoding):
     assert load_rubric(str(tmp_path / "r.yaml")).content_hash == load_rubric(str(EXAMPLE)).content_hash
 
 
+def test_signals_stay_dropped_beside_a_dropped_profile(tmp_path):
+    (tmp_path / "r.yaml").write_text(START + "signals: null\nprofiles: {retail: null}")
+    assert load_rubric(str(tmp_path / "r.yaml")).signals == {}
+
+
 def test_a_file_can_extend_a_file_and_drop_a_check_that_a_level_needs(tmp_path):
     (tmp_path / "base.yaml").write_text(START + "checks: {llms-txt: null, docs: null}")
     (tmp_path / "r.yaml").write_text('name: mine\nversion: "1"\nextends: base.yaml\nlevels: {3: {score: 60}}')

@@ -54,6 +54,10 @@ def test_rescore_makes_the_new_facts_and_the_old_rubric_replays_as_it_was(store,
         "refused",
         None,
     ]
+    blocked = "SELECT blocked FROM crawler_blocking WHERE crawler = 'GPTBot'"
+    assert (query(GOLDEN / "store", blocked), query(store, blocked)) == ([], [(1,)])
+    # That sweep never asked for /index.html.md, so a site without a twin could not fail.
+    assert query(store, "SELECT measured FROM adoption WHERE rubric = 'site@0.8' AND check_id = 'markdown-alternate'") == [(0,)]  # fmt: skip
     twin = "SELECT na_reason FROM outcomes WHERE rubric = 'site@0.8' AND host = 'bare-shop.test' AND check_id = 'markdown-alternate'"
     assert query(store, twin) == [("not_collected",)]
     assert cli("diff", "demo:site@0.7", "demo:site@0.8").code == 0

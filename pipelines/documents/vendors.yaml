@@ -78,7 +78,7 @@ platform_headers:
 platform_markup:
   squarespace: [static1.squarespace.com/static/, assets.squarespace.com/]
   wix: [static.parastorage.com/]
-  webflow: [data-wf-site=]
+  webflow: [data-wf-site=, cdn.prod.website-files.com/]
   medium: [cdn-client.medium.com/]
   wordpress: [/wp-content/themes/, /wp-content/plugins/, /wp-content/cache/, /wp-includes/]
 

@@ -17,15 +17,15 @@ from sweepmark.service.index import PAGE_ROWS, Order
 from sweepmark.service.responses import page, target_path, waiting_page
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
+from warehouse.census.choices import groupings_of
 from warehouse.records import fixes
-from warehouse.report.subjects import groupings_of
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.worth import WORTH_LEGEND, worth_table
 
 MAX_PAGES = 200
 _HISTORY_SHOWN = 100
-_REPORT_TYPES = {".html": "text/html", ".csv": "text/csv"}
+_REPORT_TYPES = {".html": "text/html", ".csv": "text/csv", ".svg": "image/svg+xml"}
 Typed = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 
 _working_out_worth = threading.Lock()

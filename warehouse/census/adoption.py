@@ -21,7 +21,7 @@ _ONE_SIDED = 8
 _ABSENT_ONLY_WITH_MARKUP = frozenset("twin feed opensearch rsl policy docs status sandbox".split())
 _ABSENT_ONLY_WITH_ROBOTS = frozenset("signal sitemap products rsl policy".split())
 # These do not depend on how the site answers for a path that it lacks.
-_NOT_AT_A_PATH = frozenset("scan home markup control robots signal dns negotiation schema ratelimit".split())
+_NOT_AT_A_PATH = frozenset("scan home markup control robots signal dns negotiation schema".split())
 _HIDES_A_MISS = "('forbidden', 'challenge', 'login', 'gate', 'other_site', 'server_error', 'redirect_failed')"
 
 

@@ -68,7 +68,7 @@ FROM outcome_counts {where}"""
     def lost(split: str) -> str:
         return f"""SELECT ecosystem, scored, {split}, sum(points::DECIMAL(9, 3))::DOUBLE AS points
 FROM lost_points {where}
-GROUP BY ALL ORDER BY {order}, {split}"""
+GROUP BY ecosystem, scored, {split} ORDER BY {order}, {split}"""
 
     band = f"least(floor(score / {BAND_WIDTH}) * {BAND_WIDTH}, {100 - BAND_WIDTH})::INTEGER AS score_from"
     result = "if(standing = 'scored', 'scored', coalesce(blocked_reason, 'nothing_counted')) AS result"

@@ -6,7 +6,6 @@ from typing import Any
 import duckdb
 
 from warehouse.census.choices import Choices, unknown_grouping
-from warehouse.census.choices import groupings_of as groupings_of
 from warehouse.errors import UsageError
 from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
