@@ -306,8 +306,8 @@ def test_the_report_leads_with_those_who_left(report):
         "5 of the 20 sites that had a score in june have none now. The reasons are refused (4) and no_such_host (1). "
         "No site of banks and insurers kept its score. The trend of scores leaves them out."
     )
-    assert findings[1].startswith("14 of 28 sites block GPTBot (50.0%; 95% interval 32.6% to 67.4%). Of those, 11 block it by name, and 2 have")  # fmt: skip
-    assert findings[2].startswith("8 of 25 sites publish an llms.txt (32.0%;")
+    assert findings[1].startswith("14 of 28 sites (50.0%) block GPTBot. The 95% interval is 32.6% to 67.4%. Of those sites, 11 block it by name, and 2 have")  # fmt: skip
+    assert findings[2].startswith("8 of 25 sites (32.0%) publish an llms.txt.")
     assert [row["targets"] for row in rows(report, "trend")] == ["15", "15"]
     assert [(row["host"], row["crawler"]) for row in rows(report, "policy-changes")] == [
         ("turning0.test", name) for name in ("CCBot", "ClaudeBot", "GPTBot")
@@ -361,7 +361,7 @@ def test_no_site_enters_a_denominator_only_when_it_passes(web, tmp_path):
     sweep_list(web, tmp_path / "store", "pairs", [(site.origin, "", "") for site in web.sites.values()])
     sql = "SELECT host, list(check_id) FROM rated_outcomes WHERE rubric = 'site@0.8' GROUP BY host"
     rated = {host: set(checks) for host, checks in query(tmp_path / "store", sql)}
-    assert {name: rated[f"full.{name}.test"] - rated[f"bare.{name}.test"] for name in STAND_INS} == dict.fromkeys(STAND_INS, set())  # fmt: skip
+    assert {name: rated[f"full.{name}.test"] - rated[f"bare.{name}.test"] for name in STAND_INS} == {name: set() for name in STAND_INS}  # fmt: skip
     assert {"llms-txt", "robots-txt", "mcp-card"} <= rated["bare.wall.test"]
     sql = "SELECT one_sided FROM adoption WHERE rubric = 'site@0.8' AND check_id = 'llms-txt'"
     assert query(tmp_path / "store", sql) == [(2,)]

@@ -28,7 +28,7 @@ def notebook(tmp_path, monkeypatch):
 def test_adoption(notebook):
     ((measured, passed),) = query(
         DEMO,
-        "SELECT count(*), count_if(observed = 'pass') FROM outcomes WHERE check_id = 'llms-txt' AND status <> 'na'",
+        "SELECT count(*), count_if(observed = 'pass') FROM outcomes WHERE check_id = 'llms-txt' AND observed <> 'na'",
     )
     found = notebook("adoption")["by_ecosystem"]
     assert (len(found), found["measured"].sum(), found["passed"].sum()) == (8, measured, passed)

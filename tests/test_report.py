@@ -192,7 +192,7 @@ def test_in_chromium(report):
         first.get_by_text("SQL", exact=True).click()
         assert "FROM ceilings" in first.locator("pre").inner_text()
         for link in ("Sites", "Packages"):
-            page.get_by_role("link", name=link).click()
+            page.get_by_role("link", name=link, exact=True).click()
             assert page.locator("script, img, hr, b, i").count() == 0
             for width, drawing in ((1200, ".wide"), (360, ".narrow")):
                 page.set_viewport_size({"width": width, "height": 800})

@@ -37,6 +37,11 @@ def rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
         yield from batch
 
 
+def rows_by_name(result: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
+    names = column_names(result)
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
 def plain(value: Any) -> Any:
     """The value in JSON's types."""
     if value is None or isinstance(value, str | int):

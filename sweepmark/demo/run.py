@@ -16,7 +16,6 @@ from sweepmark.demo.ecosystems import scored_sites
 from sweepmark.demo.landings import OPTED_OUT, awkward_sites, unmeasured_sites
 from sweepmark.demo.server import MadeUpWeb, made_up_web
 from sweepmark.demo.sites import MadeUpSite
-from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import current_rubric
 from warehouse.scoring import score_sweeps
 from warehouse.store import Store
@@ -32,7 +31,7 @@ def run_demo(store: Store, stage: Stage) -> str:
     """Returns the name of the later sweep."""
     names = ("demo" if n == 1 else f"demo-{n}" for n in count(1))
     name = next(name for name in names if not any(store.folder(each).exists for each in (name, f"{name}-earlier")))
-    with made_up_web() as web, ThreadPoolExecutor(1) as aside:
+    with made_up_web() as web:
         leaving = [(web.add(host, features.readable_page), ecosystem) for host, ecosystem in _LEAVING.items()]
         _sweep(store, f"{name}-earlier", web, [*leaving, *scored_sites(web, is_later=False)], stage)
         others = [*unmeasured_sites(web), *awkward_sites(web)]
@@ -40,20 +39,16 @@ def run_demo(store: Store, stage: Stage) -> str:
             vendors.blocks(*vendors.TRAINING_CRAWLERS)(web.sites[host])
         # The slow sites come first, so that the rest are scanned while we wait for them.
         later = [*((site, _LEAVING.get(site.host, "homepage")) for site in others), *scored_sites(web, is_later=True)]
-        prepared = aside.submit(_prepare)
         _sweep(store, name, web, later, stage)
-        prepared.result()
     # One query scores both, since planning it takes longer than running it.
     folders, rubric = [store.sweep(f"{name}-earlier"), store.sweep(name)], current_rubric()
     scans = sum(folder.description()["planned"] for folder in folders)
-    score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
-    write_warehouse(store)
+    with ThreadPoolExecutor(1) as aside:
+        # The report comes next, and can load while DuckDB works.
+        aside.submit(lambda: import_module("warehouse.report.charts").warm_up())
+        score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
+        write_warehouse(store)
     return name
-
-
-def _prepare() -> None:
-    compile_rubric(current_rubric())
-    import_module("warehouse.report.charts").warm_up()
 
 
 def _sweep(store: Store, name: str, web: MadeUpWeb, sites: Iterable[tuple[MadeUpSite, str]], stage: Stage) -> None:

@@ -7,7 +7,7 @@ import duckdb
 from warehouse.census.blocking import POLICIES
 from warehouse.census.choices import grouping_statement
 from warehouse.census.grouping import BY_VARIABLE
-from warehouse.exporting import column_names
+from warehouse.exporting import rows_by_name
 
 Row = dict[str, Any]
 
@@ -25,9 +25,7 @@ _LEFT_BY_GROUP = """SELECT ecosystem AS "group", count(*) AS scored, count(*) FI
 
 
 def rows_of(database: duckdb.DuckDBPyConnection, query: str) -> list[Row]:
-    result = database.execute(query)
-    names = column_names(result)
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+    return rows_by_name(database.execute(query))
 
 
 def add_policy_changes(database: duckdb.DuckDBPyConnection) -> None:

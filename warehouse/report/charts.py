@@ -22,7 +22,8 @@ _THEME = {
     "axis": {"domain": False, "ticks": False, "gridColor": "#e8ebef"}
     | {"labelColor": MUTED, "labelFontSize": 12, "labelPadding": 6}
     | {"titleColor": MUTED, "titleFontSize": 12, "titleFontWeight": 400, "titlePadding": 8},
-    "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "offset": 10},
+    "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "offset": 10}
+    | {"layout": {"top": {"margin": 24}}},
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
 # Of the widest font that a browser is likely to fall back on.
@@ -79,7 +80,7 @@ def _rows(labels: Iterable[str]) -> alt.Y:
 
 
 def _legend(width: int, narrow_columns: int = 2) -> alt.Legend:
-    return alt.Legend(columns=narrow_columns if width == NARROW else 8, columnPadding=12)
+    return alt.Legend(columns=narrow_columns if width == NARROW else 8, columnPadding=22)
 
 
 def _points(rows: Sequence[tuple[str, Mapping[str, float]]]) -> list[dict[str, Any]]:
@@ -179,7 +180,10 @@ def differences(rows: Sequence[Bar], width: int) -> Chart:
 
 def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Chart:
     base = _chart({"from": n, "to": n + step, "count": count} for n, count in counts.items())
-    scale, axis = alt.Scale(domain=[0, 100]), alt.Axis(title="Score", grid=False, values=list(range(0, 101, step)))
+    scale, axis = (
+        alt.Scale(domain=[0, 100]),
+        alt.Axis(title="Score", grid=False, values=list(range(0, 101, step * (1 + (width == NARROW))))),
+    )
     y = alt.Y("count:Q", axis=alt.Axis(title=unit, tickCount=4, tickMinStep=1, format=",d"))
     columns = base.mark_rect(color=BLUE, stroke="white", strokeWidth=2)
     x = alt.X("from:Q", scale=scale, axis=axis)

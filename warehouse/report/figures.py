@@ -1,7 +1,9 @@
 """Runs the queries of a report."""
 
 import io
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import duckdb
 
@@ -9,11 +11,11 @@ from warehouse.census import stages, tables
 from warehouse.census.blocking import counting_rubrics
 from warehouse.census.change import comparing
 from warehouse.census.choices import grouping_statement
-from warehouse.census.grouping import BY_VARIABLE
 from warehouse.census.stages import keep_rows
+from warehouse.columns import Table
 from warehouse.crawlers import crawler_list
 from warehouse.errors import UsageError
-from warehouse.exporting import write_csv
+from warehouse.exporting import rows_by_name, write_csv
 from warehouse.report.queries import change_queries, figure_queries, trend_query, vendor_queries
 from warehouse.report.subjects import Row, Subject
 from warehouse.sql import literal
@@ -22,6 +24,8 @@ from warehouse.tables import DIMENSION_SCORES, LATEST_SCORES, OUTCOMES, PROFILE_
 from warehouse.views import VIEWS, connect
 
 MAX_GROUPS = 10_000
+# Below this, queries take longer to plan, on one core, than to run. Above it, two at once would only take more memory.
+_SMALL_SWEEP = 50_000
 # These are slow to create, and no figure reads them.
 REPORT_NEEDS = [view for view in VIEWS if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
 
@@ -42,50 +46,64 @@ def most_blocked(crawlers: list[Row]) -> Row:
 
 
 def run_figures(store: Store, all_sweeps: duckdb.DuckDBPyConnection, subject: Subject) -> dict[str, Figure]:
-    def run(views: duckdb.DuckDBPyConnection, queries: dict[str, str]) -> dict[str, Figure]:
-        return {name: _figure(views, f"data/{subject.rubric.kind}-{name}", sql) for name, sql in queries.items()}
+    threads = 2 if subject.manifest["planned"] < _SMALL_SWEEP else 1
+    with connect(store, REPORT_NEEDS, subject.trend[-2:]) as views, ThreadPoolExecutor(threads) as pool:
 
-    with connect(store, REPORT_NEEDS, subject.trend[-2:]) as views:
-        _keep_shared_rows(views, subject)
-        figures = run(views, figure_queries(subject))
+        def run(queries: dict[str, str], source: duckdb.DuckDBPyConnection = views) -> dict[str, Figure]:
+            stems = (f"data/{subject.rubric.kind}-{name}" for name in queries)
+            return dict(zip(queries, pool.map(partial(_figure, source), stems, queries.values()), strict=True))
+
+        _keep_shared_rows(views, subject, pool)
+        figures = run(figure_queries(subject))
+        further = change_queries(subject) if len(subject.trend) > 1 else {}
         if "crawlers" in figures and figures["crawlers"].rows:
-            figures |= run(views, vendor_queries(subject, most_blocked(figures["crawlers"].rows)["crawler"]))
+            further |= vendor_queries(subject, most_blocked(figures["crawlers"].rows)["crawler"])
+        figures |= run(further)
         if len(subject.trend) > 1:
-            figures |= run(views, change_queries(subject))
-            figures |= run(views if len(subject.trend) == 2 else all_sweeps, {"trend": trend_query(subject)})
+            figures |= run({"trend": trend_query(subject)}, views if len(subject.trend) == 2 else all_sweeps)
     return figures
 
 
+def _cursor(views: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """It has variables of its own, all unset."""
+    return views.cursor().execute("SET enable_progress_bar = false")
+
+
 def _figure(views: duckdb.DuckDBPyConnection, stem: str, sql: str) -> Figure:
-    *settings, query = (statement.query for statement in views.extract_statements(sql))
-    views.execute(";".join([f"RESET VARIABLE {BY_VARIABLE}", *settings]))
-    views.execute(f"CREATE OR REPLACE TABLE figure AS {query}")
-    csv = io.StringIO()
-    write_csv(views.execute("FROM figure"), csv)
-    names = [each[0] for each in views.execute("FROM figure").description]
-    return Figure(stem, f"{sql}\n", csv.getvalue(), [dict(zip(names, row, strict=True)) for row in views.fetchall()])
+    with _cursor(views) as cursor:
+        *settings, query = (statement.query for statement in cursor.extract_statements(sql))
+        cursor.execute(";".join([*settings, f"CREATE TEMP TABLE figure AS {query}"]))
+        csv = io.StringIO()
+        write_csv(cursor.execute("FROM figure"), csv)
+        return Figure(stem, f"{sql}\n", csv.getvalue(), rows_by_name(cursor.execute("FROM figure")))
 
 
-def _keep_shared_rows(views: duckdb.DuckDBPyConnection, subject: Subject) -> None:
+def _keep_shared_rows(views: duckdb.DuckDBPyConnection, subject: Subject, pool: Executor) -> None:
     """Goes over the store once for each thing that several figures read, in groups. Totals are sums of those."""
     of_rubric, of_sweep = f"rubric = {literal(subject.rubric.id)}", f"sweep = {literal(subject.sweep)}"
-    views.execute(grouping_statement(subject.by))
-    counting = views.execute(f"SELECT rubric FROM {counting_rubrics()} WHERE {of_sweep}").fetchall()
+    of_both, has_panel = f"{of_sweep} AND {of_rubric}", len(subject.trend) > 1
+    settings = grouping_statement(subject.by) + (comparing(*subject.trend[-2:]) if has_panel else "")
+
+    def keep(condition: str, *sources: stages.Stage | Table) -> None:
+        with _cursor(views).execute(settings) as cursor:
+            for source in sources:
+                keep_rows(cursor, source, condition)
+
+    counting = views.execute(f"{settings} SELECT rubric FROM {counting_rubrics()} WHERE {of_sweep}").fetchall()
     rubrics = {subject.rubric.id, *(rubric for (rubric,) in counting)}
-    keep_rows(views, stages.STANDINGS, f"rubric IN ({', '.join(map(literal, sorted(rubrics)))})")
-    keep_rows(views, tables.GROUP_MEMBERS)
+    keep(f"rubric IN ({', '.join(map(literal, sorted(rubrics)))})", stages.STANDINGS, tables.GROUP_MEMBERS)
     ((groups,),) = views.execute(f"SELECT count(DISTINCT ecosystem) FROM group_members WHERE {of_sweep}").fetchall()
     if groups > MAX_GROUPS:
         raise UsageError(
             f"Grouping by {subject.by} makes {groups:,} groups, and a report takes {MAX_GROUPS:,}; "
             "give --by something coarser."
         )
-    for source in (stages.CHECK_TALLIES, tables.CEILINGS, tables.OUTCOME_COUNTS, tables.LOST_POINTS):
-        keep_rows(views, source, f"{of_sweep} AND {of_rubric}")
-    keep_rows(views, stages.POLICY_TALLIES, of_sweep)
     # No figure reads the group of this view, so it need not be worked out.
     views.execute(f"CREATE OR REPLACE VIEW census AS SELECT * EXCLUDE (ecosystem) FROM {stages.STANDINGS}")
-    if len(subject.trend) > 1:
-        views.execute(comparing(*subject.trend[-2:]))
-        for source in (tables.PANEL, stages.CHECK_PAIRS, stages.POLICY_PAIRS):
-            keep_rows(views, source, of_rubric)
+    # Lost points are worked out from the outcome counts, and pairs from the panel.
+    jobs = [pool.submit(keep, of_both, tables.OUTCOME_COUNTS, tables.LOST_POINTS, tables.CEILINGS)]
+    if has_panel:
+        jobs.append(pool.submit(keep, of_rubric, tables.PANEL, stages.CHECK_PAIRS, stages.POLICY_PAIRS))
+    jobs += [pool.submit(keep, of_both, stages.CHECK_TALLIES), pool.submit(keep, of_sweep, stages.POLICY_TALLIES)]
+    for job in jobs:
+        job.result()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from warehouse.census.choices import spoken
 from warehouse.report.figures import Figure, most_blocked
 from warehouse.report.queries import LLMS_CHECK
-from warehouse.report.subjects import Row, Subject
+from warehouse.report.subjects import Subject
 from warehouse.report.wording import change, distinct_names, interval, listing, percent, points, score
 
 # A loss of this share of the panel, or of a whole group, colours every other figure, so it comes first.
@@ -20,8 +20,8 @@ class Finding(NamedTuple):
     detail: str
 
 
-def _share(row: Row, hits: str, total: str, prefix: str = "") -> str:
-    return f"{percent(row[hits] / row[total])}; 95% interval {interval(row, prefix)}"
+def _share(hits: int, total: int) -> str:
+    return f"{hits:,} of {total:,} sites ({percent(hits / total)})"
 
 
 class Findings:
@@ -62,27 +62,26 @@ class Findings:
         if not row["blocked"]:
             yield Finding("crawlers", f"None of {row['sites']:,} sites blocks an AI crawler in robots.txt.", "")
             return
-        detail = f"Of those, {row['blocked_by_name']:,} block it by name"
+        detail = f"The 95% interval is {interval(row)}. Of those sites, {row['blocked_by_name']:,} block it by name"
         managed = [each for each in self._rows["vendors"] if each["fact"] == "robots_managed_by" and each["vendor"]]
         if count := sum(each["blocked"] for each in managed):
             detail += f", and {count:,} have a robots.txt that a vendor manages"
         yield Finding(
             "crawlers",
-            f"{row['blocked']:,} of {row['sites']:,} sites block {row['crawler']} ({_share(row, 'blocked', 'sites')}).",
+            f"{_share(row['blocked'], row['sites'])} block {row['crawler']}.",
             f"{detail}. No AI crawler is blocked more often.",
         )
 
     def _llms_txt(self) -> Iterator[Finding]:
         for row in (each for each in self._rows["adoption"] if each["check_id"] == LLMS_CHECK and each["measured"]):
-            detail = f"{row['passed']:,} pass the check ({percent(row['passed'] / row['measured'])})."
+            detail = f"The file passes the check on {row['passed']:,} ({percent(row['passed'] / row['measured'])})."
             generated = [each for each in self._rows.get("generators", []) if each["generator"]]
             if count := sum(each["published"] for each in generated):
                 detail += f" {count:,} of the files have a generator's marker or a shared template."
-            share = _share(row, "published", "measured", "published_")
             yield Finding(
                 "vendors" if self._rows.get("generators") else "adoption",
-                f"{row['published']:,} of {row['measured']:,} sites publish an llms.txt ({share}).",
-                detail if row["published"] else "",
+                f"{_share(row['published'], row['measured'])} publish an llms.txt.",
+                f"The 95% interval is {interval(row, 'published_')}. {detail if row['published'] else ''}",
             )
 
     def _scores(self) -> Iterator[Finding]:
