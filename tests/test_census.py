@@ -309,9 +309,8 @@ def test_the_report_leads_with_those_who_left(report):
     assert findings[1].startswith("14 of 28 sites (50.0%) block GPTBot. The 95% interval is 32.6% to 67.4%. Of those sites, 11 block it by name, and 2 have")  # fmt: skip
     assert findings[2].startswith("8 of 25 sites (32.0%) publish an llms.txt.")
     assert [row["targets"] for row in rows(report, "trend")] == ["15", "15"]
-    assert [(row["host"], row["crawler"]) for row in rows(report, "policy-changes")] == [
-        ("turning0.test", name) for name in ("CCBot", "ClaudeBot", "GPTBot")
-    ]
+    changed = {row["crawler"]: row["changed"] for row in rows(report, "blocking-change") if row["changed"] != "0"}
+    assert changed == dict.fromkeys(("CCBot", "ClaudeBot", "GPTBot"), "1")
 
 
 def test_the_reports_figures_of_vendors_and_change_come_from_their_sql(store, report, cli):
@@ -321,7 +320,7 @@ def test_the_reports_figures_of_vendors_and_change_come_from_their_sql(store, re
         "vendors",
         "generators",
         "blocking-change-by-group",
-        "policy-changes",
+        "trend",
     ):
         stem = f"data/site-{name}"
         assert cli("sql", report[f"{stem}.sql"], "--format", "csv", "--store", store).out == report[f"{stem}.csv"], name

@@ -4,14 +4,15 @@ from warehouse.census.counting import IS_RATED
 from warehouse.census.grouping import check_name, grouped_if_asked
 from warehouse.census.stages import POLICY_TALLIES, STANDINGS
 from warehouse.census.statistics import rate_columns
+from warehouse.census.tables import VENDOR_FACTS
 from warehouse.crawlers import crawler_list
 from warehouse.rubric.loading import shipped_ids
 from warehouse.sql import literal
 
 # Facts before extractor version 2 lack robots_blocked, and so does a file that was not read.
-POLICIES = """(SELECT sweep, scan_id, extractor_version AS policy_version,
-        {agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
-        root_denied: robots_root_denied} AS policy
+POLICIES = f"""(SELECT sweep, scan_id, extractor_version AS policy_version, {", ".join(VENDOR_FACTS)},
+        {{agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
+        root_denied: robots_root_denied}} AS policy
     FROM site_facts SEMI JOIN (SELECT sweep, max(extractor_version) AS extractor_version FROM site_facts GROUP BY sweep)
         USING (sweep, extractor_version)
     WHERE robots_blocked IS NOT NULL)"""
@@ -47,7 +48,7 @@ def crawlers_sql() -> str:
 
 def crawler_policy_sql() -> str:
     return f"""SELECT sweep, scan_id, host, {_CRAWLER}, {named_sql("policy")} AS named,
-            {access_sql("policy")} AS access, policy_version AS extractor_version,
+            {access_sql("policy")} AS access, policy_version AS extractor_version, {", ".join(VENDOR_FACTS)},
             {_group_that_applies("policy")} NOT IN policy.root_denied AS may_fetch_homepage
         FROM {STANDINGS} SEMI JOIN {counting_rubrics()} USING (sweep, rubric) JOIN {POLICIES} USING (sweep, scan_id),
             crawlers

@@ -1,12 +1,22 @@
 """Ceilings and lost points, which come from the rubric's own formula."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from warehouse.census.counting import COUNTED
 from warehouse.census.grouping import Scored
+from warehouse.census.stages import Stage
 from warehouse.census.statistics import rate_columns
 from warehouse.gaps import SETUP_GAPS
-from warehouse.rubric.codes import POINTS_MASK, Kind, encode, gap_code, kind_sql, outcome_columns_sql
+from warehouse.rubric.codes import (
+    KIND_SHIFT,
+    OUT_OF_SCOPE_BIT,
+    POINTS_MASK,
+    Kind,
+    encode,
+    gap_code,
+    kind_sql,
+    outcome_columns_sql,
+)
 from warehouse.rubric.compiler import select_through
 from warehouse.rubric.formula import Formula, column
 from warehouse.rubric.model import Check, Rubric
@@ -19,18 +29,35 @@ _LOST = "coalesce(worth, 0) * (1 - points)"
 _ROUNDING = 0.0501
 
 
-def _peers(rubric: Rubric, source: str, selected: Iterable[str]) -> str:
-    """Aggregates the members of an ecosystem that have the same checks counted, and so the same worth for each."""
-    counted = (
-        f"{kind_sql(column('check', name))} <= {Kind.NOT_MEASURED} AS {column('counted', name)}"
-        for name in rubric.checks
-    )
-    # A package's rubric has one profile, which its scores do not name.
-    profile = "profile" if rubric.kind == "site" else literal(next(iter(rubric.profiles)))
-    return f"""(SELECT sweep, rubric, members.ecosystem, is_repeat, registry, {profile} AS profile,
-            {", ".join([*counted, *selected])}
+def peers_stage(rubric: Rubric) -> Stage:
+    return Stage(f"peers_{rubric.content_hash[:16]}")
+
+
+def peers_sql(scored: Scored) -> str:
+    """Tallies the members of an ecosystem that have the same checks counted, and so the same worth for each."""
+    rubric, source = scored
+    codes = {name: column("check", name) for name in rubric.checks}
+    # A scored target is not blocked, so its code is past that of a gap only if it does not count.
+    selected = [
+        f"{code} & {OUT_OF_SCOPE_BIT | 7 << KIND_SHIFT} <= {encode(Kind.NOT_MEASURED)} AS {column('counted', name)}"
+        for name, code in codes.items()
+    ]
+    # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
+    selected += [f"list_histogram(list({code})) AS {column('tally', name)}" for name, code in codes.items()]
+    profile = "profile"
+    if rubric.kind == "package":
+        # Its rubric has one profile, which its scores do not name.
+        profile = literal(next(iter(rubric.profiles)))
+        # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
+        is_capped = " OR ".join(f"{kind_sql(codes[name])} = {Kind.FAIL}" for name in _caps(rubric)) or "false"
+        selected.append(f"if({is_capped}, [{', '.join(codes.values())}], NULL) AS capped")
+    return f"""SELECT sweep, rubric, members.ecosystem, is_repeat, registry, {profile} AS profile, {", ".join(selected)}
         FROM {source} JOIN group_members AS members USING (sweep, rubric, scan_id)
-        WHERE standing = 'scored' GROUP BY ALL)"""
+        WHERE standing = 'scored' GROUP BY ALL"""
+
+
+def _caps(rubric: Rubric) -> dict[str, float]:
+    return {name: check.caps_score for name, check in rubric.checks.items() if check.caps_score is not None}
 
 
 def _formula(rubric: Rubric) -> Formula:
@@ -51,15 +78,15 @@ def _is_uncovered(check: Check) -> str:
     return f"registry IN [{', '.join(map(literal, check.not_covered))}]::VARCHAR[]"
 
 
-def _reachable(rubric: Rubric, source: str) -> str:
+def _reachable(rubric: Rubric) -> str:
     lacking = ", ".join(str(gap_code(gap, rubric.kind)) for gap in sorted(SETUP_GAPS))
-    aggregates, codes = [], {}
+    seen, codes = [], {}
     for name, check in rubric.checks.items():
-        code, best, lacked = column("check", name), column("best", name), column("lacked", name)
-        aggregates.append(f"max({code} & {POINTS_MASK}) AS {best}")
+        outcomes, best, lacked = f"map_keys({column('tally', name)})", column("best", name), column("lacked", name)
+        seen.append(f"list_max([code & {POINTS_MASK} FOR code IN {outcomes}]) AS {best}")
         codes[name] = f"{encode(Kind.WARN)} + max({best}) OVER members"
         if rubric.kind == "package":
-            aggregates.append(f"bool_or({code} IN ({lacking})) AS {lacked}")
+            seen.append(f"list_has_any({outcomes}, [{lacking}]) AS {lacked}")
             closed = " OR ".join(
                 f"bool_or({lacked}) OVER {among} AND max({best}) OVER {among} = 0" for among in ("members", "everyone")
             )
@@ -69,7 +96,7 @@ def _reachable(rubric: Rubric, source: str) -> str:
     ceilings = ["structural", "configured", "composite"]
     wanted = ceilings if rubric.kind == "package" else ["composite"]
     supposed = f"""(SELECT *, {", ".join(f"{sql} AS {column('supposed', name)}" for name, sql in codes.items())}
-        FROM {_peers(rubric, source, aggregates)}, unnest({wanted}) AS ceilings(supposing)
+        FROM (SELECT *, {", ".join(seen)} FROM {peers_stage(rubric)}), unnest({wanted}) AS ceilings(supposing)
         WINDOW members AS (PARTITION BY {_GROUP}), everyone AS (PARTITION BY sweep, rubric))"""
     scores = _formula_over(
         rubric,
@@ -82,7 +109,7 @@ def _reachable(rubric: Rubric, source: str) -> str:
 
 
 def ceilings_sql(scored: Sequence[Scored]) -> str:
-    reachable = [_reachable(*each) for each in scored]
+    reachable = [_reachable(each.rubric) for each in scored]
     return f"""SELECT observed.*, structural, configured, composite FROM (
             SELECT *, {rate_columns("captured", "scored", "capture_")}
             FROM (
@@ -97,10 +124,8 @@ def ceilings_sql(scored: Sequence[Scored]) -> str:
             AND observed.ecosystem IS NOT DISTINCT FROM reachable.ecosystem"""
 
 
-def outcome_counts_sql(rubric: Rubric, source: str) -> str:
+def outcome_counts_sql(rubric: Rubric) -> str:
     checks = rubric.checks
-    # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
-    tallies = [f"list_histogram(list({column('check', name)})) AS {column('tally', name)}" for name in checks]
     lists = {
         "check_id": map(literal, checks),
         "dimension": (literal(check.dimension) for check in checks.values()),
@@ -110,17 +135,13 @@ def outcome_counts_sql(rubric: Rubric, source: str) -> str:
     }
     peers, gain = [_GROUP, "is_repeat"], f"{_LOST} * targets"
     if rubric.kind == "package":
-        # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
-        caps = {name: check.caps_score for name, check in checks.items() if check.caps_score is not None}
-        is_capped = " OR ".join(f"{kind_sql(column('check', name))} = {Kind.FAIL}" for name in caps) or "false"
-        tallies.append(f"if({is_capped}, [{', '.join(column('check', name) for name in checks)}], NULL) AS capped")
-        lists["cap"] = (f"{caps.get(name, 'NULL')}::DOUBLE" for name in checks)
+        lists["cap"] = (f"{_caps(rubric).get(name, 'NULL')}::DOUBLE" for name in checks)
         lists["is_uncovered"] = map(_is_uncovered, checks.values())
         peers += ["registry", "capped"]
         gain = _capped_gain(", ".join(peers))
     judged = _formula_over(
         rubric,
-        _peers(rubric, source, tallies),
+        str(peers_stage(rubric)),
         dict.fromkeys(checks, str(_FULL)),
         [*peers, *(column("tally", name) for name in checks), *_formula(rubric).worth_columns()],
     )

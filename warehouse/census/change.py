@@ -138,5 +138,6 @@ def policy_pairs_sql() -> str:
 def blocking_change_sql() -> str:
     was, is_now = (f"({access_sql(f'policy_{side}')} = 'blocked')" for side in _SIDES)
     return with_paired_figures(f"""
-        SELECT {_SWEEPS}, rubric, ecosystem, crawler, sum(alike)::BIGINT AS panel, {_counts(was, is_now)}
+        SELECT {_SWEEPS}, rubric, ecosystem, crawler, sum(alike)::BIGINT AS panel, {_counts(was, is_now)},
+            sum(if(({access_sql("policy_before")}) <> ({access_sql("policy_after")}), alike, 0))::BIGINT AS changed
         FROM {grouped_if_asked(POLICY_PAIRS)}, crawlers GROUP BY rubric, ecosystem, crawler""")

@@ -16,6 +16,7 @@ _VACANT = "('parked', 'placeholder')"
 _SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
 _LISTING = ("rank", "rank_bucket", "ecosystem", "labels")
 _OF_THE_SCAN = "sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason"
+_MEMBER = "sweep, rubric, scan_id, host, standing, is_vacant, score, grade, level, blocked_reason, registry, captured"
 
 
 def standings_sql() -> str:
@@ -59,7 +60,7 @@ def census_sql(scored: Sequence[Scored]) -> str:
 def group_members_sql(scored: Sequence[Scored]) -> str:
     """A further line that leads to an origin adds it to that line's group, if the line has one."""
     listing = ", ".join(_LISTING)
-    return f"""WITH standings AS MATERIALIZED (FROM {STANDINGS}), further AS (
+    return f"""WITH standings AS MATERIALIZED (FROM {STANDINGS}), further AS MATERIALIZED (
             SELECT sweep, rubric, counted_as AS scan_id, {listing} FROM standings WHERE standing = 'same_origin'
             UNION ALL
             SELECT sweep, rubric, counted_as, {listing}
@@ -70,9 +71,11 @@ def group_members_sql(scored: Sequence[Scored]) -> str:
             UNION ALL BY NAME
             SELECT *, true AS is_repeat
             FROM (SELECT * EXCLUDE ({listing}) FROM standings) JOIN further USING (sweep, rubric, scan_id)
+        ), members AS MATERIALIZED (
+            SELECT {_MEMBER}, group_name AS ecosystem, is_repeat, scan_id IN (SELECT scan_id FROM further) AS has_further
+            FROM ({grouped("listings", scored)})
         )
-        SELECT sweep, rubric, group_name AS ecosystem, scan_id, count(*) AS listed, bool_and(is_repeat) AS is_repeat,
-            any_value(COLUMNS(['host', 'standing', 'is_vacant', 'score', 'grade', 'level', 'blocked_reason',
-                'registry', 'captured']))
-        FROM ({grouped("listings", scored)}) GROUP BY sweep, rubric, group_name, scan_id
-        HAVING group_name IS NOT NULL OR NOT bool_and(is_repeat)"""
+        SELECT {_MEMBER}, ecosystem, 1::BIGINT AS listed, is_repeat FROM members WHERE NOT has_further
+        UNION ALL
+        SELECT {_MEMBER}, ecosystem, count(*), bool_and(is_repeat) FROM members WHERE has_further
+        GROUP BY ALL HAVING ecosystem IS NOT NULL OR NOT bool_and(is_repeat)"""

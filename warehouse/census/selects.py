@@ -13,6 +13,7 @@ from warehouse.sql import literal
 def census_macros(scored: Sequence[Scored]) -> dict[str, str]:
     """Each one's name and parameters, with its body. Without scores, it has only what a summary needs."""
     stages = {STANDINGS: counting.standings_sql()}
+    stages |= {ceilings.peers_stage(each.rubric): ceilings.peers_sql(each) for each in scored}
     if scored:
         stages[CHECK_TALLIES] = " UNION ALL ".join(f"({adoption.tallies_sql(each)})" for each in scored)
         stages[POLICY_TALLIES] = blocking.policy_tallies_sql()
@@ -31,7 +32,7 @@ def census_selects(scored: Sequence[Scored]) -> dict[Table, list[str]]:
         tables.CENSUS: [counting.census_sql(scored)],
         tables.GROUP_MEMBERS: [counting.group_members_sql(scored)],
         tables.CEILINGS: [ceilings.ceilings_sql(scored)],
-        tables.OUTCOME_COUNTS: [ceilings.outcome_counts_sql(*each) for each in scored],
+        tables.OUTCOME_COUNTS: [ceilings.outcome_counts_sql(each.rubric) for each in scored],
         tables.LOST_POINTS: [ceilings.lost_points_sql()],
         tables.ADOPTION: [adoption.adoption_sql()],
         tables.RATED_OUTCOMES: list(map(adoption.rated_outcomes_sql, scored)),

@@ -9,6 +9,7 @@ from warehouse.tables import (
     RUBRIC,
     SCAN_ID,
     SCORES,
+    SITE_FACTS,
     SWEEP,
     TARGET_ID,
     TARGETS,
@@ -28,6 +29,7 @@ _CRAWLER_COLUMNS = (
     Column("operator", TEXT, "Who runs it."),
     Column("purpose", TEXT, "training, search, or user where a person's request sends it."),
 )
+VENDOR_FACTS = ("home_platform", "home_cdn", "robots_managed_by", "signal_found")
 _COMPARED = (
     Column("sweep_before", TEXT, "What SET VARIABLE sweep_before names. The view is empty until both are set."),
     Column("sweep_after", TEXT, "What SET VARIABLE sweep_after names."),
@@ -204,6 +206,7 @@ CRAWLER_POLICY = Table(
             "than the * group does, and otherwise allowed.",
         ),
         Column("may_fetch_homepage", FLAG, "It may fetch /."),
+        *_borrowed(SITE_FACTS, *VENDOR_FACTS),
         *_borrowed(SCORES, "extractor_version"),
     ),
 )
@@ -285,6 +288,7 @@ BLOCKING_CHANGE = Table(
         _CRAWLER,
         Column("panel", BIG_INTEGER, "Origins whose robots.txt was read or is absent in both sweeps."),
         *_paired("", "block it"),
+        Column("changed", BIG_INTEGER, "Those that changed its access at all, to or from partial too."),
     ),
 )
 

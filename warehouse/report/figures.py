@@ -9,6 +9,7 @@ import duckdb
 
 from warehouse.census import stages, tables
 from warehouse.census.blocking import counting_rubrics
+from warehouse.census.ceilings import peers_stage
 from warehouse.census.change import comparing
 from warehouse.census.choices import grouping_statement
 from warehouse.census.stages import keep_rows
@@ -26,6 +27,7 @@ from warehouse.views import VIEWS, connect
 MAX_GROUPS = 10_000
 # Below this, queries take longer to plan, on one core, than to run. Above it, two at once would only take more memory.
 _SMALL_SWEEP = 50_000
+_FROM_PEERS = (tables.OUTCOME_COUNTS, tables.LOST_POINTS, tables.CEILINGS)
 # These are slow to create, and no figure reads them.
 REPORT_NEEDS = [view for view in VIEWS if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
 
@@ -53,6 +55,8 @@ def run_figures(store: Store, all_sweeps: duckdb.DuckDBPyConnection, subject: Su
             stems = (f"data/{subject.rubric.kind}-{name}" for name in queries)
             return dict(zip(queries, pool.map(partial(_figure, source), stems, queries.values()), strict=True))
 
+        # DuckDB does not know the sizes of our files, and joins them best in the order in which they are written.
+        views.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
         _keep_shared_rows(views, subject, pool)
         figures = run(figure_queries(subject))
         further = change_queries(subject) if len(subject.trend) > 1 else {}
@@ -100,8 +104,8 @@ def _keep_shared_rows(views: duckdb.DuckDBPyConnection, subject: Subject, pool: 
         )
     # No figure reads the group of this view, so it need not be worked out.
     views.execute(f"CREATE OR REPLACE VIEW census AS SELECT * EXCLUDE (ecosystem) FROM {stages.STANDINGS}")
-    # Lost points are worked out from the outcome counts, and pairs from the panel.
-    jobs = [pool.submit(keep, of_both, tables.OUTCOME_COUNTS, tables.LOST_POINTS, tables.CEILINGS)]
+    # In each job, a source is worked out from those before it.
+    jobs = [pool.submit(keep, of_both, peers_stage(subject.rubric), *_FROM_PEERS)]
     if has_panel:
         jobs.append(pool.submit(keep, of_rubric, tables.PANEL, stages.CHECK_PAIRS, stages.POLICY_PAIRS))
     jobs += [pool.submit(keep, of_both, stages.CHECK_TALLIES), pool.submit(keep, of_sweep, stages.POLICY_TALLIES)]

@@ -111,8 +111,9 @@ class Findings:
         rates = [(f"passes {row['check_id']}", row) for row in self._rows["change"]]
         rates += [(f"blocks {row['crawler']}", row) for row in self._rows.get("blocking-change", [])]
         clear = [(what, row) for what, row in rates if row["low"] > 0 or row["high"] < 0]
-        changed = len({row["host"] for row in self._rows.get("policy-changes", [])})
-        detail = f"Sites that changed what an AI crawler may fetch: {changed:,}." if changed else ""
+        most = max(self._rows.get("blocking-change", []), key=lambda row: row["changed"], default=None)
+        detail = "Sites that changed what {crawler} may fetch: {changed:,}."
+        detail = detail.format(**most) if most and most["changed"] else ""
         if not clear:
             yield Finding("change", f"Since {since}, no rate has clearly changed: each interval includes zero.", detail)
             return
@@ -122,5 +123,5 @@ class Findings:
             "change",
             f"Since {since}, the share that {what} has gone from {before} to {after}.",
             f"That is the largest clear change: {change(row)} points on {row['panel']:,} {self._things} read both "
-            f"times (95% interval {points(row['low'])} to {points(row['high'])}). {detail}".strip(),
+            f"times (95% interval {points(row['low'])} to {points(row['high'])}).",
         )

@@ -112,7 +112,7 @@ class Layout:
 
     @property
     def changed_crawlers(self) -> list[Row]:
-        return [row for row in self._rows["blocking-change"] if row["gained"] or row["lost"]]
+        return [row for row in self._rows["blocking-change"] if row["changed"]]
 
     def _drawing(self, name: str, svg: Markup, markup: Markup) -> Drawing:
         path = f"data/{self._rubric.kind}-{name}.svg"

@@ -136,13 +136,11 @@ ORDER BY {order}"""
 
 
 def vendor_queries(subject: Subject, crawler: str) -> dict[str, str]:
-    facts = "JOIN site_facts USING (sweep, scan_id, extractor_version)"
     queries = {
         "vendors": f"""WITH sites AS (
   SELECT robots_managed_by, home_cdn, home_platform, count(*) AS sites,
     count_if(access = 'blocked') AS blocked, count_if(signal_found) AS signals
-  FROM crawler_policy {facts}
-  WHERE sweep = {literal(subject.sweep)} AND crawler = {literal(crawler)} GROUP BY ALL
+  FROM crawler_policy WHERE sweep = {literal(subject.sweep)} AND crawler = {literal(crawler)} GROUP BY ALL
 ), vendors AS (
   SELECT fact, vendor, sum(sites) AS sites, sum(blocked) AS blocked, sum(signals) AS signals
   FROM sites UNPIVOT INCLUDE NULLS (vendor FOR fact IN (robots_managed_by, home_cdn, home_platform)) GROUP BY ALL
@@ -154,7 +152,7 @@ FROM vendors ORDER BY fact, vendor IS NULL, sites DESC, vendor"""
     if LLMS_CHECK in subject.rubric.checks:
         queries["generators"] = f"""WITH files AS (
   SELECT llms_generator, count(*) AS files, count_if(observed = 'pass') AS valid
-  FROM rated_outcomes {facts}
+  FROM rated_outcomes JOIN site_facts USING (sweep, scan_id, extractor_version)
   {_where(subject)} AND check_id = '{LLMS_CHECK}' AND observed <> 'fail' GROUP BY ALL
 ), generators AS (
   SELECT if(llms_generator LIKE 'skeleton:%' AND files < {LEAST_FOR_A_TEMPLATE}, NULL, llms_generator) AS generator,
@@ -195,8 +193,6 @@ FROM counts ORDER BY {_IN_ORDER}"""
     totals["change"], groups["change-by-group"] = changes("adoption_change", "check_id")
     if subject.rubric.kind == "site":
         totals["blocking-change"], groups["blocking-change-by-group"] = changes("blocking_change", "crawler")
-        totals["policy-changes"] = f"""SELECT host, crawler, access_before, access_after FROM policy_changes {where}
-ORDER BY ALL"""
     queries = totals | _by_group(subject, groups)
     return {name: comparing(*subject.trend[-2:]) + query for name, query in queries.items()}
 
