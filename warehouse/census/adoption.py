@@ -58,6 +58,11 @@ def _blind_spots(rubric: Rubric, check: Check) -> list[str]:
     return conditions
 
 
+def _in_place(value: str) -> str:
+    """The same value. DuckDB moves no work across an unnest but filters, which a materialised WITH would stop too."""
+    return f"unnest([{value}])"
+
+
 def results_sql(scored: Scored, condition: str = "true") -> str:
     """For each scan and check, a number that is the Kind observed if it enters the check's rate, and else larger."""
     rubric, source = scored
@@ -73,10 +78,9 @@ def results_sql(scored: Scored, condition: str = "true") -> str:
         f" AS {column('result', name)}"
         for name, each in spots.items()
     )
-    return f"""WITH facts AS MATERIALIZED (
-            SELECT sweep, scan_id, extractor_version, {blind} AS blind FROM {rubric.kind}_facts WHERE {condition})
-        SELECT sweep, rubric, scan_id, {", ".join(results)}
-        FROM {source} JOIN facts USING (sweep, scan_id, extractor_version) WHERE {condition}"""
+    facts = f"SELECT sweep, scan_id, extractor_version, {_in_place(blind)} AS blind FROM {rubric.kind}_facts"
+    return f"""SELECT sweep, rubric, scan_id, {", ".join(results)}
+        FROM {source} JOIN ({facts}) USING (sweep, scan_id, extractor_version) WHERE {condition}"""
 
 
 def rated_outcomes_sql(scored: Scored) -> str:
@@ -107,12 +111,10 @@ def tallies_sql(scored: Scored) -> str:
     lists = {"check_id": map(literal, checks), "dimension": (literal(check.dimension) for check in checks.values())}
     lists |= {count: map(partial(column, count), checks) for count in counted}
     unnested = (f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
-    # Unless the join is materialised, DuckDB may count below it, with a row of counts for each scan.
-    return f"""WITH members AS MATERIALIZED (
-            FROM ({results_sql(scored)})
-            JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)
-        ), sums AS MATERIALIZED (SELECT {keys}, {", ".join(sums)} FROM members GROUP BY ALL)
-        SELECT {keys}, {", ".join(unnested)} FROM sums"""
+    # Left to itself, DuckDB may count below the join, with a row of counts for each scan.
+    members = f"""SELECT * REPLACE ({_in_place("is_repeat")} AS is_repeat) FROM ({results_sql(scored)})
+        JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)"""
+    return f"SELECT {keys}, {', '.join(unnested)} FROM (SELECT {keys}, {', '.join(sums)} FROM ({members}) GROUP BY ALL)"
 
 
 def adoption_sql() -> str:
