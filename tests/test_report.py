@@ -159,6 +159,21 @@ def test_a_pilot_is_left_out_even_as_the_only_earlier_sweep(tmp_path):
     assert "No earlier sweep has scores for even a tenth of these sites" in text_of(files["index.html"])
 
 
+def test_a_sweep_in_which_every_target_left_the_panel(tmp_path):
+    names = ("a", "b")
+    write_sweep(tmp_path, "open", [site(name, "shops") for name in names], SMALL)
+    write_sweep(
+        tmp_path, "shut", [site(name, "shops", home_state="timeout", final_origin=None) for name in names], SMALL
+    )
+    for sweep, licence in (("first", "MIT"), ("second", None)):
+        write_sweep(
+            tmp_path, sweep, [package("npm", "a", package_license=licence, package_license_is_spdx=bool(licence))]
+        )
+    files = build_report(Store(tmp_path))
+    assert "2 of the 2 sites that had a score in open have none now. The reason is timeout (2)." in text_of(files["index.html"])  # fmt: skip
+    assert "license 1 0 1 \u2212100.0" in text_of(files["packages.html"])
+
+
 def test_a_spreadsheet_runs_no_label(report):
     assert "'=1+1" in [row["ecosystem"] for row in rows(report, "site-ceilings")]
 

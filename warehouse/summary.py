@@ -1,7 +1,12 @@
 """What became of a sweep's targets, in counts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any
+
+import duckdb
 
 from warehouse.census.counting import STANDINGS_NEED
 from warehouse.census.stages import STANDINGS
@@ -55,10 +60,8 @@ def unselected(sweep: dict[str, Any]) -> int:
 
 
 def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
-    with connect(store, [*STANDINGS_NEED, REJECTED_LINES], sweep=sweep) as views:
-        views.execute(f"""CREATE TABLE counted AS SELECT scan_id, standing, blocked_reason, grade,
-            if(standing = 'scored', score, NULL) AS score, score_max
-            FROM {STANDINGS} WHERE rubric = {literal(rubric)}""")
+    with _spilling(connect(store, [*STANDINGS_NEED, REJECTED_LINES], sweep=sweep)) as views:
+        _count(views, "scan_id, standing, blocked_reason, grade, score_max", rubric, [sweep])
 
         def rows(select: str, rest: str = "") -> list[Any]:
             return views.execute(f"SELECT {select} FROM counted {rest}").fetchall()
@@ -95,12 +98,30 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
 
 def headline_figures(store: Store, rubric: str, sweeps: list[str]) -> list[tuple[str, int, int, float | None]]:
     """For each sweep: its scans, how many origins have a score, and their median."""
-    query = f"""SELECT sweep, count(*), count(score), median(score) FROM (
-            SELECT sweep, if(standing = 'scored', score, NULL) AS score FROM {STANDINGS}
-            WHERE rubric = {literal(rubric)} AND sweep IN ({", ".join(map(literal, [*sweeps, None]))})
-        ) GROUP BY sweep ORDER BY 2 DESC, sweep"""
-    with connect(store, STANDINGS_NEED) as views:
+    with _spilling(connect(store, STANDINGS_NEED)) as views:
+        _count(views, "sweep", rubric, sweeps)
+        query = "SELECT sweep, count(*), count(score), median(score) FROM counted GROUP BY sweep ORDER BY 2 DESC, sweep"
         return list(views.execute(query).fetchall())
+
+
+def _count(views: duckdb.DuckDBPyConnection, columns: str, rubric: str, sweeps: list[str]) -> None:
+    """Makes the table `counted`, with these columns and each score that counts.
+
+    Sweeps and replays stream in little memory, so this sorts on disk where it can.
+    """
+    query = f"""CREATE TABLE counted AS SELECT {columns}, if(standing = 'scored', score, NULL) AS score
+        FROM {STANDINGS} WHERE rubric = {literal(rubric)} AND sweep IN ({", ".join(map(literal, [*sweeps, None]))})"""
+    views.execute("SET threads = 1; SET preserve_insertion_order = false; SET memory_limit = '64MB'")
+    try:
+        views.execute(f"{query}; RESET memory_limit")
+    except duckdb.OutOfMemoryException:
+        views.execute(f"RESET memory_limit; {query}")
+
+
+@contextmanager
+def _spilling(views: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    with TemporaryDirectory() as scratch, views:
+        yield views.execute(f"SET temp_directory = {literal(scratch)}")
 
 
 def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tuple[str, str, int]]:

@@ -93,6 +93,7 @@ class Comparison:
         matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
         if self._has_panel:
             self.database.execute(comparing(self._before.folder.name, self._after.folder.name))
+            keep_rows(self.database, STANDINGS)
             keep_rows(self.database, PANEL)
         else:
             matches = f"""SELECT target_id, host, scan_id AS scan_before, scan_id AS scan_after

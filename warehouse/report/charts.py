@@ -155,7 +155,7 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
         layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2="high:Q"))
     text: dict[str, Any] = {"fontSize": 11.5, "color": MUTED}
     if shares:
-        room = 0.9 * _LETTER_WIDTH * max(len(bar.note) for bar in (*rows, *beside)) + 8
+        room = 0.9 * _LETTER_WIDTH * max((len(bar.note) for bar in (*rows, *beside)), default=0) + 8
         note = base.mark_text(align="right", dx=room, **text).encode(x=alt.value("width"))
     else:
         note = base.mark_text(align="left", dx=6, **text).encode(x("value"))
