@@ -150,7 +150,7 @@ def test_a_test_of_an_unread_fact_gives_no_credit_beside_a_read_one(web, cli, tm
     conditions = {
         "both": "home_has_h1 AND llms_links IS NULL",
         "negated": "NOT (NOT home_has_h1 OR llms_links IS NOT NULL)",
-        "defaulted": "home_state = 'read' AND doc.status = 404 AND coalesce(llms_links, 0) < home_words",
+        "defaulted": "doc.status = 404 AND coalesce(llms_links, 0) < home_words",
         "either": "home_has_h1 OR llms_links IS NULL",
     }
     swept = replayed(cli, store, own_checks(**conditions))

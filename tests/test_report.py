@@ -10,7 +10,9 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.chromium import chromium_page
+from tests.harness import views_of
 from tests.report_stores import SITES, SMALL, not_run, package, site, write_sweep
+from warehouse.exporting import write_csv
 from warehouse.report import figures
 from warehouse.report.wording import percent
 from warehouse.report.writing import build_report, write_report
@@ -65,7 +67,7 @@ def text_of(page):
     return " ".join(LexborHTMLParser(page).css_first("main").text(separator=" ").split())
 
 
-def test_each_figures_sql_gives_its_csv(cli, store, report):
+def test_each_figures_sql_gives_its_csv(store, report):
     pages = [LexborHTMLParser((report / name).read_text()) for name in ("index.html", "packages.html")]
     assert all(figure.css(".sources") for page in pages for figure in page.css("figure"))
     shown = {
@@ -76,9 +78,9 @@ def test_each_figures_sql_gives_its_csv(cli, store, report):
     assert set(shown) == {f"data/{path.name}" for path in report.glob("data/*.csv")}
     for link, sql in shown.items():
         assert (report / link).with_suffix(".sql").read_text() == sql
-        assert cli("sql", sql, "--format", "csv", "--store", store.root).out == (report / link).read_bytes().decode(), (
-            link
-        )
+        with views_of(store.root) as views:
+            write_csv(views.execute(sql), printed := io.StringIO())
+        assert printed.getvalue() == (report / link).read_bytes().decode(), link
 
 
 def test_each_chart_is_a_file_of_its_own(report):

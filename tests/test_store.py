@@ -96,7 +96,7 @@ def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):
     Store.open_or_create(tmp_path)
     with sweepmark.connect(tmp_path) as empty, sweepmark.connect(swept.store) as full:
         for view in VIEWS:
-            assert bool(empty.sql(f"FROM {view.name}").fetchall()) == (view.name == "reasons")
+            assert bool(empty.sql(f"FROM {view.name}").fetchall()) == (view.name in ("reasons", "crawlers"))
             assert full.sql(f"FROM {view.name}").columns == view.schema.names
             assert full.sql(f"FROM {view.name}").types == empty.sql(f"FROM {view.name}").types
         assert full.sql("SELECT DISTINCT sweep FROM outcomes").pl().rows() == [("2026-12-01",)]

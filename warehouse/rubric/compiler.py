@@ -201,7 +201,8 @@ class CompiledRubric:
     def _unless_unread(self, condition: Expression, code: str) -> str:
         """What was not read is NULL, so a test such as `x IS NULL` would give credit for it.
 
-        Each such test is made unknown, and the rule stands only if its condition holds all the same.
+        Each such test is made unknown, and the rule stands only if its condition holds all the same. A rule that
+        looks at a state is left to decide.
         """
         group_of = self._kind.group_of_fact
 
@@ -209,7 +210,6 @@ class CompiledRubric:
             return [
                 f"CASE WHEN {identifier(name)} IS NULL THEN {column('gap', group_of[name])} END"
                 for name in sorted(part.columns & group_of.keys())
-                if f"{group_of[name]}_state" not in condition.columns
             ]
 
         def unknown_if_unread(part: Expression) -> str:
@@ -217,7 +217,7 @@ class CompiledRubric:
                 return part.sql
             return f"(CASE WHEN coalesce({', '.join(gaps(part))}) IS NULL THEN {part.sql} END)"
 
-        if not gaps(condition):
+        if not gaps(condition) or any(name.endswith("_state") for name in condition.columns):
             return code
         holds = self._parser.with_tests_replaced(condition, unknown_if_unread)
         return f"CASE WHEN {holds} THEN {code} ELSE coalesce({', '.join(gaps(condition))}) END"
