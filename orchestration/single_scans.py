@@ -17,20 +17,19 @@ from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store import Store
 from warehouse.sweep_folder import SINGLE_SCAN
+from warehouse.tables import LISTED_COLUMNS
 from warehouse.views import write_warehouse
 from warehouse.worth import package_worth
 
-_LISTING = ("rank", "rank_bucket", "ecosystem", "labels")
 
-
-def scan_one(store: Store, request: SweepRequest, *, fresh: bool, is_gate: bool = False) -> tuple[Row, bool]:
-    """The record of a request's one target, and whether a stored scan was reused. A gate reuses nothing."""
+def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[Row, bool]:
+    """The record of a request's one target, and whether a stored scan was reused. `fresh` also renews advisories."""
     target_id, rubric = request.listing.targets["target_id"][0].as_py(), request.rubrics[0]
-    if is_gate and request.listing.kind == PACKAGES.name:
+    if fresh and request.listing.kind == PACKAGES.name:
         from crawler.packages.osv_exports import expire_exports
 
         expire_exports(store.root / "cache")
-    if not (fresh or is_gate) and (reused := reusable_record(store, request)):
+    if not fresh and (reused := reusable_record(store, request)):
         return reused, True
     name = single_scan_name()
     with ThreadPoolExecutor(1) as aside:
@@ -66,7 +65,7 @@ def store_single_scan(store: Store, name: str, request: SweepRequest) -> None:
         and (listed := latest_scan(Store(store.root, lists), target["target_id"]))
     ):
         targets = pa.Table.from_pylist(
-            [target | {key: listed[key] for key in _LISTING}], request.listing.targets.schema
+            [target | {key: listed[key] for key in LISTED_COLUMNS}], request.listing.targets.schema
         )
         request = replace(request, listing=replace(request.listing, targets=targets))
     run_sweep(store, name, request, publish=False)

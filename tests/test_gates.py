@@ -193,3 +193,9 @@ def test_exclusions_of_the_file_and_of_the_command_line_both_hold(cli):
     Path("a.txt").write_text("a.test")
     Path("b.txt").write_text("b.test")
     assert network_settings(exclude=Path("b.txt")).guard.excluded_names == {"a.test", "b.test"}
+
+
+def test_a_file_of_several_packages_gets_no_one_verdict(cli):
+    Path("two.json").write_text(json.dumps({"packages": [{"registryType": "npm", "identifier": n} for n in "ab"]}))
+    assert cli("keygen").code == 0
+    assert "attest each by its purl" in cli("attest", "two.json", "--key", "signing.key").err

@@ -257,6 +257,14 @@ def test_an_html_index_gives_the_version_and_files_that_pip_would_take():
     assert project.files_of("3") == project.files_of("next") == []
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_wheel_that_is_read_is_the_one_that_pip_takes(order):
+    builds = {"": "", "-2": "", "-10": ">=3", "-11": "<3"}
+    files = [{"filename": f"a-1{build}-py3-none-any.whl", "requires-python": needs} for build, needs in builds.items()]
+    project = read_project(json.dumps({"files": files[::order]}).encode(), "http://127.0.0.1/simple/a/")
+    assert [file.name for file in files_to_read(project.files_of(None))] == ["a-1-10-py3-none-any.whl"]
+
+
 def test_credentials_in_a_list_of_packages_are_not_kept():
     template = {
         "isSecret": True,

@@ -1,9 +1,11 @@
 """What a service that others can reach shows of its store, and what its visitors' scans do to the store."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from crawler.settings import Limits
@@ -87,6 +89,23 @@ def test_a_sweep_that_is_held_back_is_not_shown(module_web, store):
     with served_in_thread(Store(store), module_web.network(Limits()), ScanLimits()) as client:
         assert SECRETS.findall(client.get("/targets").text + client.get("/reports").text) == []
         assert "shown.test" in client.get("/targets").text
+
+
+def test_a_proxy_does_not_make_a_private_service_public(module_web, store):
+    with served_in_thread(Store(store), module_web.network(Limits()), ScanLimits(), None) as client:
+        assert "Prospects" in client.get("/targets").text
+        forwarded = client.get("/targets", headers={"X-Forwarded-For": "203.0.113.9"})
+        assert (forwarded.status_code, "--url" in forwarded.text) == (421, True)
+
+
+def test_a_copy_of_a_single_scan_has_nothing_of_the_list(module_web, store, cli):
+    name = json.loads(cli("scan", module_web.sites["both.test"].origin, "--json", *network_flags(module_web)).out)[
+        "sweep"
+    ]
+    assert cli("export", "--sweep", name, "--citable", "copy").code == 0
+    cells = [pq.read_table(path).to_pylist() for path in Path("copy").rglob("*.parquet")]
+    assert SECRETS.findall(repr(cells)) == []
+    assert query("copy", "SELECT rank, score > 0 FROM scans JOIN scores USING (scan_id)") == [(None, True)]
 
 
 def test_a_misspelt_sweep_is_not_published_in_silence(store, cli):

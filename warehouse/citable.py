@@ -9,16 +9,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from warehouse.errors import UsageError
 from warehouse.exporting import plain
+from warehouse.kinds import SITES
 from warehouse.rubric.loading import shipped_ids
 from warehouse.store import FORMAT, Store
 from warehouse.sweep_folder import DataFile, SweepFolder
-from warehouse.tables import BODIES, SCORES
+from warehouse.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
 from warehouse.views import VIEWS, write_warehouse
 
 CITATION_FILE = "citation.json"
 CHECKSUMS_FILE = "SHA256SUMS"
+_WITH_LISTING = (TARGETS.name, SCAN_ATTEMPTS.name, SCORES.name)
 
 
 class CitableCopy(NamedTuple):
@@ -70,7 +75,17 @@ def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile])
     for file in files:
         (target.path / file.path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source.path / file.path, target.path / file.path)
+        if source.is_single_scan and source.kind is SITES and file.table in _WITH_LISTING:
+            _blank_listing(target.path / file.path)
     target.commit(files)
+
+
+def _blank_listing(path: Path) -> None:
+    """A single scan of a site takes these columns from a list, which is not being published."""
+    schema, rows = (table := pq.read_table(path, partitioning=None)).schema, table.to_pylist()
+    if any(row.get(name) for row in rows for name in LISTED_COLUMNS):
+        blank = dict.fromkeys(LISTED_COLUMNS)
+        pq.write_table(pa.Table.from_pylist([row | blank for row in rows], schema), path, compression="zstd")
 
 
 def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
@@ -84,7 +99,8 @@ def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
         "bodies": BODIES.name in rows,
         "rubrics": {file.rubric: file.rubric_hash for file in files if file.rubric},
         "rows": rows,
-        "manifest": plain(folder.description()),
+        # A finished sweep is never held back, and the column would change the checksums of older ones.
+        "manifest": plain({key: value for key, value in folder.description().items() if key != "held_back"}),
     }
 
 

@@ -83,6 +83,9 @@ _LISTING = (
     Column("labels", TEXT_MAP, "The list's other columns, by lower-case name."),
 )
 
+LISTED_COLUMNS = ("rank", "rank_bucket", "ecosystem", "labels")
+"""What a list says of a site."""
+
 TARGETS = Table("targets", "A target that a sweep planned, scanned yet or not.", (SWEEP, *_LISTING))
 
 REJECTED_LINES = Table(

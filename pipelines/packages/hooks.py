@@ -36,9 +36,10 @@ _DROPPER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _PYTHON_DROPPER = re.compile(rf"{_DROPPER.pattern}|\bb(?:64|32|85)decode\b", _DROPPER.flags)
-# Popular libraries write these. The first is `node FILE` with its errors hidden, and the second only prints.
+# Popular libraries write these. The first is `node FILE` with its errors hidden. The others run nothing.
 _HARMLESS_FORM = re.compile(
     r"""(?:node\s+-e\s+"try\s*\{\s*require\('\./[\w./-]+'\);?\s*\}\s*catch\s*(?:\(\w+\))?\s*\{\s*\}\s*\""""
+    r"""|node\s+-e\s+"console\.log\('[^'"`$\\\n]*'\);?\"|chmod[ \t]+(?:[ua]?\+x|755)(?:[ \t]+(?:\./)?\w[\w./*-]*)+"""
     r"""|echo[ \t]+[^`$|;&<>\n]*)(?:\s*\|\|\s*(?:true|exit 0))?"""
 )
 # NuGet runs the PowerShell scripts in Visual Studio, and MSBuild imports the others into each build.

@@ -26,10 +26,18 @@ def republication_facts(seen: Observation, release: Observation, capture: Captur
     return {"changes": changes, "texts_compared": bool(earlier)}
 
 
+def _is_later_upload(before: list[str], now: str) -> bool:
+    """Machines may take different wheels of a release, so another one counts only if the first scan would have too."""
+    if now in before:
+        return False
+    had_no_wheel = now.endswith(".whl") and not any(name.endswith(".whl") for name in before)
+    has_same_tags = now.endswith(".whl") and before[0].split("-")[-3:] == now.split("-")[-3:]
+    return before[0].endswith(_PURE_WHEEL) or had_no_wheel or has_same_tags
+
+
 def _file_changes(before: list[Json], after: list[Json]) -> list[Json]:
     pairs = [(was, now) for was in before for now in after if was["name"] == now["name"]]
-    # Machines may take different wheels of a release, but one that fits all is displaced only by a later upload.
-    if before and before[0]["name"].endswith(_PURE_WHEEL) and before[0]["name"] != after[0]["name"]:
+    if before and _is_later_upload([each["name"] for each in before], after[0]["name"]):
         pairs.append((before[0], after[0]))
     changes = []
     for was, now in pairs:

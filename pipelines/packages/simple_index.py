@@ -1,13 +1,15 @@
 """A project's page in a Python simple index, in JSON (PEP 691) or HTML (PEP 503)."""
 
 import hashlib
+import platform
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag, sys_tags
-from packaging.utils import parse_sdist_filename, parse_wheel_filename
+from packaging.utils import BuildTag, parse_sdist_filename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 from selectolax.lexbor import LexborHTMLParser
 
@@ -24,6 +26,14 @@ class IndexFile(NamedTuple):
     """Empty for an sdist."""
     listed: Json
     """Its item of `files`, as in the JSON form."""
+    build: BuildTag
+
+    @property
+    def fits_this_python(self) -> bool:
+        """Like pip, it passes over a requirement that cannot be read."""
+        with suppress(InvalidSpecifier):
+            return SpecifierSet(text(self.listed.get("requires-python"))).contains(platform.python_version(), True)
+        return True
 
     @property
     def digest(self) -> str | None:
@@ -58,11 +68,11 @@ def read_project(body: bytes, url: str) -> Project:
         # Eggs and installers are no candidates.
         with suppress(ValueError):
             if name.endswith(".whl"):
-                _, version, _, tags = parse_wheel_filename(name)
+                _, version, build, tags = parse_wheel_filename(name)
             else:
-                version, tags = parse_sdist_filename(name)[1], frozenset()
+                version, build, tags = parse_sdist_filename(name)[1], (), frozenset()
             files.append(
-                IndexFile(name, urljoin(url, text(listed.get("url"))).partition("#")[0], version, tags, listed)
+                IndexFile(name, urljoin(url, text(listed.get("url"))).partition("#")[0], version, tags, listed, build)
             )
     status = mapping(page.get("project-status"))
     return Project(files, text(status.get("status")), text(status.get("reason")))
@@ -80,6 +90,7 @@ def _as_json(html: str) -> Json:
             "hashes": {algorithm: digest} if algorithm in hashlib.algorithms_guaranteed else {},
             "yanked": attributes.get("data-yanked") or "data-yanked" in attributes,
             "core-metadata": "data-core-metadata" in attributes,
+            "requires-python": attributes.get("data-requires-python"),
             "upload-time": attributes.get("data-upload-time"),
         }
         files.append(file | ({"provenance": attributes["data-provenance"]} if "data-provenance" in attributes else {}))
@@ -97,9 +108,12 @@ def files_to_read(files: list[IndexFile]) -> list[IndexFile]:
     """The one to install first: the wheel that fits this machine best, or else the sdist. Then the other of the two."""
     ranks = _tag_ranks()
 
+    files = [file for file in files if file.fits_this_python] or files
+
     def rank(file: IndexFile) -> int:
         return min(ranks.get(tag, len(ranks)) for tag in file.tags)
 
-    wheels = sorted((file for file in files if file.tags), key=rank)[:1]
+    # Of wheels that fit equally well, pip and uv take the one with the highest build tag.
+    wheels = sorted((file for file in files if file.tags), key=lambda file: (-rank(file), file.build), reverse=True)[:1]
     sdists = [file for file in files if not file.tags][:1]
     return wheels + sdists if wheels and rank(wheels[0]) < len(ranks) else sdists + wheels

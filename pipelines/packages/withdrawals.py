@@ -13,6 +13,13 @@ _COMPROMISED = re.compile(
     r"|unauthori[sz]ed (?:publi|release|version|code)|critical (?:security|vulnerab)",
     re.IGNORECASE,
 )
+# A notice may point to a package such as @acme/malware-scanner, or say that nothing was compromised.
+_NO_WARNING = re.compile(
+    r"@[\w.-]{1,214}/[\w.-]+|https?://\S+"
+    r"|\b(?:(?<!not )(?<!n't )(?<!never )use|renamed to|moved to|replaced by|in favou?r of) `?\w+-[\w-]+"
+    r"|\b(?:not|never|no) (?:been )?(?:compromised|malicious|malware)\b",
+    re.IGNORECASE,
+)
 
 
 def notice_facts(release: Observation) -> Json:
@@ -27,6 +34,6 @@ def notice_facts(release: Observation) -> Json:
     message = text(notice["message"])
     kind = "withdrawn" if notice["kind"] in _WITHDRAWN else "deprecated"
     return {
-        "kind": "compromised" if _COMPROMISED.search(message) else kind,
+        "kind": "compromised" if _COMPROMISED.search(_NO_WARNING.sub(" ", message)) else kind,
         "message": clipped(f"{notice['kind']}: {message}" if message else notice["kind"]),
     }

@@ -75,10 +75,13 @@ def print_sarif(store: "Store", scan: "Row") -> None:
 
 def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
     from orchestration.attesting import assess_scan
-    from orchestration.lookup import find_scan
+    from orchestration.lookup import find_scan, is_server_json
+    from pipelines.target_lists import read_target_list
     from warehouse.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
+    if is_server_json(target) and (count := len(read_target_list(target).targets)) > 1:
+        raise UsageError(f"{target} names {count} packages, and a verdict is on one; attest each by its purl.")
     opened = Store(store)
     assessed = assess_scan(opened, find_scan(opened, target, sweep))
     signed = sign_verdict(assessed, key)

@@ -47,7 +47,7 @@ def scan(
     ],
     as_json: JsonOption = False,
     profile: ProfileOption = None,
-    fresh: Annotated[bool, Option("--fresh", help="Scan even if there is a record under 6 hours old.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Reuse no record, and ask for newer advisories.")] = False,
     fail_under: Annotated[
         float | None,
         Option(
@@ -73,14 +73,16 @@ def scan(
     request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
     opened = Store.open_or_create(store)
     with progress_of(listing.kind):
-        record, reused = scan_one(opened, request, fresh=fresh, is_gate=fail_under is not None)
+        record, reused = scan_one(opened, request, fresh=fresh or fail_under is not None)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
     print_record(record, as_json=as_json)
     if fail_under is None:
         return
     is_under = not (record["score"] is not None and record["score"] >= fail_under)
-    if is_under:
+    if record["score"] is None:
+        say(f"The {listing.kind} has no score, so it passes no gate.", to_stderr=True)
+    elif is_under:
         say(f"The {listing.kind} did not reach a score of {fail_under:g}.", to_stderr=True)
     if refusal := record.get("gateRefusal"):
         say(f"The package passes no gate. {refusal}", to_stderr=True)

@@ -44,7 +44,13 @@ def create_app(service: Service, host: str, public_origin: str | None = None) ->
         app.include_router(router)
     policy = f'"scans";q={service.limits.per_client};w={service.limits.window_seconds}'
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-    app.add_middleware(Guard, names=[host], public_origin=public_origin, headers={"RateLimit-Policy": policy})
+    app.add_middleware(
+        Guard,
+        names=[host],
+        public_origin=public_origin,
+        headers={"RateLimit-Policy": policy},
+        is_private=service.is_private,
+    )
     return app
 
 

@@ -17,13 +17,16 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+_OF_A_PROXY = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
 class Guard:
     """Also adds the headers of every answer, and sets `request.state.origin` to the address that pages publish."""
 
-    def __init__(self, app: ASGIApp, names: Collection[str], public_origin: str | None, headers: dict[str, str]):
-        self._app = app
+    def __init__(
+        self, app: ASGIApp, names: Collection[str], public_origin: str | None, headers: dict[str, str], is_private: bool
+    ):
+        self._app, self._is_private = app, is_private
         self._names = {*names, *([host_of(f"{public_origin}/")] if public_origin else [])}
         self._public_origin = public_origin
         self._headers = _HEADERS | headers
@@ -43,6 +46,8 @@ class Guard:
         try:
             asked = self._asked_origin(request)
             request.state.origin = self._public_origin or asked
+            if self._is_private and any(name in request.headers for name in _OF_A_PROXY):
+                raise HTTPException(421, "The service is private; to put it behind a proxy, its operator gives --url.")
             if request.method != "GET":
                 _require_own_page(request, {asked, request.state.origin})
         except HTTPException as refusal:

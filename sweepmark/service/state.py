@@ -45,7 +45,8 @@ class Service:
         self, store: Store, network: NetworkSettings, limits: ScanLimits, published: list[str] | None = None
     ) -> None:
         """Given `published`, it shows only the sweeps that match those patterns, and its visitors' scans."""
-        suffix = "" if published is None else _VISITORS_SUFFIX
+        self.is_private = published is None
+        suffix = "" if self.is_private else _VISITORS_SUFFIX
         self.store = store if published is None else Store(store.root, [*published, f"scan-*{suffix}"])
         self.network, self.limits = network, limits
         self.index = ScanIndex(self.store)

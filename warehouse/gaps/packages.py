@@ -87,7 +87,7 @@ PACKAGE_GAPS = {
         46,
         "scanner",
         "the dependency tree could not be resolved",
-        "Check that the package installs with its own client, then scan it again.",
+        "Check that the package installs with its own client. A bundle must ship its dependencies, an image an SBOM.",
     ),
     "no_sbom": Gap(
         47,

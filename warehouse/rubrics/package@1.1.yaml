@@ -78,11 +78,11 @@ checks:
       - when: hooks_state IS NOT NULL AND 'dropper' IN hook_kinds
         status: fail
         reason: dropper
-        detail: "A hook fetches or decodes code to run: {suspect_hooks}."
+        detail: "A hook has a dropper's mark (a download, a URL, inline code, a decode or chmod +x): {suspect_hooks}."
       - when: dependency_hooks_state IS NOT NULL AND len(dependency_droppers) > 0
         status: fail
         reason: dependency_dropper
-        detail: "A dependency's hook fetches or decodes code to run: {dependency_droppers}."
+        detail: "A dependency's hook has a dropper's mark: {dependency_droppers}."
       - when: "'opaque' IN hook_kinds AND dependency_hooks_state = 'read'"
         status: warn
         reason: opaque_hook
@@ -199,7 +199,7 @@ checks:
     observes: >-
       Its files have the digests that they had when it was first scanned. Started in the same way, it lists the same
       texts as in the 30 days before.
-    fix: Publish each change as a new version, and keep the texts of tools fixed.
+    fix: Publish each change as a new version, and keep the texts of tools fixed. Pin a dependency that supplies any.
     rules:
       - when: len(republication_changes) > 0
         status: fail

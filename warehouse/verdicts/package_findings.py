@@ -94,7 +94,7 @@ def _seen_in_part(outcome: Json, scan: Json) -> Iterator[Unobserved]:
     if outcome["reason"] == "partial_tree":
         yield Unobserved(check, "partial_tree", "scanner", outcome["detail"], in_part=True)
     elif (check in ("malware", "known-cves") and unchecked) or (check == "install-scripts" and scan["tree_unresolved"]):
-        reason = "Some packages of the tree did not resolve, or could not be looked up."
+        reason = "Some packages of the tree did not resolve, or the source of advisories does not cover them."
         yield Unobserved(check, "partial_tree", "scanner", reason, in_part=True)
     elif check == "install-scripts":
         states = (scan["hooks_state"], scan["dependency_hooks_state"] or "older_scan")
