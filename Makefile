@@ -11,7 +11,7 @@ demo: $(CORE)
 	$(BIN)/sweepmark demo
 
 test: $(READY)
-	$(BIN)/python -m tests.real_packages
+	$(BIN)/python -m tests.support.real_packages
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
 
 lint: $(READY)

@@ -42,7 +42,7 @@ def only_parse(export):
 
 
 def index_and_look_up(label, export):
-    from crawler.packages.osv_files import OsvIndex
+    from crawler.package.osv_files import OsvIndex
 
     started = time.process_time()
     index = OsvIndex(export, export.parent)

@@ -10,7 +10,7 @@ from benchmarks.loopback import loopback
 # A sample goes to the first of these that its stack matches.
 WORK = {
     "starting: imports and planning": r"importlib|orchestration/planning",
-    "parsing pages and documents": r"pipelines/documents/",
+    "parsing pages and documents": r"pipelines/formats/",
     "choosing requests and making facts": r"pipelines/site/",
     "writing parts": r"pipelines/part_writer",
     "compacting, scoring and writing views": r"warehouse/(compaction|scoring|views|summary)",

@@ -11,7 +11,7 @@ from time import monotonic
 from aiohttp import web as server
 
 from benchmarks.loopback import measure, rows
-from crawler.settings import Limits
+from crawler.engine.settings import Limits
 from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH

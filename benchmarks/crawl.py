@@ -16,10 +16,10 @@ from sweepmark.demo.sites import ANY_PATH, Reply
 
 PLAN = """
 import pathlib, sys
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.planning import SweepRequest, plan_sweep
-from pipelines.target_lists import read_target_list
-from warehouse.store import Store
+from pipelines.lists.target_lists import read_target_list
+from warehouse.store.store import Store
 folder = Store.open_or_create(pathlib.Path(sys.argv[2])).folder("planned")
 plan_sweep(folder, SweepRequest(read_target_list(sys.argv[1]), [], NetworkSettings()))
 """

@@ -11,8 +11,8 @@ from benchmarks.loopback import rows
 from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH, Reply
-from tests.cut_network import WAYS, Forwarder
-from tests.harness import network_flags, run_process, write_list
+from tests.support.cut_network import WAYS, Forwarder
+from tests.support.harness import network_flags, run_process, write_list
 
 OUTAGE_SECONDS = 30
 # The share of an undisturbed run's requests after which the servers go.

@@ -1,6 +1,6 @@
 """A whole package scan beside a bare install and tool listing, on the four real servers from a loopback registry.
 
-    python -m tests.real_packages && python -m benchmarks.packages [ROUNDS [NAME...]]
+    python -m tests.support.real_packages && python -m benchmarks.packages [ROUNDS [NAME...]]
 
 Each side is one command with empty caches. The bare side installs with npm, pip or uv, and lists the tools with the
 official SDK's client. The scan is `sweepmark scan` into a new store, up to its printed record.
@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from tests.real_packages import NPM, PYPI, install_bare, sdk_tools, serve_real_packages
+from tests.support.real_packages import NPM, PYPI, install_bare, sdk_tools, serve_real_packages
 
 _FILES = (".tgz", ".whl")
 
@@ -38,8 +38,8 @@ def _advisories(folder: Path) -> Path:
 
 def main(rounds: int, names: list[str]) -> None:
     # Here, so that the bare side imports nothing of Sweepmark.
-    from tests.no_default_osv import keep_away_from_default_osv
-    from tests.registries import Registries
+    from tests.support.no_default_osv import keep_away_from_default_osv
+    from tests.support.registries import Registries
 
     keep_away_from_default_osv()
     print(f"Medians of {rounds} rounds, in seconds.")

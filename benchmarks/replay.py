@@ -27,12 +27,12 @@ def make_store(demo, root, scans, name="big"):
 
     import sweepmark
     from pipelines.site.survey import EXTRACTOR_VERSION
-    from warehouse.compaction import SCANS_PER_FILE
-    from warehouse.kinds import SITES
-    from warehouse.site_facts import FACT_GROUPS
-    from warehouse.store import Store
-    from warehouse.sweep_folder import new_id
-    from warehouse.tables import SCAN_ATTEMPTS, SITE_FACTS
+    from warehouse.registry import SITES
+    from warehouse.site.facts import FACT_GROUPS
+    from warehouse.store.compaction import SCANS_PER_FILE
+    from warehouse.store.store import Store
+    from warehouse.store.sweep_folder import new_id
+    from warehouse.store.tables import SCAN_ATTEMPTS, SITE_FACTS
 
     naming, chance = random.Random(0), random.Random(name)
     real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(SITE_FACTS.schema)

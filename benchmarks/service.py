@@ -22,13 +22,13 @@ from benchmarks.replay import in_own_process, make_store
 from pipelines.part_writer import PART_SCANS
 from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
-from tests.harness import ROOT, network_flags
-from tests.served import eventually, served_by_command
-from warehouse.kinds import SITES
-from warehouse.parts import read_columns
-from warehouse.store import Store
-from warehouse.sweep_folder import FileWriter, new_id
-from warehouse.tables import REQUESTS, SCAN_ATTEMPTS
+from tests.support.harness import ROOT, network_flags
+from tests.support.served import eventually, served_by_command
+from warehouse.registry import SITES
+from warehouse.store.parts import read_columns
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import FileWriter, new_id
+from warehouse.store.tables import REQUESTS, SCAN_ATTEMPTS
 
 DEMO = ROOT / "tests" / "golden" / "store"
 REPEATS = 7

@@ -1,1 +1,1 @@
-"""All that touches the outside: the spider, its download handler, the address guard and DNS."""
+"""All that touches the outside: the HTTP client, the spiders, the sandbox and the browser."""

@@ -3,16 +3,16 @@
 import json
 from pathlib import Path
 
-from warehouse.columns import sql_type
-from warehouse.diff.changes import CAUSES, CHANGES
+from warehouse.analysis.diff.changes import CAUSES, CHANGES
 from warehouse.gaps import GAPS, package_gap_owner
 from warehouse.reasons import explain
 from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.read_fields import READ_FIELDS
-from warehouse.views import VIEWS
-from warehouse.worth import PACKAGE_WORTH_HEADER, WORTH_LEGEND, package_worth_table, worth_table
+from warehouse.rubric.worth import PACKAGE_WORTH_HEADER, WORTH_LEGEND, package_worth_table, worth_table
+from warehouse.store.columns import sql_type
+from warehouse.store.views import VIEWS
 
 NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"
 FORMAT_PARTS = (model.Rubric, model.Check, model.Rule, model.Scope, model.Profile, model.Signal, model.Detection)

@@ -14,8 +14,8 @@ with app.setup:
     import sweepmark
     from warehouse.rubric.loading import shipped_ids
     from warehouse.rubric.model import Rubric
-    from warehouse.scoring import score_batches, scored_version
-    from warehouse.store import Store
+    from warehouse.rubric.scoring import score_batches, scored_version
+    from warehouse.store.store import Store
 
 
 @app.cell

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipelines.agent_assessment import FACTS, assess_agent
-from warehouse.attempts import superseded_ids, without
+from pipelines.site.agent_assessment import FACTS, assess_agent
 from warehouse.errors import UsageError
 from warehouse.gaps import GAPS, READ
-from warehouse.kinds import PACKAGES
-from warehouse.parts import RowStream, select
-from warehouse.records import Row, load_scan
-from warehouse.store import Store
-from warehouse.sweep_folder import DataFile, SweepFolder
-from warehouse.tables import BODIES, PACKAGE_FACTS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.package.verdicts import assess_packages
+from warehouse.records.record import Row, load_scan
+from warehouse.registry import PACKAGES
+from warehouse.store.attempts import superseded_ids, without
+from warehouse.store.parts import RowStream, select
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.tables import BODIES, PACKAGE_FACTS, REQUESTS, SCAN_ATTEMPTS, SITE_FACTS
 from warehouse.verdicts.issuing import Assessed
-from warehouse.verdicts.packages import assess_packages
 
 _SITE_SCAN = select(SCAN_ATTEMPTS, ("scan_id", "part_id", "target_id", "scanned_at"))
 _HOP = select(REQUESTS, ("scan_id", "part_id", "seq", "url", "body_sha256"))

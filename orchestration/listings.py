@@ -5,19 +5,19 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from crawler.packages.listing import listed_servers, listing_url, read_pages
-from crawler.settings import NetworkSettings
-from pipelines.packages.history import SOURCE_LABEL
-from pipelines.packages.server_lists import package_rows
-from pipelines.target_lists import TargetList, list_of_rows, read_target_list
+from crawler.engine.settings import NetworkSettings
+from crawler.package.listing import listed_servers, listing_url, read_pages
+from pipelines.lists.server_lists import package_rows
+from pipelines.lists.target_lists import TargetList, list_of_rows, read_target_list
+from pipelines.package.history import SOURCE_LABEL
 from pipelines.urls import normal_url, without_credentials
-from warehouse.attempts import superseded_ids, without
 from warehouse.errors import UsageError
-from warehouse.kinds import PACKAGES
-from warehouse.parts import read_columns
-from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import REJECTED_LINES, REPEATED_LINES, SCAN_ATTEMPTS, TARGETS
+from warehouse.registry import PACKAGES
+from warehouse.store.attempts import superseded_ids, without
+from warehouse.store.parts import read_columns
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, SCAN_ATTEMPTS, TARGETS
 
 
 def is_registry(source: str) -> bool:

@@ -3,15 +3,15 @@
 import hashlib
 from pathlib import Path
 
-from pipelines.naming import name_target
-from pipelines.packages.targets import is_package, parse_package
-from pipelines.target_lists import read_target_list
-from pipelines.targets import require_site
+from pipelines.lists.naming import name_target
+from pipelines.lists.target_lists import read_target_list
+from pipelines.package.targets import is_package, parse_package
+from pipelines.site.targets import require_site
 from warehouse.errors import UsageError
-from warehouse.records import Row, latest_scan
-from warehouse.store import Store
-from warehouse.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
-from warehouse.views import connect
+from warehouse.records.record import Row, latest_scan
+from warehouse.store.store import Store
+from warehouse.store.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
+from warehouse.store.views import connect
 
 
 def is_server_json(text: str) -> bool:

@@ -13,18 +13,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from crawler.guard import is_public
-from crawler.settings import NetworkSettings
+from crawler.engine.guard import is_public
+from crawler.engine.settings import NetworkSettings
+from pipelines.lists.target_lists import TargetList
 from pipelines.observations import Exchange
 from pipelines.site.plan import added_paths, probe_plan
-from pipelines.target_lists import TargetList
 from pipelines.urls import has_public_suffix, is_address, is_localhost, registrable_domain
-from warehouse.columns import INTEGER, TEXT
 from warehouse.errors import UsageError, did_you_mean, require_extra
 from warehouse.rubric.model import Rubric
-from warehouse.store import Store
-from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
-from warehouse.tables import BODIES, REJECTED_LINES, REPEATED_LINES, REQUESTS, TARGETS
+from warehouse.store.columns import INTEGER, TEXT
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
+from warehouse.store.tables import BODIES, REJECTED_LINES, REPEATED_LINES, REQUESTS, TARGETS
 
 MAX_ANONYMOUS_HOSTS = 100
 TARGETS_PER_SHARD = 4000
@@ -137,7 +137,7 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     """Stores the plan in one commit. For a sweep that has one, checks that the request is the same."""
     wanted, listing = request.description(), request.listing
     if listing.kind == "package":
-        from crawler.packages.spider import check_inputs
+        from crawler.package.spider import check_inputs
 
         check_inputs(request.network, listing.targets, folder)
     if folder.exists:

@@ -5,14 +5,14 @@ from contextlib import ExitStack, suppress
 from orchestration.progress import Stage, no_progress
 from pipelines.reextraction import reextract
 from warehouse.errors import UsageError
-from warehouse.kinds import SITES
+from warehouse.registry import SITES
 from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
-from warehouse.scoring import score_sweeps
-from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder, SweepInUseError
-from warehouse.tables import BODIES
-from warehouse.views import write_warehouse
+from warehouse.rubric.scoring import score_sweeps
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
+from warehouse.store.tables import BODIES
+from warehouse.store.views import write_warehouse
 
 # Each holds a lock while they share one query.
 _SWEEPS_AT_ONCE = 100

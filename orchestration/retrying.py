@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
-from crawler.settings import NetworkSettings
-from warehouse.attempts import retried_lines
+from crawler.engine.settings import NetworkSettings
 from warehouse.gaps import TEMPORARY_GAPS
-from warehouse.kinds import SITES, TargetKind
-from warehouse.parts import RowStream, select
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS
+from warehouse.registry import SITES, TargetKind
+from warehouse.store.attempts import retried_lines
+from warehouse.store.parts import RowStream, select
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS
 
 SECOND_PASS = 2
 

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
-from crawler.guard import is_public
+from crawler.engine.guard import is_public
 from orchestration.planning import SweepRequest
-from pipelines.packages.targets import parse_package
+from pipelines.package.targets import parse_package
 from warehouse.gaps import READ
-from warehouse.kinds import PACKAGES
-from warehouse.records import Row, latest_scan_under, load_scan, make_record
-from warehouse.store import Store
+from warehouse.records.record import Row, latest_scan_under, load_scan, make_record
+from warehouse.registry import PACKAGES
+from warehouse.store.store import Store
 
 REUSE_FOR = timedelta(hours=6)
 # Another scan with the same options would come to the same.

@@ -6,19 +6,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler.run import crawl
-from crawler.settings import NetworkSettings
-from crawler.site_spider import SiteSpider
-from crawler.spider import ScanSpider
+from crawler.engine.run import crawl
+from crawler.engine.settings import NetworkSettings
+from crawler.engine.spider import ScanSpider
+from crawler.site.spider import SiteSpider
 from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
 from pipelines.site.plan import with_current_version
-from warehouse.attempts import scan_id
-from warehouse.columns import INTEGER
-from warehouse.kinds import SITES
-from warehouse.parts import read_columns
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, TARGETS
+from warehouse.registry import SITES
+from warehouse.store.attempts import scan_id
+from warehouse.store.columns import INTEGER
+from warehouse.store.parts import read_columns
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS, TARGETS
 
 
 def scan_shards(
@@ -39,7 +39,7 @@ def scan_shards(
 def _spider(folder: SweepFolder) -> type[ScanSpider]:
     if folder.kind is SITES:
         return SiteSpider
-    from crawler.packages.spider import PackageSpider
+    from crawler.package.spider import PackageSpider
 
     return PackageSpider
 

@@ -10,23 +10,23 @@ import pyarrow as pa
 
 from orchestration.planning import SweepRequest
 from orchestration.reuse import reusable_record
-from orchestration.sweeping import run_sweep
-from warehouse.kinds import PACKAGES, SITES
-from warehouse.records import Row, latest_scan, make_record
+from orchestration.steps import run_sweep
+from warehouse.records.record import Row, latest_scan, make_record
+from warehouse.registry import PACKAGES, SITES
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.model import Rubric
-from warehouse.store import Store
-from warehouse.sweep_folder import SINGLE_SCAN
-from warehouse.tables import LISTED_COLUMNS
-from warehouse.views import write_warehouse
-from warehouse.worth import package_worth
+from warehouse.rubric.worth import package_worth
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SINGLE_SCAN
+from warehouse.store.tables import LISTED_COLUMNS
+from warehouse.store.views import write_warehouse
 
 
 def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[Row, bool]:
     """The record of a request's one target, and whether a stored scan was reused. `fresh` also renews advisories."""
     target_id, rubric = request.listing.targets["target_id"][0].as_py(), request.rubrics[0]
     if fresh and request.listing.kind == PACKAGES.name:
-        from crawler.packages.osv_exports import expire_exports
+        from crawler.package.osv_exports import expire_exports
 
         expire_exports(store.root / "cache")
     if not fresh and (reused := reusable_record(store, request)):

@@ -9,11 +9,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.retrying import Retry
 from orchestration.shards import scan_shards
 from warehouse.errors import UsageError
-from warehouse.store import Store
+from warehouse.store.store import Store
 
 
 class WorkerDiedError(UsageError):

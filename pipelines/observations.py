@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from warehouse.responses import joined_headers, media_type_of, text_of
+from warehouse.response_text import joined_headers, media_type_of, text_of
 
 BODY_CAP = 2 * 2**20
 OPENAPI_BODY_CAP = PAGE_BODY_CAP = 16 * 2**20

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from pipelines.observations import Scan
-from warehouse.sweep_folder import FileWriter, SweepFolder, new_id
-from warehouse.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
+from warehouse.store.sweep_folder import FileWriter, SweepFolder, new_id
+from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
 
 PART_SCANS = 1000
 PART_SECONDS = 20

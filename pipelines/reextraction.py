@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from pipelines.observations import DnsAnswer, Exchange
-from pipelines.site.answers import ExchangeLog
+from pipelines.site.responses import ExchangeLog
 from pipelines.site.site import Site
 from pipelines.site.survey import EXTRACTOR_VERSION, Survey
-from pipelines.targets import parse_site
-from warehouse.columns import Table
+from pipelines.site.targets import parse_site
 from warehouse.errors import require_extra
-from warehouse.kinds import SITES, TargetKind
-from warehouse.package_tables import ADVISORIES, DEPENDENCIES, PACKAGE_OBSERVATIONS, TOOLS
-from warehouse.parts import RowStream, select
-from warehouse.sweep_folder import DataFile, FileWriter, SweepFolder
-from warehouse.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
+from warehouse.package.tables import ADVISORIES, DEPENDENCIES, PACKAGE_OBSERVATIONS, TOOLS
+from warehouse.registry import SITES, TargetKind
+from warehouse.store.columns import Table
+from warehouse.store.parts import RowStream, select
+from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
+from warehouse.store.tables import BODIES, DNS_ANSWERS, REQUESTS, SCAN_ATTEMPTS
 
 _SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "probe_plan"))
 _EXCHANGE_FIELDS = [field.name for field in fields(Exchange) if field.name in REQUESTS.schema.names]
@@ -50,7 +50,7 @@ def _extractor(kind: TargetKind) -> _Extractor:
         tables = (REQUESTS, BODIES, DNS_ANSWERS)
         return _Extractor(EXTRACTOR_VERSION, tables, lambda *part: {kind.facts.name: _facts_of_part(*part)})
     require_extra("packages", "univers", "cvss")
-    from pipelines.packages import extraction
+    from pipelines.package import extraction
 
     derived = (DEPENDENCIES, ADVISORIES, TOOLS)
     return _Extractor(extraction.EXTRACTOR_VERSION, (PACKAGE_OBSERVATIONS,), extraction.rows_of_part, derived)

@@ -22,8 +22,8 @@ def connect(store: str | os.PathLike[str] = "sweepmark-store") -> "duckdb.DuckDB
     no store at the path, or it has a newer format.
     """
     # Imported here so that the command line starts without DuckDB.
-    from warehouse import views
-    from warehouse.store import Store
+    from warehouse.store import views
+    from warehouse.store.store import Store
 
     return views.connect(Store(Path(store)))
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from pipelines.packages.targets import is_package, parse_package
-from pipelines.targets import InvalidTargetError
+from pipelines.package.targets import is_package, parse_package
+from pipelines.site.targets import InvalidTargetError
 from pipelines.urls import normal_url, origin_of, path_of
 from warehouse.errors import UsageError
 from warehouse.verdicts.binding import Binding

@@ -10,11 +10,18 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from crawler.guard import AddressGuard
-from crawler.packages.server_values import TARGET_MARK, parse_server_values
-from crawler.packages.settings import JUDGE_KEY_VARIABLE, OSV_OFF, PackageSettings
-from crawler.settings import DEFAULT_CONCURRENCY, DOH_OFF, Limits, NetworkSettings, parse_nameserver, parse_network
-from pipelines.exclusions import read_exclusions
+from crawler.engine.guard import AddressGuard
+from crawler.engine.settings import (
+    DEFAULT_CONCURRENCY,
+    DOH_OFF,
+    Limits,
+    NetworkSettings,
+    parse_nameserver,
+    parse_network,
+)
+from crawler.package.server_values import TARGET_MARK, parse_server_values
+from crawler.package.settings import JUDGE_KEY_VARIABLE, OSV_OFF, PackageSettings
+from pipelines.lists.exclusions import read_exclusions
 from warehouse.errors import UsageError, did_you_mean
 
 CONFIG_FILE = Path("sweepmark.toml")

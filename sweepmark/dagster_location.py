@@ -8,7 +8,7 @@ from orchestration.dagster.project import Project
 from orchestration.dagster.settings import parse_settings
 from sweepmark.cli.scheduling import STORE_VARIABLE
 from sweepmark.config import network_settings, schedule_tables
-from warehouse.store import Store
+from warehouse.store.store import Store
 
 definitions = build_definitions(
     Project(Store(Path(os.environ[STORE_VARIABLE])), parse_settings(schedule_tables()), network_settings())

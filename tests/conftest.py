@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from sweepmark.cli import run
 from sweepmark.demo.server import made_up_web
-from tests.no_default_osv import keep_away_from_default_osv
+from tests.support.no_default_osv import keep_away_from_default_osv
 
 keep_away_from_default_osv()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)

@@ -18,13 +18,13 @@ from orchestration.dagster.figures import first_summary, listing_figures, rate, 
 from orchestration.dagster.observations import observations
 from orchestration.dagster.project import SWEEPS, Project
 from orchestration.replay import rescore, update_facts
-from orchestration.sweeping import begin_sweep, compact_sweep, finish_sweep, score_sweep, unscanned
+from orchestration.steps import begin_sweep, compact_sweep, finish_sweep, score_sweep, unscanned
 from pipelines.reextraction import reextract
+from warehouse.analysis.summary import summarise_sweep
 from warehouse.rubric.loading import load_rubric
-from warehouse.summary import summarise_sweep
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, SCORES
-from warehouse.views import write_warehouse
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
+from warehouse.store.views import write_warehouse
 
 Context = dg.AssetExecutionContext
 Result = dg.MaterializeResult[None]
@@ -96,7 +96,7 @@ def compacted_sweep(context: Context, project: dg.ResourceParam[Project]) -> Res
 @dg.asset(partitions_def=SWEEPS, deps=[compacted_sweep])
 def report(context: Context, project: dg.ResourceParam[Project]) -> Result:
     """The ceiling report, in the store's reports folder."""
-    from warehouse.report.writing import write_report
+    from warehouse.analysis.report.writing import write_report
 
     sweep = context.partition_key
     page = write_report(project.store, project.store.root / "reports" / sweep, sweep=sweep)

@@ -4,10 +4,10 @@ import dagster as dg
 
 from orchestration.dagster.figures import first_summary
 from orchestration.dagster.project import Project
-from orchestration.rendering import unrendered
-from orchestration.sweeping import unscanned
-from warehouse.summary import Summary
-from warehouse.sweep_folder import SweepFolder
+from orchestration.site.rendering import unrendered
+from orchestration.steps import unscanned
+from warehouse.analysis.summary import Summary
+from warehouse.store.sweep_folder import SweepFolder
 
 LEAST_ACCOUNTED_PERCENT = 99
 MOST_RISE_POINTS = 5

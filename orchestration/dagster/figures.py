@@ -4,12 +4,12 @@ from typing import Any
 
 import dagster as dg
 
+from warehouse.analysis.summary import Summary, summarise_sweep, unselected
 from warehouse.reasons import explain
 from warehouse.rubric.loading import current_id
-from warehouse.store import Store
-from warehouse.summary import Summary, summarise_sweep, unselected
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import SCORES
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCORES
 
 
 def listing_figures(sweep: dict[str, Any]) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from dagster._cli import cli
 
 from orchestration.dagster.settings import Deployment
 from warehouse.errors import UsageError
-from warehouse.files import locked
-from warehouse.store import Store
+from warehouse.store.files import locked
+from warehouse.store.store import Store
 
 # The URL may hold a password, so it is kept out of the store and out of the broker's messages.
 _DATABASE_VARIABLE = "SWEEPMARK_DATABASE"

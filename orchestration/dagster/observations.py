@@ -7,30 +7,32 @@ from typing import Any, NamedTuple
 
 import dagster as dg
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.dagster.figures import rate
 from orchestration.dagster.project import SHARD_POOL, SWEEPS, Project
 from orchestration.listings import planned_listing
 from orchestration.planning import TARGETS_PER_SHARD, SweepRequest, continue_sweep, reopen_sweep
-from orchestration.rendering import render_sweep, unrendered
 from orchestration.retrying import gentler
 from orchestration.shards import scan_shards
-from orchestration.sweeping import require_contact, unscanned
-from warehouse.files import locked
-from warehouse.sweep_folder import SweepFolder
-from warehouse.tables import REQUESTS
+from orchestration.site.rendering import render_sweep, unrendered
+from orchestration.steps import require_contact, unscanned
+from warehouse.store.files import locked
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import REQUESTS
 
 SHARD_TRIES = 5
 FIRST_RETRY_SECONDS = 30
 
 
-class Deal(NamedTuple):
+class ShardBatch(NamedTuple):
     shards: list[int]
     is_retry: bool
 
 
 @dg.op(ins={"target_list": dg.In(dg.Nothing)}, out=dg.DynamicOut())
-def deal_shards(context: dg.OpExecutionContext, project: dg.ResourceParam[Project]) -> Iterator[dg.DynamicOutput[Deal]]:
+def deal_shards(
+    context: dg.OpExecutionContext, project: dg.ResourceParam[Project]
+) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     sweep = project.store.sweep(context.partition_key).description()
     yield from _deal(project, sweep["shards"], sweep["planned"], is_retry=False)
 
@@ -38,7 +40,7 @@ def deal_shards(context: dg.OpExecutionContext, project: dg.ResourceParam[Projec
 @dg.op(out=dg.DynamicOut())
 def deal_retries(
     context: dg.OpExecutionContext, project: dg.ResourceParam[Project], steps: list[dict[str, Any]]
-) -> Iterator[dg.DynamicOutput[Deal]]:
+) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     with project.holding(context.partition_key) as folder:
         if (retry := project.due_retry(folder)) is None:
             return
@@ -47,16 +49,16 @@ def deal_retries(
     yield from _deal(project, shards, len(retry.read_before), is_retry=True)
 
 
-def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[Deal]]:
+def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     """The shards of a short list are small, and share steps."""
     steps = min(shards, max(project.settings.dagster.workers, -(-targets // TARGETS_PER_SHARD)))
     for first in range(steps):
-        yield dg.DynamicOutput(Deal(list(range(first, shards, steps)), is_retry), mapping_key=str(first))
+        yield dg.DynamicOutput(ShardBatch(list(range(first, shards, steps)), is_retry), mapping_key=str(first))
 
 
 # The policy is for a step whose process dies on one machine.
 @dg.op(pool=SHARD_POOL, retry_policy=dg.RetryPolicy(SHARD_TRIES))
-def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], deal: Deal) -> dict[str, Any]:
+def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], deal: ShardBatch) -> dict[str, Any]:
     """A shard that keeps failing is given up, and the checks on the facts decide whether the sweep can do without."""
     started, scans, tries = time(), 0, _tries(context)
     try:
@@ -78,7 +80,7 @@ def _tries(context: dg.OpExecutionContext) -> int:
     return sum(entry.step_key == step for entry in context.instance.all_logs(context.run.run_id, of_type=starts))
 
 
-def _scan(project: Project, sweep: str, deal: Deal) -> int:
+def _scan(project: Project, sweep: str, deal: ShardBatch) -> int:
     workers, shards = project.settings.dagster.workers, deal.shards
     network = gentler(project.network) if deal.is_retry else project.network
     scans: list[None] = []

@@ -8,12 +8,12 @@ from time import sleep
 
 import dagster as dg
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.dagster.settings import Schedule, Settings
 from orchestration.retrying import Retry, second_pass
-from orchestration.sweeping import unscanned
-from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder, SweepInUseError
+from orchestration.steps import unscanned
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
 
 SWEEPS = dg.DynamicPartitionsDefinition(name="sweeps")
 SHARD_POOL = "shards"

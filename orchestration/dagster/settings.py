@@ -9,18 +9,18 @@ from zoneinfo import available_timezones
 from dagster import DagsterInvalidDefinitionError, ScheduleDefinition
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.listings import is_registry, planned_listing, read_listing
 from orchestration.planning import SweepRequest
-from orchestration.rendering import require_browser
-from orchestration.sweeping import require_contact
-from pipelines.target_lists import select_targets
+from orchestration.site.rendering import require_browser
+from orchestration.steps import require_contact
+from pipelines.lists.target_lists import select_targets
 from warehouse.errors import UsageError, did_you_mean
-from warehouse.kinds import PACKAGES
+from warehouse.registry import PACKAGES
 from warehouse.rubric.loading import current_id, load_rubric
 from warehouse.rubric.model import Rubric
-from warehouse.store import Store
-from warehouse.sweep_folder import SweepFolder
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder
 
 _Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from pipelines.documents.oauth import parse_key_directory
-from pipelines.documents.robots import Robots, allowed_by
-from pipelines.documents.robots_access import access_by_agent
-from pipelines.documents.security_txt import parse_security_txt
-from pipelines.documents.shapes import is_json, looks_like_html, without_bom
-from pipelines.documents.usage_policy import (
+from pipelines.formats.oauth import parse_key_directory
+from pipelines.formats.robots import Robots, allowed_by
+from pipelines.formats.robots_access import access_by_agent
+from pipelines.formats.security_txt import parse_security_txt
+from pipelines.formats.shapes import is_json, looks_like_html, without_bom
+from pipelines.formats.usage_policy import (
     TRAINING,
     Stance,
     content_use,
@@ -17,13 +17,13 @@ from pipelines.documents.usage_policy import (
     parse_tdm_reservation,
     parse_tdmrep,
 )
-from pipelines.documents.vendors import robots_manager
+from pipelines.formats.vendors import robots_manager
 from pipelines.observations import Ask
 from pipelines.site.apis import read_openapi
 from pipelines.site.plan import fixed
 from pipelines.site.reading import MAX_FACT_ITEMS, Reading, Search, declared_endpoints, first_gap, search
 from pipelines.site.site import Site, remembered
-from warehouse.crawlers import crawler_list
+from warehouse.site.crawlers import crawler_list
 
 _USAGE_GROUP = "__usage_ai-training"
 _RATELIMIT_HEADERS = ("ratelimit", "ratelimit-policy", "ratelimit-limit", "ratelimit-remaining", "ratelimit-reset")

@@ -1,13 +1,13 @@
 """Facts of what a site offers to agents: A2A cards, skills and AI catalogs."""
 
-from pipelines.documents.agent_cards import (
+from pipelines.formats.agent_cards import (
     A2aCard,
     AiCatalog,
     parse_a2a_card,
     parse_ai_catalog,
     parse_skills_index,
 )
-from pipelines.documents.robots import Robots
+from pipelines.formats.robots import Robots
 from pipelines.observations import Ask
 from pipelines.site.access import robots_file
 from pipelines.site.plan import fallbacks, fixed

@@ -3,17 +3,17 @@
 import re
 from itertools import chain, islice
 
-from pipelines.documents.api_catalog import API_RELATIONS, CatalogLink, parse_api_catalog
-from pipelines.documents.feeds import FEED_TYPES, parse_feed
-from pipelines.documents.homepage import link_elements
-from pipelines.documents.html import KEPT_TEXT, PageText, count_words, parse_html, read_text
-from pipelines.documents.links import Link, parse_link_header
-from pipelines.documents.openapi import OpenApi, parse_openapi
+from pipelines.formats.api_catalog import API_RELATIONS, CatalogLink, parse_api_catalog
+from pipelines.formats.feeds import FEED_TYPES, parse_feed
+from pipelines.formats.homepage import link_elements
+from pipelines.formats.html import KEPT_TEXT, PageText, count_words, parse_html, read_text
+from pipelines.formats.links import Link, parse_link_header
+from pipelines.formats.openapi import OpenApi, parse_openapi
 from pipelines.observations import Ask, ask_for_page
-from pipelines.site.answers import Answer
 from pipelines.site.content import linked_feeds, named_in_llms
 from pipelines.site.plan import ask_for, fallbacks, fixed
 from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, own_first, search
+from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 from pipelines.urls import host_of, path_of, registrable_domain
 
@@ -91,7 +91,7 @@ def _declared_documentation(site: Site) -> tuple[list[str], list[str]]:
 
 
 @remembered
-def _documentation(site: Site) -> tuple[list[Answer], list[str]]:
+def _documentation(site: Site) -> tuple[list[Response], list[str]]:
     """The answers to the pointers that are requested, and the other pointers."""
     anchors = [url for url in site.anchors(_DOCS_SEGMENT) if _DOCS_SEGMENT.search(path_of(url).partition("?")[0])]
     anchors.sort(key=lambda url: (not site.is_own(url), url.rstrip("/").count("/")))
@@ -107,7 +107,7 @@ def _documentation(site: Site) -> tuple[list[Answer], list[str]]:
     return answers, pointers[MAX_DOCS_POINTERS:]
 
 
-def _documentation_pages(site: Site) -> list[tuple[Answer, PageText]]:
+def _documentation_pages(site: Site) -> list[tuple[Response, PageText]]:
     pages = []
     for answer in filter(site.holds_document, _documentation(site)[0]):
         if site.log.is_html(answer.final):
@@ -143,7 +143,7 @@ def _names_sandbox(reference: str) -> bool:
 
 def read_sandbox(site: Site) -> Reading:
     described, listed, docs = openapi(site), catalog(site), read_docs(site)
-    sources: list[Answer] = []
+    sources: list[Response] = []
     if (document := described.document) and any(map(_names_sandbox, (*document.servers, *document.server_notes))):
         sources.append(described.answer)
     if any(

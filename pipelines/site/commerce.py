@@ -2,8 +2,8 @@
 
 import re
 
-from pipelines.documents.feeds import count_products
-from pipelines.documents.payments import (
+from pipelines.formats.feeds import count_products
+from pipelines.formats.payments import (
     UcpProfile,
     has_payment_challenge,
     is_x402_challenge,
@@ -13,12 +13,12 @@ from pipelines.documents.payments import (
 )
 from pipelines.observations import Ask
 from pipelines.site.agents import a2a_card
-from pipelines.site.answers import Answer
 from pipelines.site.apis import openapi
 from pipelines.site.content import linked_feeds
 from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.plan import fixed
 from pipelines.site.reading import Reading, first_gap, own_first, search
+from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 
 _PLATFORM_FEEDS = {"woocommerce": "/wp-json/wc/store/v1/products", "shopify": "/collections/all.atom"}
@@ -66,15 +66,15 @@ def read_ap2(site: Site) -> Reading:
     return _sources(declaring, [*card.evidence, *ucp.evidence], first_gap(card.gap, ucp.gap))
 
 
-def _sources(found: list[Answer], tried: list[Answer], gap: str | None) -> Reading:
+def _sources(found: list[Response], tried: list[Response], gap: str | None) -> Reading:
     return Reading(
         {"sources": list(dict.fromkeys(answer.ask.url for answer in found))}, found or tried, None if found else gap
     )
 
 
-def _payment_demands(site: Site) -> list[Answer]:
+def _payment_demands(site: Site) -> list[Response]:
     demands = [each for each in site.log.exchanges if each.status == 402 and site.is_own(each.url)]
-    return [Answer(Ask(each.url, each.probe), [each], None) for each in demands]
+    return [Response(Ask(each.url, each.probe), [each], None) for each in demands]
 
 
 def read_x402(site: Site) -> Reading:

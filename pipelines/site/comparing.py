@@ -3,10 +3,10 @@
 import re
 from urllib.parse import unquote
 
-from pipelines.documents.html import read_text
-from pipelines.documents.shapes import looks_like_html, utf8
+from pipelines.formats.html import read_text
+from pipelines.formats.shapes import looks_like_html, utf8
 from pipelines.observations import Exchange
-from pipelines.site.answers import ExchangeLog
+from pipelines.site.responses import ExchangeLog
 from pipelines.urls import path_of
 
 _COMPARED_CHARS = 16_384

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from pipelines.documents.feeds import FEED_TYPES, has_search_template, parse_feed
-from pipelines.documents.html import UNSPACED_RUN
-from pipelines.documents.markdown import OUTLINE_BYTES, LlmsTxt, Outline, parse_headed, parse_llms_txt, parse_outline
-from pipelines.documents.vendors import llms_host, llms_marker
+from pipelines.formats.feeds import FEED_TYPES, has_search_template, parse_feed
+from pipelines.formats.html import UNSPACED_RUN
+from pipelines.formats.markdown import OUTLINE_BYTES, LlmsTxt, Outline, parse_headed, parse_llms_txt, parse_outline
+from pipelines.formats.vendors import llms_host, llms_marker
 from pipelines.observations import Ask, ask_for_page
-from pipelines.site.answers import Answer
 from pipelines.site.plan import FIXED_PATHS, fallbacks, fixed, is_always_asked
 from pipelines.site.reading import Reading, Search, first_gap, search, search_linked
+from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 from pipelines.urls import normal_url, origin_of, path_of
 
@@ -112,7 +112,7 @@ def read_twin(site: Site) -> Reading:
     return result.reading(html_md_asked=was_asked)
 
 
-def _only_markdown(result: Search[Outline]) -> list[tuple[Outline, Answer]]:
+def _only_markdown(result: Search[Outline]) -> list[tuple[Outline, Response]]:
     return [pair for pair in result.found if _is_markdown(pair[0], pair[1].final.media_type)]
 
 

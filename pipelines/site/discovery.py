@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipelines.documents.agent_records import judge_record
-from pipelines.documents.robots import Robots
-from pipelines.documents.sitemap import Sitemap, parse_sitemap
+from pipelines.formats.agent_records import judge_record
+from pipelines.formats.robots import Robots
+from pipelines.formats.sitemap import Sitemap, parse_sitemap
 from pipelines.observations import Ask
 from pipelines.site.access import robots_file
-from pipelines.site.answers import Answer
 from pipelines.site.plan import fallbacks, fixed
 from pipelines.site.reading import Reading, Search
+from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 from pipelines.urls import is_address, is_localhost, normal_url, path_of
 
@@ -25,7 +25,7 @@ _ARTICLE_SITEMAP = re.compile(r"news|post|article|blog", re.IGNORECASE)
 class Sitemaps:
     search: Search[Sitemap] = field(default_factory=Search)
     """Found are the files that list a URL."""
-    routes: dict[str, list[Answer]] = field(default_factory=dict)
+    routes: dict[str, list[Response]] = field(default_factory=dict)
     """For each file, by the URL asked, the indexes that led to it and then itself."""
 
 
@@ -48,7 +48,7 @@ def sitemaps(site: Site) -> Sitemaps:
     declared = site.resolve((robots.document or Robots()).values("sitemap"), f"{site.origin}/robots.txt")
     declared += site.linked(lambda link: "sitemap" in link.rels)
     result = Sitemaps()
-    waiting: dict[str, list[Answer]] = {url: [] for url in declared}
+    waiting: dict[str, list[Response]] = {url: [] for url in declared}
     chosen = [*_choose(declared), *(ask.url for ask in fixed(site, "sitemap"))]
     older_paths = [ask.url for ask in fallbacks(site, "sitemap")]
     while chosen:
@@ -61,9 +61,9 @@ def sitemaps(site: Site) -> Sitemaps:
     return result
 
 
-def _read_files(site: Site, result: Sitemaps, routes: dict[str, list[Answer]]) -> dict[str, list[Answer]]:
+def _read_files(site: Site, result: Sitemaps, routes: dict[str, list[Response]]) -> dict[str, list[Response]]:
     """Adds the files to the result, and returns the children that they name, each with its route."""
-    children: dict[str, list[Answer]] = {}
+    children: dict[str, list[Response]] = {}
     for answer in site.answers(Ask(url, "sitemap") for url in routes):
         is_repeat = answer.ok and any(each.ok and each.final is answer.final for each in result.search.tried)
         route = result.routes[answer.ask.url] = [*routes[answer.ask.url], answer]
@@ -89,7 +89,7 @@ def read_sitemap(site: Site) -> Reading:
     if not found:
         return result.search.reading()
 
-    def defects(leaf: Answer) -> list[str]:
+    def defects(leaf: Response) -> list[str]:
         listed = []
         for answer in result.routes[leaf.ask.url]:
             sitemap = site.log.parse(answer.final, parse_sitemap)

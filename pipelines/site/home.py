@@ -5,9 +5,9 @@ from typing import Any
 
 from langcodes.tag_parser import LanguageTagError, parse_tag
 
-from pipelines.documents.homepage import Homepage, says_noindex
-from pipelines.documents.html import count_words
-from pipelines.documents.vendors import cdn_of, platform_in_headers
+from pipelines.formats.homepage import Homepage, says_noindex
+from pipelines.formats.html import count_words
+from pipelines.formats.vendors import cdn_of, platform_in_headers
 from pipelines.site.reading import Reading
 from pipelines.site.site import Site
 from pipelines.urls import host_of, normal_url, origin_of, registrable_domain

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from pipelines.documents.homepage import Homepage, read_homepage, says_noindex
-from pipelines.documents.page_shape import read_shape, text_shape
-from pipelines.documents.walls import wall_in
+from pipelines.formats.homepage import Homepage, read_homepage, says_noindex
+from pipelines.formats.page_shape import read_shape, text_shape
+from pipelines.formats.walls import wall_in
 from pipelines.observations import Ask, Exchange
-from pipelines.site.answers import Answer, ExchangeLog
 from pipelines.site.comparing import read_alike
 from pipelines.site.landing import FULL_NAVIGATION, SITE, Landing
+from pipelines.site.responses import ExchangeLog, Response
 from pipelines.site.statuses import gap_by_status
 from pipelines.urls import host_of, normal_url, origin_of, path_of, registrable_domain
 
@@ -31,7 +31,7 @@ _NO_PAGE_OF_CONTENT = re.compile(
 _LINKS_TRIED = 300
 
 
-def judge_home(log: ExchangeLog, home: Answer, control_path: str) -> tuple[str | None, str | None]:
+def judge_home(log: ExchangeLog, home: Response, control_path: str) -> tuple[str | None, str | None]:
     """Without a usable answer it has a gap and no kind."""
     route = home.route
     if home.gap in ("robots_disallowed", "crawl_delay") and (route.kind or route.has_return_address):
@@ -56,7 +56,7 @@ def judge_home(log: ExchangeLog, home: Answer, control_path: str) -> tuple[str |
     return kind, None if kind == SITE else kind
 
 
-def _landing(log: ExchangeLog, home: Answer, is_everywhere: Callable[[], bool]) -> Landing:
+def _landing(log: ExchangeLog, home: Response, is_everywhere: Callable[[], bool]) -> Landing:
     final = home.final
     if not log.is_html(final):
         is_text = final.media_type.startswith("text/")

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from pipelines.documents.html import FEW_WORDS
-from pipelines.documents.page_shape import PageShape
-from pipelines.documents.signatures import kind_by_markup, kind_by_phrase, kind_by_title
+from pipelines.formats.html import FEW_WORDS
+from pipelines.formats.page_shape import PageShape
+from pipelines.formats.signatures import kind_by_markup, kind_by_phrase, kind_by_title
 from pipelines.site.route import Route
 
 SITE = "site"

@@ -3,13 +3,13 @@
 import ipaddress
 import re
 
-from pipelines.documents.agent_cards import McpCard, parse_mcp_card
-from pipelines.documents.shapes import load_json, looks_like_html, mapping
+from pipelines.formats.agent_cards import McpCard, parse_mcp_card
+from pipelines.formats.shapes import load_json, looks_like_html, mapping
 from pipelines.observations import Ask
 from pipelines.site.agents import ai_catalog
-from pipelines.site.answers import Answer
 from pipelines.site.plan import ask_for, fallbacks, fixed
 from pipelines.site.reading import Reading, Search, first_gap, own_first, search
+from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 from pipelines.urls import host_of, is_address, is_localhost, normal_url
 
@@ -53,7 +53,7 @@ def _local_remotes(site: Site) -> list[str]:
 
 
 @remembered
-def remote_answers(site: Site) -> list[Answer]:
+def remote_answers(site: Site) -> list[Response]:
     remotes, local = _remotes(site), _local_remotes(site)
     urls = own_first(site, (url for url in remotes if normal_url(url) == url and url not in local))[:MAX_REMOTES]
     # Without text/event-stream in Accept, a streamable-http server refuses the GET instead of opening a stream.
@@ -70,7 +70,7 @@ def _is_plain_text(body: bytes) -> bool:
     return body.lstrip()[:1] not in (b"", b"<", b"{", b"[")
 
 
-def _sign_of_life(site: Site, answer: Answer) -> str:
+def _sign_of_life(site: Site, answer: Response) -> str:
     if answer.status == 401 and RESOURCE_METADATA.search(answer.final.headers.get("www-authenticate", "")):
         return "resource_metadata"
     if answer.gap in _NOTHING_THERE and not site.is_own(answer.final.url):
@@ -84,7 +84,7 @@ def _sign_of_life(site: Site, answer: Answer) -> str:
     return "catch_all" if like_control or is_page or site.is_catch_all(answer) else "plain"
 
 
-def _is_running(site: Site, answer: Answer, sign: str) -> bool:
+def _is_running(site: Site, answer: Response, sign: str) -> bool:
     """Whether it answers a GET as an MCP endpoint would, which a static file does not."""
     if sign != "plain":
         return sign in ("resource_metadata", "json_rpc")

@@ -2,24 +2,24 @@
 
 import re
 
-from pipelines.documents.oauth import (
+from pipelines.formats.oauth import (
     OAuthMetadata,
     parse_authorization_server,
     parse_openid_configuration,
     parse_protected_resource,
 )
 from pipelines.observations import Ask
-from pipelines.site.answers import Answer
 from pipelines.site.mcp import RESOURCE_METADATA, remote_answers
 from pipelines.site.plan import fixed
 from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
+from pipelines.site.responses import Response
 from pipelines.site.site import Site
 from pipelines.urls import normal_url, origin_of, path_of
 
 _WELL_KNOWN = re.compile(r"/\.well-known/(?:oauth-authorization-server|openid-configuration)")
 
 
-def _defects(metadata: OAuthMetadata, answer: Answer) -> list[str]:
+def _defects(metadata: OAuthMetadata, answer: Response) -> list[str]:
     """A client must not use metadata that is about something else (RFC 8414 and RFC 9728, section 3.3 of each)."""
     if (subject := normal_url(metadata.subject)) is None:
         return metadata.missing

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from pipelines.documents.schema_facts import summarise
-from pipelines.documents.structured_data import read_structured_data
+from pipelines.formats.schema_facts import summarise
+from pipelines.formats.structured_data import read_structured_data
 from pipelines.observations import ask_for_page
 from pipelines.site.discovery import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pipelines.observations import Ask
-from pipelines.site.answers import Answer
+from pipelines.site.responses import Response
 from pipelines.site.site import Site
 from pipelines.urls import normal_url
 
@@ -21,7 +21,7 @@ class Reading:
     """One group of facts. A fact that is left out is NULL."""
 
     facts: dict[str, Any]
-    evidence: Sequence[Answer] = ()
+    evidence: Sequence[Response] = ()
     """The answer that decides comes first."""
     gap: str | None = None
 
@@ -32,8 +32,8 @@ def first_gap(*gaps: str | None) -> str | None:
 
 @dataclass
 class Search(Generic[T]):
-    found: list[tuple[T, Answer]] = field(default_factory=list)
-    tried: list[Answer] = field(default_factory=list)
+    found: list[tuple[T, Response]] = field(default_factory=list)
+    tried: list[Response] = field(default_factory=list)
     first_gap: str | None = None
 
     @property
@@ -41,7 +41,7 @@ class Search(Generic[T]):
         return self.found[0][0] if self.found else None
 
     @property
-    def answer(self) -> Answer:
+    def answer(self) -> Response:
         return self.found[0][1]
 
     @property
@@ -50,7 +50,7 @@ class Search(Generic[T]):
         return None if self.found else self.first_gap
 
     @property
-    def evidence(self) -> list[Answer]:
+    def evidence(self) -> list[Response]:
         return [self.answer] if self.found else self.tried
 
     def note_gap(self, gap: str | None) -> None:
@@ -61,7 +61,7 @@ class Search(Generic[T]):
         self.found.sort(key=lambda pair: fault(pair[0]))
         return self
 
-    def reading(self, *more_evidence: Answer, **facts: Any) -> Reading:
+    def reading(self, *more_evidence: Response, **facts: Any) -> Reading:
         if not self.found:
             return Reading({"found": None if self.gap else False, **facts}, self.tried, self.gap)
         located = {"found": True, "url": self.answer.ask.url, "media_type": self.answer.final.media_type}
@@ -101,7 +101,7 @@ def own_first(site: Site, urls: Iterable[str]) -> list[str]:
     return sorted(dict.fromkeys(urls), key=lambda url: not site.is_own(url))
 
 
-def declared_endpoints(references: Iterable[str], base: str, answers: Iterable[Answer] = ()) -> list[dict[str, Any]]:
+def declared_endpoints(references: Iterable[str], base: str, answers: Iterable[Response] = ()) -> list[dict[str, Any]]:
     """For the "Not scored:" sentences: what each endpoint answered, if it is among the answers."""
     results = {answer.ask.url: str(answer.status or answer.gap) for answer in answers}
     distinct = list(dict.fromkeys(references))[:20]

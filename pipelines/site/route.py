@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
-from pipelines.documents.signatures import kind_by_host, kind_by_path
+from pipelines.formats.signatures import kind_by_host, kind_by_path
 from pipelines.urls import host_of, origin_of, path_of
 
 _RETURN_NAME = re.compile(

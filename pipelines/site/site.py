@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
-from pipelines.documents.homepage import Homepage, read_homepage
-from pipelines.documents.links import Link, parse_link_header
-from pipelines.documents.robots import Robots, parse_robots
+from pipelines.formats.homepage import Homepage, read_homepage
+from pipelines.formats.links import Link, parse_link_header
+from pipelines.formats.robots import Robots, parse_robots
 from pipelines.observations import ACCEPT_MARKDOWN, NOT_FOUND, ROBOTS_PROBE, Ask, DnsAnswer, ask_for_page
-from pipelines.site.answers import Answer, ExchangeLog
 from pipelines.site.comparing import are_identical, read_alike
 from pipelines.site.home_kind import judge_home
 from pipelines.site.landing import SITE
+from pipelines.site.responses import ExchangeLog, Response
 from pipelines.site.statuses import gap_in
-from pipelines.targets import SiteTarget
+from pipelines.site.targets import SiteTarget
 from pipelines.urls import normal_url, origin_of, path_of
 
 ROBOTS_TOKEN = "sweepmark"
@@ -44,9 +44,9 @@ class Site:
         self.log = log
         self.dns_answers = dns_answers
         self.memory: dict[Callable[..., Any], Any] = {}
-        self._robots: dict[str, tuple[Answer, Robots]] = {}
+        self._robots: dict[str, tuple[Response, Robots]] = {}
 
-    def robots_at(self, origin: str, *, may_ask: bool = True) -> tuple[Answer, Robots]:
+    def robots_at(self, origin: str, *, may_ask: bool = True) -> tuple[Response, Robots]:
         if origin not in self._robots:
             (answer,) = self.log.follow([Ask(f"{origin}/robots.txt", ROBOTS_PROBE)], may_ask=may_ask)
             answer.gap = answer.gap or gap_in(self.log, answer.final)
@@ -57,7 +57,7 @@ class Site:
         return self.robots_at(origin_of(url))[1].allows(ROBOTS_TOKEN, path_of(url))
 
     @cached_property
-    def _arrival(self) -> tuple[Answer, str | None]:
+    def _arrival(self) -> tuple[Response, str | None]:
         failures = []
         for origin in self.target.origins:
             robots, _ = self.robots_at(origin)
@@ -76,7 +76,7 @@ class Site:
         return home, kind
 
     @property
-    def home(self) -> Answer:
+    def home(self) -> Response:
         """It has a gap unless it is a page of the site's own."""
         return self._arrival[0]
 
@@ -111,7 +111,7 @@ class Site:
         return parse_link_header(self.home.final.headers.get("link", "")) if self.home.ok else []
 
     @cached_property
-    def control(self) -> Answer:
+    def control(self) -> Response:
         (control,) = self._traced([self.control_ask])
         if control.gap == "forbidden" and self._traced([self.negotiation_ask])[0].status != control.status:
             # The homepage still answers, so this is how the site says "no such path", and no wall.
@@ -138,14 +138,14 @@ class Site:
     def ask(self, path: str, probe: str, **options: Any) -> Ask:
         return Ask(self.origin + path, probe, **options)
 
-    def answers(self, asks: Iterable[Ask]) -> list[Answer]:
+    def answers(self, asks: Iterable[Ask]) -> list[Response]:
         answers = self._traced(asks)
         for answer in answers:
             if answer.gap == "forbidden" and self._is_plain_no(answer):
                 answer.gap = None
         return answers
 
-    def _is_plain_no(self, answer: Answer) -> bool:
+    def _is_plain_no(self, answer: Response) -> bool:
         """Whether a refusal is only how the site says that it has no such path, or no such form of it."""
         if answer.status == 406 and "*/*" not in answer.ask.accept:
             return self.control.gap is None or self.control.status != 406
@@ -173,22 +173,22 @@ class Site:
         """Targets of the homepage's anchors whose href matches."""
         return self.resolve(filter(pattern.search, self.homepage.hrefs)) if self.homepage else []
 
-    def holds_document(self, answer: Answer) -> bool:
+    def holds_document(self, answer: Response) -> bool:
         return answer.ok and not self.is_catch_all(answer)
 
-    def is_catch_all(self, answer: Answer) -> bool:
+    def is_catch_all(self, answer: Response) -> bool:
         """Whether a 2xx answer is the control's or the homepage's, though neither was asked for."""
         if not answer.ok or not self.is_open or self._points_at_homepage(answer.ask.url):
             return False
         return any(other.ok and self.is_same_page(answer, other) for other in (self.home, self.control))
 
-    def is_same_page(self, one: Answer, other: Answer) -> bool:
+    def is_same_page(self, one: Response, other: Response) -> bool:
         # Where a made-up path gets a true miss there is no catch-all, and pages that read alike are still two pages.
         if self.control.gap is None and not self.control.ok:
             return are_identical(one.final, other.final)
         return read_alike(self.log, one.final, other.final)
 
-    def control_beside(self, url: str) -> Answer:
+    def control_beside(self, url: str) -> Response:
         """What the made-up path answers at the origin of a URL."""
         if self.is_own(url):
             return self.control
@@ -203,7 +203,7 @@ class Site:
         spellings = (self.origin, f"{self.origin}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
         return url in spellings or url.partition("?")[0].rstrip("/") in spellings
 
-    def _traced(self, asks: Iterable[Ask]) -> list[Answer]:
+    def _traced(self, asks: Iterable[Ask]) -> list[Response]:
         answers = self.log.follow(asks, may_ask=self.is_open)
         for answer in answers:
             if self.home_kind == "parked":
@@ -215,7 +215,7 @@ class Site:
                 answer.gap = self.home.gap
         return answers
 
-    def _is_behind_landing(self, answer: Answer) -> bool:
+    def _is_behind_landing(self, answer: Response) -> bool:
         """Whether what stands in for the homepage answered here too, which says nothing of the document."""
         final, landing = answer.final, self.home.final
         if origin_of(final.url) == origin_of(landing.url) != self.origin:

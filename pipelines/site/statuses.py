@@ -1,9 +1,9 @@
 """What the status of an answer, and a wall in its body, say about whether it can be used."""
 
-from pipelines.documents.signatures import has_wall_header
-from pipelines.documents.walls import wall_in
+from pipelines.formats.signatures import has_wall_header
+from pipelines.formats.walls import wall_in
 from pipelines.observations import NOT_FOUND, Exchange
-from pipelines.site.answers import ExchangeLog
+from pipelines.site.responses import ExchangeLog
 
 _REFUSALS = (401, 402, 403, 406, 407, 451)
 _BY_STATUS = {408: "timeout", 425: "timeout", 429: "rate_limited"}

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from pipelines.documents.shapes import storable
+from pipelines.formats.shapes import storable
 from pipelines.observations import NOT_FOUND, Ask
 from pipelines.site import access, agents, apis, commerce, content, discovery, home, mcp, oauth, pages
-from pipelines.site.answers import Needed
 from pipelines.site.landing import SITE
 from pipelines.site.plan import FALLBACK_PATHS, FIXED_PATHS, added_asks, fixed
 from pipelines.site.reading import MAX_FACT_CHARS, MAX_FACT_ITEMS, Reading
+from pipelines.site.responses import Needed
 from pipelines.site.site import Site
 from pipelines.site.statuses import gap_in
 from pipelines.urls import host_of, public_suffix

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sweepmark.cli.terminal import say, say_command
-from warehouse.records import fixes
+from warehouse.records.record import fixes
 
 GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
 GRADE_STYLES |= {"high": "green", "medium": "yellow", "low": "red"}

@@ -4,7 +4,7 @@ from typing import Any
 
 from sweepmark.cli.panel_report import has_moved, print_panel
 from sweepmark.cli.terminal import say, say_table
-from warehouse.diff.changes import CAUSES
+from warehouse.analysis.diff.changes import CAUSES
 
 _CHECKS_SHOWN = 20
 _CHECKS_PER_MOVER = 4

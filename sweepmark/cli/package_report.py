@@ -2,7 +2,7 @@
 
 from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_the_rest
 from sweepmark.cli.terminal import say, say_table
-from warehouse.package_records import by_way_of, change_line, dependency_hook_line
+from warehouse.package.records import by_way_of, change_line, dependency_hook_line
 
 _ROWS_SHOWN = 50
 _WHOSE = {

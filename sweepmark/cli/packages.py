@@ -22,9 +22,9 @@ from warehouse.errors import UsageError
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from crawler.settings import NetworkSettings
+    from crawler.engine.settings import NetworkSettings
     from orchestration.progress import Stage
-    from pipelines.target_lists import TargetList
+    from pipelines.lists.target_lists import TargetList
 
 
 @with_options(
@@ -42,14 +42,14 @@ def rematch(
     """Match a sweep's stored dependency trees against newer advisories, as a new sweep."""
     from dataclasses import replace
 
-    from crawler.packages.settings import OSV_OFF
+    from crawler.package.settings import OSV_OFF
     from orchestration.listings import scanned_packages
     from orchestration.planning import SweepRequest, choose_name
-    from orchestration.sweeping import run_sweep
+    from orchestration.steps import run_sweep
     from sweepmark.cli.sweep_report import print_summary
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_rubric
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     opened, network = Store(store), network_settings(osv=osv, **options)
     if network.packages.osv == OSV_OFF:
@@ -69,7 +69,7 @@ def progress_of(kind: str) -> Iterator["Stage"]:
     with progress() as stage:
         downloads: Any = nullcontext()
         if kind == "package":
-            from crawler.packages.osv_exports import showing_downloads
+            from crawler.package.osv_exports import showing_downloads
 
             downloads = showing_downloads(stage)
         with downloads:
@@ -80,8 +80,8 @@ def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
     from dataclasses import replace
 
     from orchestration.lookup import is_server_json
-    from pipelines.packages.targets import is_package, parse_package
-    from pipelines.target_lists import read_target_list, single_target
+    from pipelines.lists.target_lists import read_target_list, single_target
+    from pipelines.package.targets import is_package, parse_package
 
     if not is_server_json(text):
         listing = single_target(text)
@@ -108,7 +108,7 @@ def registry_listing(
 ) -> "TargetList":
     """A sweep that resumes keeps the listing that it began with."""
     from orchestration.listings import planned_listing, read_listing, registry_digest
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     digest = registry_digest(address, since)
     for folder in reversed(Store(store).sweeps() if Store.is_at(store) else []):

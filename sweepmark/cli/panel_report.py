@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from sweepmark.cli.terminal import say, say_table
-from warehouse.census.choices import spoken
-from warehouse.census.grouping import NO_GROUP
+from warehouse.analysis.census.choices import spoken
+from warehouse.analysis.census.grouping import NO_GROUP
 from warehouse.reasons import explain
 
 _ROWS_SHOWN = 80

@@ -33,9 +33,9 @@ def show(
     from orchestration.lookup import find_scan
     from sweepmark.cli.record_report import print_record
     from sweepmark.cli.signing import print_sarif
-    from warehouse.records import make_record
+    from warehouse.records.record import make_record
     from warehouse.rubric.loading import current_id
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     if sarif and as_json:
         raise UsageError("--json and --sarif are two formats; give one of them.")
@@ -58,9 +58,9 @@ def sql(
 ) -> None:
     """Query the views."""
     from sweepmark.cli.results import explaining_sql_errors, print_table, standard_output
-    from warehouse.exporting import write_csv, write_json
-    from warehouse.store import Store
-    from warehouse.views import connect
+    from warehouse.store.exporting import write_csv, write_json
+    from warehouse.store.store import Store
+    from warehouse.store.views import connect
 
     with connect(Store(store)) as views, explaining_sql_errors():
         if not views.extract_statements(query):
@@ -94,11 +94,11 @@ def export(
 ) -> None:
     """Export a view as CSV, JSON Lines or Parquet, or a citable copy of sweeps."""
     from sweepmark.cli.results import explaining_sql_errors, standard_output
-    from warehouse.citable import CHECKSUMS_FILE, write_citable_copy
-    from warehouse.exporting import write_csv, write_file, write_json_lines
     from warehouse.sql import literal
-    from warehouse.store import Store
-    from warehouse.views import VIEWS, connect
+    from warehouse.store.citable import CHECKSUMS_FILE, write_citable_copy
+    from warehouse.store.exporting import write_csv, write_file, write_json_lines
+    from warehouse.store.store import Store
+    from warehouse.store.views import VIEWS, connect
 
     sweeps, rubrics = sorted(set(sweep or ())), sorted(set(rubric or ()))
     if citable or no_bodies:

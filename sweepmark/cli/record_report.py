@@ -6,7 +6,7 @@ from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_
 from sweepmark.cli.package_report import print_package
 from sweepmark.cli.terminal import say
 from warehouse.reasons import REASONS
-from warehouse.record_text import score_range
+from warehouse.records.text import score_range
 
 _BASIS = {
     "declared": "declared",

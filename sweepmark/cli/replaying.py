@@ -15,7 +15,7 @@ from sweepmark.cli.terminal import command_line, progress, say, say_command, say
 
 if TYPE_CHECKING:
     from warehouse.rubric.model import Rubric
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
 _SWEEPS_SHOWN = 20
 _SIDE_HELP = "SWEEP:RUBRIC. The rubric is a name or a file, and the current one if left out."
@@ -32,7 +32,7 @@ def rescore(
     """Replay a rubric over stored sweeps, without the network."""
     _choose_allocator()
     from warehouse.rubric.loading import current_rubric
-    from warehouse.store import Store, find_rubric
+    from warehouse.store.store import Store, find_rubric
 
     named, opened = find_rubric(rubric, store) if rubric else None, Store(store)
     if named:
@@ -54,8 +54,8 @@ def _choose_allocator() -> None:
 def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
     from orchestration import replay
     from sweepmark.cli.warnings import warn_of_errors
+    from warehouse.analysis.summary import headline_figures
     from warehouse.rubric.loading import current_id
-    from warehouse.summary import headline_figures
 
     with progress() as stage:
         done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, stage=stage)
@@ -95,9 +95,9 @@ def diff(
 ) -> None:
     """Show what moved between two scorings, and why."""
     from sweepmark.cli.diff_report import print_diff
-    from warehouse.diff.comparison import compare
-    from warehouse.exporting import write_file
-    from warehouse.store import Store
+    from warehouse.analysis.diff.comparison import compare
+    from warehouse.store.exporting import write_file
+    from warehouse.store.store import Store
 
     file_format = export_format(out, None)
     with compare(Store(store), before, after, by) as comparison:

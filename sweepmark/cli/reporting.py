@@ -29,8 +29,8 @@ def report(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Write a static HTML report: adoption, crawler blocking, ceilings and what changed."""
-    from warehouse.report.writing import write_report
-    from warehouse.store import Store
+    from warehouse.analysis.report.writing import write_report
+    from warehouse.store.store import Store
 
     page = write_report(Store(store), out, sweep=sweep, rubric=rubric, by=by, warn=partial(say, to_stderr=True))
     say(f"Report: {page}")

@@ -11,7 +11,7 @@ import duckdb
 
 from sweepmark.cli.terminal import printable, say, say_table
 from warehouse.errors import UsageError
-from warehouse.exporting import cell_text, column_names, rows
+from warehouse.store.exporting import cell_text, column_names, rows
 
 _TABLE_ROWS = 1000
 _CELL_CHARS = 500

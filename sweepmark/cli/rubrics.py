@@ -18,7 +18,7 @@ app = typer.Typer(help="List, read and check rubrics.", rich_markup_mode=None)
 def list_rubrics(store: StoreOption = DEFAULT_STORE) -> None:
     """List the rubrics that ship, and those that have scored the store."""
     from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     shipped = map(shipped_rubric, shipped_ids())
     sources = {each: "shipped, current" if each.id == current_id(each.kind) else "shipped" for each in shipped}
@@ -38,7 +38,7 @@ def show(
 ) -> None:
     """Show a rubric's checks, profiles, grades and levels. With --json, all of it."""
     from warehouse.rubric.loading import current_id
-    from warehouse.store import find_rubric
+    from warehouse.store.store import find_rubric
 
     rubric = find_rubric(name or current_id(), store)
     if as_json:
@@ -57,7 +57,7 @@ def show(
 
 
 def _say_package_checks(rubric: "Rubric") -> None:
-    from warehouse.worth import PACKAGE_WORTH_HEADER, package_worth_table
+    from warehouse.rubric.worth import PACKAGE_WORTH_HEADER, package_worth_table
 
     say()
     say_table(PACKAGE_WORTH_HEADER, package_worth_table(rubric), numeric=(2, 3))
@@ -82,9 +82,9 @@ def check(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Validate a rubric without scoring, and print each check's worth under each profile."""
-    from warehouse.rubric.doubts import doubts
+    from warehouse.rubric.lint import lint
     from warehouse.rubric.loading import load_rubric
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     rubric = load_rubric(file)
     if Store.is_at(store):
@@ -95,12 +95,12 @@ def check(
     else:
         _say_worth(rubric)
     # Last, where the table does not push them off the screen.
-    for doubt in doubts(rubric):
+    for doubt in lint(rubric):
         say(f"Warning: {file}: {doubt}.", "yellow", to_stderr=True)
 
 
 def _say_worth(rubric: "Rubric") -> None:
-    from warehouse.worth import WORTH_LEGEND, worth_table
+    from warehouse.rubric.worth import WORTH_LEGEND, worth_table
 
     if rubric.read_paths:
         say(f"It reads {', '.join(rubric.read_paths)}. A path that a sweep never asked for is not_collected.")

@@ -60,7 +60,7 @@ def _project(root: Path) -> "Project":
     from orchestration.dagster.project import Project
     from orchestration.dagster.settings import parse_settings
     from sweepmark.config import network_settings, schedule_tables
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     settings, network = parse_settings(schedule_tables()), network_settings()
     if settings.dagster.database:

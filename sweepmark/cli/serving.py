@@ -36,7 +36,7 @@ def serve(
     from sweepmark.service.app import create_app, listen, server_for
     from sweepmark.service.scanning import ScanLimits
     from sweepmark.service.state import Service
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     if (name := normal_host(host.strip())) is None:
         raise UsageError(f"{host!r} is no address; give --host one such as 127.0.0.1, and the port with --port.")

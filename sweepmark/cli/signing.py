@@ -16,8 +16,8 @@ from warehouse.errors import UsageError
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-    from warehouse.records import Row
-    from warehouse.store import Store
+    from warehouse.records.record import Row
+    from warehouse.store.store import Store
 
 
 def keygen(
@@ -65,7 +65,7 @@ def attest(
 
 def print_sarif(store: "Store", scan: "Row") -> None:
     from orchestration.attesting import assess_scan
-    from warehouse.verdicts.package_findings import package_checks
+    from warehouse.package.findings import package_checks
     from warehouse.verdicts.sarif import sarif_log
 
     if scan["kind"] != "package":
@@ -76,8 +76,8 @@ def print_sarif(store: "Store", scan: "Row") -> None:
 def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
     from orchestration.attesting import assess_scan
     from orchestration.lookup import find_scan, is_server_json
-    from pipelines.target_lists import read_target_list
-    from warehouse.store import Store
+    from pipelines.lists.target_lists import read_target_list
+    from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
     if is_server_json(target) and (count := len(read_target_list(target).targets)) > 1:
@@ -91,7 +91,7 @@ def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out
 
 def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
     from orchestration.attesting import assess_sweep
-    from warehouse.store import Store
+    from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
     folder = Store(store).sweep(sweep)

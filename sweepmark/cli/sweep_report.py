@@ -11,12 +11,12 @@ from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
 from orchestration.retrying import count_retriable
 from pipelines.site.plan import BARE_SITE_REQUESTS
 from sweepmark.cli.terminal import command_line, say, say_command, say_table
+from warehouse.analysis.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
 from warehouse.reasons import explain
 from warehouse.sql import literal
-from warehouse.store import Store
-from warehouse.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
-from warehouse.tables import SCORES
-from warehouse.views import connect
+from warehouse.store.store import Store
+from warehouse.store.tables import SCORES
+from warehouse.store.views import connect
 
 _BAR_WIDTH = 30
 

@@ -24,9 +24,9 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
     """Sweep a bundled web of made-up sites on loopback."""
     from sweepmark.cli.sweep_report import print_demo_scores, print_summary
     from sweepmark.demo.run import run_demo
-    from warehouse.report.writing import write_report
+    from warehouse.analysis.report.writing import write_report
     from warehouse.rubric.loading import current_id
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     opened = Store.open_or_create(store)
     say("Sweeping made-up sites, served over TLS from this machine. None of them is real.", to_stderr=True)
@@ -66,7 +66,7 @@ def scan(
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_rubric
-    from warehouse.store import Store
+    from warehouse.store.store import Store
 
     network = network_settings(**options)
     listing = target_to_scan(target, is_gate=fail_under is not None)
@@ -133,13 +133,13 @@ def sweep(
     """Sweep a list of sites or packages: crawl, store and score."""
     from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
     from orchestration.planning import SweepRequest, choose_name
-    from orchestration.sweeping import require_contact, run_sweep
-    from pipelines.target_lists import EmptyListError, select_targets
+    from orchestration.steps import require_contact, run_sweep
+    from pipelines.lists.target_lists import EmptyListError, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_retry_hint, print_summary
     from sweepmark.cli.warnings import warn_of_errors
     from sweepmark.config import network_settings
     from warehouse.rubric.loading import current_id, load_rubric
-    from warehouse.store import Store, check_sweep_name
+    from warehouse.store.store import Store, check_sweep_name
 
     if seed is not None and sample is None:
         raise UsageError("--seed only steers a sample; add --sample N, or leave it out.")

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from sweepmark.cli.terminal import say
-from warehouse.verification import Verification
+from warehouse.records.verification import Verification
 
 
 def print_verification(verified: Verification, *, as_json: bool) -> None:

@@ -75,8 +75,8 @@ def verify(
 
 def _verify_record(content: bytes, name: str, rubric: str | None, store: Path, *, as_json: bool) -> None:
     from sweepmark.cli.verification_report import print_verification
-    from warehouse.store import find_rubric
-    from warehouse.verification import verify_record
+    from warehouse.records.verification import verify_record
+    from warehouse.store.store import find_rubric
 
     verified = verify_record(content, name, find_rubric(rubric, store) if rubric else None)
     print_verification(verified, as_json=as_json)

@@ -1,10 +1,10 @@
 """Says where scores are low through a fault of the rubric's or of ours, which no figure would show."""
 
 from sweepmark.cli.terminal import say
+from warehouse.analysis.summary import errors_by_check
 from warehouse.gaps import GAPS
 from warehouse.rubric.model import Rubric
-from warehouse.store import Store
-from warehouse.summary import errors_by_check
+from warehouse.store.store import Store
 
 
 def warn_of_errors(store: Store, rubric: Rubric, sweeps: list[str]) -> None:

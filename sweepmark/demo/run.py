@@ -6,20 +6,20 @@ from importlib import import_module
 from itertools import count
 from zlib import crc32
 
-from crawler.settings import Limits
+from crawler.engine.settings import Limits
 from orchestration.planning import SweepRequest
 from orchestration.progress import Stage
-from orchestration.sweeping import run_sweep
-from pipelines.target_lists import read_target_list
+from orchestration.steps import run_sweep
+from pipelines.lists.target_lists import read_target_list
 from sweepmark.demo import features, vendors
 from sweepmark.demo.ecosystems import scored_sites
 from sweepmark.demo.landings import OPTED_OUT, awkward_sites, unmeasured_sites
 from sweepmark.demo.server import MadeUpWeb, made_up_web
 from sweepmark.demo.sites import MadeUpSite
 from warehouse.rubric.loading import current_rubric
-from warehouse.scoring import score_sweeps
-from warehouse.store import Store
-from warehouse.views import write_warehouse
+from warehouse.rubric.scoring import score_sweeps
+from warehouse.store.store import Store
+from warehouse.store.views import write_warehouse
 
 # Shorter than a real sweep's, so that the sites which time out do not hold the demo up.
 _LIMITS = Limits(request_seconds=1, scan_seconds=3)
@@ -45,7 +45,7 @@ def run_demo(store: Store, stage: Stage) -> str:
     scans = sum(folder.description()["planned"] for folder in folders)
     with ThreadPoolExecutor(1) as aside:
         # The report comes next, and can load while DuckDB works.
-        aside.submit(lambda: import_module("warehouse.report.charts").warm_up())
+        aside.submit(lambda: import_module("warehouse.analysis.report.charts").warm_up())
         score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
         write_warehouse(store)
     return name

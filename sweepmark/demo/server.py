@@ -19,8 +19,8 @@ import dns.rrset
 import trustme
 from aiohttp import web
 
-from crawler.guard import AddressGuard
-from crawler.settings import Limits, NetworkSettings, parse_network
+from crawler.engine.guard import AddressGuard
+from crawler.engine.settings import Limits, NetworkSettings, parse_network
 from sweepmark.demo.sites import LOOPBACK, MadeUpSite, Reply
 
 # Hanging up on a slow site is what a crawler does, and no error of this server's.

@@ -14,9 +14,9 @@ from pipelines.urls import MAX_URL_LENGTH
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
-from warehouse.records import Row
+from warehouse.records.record import Row
+from warehouse.records.verification import verify_record
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
-from warehouse.verification import verify_record
 
 Kind = Literal["site", "package"]
 _FAULTS_DEGRADE_FOR = timedelta(hours=24)

@@ -9,17 +9,17 @@ from typing import Any, Literal, NamedTuple
 import duckdb
 
 from warehouse.errors import UsageError
-from warehouse.kinds import KINDS
-from warehouse.records import Row
+from warehouse.records.record import Row
+from warehouse.registry import KINDS
 from warehouse.rubric.codes import cause_sql, gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, literal, open_database
-from warehouse.store import Store
-from warehouse.sweep_folder import SINGLE_SCAN, DataFile, SweepFolder
-from warehouse.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
-from warehouse.views import parquet_sql, scores_schema
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SINGLE_SCAN, DataFile, SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
+from warehouse.store.views import parquet_sql, scores_schema
 
 REFRESH_SECONDS = 2
 PAGE_ROWS = 50

@@ -10,18 +10,18 @@ from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 
-from pipelines.packages.targets import is_package
+from pipelines.package.targets import is_package
 from pipelines.urls import MAX_URL_LENGTH, without_credentials
 from sweepmark.service.api import Kind
 from sweepmark.service.index import PAGE_ROWS, Order
 from sweepmark.service.responses import page, target_path, waiting_page
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
-from warehouse.census.choices import groupings_of
-from warehouse.records import fixes
+from warehouse.analysis.census.choices import groupings_of
+from warehouse.records.record import fixes
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
-from warehouse.worth import WORTH_LEGEND, worth_table
+from warehouse.rubric.worth import WORTH_LEGEND, worth_table
 
 MAX_PAGES = 200
 _HISTORY_SHOWN = 100

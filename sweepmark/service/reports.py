@@ -9,8 +9,8 @@ from functools import partial
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import JobError, Processes
 from sweepmark.service.responses import NAV
-from warehouse.store import Store
-from warehouse.sweep_folder import DataFile
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import DataFile
 
 _REPORTS_KEPT = 16
 Files = dict[str, str]
@@ -52,7 +52,7 @@ class Reports:
 
 def _report_files(store: Store, sweep: str, by: str) -> Files:
     # Imported here so that only the worker loads Altair.
-    from warehouse.report.writing import build_report
+    from warehouse.analysis.report.writing import build_report
 
     # The default is the ecosystem too, but falls back on the profile where a list names none.
     return build_report(store, sweep=sweep, by=None if by == "ecosystem" else by, nav=NAV)

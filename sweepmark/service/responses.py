@@ -15,8 +15,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 
+from warehouse.analysis.report.pages import page_environment
 from warehouse.errors import UsageError
-from warehouse.report.pages import page_environment
 
 NAV = [("Scan", "/"), ("Targets", "/targets"), ("Reports", "/reports"), ("Method", "/methodology"), ("API", "/docs")]
 _UNITS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "minute": 60}

@@ -9,18 +9,18 @@ from functools import partial
 
 from fastapi import HTTPException
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.planning import SweepRequest
 from orchestration.single_scans import single_scan_name, store_single_scan
-from pipelines.target_lists import single_target
-from pipelines.targets import SiteTarget
+from pipelines.lists.target_lists import single_target
+from pipelines.site.targets import SiteTarget
 from pipelines.urls import registrable_domain
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import JobError, Processes
 from sweepmark.service.quota import Quota, client_key
 from warehouse.errors import UsageError
-from warehouse.store import Store
-from warehouse.views import write_warehouse
+from warehouse.store.store import Store
+from warehouse.store.views import write_warehouse
 
 _TICKETS_KEPT = 1000
 _RETRY_SECONDS = 30

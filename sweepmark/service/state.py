@@ -12,21 +12,21 @@ from typing import Annotated
 import duckdb
 from fastapi import Depends, HTTPException, Request
 
-from crawler.settings import NetworkSettings
+from crawler.engine.settings import NetworkSettings
 from orchestration.reuse import REUSE_FOR, reusable_record
-from pipelines.packages.targets import is_package, parse_package
-from pipelines.targets import InvalidTargetError, parse_site, require_site
+from pipelines.package.targets import is_package, parse_package
+from pipelines.site.targets import InvalidTargetError, parse_site, require_site
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import Processes
 from sweepmark.service.reports import Reports
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
 from warehouse.errors import UsageError
-from warehouse.kinds import SITES
-from warehouse.records import Row, latest_scan, latest_scan_under, load_scan, record_of
+from warehouse.records.record import Row, latest_scan, latest_scan_under, load_scan, record_of
+from warehouse.registry import SITES
 from warehouse.rubric.model import Rubric
-from warehouse.store import Store
-from warehouse.sweep_folder import SINGLE_SCAN
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SINGLE_SCAN
 
 _RESULTS_KEPT = 256
 _RECORDS_AT_ONCE = 2

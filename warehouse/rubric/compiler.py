@@ -6,16 +6,16 @@ from functools import cached_property, lru_cache
 
 import pyarrow as pa
 
-from warehouse.columns import TEXT
 from warehouse.gaps import GAPS, READ
-from warehouse.kinds import KINDS
+from warehouse.registry import KINDS
 from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser
 from warehouse.rubric.formula import Formula, Replacements, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
 from warehouse.sql import identifier, literal
-from warehouse.tables import SCAN_ATTEMPTS, SCORES
+from warehouse.store.columns import TEXT
+from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from warehouse.columns import FLAG, INTEGER, TEXT, TEXT_MAP, Column
+from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXT_MAP, Column
 
 READ_PREFIX = "read:"
 READ_FIELDS = (

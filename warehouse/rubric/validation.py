@@ -7,13 +7,13 @@ from difflib import get_close_matches
 import duckdb
 import pyarrow as pa
 
-from warehouse.columns import FLAG, TEXT
 from warehouse.errors import did_you_mean
-from warehouse.kinds import KINDS
-from warehouse.package_facts import ECOSYSTEMS
+from warehouse.package.facts import ECOSYSTEMS
+from warehouse.registry import KINDS
 from warehouse.rubric.compiler import CompiledRubric, compile_rubric, fact_names
 from warehouse.rubric.model import PACKAGE_FIELDS, Check, Rubric, RubricError
 from warehouse.sql import first_line, open_sealed_database
+from warehouse.store.columns import FLAG, TEXT
 
 MAX_READ_PATHS = 20
 _OTHER_KINDS_CHECK_FIELDS = {"site": ("not_covered", "caps_score"), "package": ("reads", "not_scored")}

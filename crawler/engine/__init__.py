@@ -1,0 +1,1 @@
+"""The HTTP client that every spider uses: address guard, DNS, pacing, bodies and outages."""

@@ -1,0 +1,83 @@
+"""Decides which hosts and addresses the crawler may connect to."""
+
+import ipaddress
+import socket
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pipelines.lists.exclusions import Network
+from pipelines.urls import is_address
+
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+_GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+# Special-purpose ranges that some supported Python versions call global, and Azure's host service.
+_ALSO_NOT_PUBLIC = tuple(
+    map(ipaddress.ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2002::/16", "3fff::/20"))
+)
+
+
+class RefusedAddressError(OSError):
+    pass
+
+
+def _reached(address: Address) -> Address:
+    """The IPv4 address behind an IPv6 spelling of it."""
+    if isinstance(address, ipaddress.IPv6Address) and (address.ipv4_mapped or address in _NAT64):
+        return ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+    return address
+
+
+def is_public(address: Address) -> bool:
+    address = _reached(address)
+    if address.version == 6 and address not in _GLOBAL_UNICAST:
+        return False
+    return address.is_global and not address.is_multicast and not any(address in each for each in _ALSO_NOT_PUBLIC)
+
+
+@dataclass(frozen=True)
+class AddressGuard:
+    allowed_networks: tuple[Network, ...] = ()
+    excluded_names: frozenset[str] = frozenset()
+    excluded_networks: tuple[Network, ...] = ()
+
+    @property
+    def has_exclusions(self) -> bool:
+        return bool(self.excluded_names or self.excluded_networks)
+
+    def excludes_host(self, host: str) -> bool:
+        """What can be told without DNS. An excluded name takes its subdomains with it."""
+        if is_address(host):
+            return self.refusal(host) == "excluded"
+        labels = host.split(".")
+        return any(".".join(labels[start:]) in self.excluded_names for start in range(len(labels)))
+
+    def refusal(self, text: str) -> str | None:
+        """The gap that keeps the crawler from an address, if there is one."""
+        address = _reached(ipaddress.ip_address(text))
+        ranges = self._excluded_ranges[address.version]
+        nearest = bisect_right(ranges, int(address), key=lambda network: int(network.network_address))
+        if nearest and address in ranges[nearest - 1]:
+            return "excluded"
+        return (
+            None if any(address in each for each in self.allowed_networks) or is_public(address) else "address_refused"
+        )
+
+    def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
+        """The last check, on the very address of each connection, be it from a name or a literal."""
+        family, kind, protocol, _, (address, *_) = address_info
+        if self.refusal(address):
+            raise RefusedAddressError(f"{address} is not allowed")
+        return socket.socket(family, kind, protocol)
+
+    @cached_property
+    def _excluded_ranges(self) -> dict[int, list[Network]]:
+        """Sorted and disjoint, so that a long opt-out list costs a binary search."""
+        networks = self.excluded_networks
+        return {
+            4: list(ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv4Network))),
+            6: list(ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv6Network))),
+        }

@@ -1,0 +1,74 @@
+"""Limits on how hard one origin and one address are pressed, shared by all the scans of a worker."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from weakref import WeakValueDictionary
+
+from crawler.engine.settings import Limits
+
+
+class OriginGate:
+    def __init__(self, at_once: int) -> None:
+        self.crawl_delay = 0.0
+        self.closed = False
+        """The origin asked for a longer pause than we wait."""
+        self.is_slowed = False
+        """The origin has asked for a pause, so it gets one request at a time."""
+        self._slots = asyncio.Semaphore(at_once)
+        self._one_at_a_time = asyncio.Lock()
+        self._paused_until = 0.0
+        self._last_end = 0.0
+
+    def pause(self, seconds: float) -> float:
+        """Returns by how much the pause grew."""
+        now = monotonic()
+        added = max(0.0, now + seconds - max(now, self._paused_until))
+        self._paused_until = max(self._paused_until, now + seconds)
+        return added
+
+    @asynccontextmanager
+    async def turn(self, address_slots: asyncio.Semaphore) -> AsyncIterator[None]:
+        async with self._one_at_a_time if self.crawl_delay or self.is_slowed else self._slots:
+            while True:
+                # The address's slot is given back during a wait, which other sites have no part in.
+                async with address_slots:
+                    wait = max(self._paused_until, self._last_end + self.crawl_delay) - monotonic()
+                    if wait <= 0 or self.closed:
+                        try:
+                            yield
+                        finally:
+                            self._last_end = monotonic()
+                        return
+                await asyncio.sleep(wait)
+
+
+class Pacing:
+    """Holds its entries weakly, so that they go when the last scan that uses them ends."""
+
+    def __init__(self, limits: Limits, workers: int) -> None:
+        self._per_origin = limits.requests_at_once_per_site
+        self._per_address = max(1, limits.requests_at_once_per_address // workers)
+        self._gates: WeakValueDictionary[str, OriginGate] = WeakValueDictionary()
+        self._addresses: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    def gate(self, origin: str) -> OriginGate:
+        return self._gates.setdefault(origin.partition("//")[2], OriginGate(self._per_origin))
+
+    def address_slots(self, address: str) -> asyncio.Semaphore:
+        return self._addresses.setdefault(address, asyncio.Semaphore(self._per_address))
+
+
+def retry_after_seconds(headers: dict[str, str]) -> float | None:
+    value = headers.get("retry-after", "").strip()
+    try:
+        if value.isdecimal():
+            return float(value)
+        # The server's own Date cancels any difference between its clock and ours.
+        now = parsedate_to_datetime(headers["date"]) if "date" in headers else datetime.now(UTC)
+        return max(0.0, (parsedate_to_datetime(value).replace(tzinfo=UTC) - now.replace(tzinfo=UTC)).total_seconds())
+    except (ValueError, OverflowError):
+        return None

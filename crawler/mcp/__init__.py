@@ -1,0 +1,1 @@
+"""One MCP session, which lists what a server offers."""

@@ -1,0 +1,136 @@
+"""Opens an MCP session in either way, and lists all that the server offers. No tool is ever called."""
+
+import asyncio
+import re
+from contextlib import suppress
+from importlib.metadata import version
+from time import perf_counter
+
+from crawler.mcp.stdio import METHOD_NOT_FOUND, Connection
+from crawler.package.sandbox.settings import SandboxLimits
+from pipelines.formats.shapes import Json, items, mapping, text
+from pipelines.mcp.captures import DISCOVER, INITIALIZE, LISTS
+from pipelines.package.problems import Problem
+
+_DISCOVER_REVISION, _INITIALIZE_REVISION = "2026-07-28", "2025-11-25"
+_TOOLS = "tools/list"
+_CLIENT = {"name": "sweepmark", "version": version("sweepmark")}
+_ENVELOPE = {
+    "_meta": {
+        "io.modelcontextprotocol/protocolVersion": _DISCOVER_REVISION,
+        "io.modelcontextprotocol/clientInfo": _CLIENT,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+}
+
+
+class Session:
+    def __init__(self, connection: Connection, limits: SandboxLimits) -> None:
+        self._connection, self._limits = connection, limits
+        self.handshake: str | None = None
+        self.revision: str | None = None
+        self.greeting: Json = {}
+        self.pages: dict[str, list[Json]] = {}
+        self.unlisted: list[str] = []
+        self._has_stalled = False
+        self.refusal = ""
+        """The server's last error message."""
+
+    @property
+    def _params(self) -> Json:
+        return _ENVELOPE if self.handshake == DISCOVER else {}
+
+    async def open(self, *, discover: bool) -> None:
+        probe = self._connection.request(DISCOVER, _ENVELOPE) if discover else None
+        if discover:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._limits.discover_seconds):
+                    if self._adopt_discovery(await self._connection.response()):
+                        return
+        params = {"protocolVersion": _INITIALIZE_REVISION, "capabilities": {}, "clientInfo": _CLIENT}
+        opening = self._connection.request(INITIALIZE, params)
+        while (response := await self._connection.response())["id"] != opening:
+            # A server that is slow to start answers the probe after all.
+            if probe and response["id"] == probe and self._adopt_discovery(response):
+                return
+        greeting = self._result(response)
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", revision := text(greeting.get("protocolVersion"))):
+            raise Problem("handshake_refused", "The server agreed to no protocol revision.")
+        self.handshake, self.revision, self.greeting = INITIALIZE, revision, greeting
+        self._connection.send({"method": "notifications/initialized"})
+
+    def _adopt_discovery(self, response: Json) -> bool:
+        greeting = mapping(response.get("result"))
+        if _DISCOVER_REVISION in items(greeting.get("supportedVersions")):
+            self.handshake, self.revision, self.greeting = DISCOVER, _DISCOVER_REVISION, greeting
+        return self.handshake is not None
+
+    def _result(self, response: Json) -> Json:
+        self.refusal = text(mapping(response.get("error")).get("message"))
+        return mapping(response.get("result"))
+
+    def _declares(self, method: str) -> bool:
+        return mapping(self.greeting.get("capabilities")).get(LISTS[method][0]) is not None
+
+    async def list_tools(self) -> None:
+        """Some servers have tools that they do not declare, and clients list them all the same."""
+        await self._list(_TOOLS, is_declared=self._declares(_TOOLS))
+
+    async def list_the_rest(self) -> None:
+        """A list that fails, hangs or ends the server is noted, and costs none of the others."""
+        for method in (each for each in LISTS if each != _TOOLS and self._declares(each)):
+            try:
+                async with asyncio.timeout(self._limits.listing_seconds):
+                    await self._list(method, is_declared=True)
+                continue
+            except TimeoutError:
+                self._has_stalled = True
+            except Problem as problem:
+                if problem.code not in ("list_failed", "server_crashed"):
+                    raise
+                self._has_stalled |= problem.code == "server_crashed"
+            self.unlisted.append(method)
+            self.refusal = ""
+
+    async def _list(self, method: str, *, is_declared: bool) -> None:
+        capability, member = LISTS[method]
+        pages, cursors, params = self.pages.setdefault(method, []), set(), self._params
+        while True:
+            response = await self._connection.ask(method, params)
+            page = self._result(response)
+            if not isinstance(page.get(member), list):
+                # Many servers declare prompts or resources and have no handler for them, since they have none.
+                has_none = capability != "tools" and mapping(response.get("error")).get("code") == METHOD_NOT_FOUND
+                if not pages and (has_none or not is_declared):
+                    self.refusal = ""
+                    return
+                raise Problem("list_failed", f"The server did not give page {len(pages) + 1} of {method}.")
+            pages.append(page)
+            cursor = page.get("nextCursor")
+            # Only the newest revision says that an empty cursor is a cursor.
+            if not isinstance(cursor, str) or (not cursor and self.handshake == INITIALIZE):
+                return
+            if cursor in cursors or len(pages) >= self._limits.pages:
+                raise Problem("list_failed", f"The pages of {method} do not end.")
+            cursors.add(cursor)
+            params = self._params | {"cursor": cursor}
+
+    async def burst(self) -> Json | None:
+        """Sends the requests all at once, and times each answer from then."""
+        method = next((method for method, pages in self.pages.items() if pages), None)
+        # A server that an earlier request has stalled would fail the burst for that reason alone.
+        if method is None or self._has_stalled:
+            return None
+        requests, latencies, start = self._limits.burst_requests, [], perf_counter()
+        waiting = {self._connection.request(method, self._params) for _ in range(requests)}
+        with suppress(TimeoutError, Problem):
+            async with asyncio.timeout(self._limits.burst_seconds):
+                self._connection.allowance = self._limits.output_bytes
+                while waiting:
+                    response = await self._connection.response()
+                    if response["id"] in waiting:
+                        waiting.remove(response["id"])
+                        self._connection.allowance = self._limits.output_bytes
+                        if isinstance(mapping(response.get("result")).get(LISTS[method][1]), list):
+                            latencies.append(round((perf_counter() - start) * 1000, 1))
+        return {"requests": requests, "errors": requests - len(latencies), "latencies_ms": latencies}

@@ -1,0 +1,50 @@
+"""Completes what an install showed of its dependencies' hooks, with what npm's registry says of them.
+
+npm runs the scripts in the registry's manifest, which need not be those in the tarball.
+"""
+
+import asyncio
+
+from crawler.package import npm
+from crawler.package.job import Job
+from crawler.package.sandbox.install import DependencyHooks
+from pipelines.formats.shapes import Json, mapping, text
+from pipelines.package.hooks import INSTALL_SCRIPTS
+from pipelines.package.observations import GapError, Observation
+
+_SECONDS = 180
+_AT_ONCE = 8
+
+
+async def observe_dependency_hooks(job: Job, hooks: DependencyHooks, gap: str | None) -> Observation:
+    """`gap` is why the install did not show every dependency."""
+    packages, errors, waiting = list(hooks.packages), [GapError(gap)] if gap else [], iter(hooks.to_look_up)
+
+    async def drain() -> None:
+        for each in waiting:
+            try:
+                if scripts := await _published_scripts(job, each):
+                    packages.append({"name": each["name"], "version": each["version"], "scripts": scripts})
+            except GapError as error:
+                named = GapError(error.code, f"{each['name']} {each['version']}: {error.detail}")
+                errors.append(named.of_registry(missing="unresolved"))
+
+    try:
+        async with asyncio.timeout(_SECONDS), asyncio.TaskGroup() as lanes:
+            for _ in range(_AT_ONCE):
+                lanes.create_task(drain())
+    except TimeoutError:
+        errors.append(GapError("registry_unavailable", f"The registry took over {_SECONDS} s to describe them."))
+    packages.sort(key=lambda each: (each["name"], each["version"]))
+    return {"packages": packages} | (errors[0].observation() if errors else {})
+
+
+async def _published_scripts(job: Job, package: Json) -> Json:
+    manifest = await npm.published_manifest(job, package["name"], package["version"])
+    dist = mapping(manifest.get("dist"))
+    hashes = {*text(dist.get("integrity")).split(), npm.sha1_integrity(dist)}
+    # A shrinkwrap can put any file under a harmless name.
+    is_same_file = package["integrity"] and hashes.issuperset(package["integrity"].split())
+    if package["resolved"] not in ("", dist.get("tarball")) and not is_same_file:
+        raise GapError("unresolved", "A shrinkwrap takes it from elsewhere than the registry.")
+    return {name: command for name, command in mapping(manifest.get("scripts")).items() if name in INSTALL_SCRIPTS}

@@ -1,0 +1,58 @@
+"""Asks a model on any OpenAI-compatible server about a captured schema."""
+
+import hashlib
+import json
+from contextlib import suppress
+
+from yarl import URL
+
+from crawler.package.job import Job
+from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
+from pipelines.mcp.captures import Capture
+from pipelines.mcp.judging import OPTIONS, judge_facts, judge_messages
+from pipelines.package.observations import GapError, Observation
+from warehouse.store.files import create_exclusively
+
+_SECONDS = 300
+_ANSWER_CAP = 2**20
+_PATH = "/chat/completions"
+
+
+async def observe_judge(job: Job, capture: Capture) -> Observation:
+    """An answer that parses is kept, so one model is asked once about one schema under one prompt."""
+    address, model = job.settings.judge_url, job.settings.judge_model
+    if not address:
+        raise GapError("no_judge")
+    if not capture.tools:
+        return {"model": model}
+    question = {"model": model, "messages": judge_messages(capture)}
+    digest = hashlib.sha256(json.dumps(question).encode()).hexdigest()
+    kept = job.cache / "judge" / f"{digest}.json"
+    with suppress(FileNotFoundError):
+        if observation := mapping(load_json(kept.read_bytes())):
+            return observation
+    try:
+        answer = await _ask(job, address, question)
+    except GapError as error:
+        raise GapError("judge_unavailable", error.detail) from None
+    observation = {"model": model, "question_sha256": digest, "answer": answer}
+    with suppress(GapError):
+        judge_facts(observation)
+        create_exclusively(kept, json.dumps(observation))
+    return observation
+
+
+async def _ask(job: Job, address: str, question: Json) -> str:
+    base, key = URL(address), job.settings.judge_key
+    url = base.with_path((base.path.rstrip("/") or "/v1").removesuffix(_PATH) + _PATH, keep_query=True)
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    # Servers differ on the options that they take, and reasoning models refuse a temperature.
+    for content in (question | OPTIONS, question):
+        # A refusal can repeat the key, so only the model's own words are kept.
+        reply = await job.client.post(
+            str(url), "judge", content, server=address, headers=headers, cap=_ANSWER_CAP, keep=False, seconds=_SECONDS
+        )
+        if reply.status not in (400, 422):
+            break
+    choice = next(iter(mappings(reply.json().get("choices"))), {})
+    return text(mapping(choice.get("message")).get("content"))

@@ -1,0 +1,128 @@
+"""Finds the SBOMs and build attestations of an image, by every route on which tools attach them."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from crawler.package.job import Job
+from crawler.package.oci_repository import Repository, digest_of
+from crawler.package.provenance import MAX_ATTESTATION_BYTES, verified_statement
+from pipelines.formats.shapes import Json, mapping, mappings, text
+from pipelines.package.observations import GapError
+from pipelines.package.provenance import Attestation, ProvenanceSeen, Signature, is_build_predicate
+from pipelines.package.sbom import Sbom, SbomsSeen
+from pipelines.package.sbom_formats import listed_packages
+
+Item = TypeVar("Item")
+
+MAX_ATTACHMENTS = 64
+MAX_ATTACHMENT_BYTES = 48 * 2**20
+MAX_LISTED_PACKAGES = 100_000
+_SBOM = re.compile(r"spdx|cyclonedx|sbom", re.IGNORECASE)
+_STATEMENT = re.compile(r"in-toto|dsse|sigstore\.bundle")
+_PREDICATE_ANNOTATIONS = ("dev.sigstore.bundle.predicateType", "in-toto.io/predicate-type", "predicateType")
+
+
+async def observe_attachments(job: Job) -> tuple[SbomsSeen, ProvenanceSeen]:
+    """What could not be fetched makes a tree partial, and is a gap where nothing else was found."""
+    digests = job.release["manifest"]["digests"]
+    search = _Search(job)
+    await search.run()
+    unread = [failure.detail for failure in search.failures]
+    sboms = SbomsSeen(name=job.release["name"], digests=digests, sboms=search.sboms, unread=unread + search.unreadable)
+    provenance = ProvenanceSeen(digests=digests, attestations=search.attestations)
+    failure = search.failures[0] if search.failures else None
+    if not search.sboms:
+        gap = failure or GapError("no_sbom", " ".join(search.unreadable + search.other_formats))
+        sboms["gap"], sboms["detail"] = gap.code, gap.detail
+    if failure and not any(each["signature"]["status"] == "verified" for each in search.attestations):
+        provenance["gap"], provenance["detail"] = failure.code, failure.detail
+    return sboms, provenance
+
+
+class _Search:
+    def __init__(self, job: Job) -> None:
+        self.sboms: list[Sbom] = []
+        self.attestations: list[Attestation] = []
+        self.failures: list[GapError] = []
+        self.unreadable: list[str] = []
+        """Signed SBOMs that do not parse."""
+        self.other_formats: list[str] = []
+        self._job, self._repository = job, Repository(job)
+        self._layers: dict[str, tuple[str, Json]] = {}
+
+    async def run(self) -> None:
+        image = self._job.release["manifest"]
+        # A failure to list ends the listing: a registry that is down would be waited for on every route.
+        with self._noting_failure():
+            await self._collect_each("buildkit", image["attestations"])
+            for digest in image["digests"]:
+                await self._collect_each("referrers", await self._repository.referrers(digest))
+                for ending in ("att", "sbom"):
+                    self._collect(
+                        f"{ending}-tag", await self._repository.tagged(f"{digest.replace(':', '-')}.{ending}")
+                    )
+        with self._noting_failure():
+            for route, layer in _bounded(list(self._layers.values())):
+                with self._noting_failure("too_large", "digest_mismatch", "not_found", "archive_unreadable"):
+                    document = await self._repository.document(layer, MAX_ATTACHMENT_BYTES)
+                    await asyncio.to_thread(self._read, route, layer, document)
+
+    @contextmanager
+    def _noting_failure(self, *codes: str) -> Iterator[None]:
+        try:
+            yield
+        except GapError as error:
+            if codes and error.code not in codes:
+                raise
+            self.failures.append(error.of_registry("registry_unavailable"))
+
+    async def _collect_each(self, route: str, descriptors: list[Json]) -> None:
+        for descriptor in _bounded([each for each in descriptors if _may_matter(each)]):
+            with self._noting_failure("digest_mismatch", "not_found", "archive_unreadable"):
+                self._collect(route, (await self._repository.manifest(digest_of(descriptor))).content)
+
+    def _collect(self, route: str, manifest: Json) -> None:
+        artifact_type = text(manifest.get("artifactType")) or text(mapping(manifest.get("config")).get("mediaType"))
+        for layer in filter(_may_matter, mappings(manifest.get("layers"))):
+            kinds = f"{route} {artifact_type} {text(layer.get('mediaType'))}"
+            if _SBOM.search(kinds) or _STATEMENT.search(kinds):
+                self._layers.setdefault(text(layer.get("digest")), (route, layer))
+
+    def _read(self, route: str, layer: Json, document: Json) -> None:
+        form = "bundle"
+        if "payloadType" in document:
+            form, document = "cosign", {"dsseEnvelope": document, "annotations": mapping(layer.get("annotations"))}
+        signature: Signature | None = None
+        statement = document
+        if "dsseEnvelope" in document:
+            signature, statement = verified_statement(self._job.settings.trusted_root, form, document)
+        predicate_type = text(statement.get("predicateType"))
+        if signature and is_build_predicate(predicate_type):
+            if layer["size"] > MAX_ATTESTATION_BYTES:
+                raise GapError("too_large", f"{layer['digest']} is over {MAX_ATTESTATION_BYTES // 2**20} MiB.")
+            self.attestations.append(Attestation(predicate_type=predicate_type, signature=signature, bundle=document))
+        elif _SBOM.search(predicate_type) or not (predicate_type or "messageSignature" in document):
+            packages = listed_packages(statement.get("predicate") if predicate_type else statement)
+            if packages is None:
+                problem = f"{layer['digest']} is no SPDX or CycloneDX JSON document."
+                (self.unreadable if signature else self.other_formats).append(problem)
+            elif len(packages) + sum(len(sbom["packages"]) for sbom in self.sboms) > MAX_LISTED_PACKAGES:
+                raise GapError("too_large", f"The image's SBOMs list over {MAX_LISTED_PACKAGES:,} packages.")
+            else:
+                self.sboms.append(Sbom(route=route, digest=layer["digest"], signature=signature, packages=packages))
+
+
+def _may_matter(descriptor: Json) -> bool:
+    """False if it says that it is a statement of another kind, such as a scan's report."""
+    annotations = mapping(descriptor.get("annotations"))
+    stated = next(filter(None, (text(annotations.get(name)) for name in _PREDICATE_ANNOTATIONS)), "")
+    return not stated or is_build_predicate(stated) or bool(_SBOM.search(stated))
+
+
+def _bounded(attachments: list[Item]) -> Iterator[Item]:
+    yield from attachments[:MAX_ATTACHMENTS]
+    if len(attachments) > MAX_ATTACHMENTS:
+        raise GapError("too_large", f"The image has over {MAX_ATTACHMENTS} attachments.")

@@ -1,0 +1,1 @@
+"""Installs a package, and runs its server where it can do no harm."""

@@ -1,0 +1,108 @@
+"""What the installers of all ecosystems share."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler.package.sandbox.bubblewrap import SandboxSpec, writing_only_to
+from crawler.package.sandbox.caches import using_cache
+from crawler.package.sandbox.process import finish, started
+from crawler.package.sandbox.redaction import quoted
+from crawler.package.sandbox.runner_options import RunnerOptions
+from crawler.package.sandbox.settings import MIB, Download, InstallSettings
+from pipelines.formats.shapes import Json, load_json, mapping, utf8
+from pipelines.package.problems import Problem
+
+TOGETHER = "its dependencies as a whole"
+"""What is unresolved when an install failed, though each dependency resolves."""
+
+_MANIFEST_BYTES = 8 * MIB
+_USERINFO_OR_QUERY = re.compile(r"(?<=://)[^/\s]*@|\?[^\s`)]+")
+_NPM_NOISE = re.compile(r"^npm error(?: Log files were not written.*)?", re.MULTILINE)
+
+
+@dataclass
+class DependencyHooks:
+    """What an install shows of the code that its dependencies run at install or start-up."""
+
+    packages: list[Json] = field(default_factory=list)
+    """The name and version of each that may run some, and the `archive` listing that shows it."""
+    to_look_up: list[Json] = field(default_factory=list)
+    """npm packages whose scripts the registry must be asked for: name, version, integrity and resolved."""
+    is_whole: bool = False
+    """Every dependency was on disk."""
+
+
+@dataclass
+class Install:
+    file: Path
+    archive: Json
+    folder: Path
+    """Ours alone, and gone afterwards. The sandbox sees only parts of it."""
+    settings: InstallSettings
+    download: Download
+    published: Json = field(default_factory=dict)
+    """The manifest that the registry gives for it, which need not be the archive's."""
+    runner: RunnerOptions = field(default_factory=RunnerOptions)
+    tree: Json | None = None
+    """Set as soon as it is known, so that it outlives a failure further on."""
+    hooks: DependencyHooks = field(default_factory=DependencyHooks)
+
+
+@dataclass(frozen=True)
+class Program:
+    command: list[str]
+    room: SandboxSpec
+    scripts: list[str] = field(default_factory=list)
+    """The command that runs its install scripts, if it has any."""
+    default_arguments: list[str] = field(default_factory=list)
+    user_config: Json | None = None
+    """Of a bundle, whose command and environment name these settings."""
+    executables: dict[str, list[str]] = field(default_factory=dict)
+    """The command for each name by which its registry entry may ask for one."""
+    unmet: str | None = None
+    """Says which runtime it asks for and this machine lacks, with the remedy. It may well start all the same."""
+
+
+class ResolverError(Problem):
+    def __init__(self, complaint: str) -> None:
+        self.complaint = _NPM_NOISE.sub("", _USERINFO_OR_QUERY.sub("", complaint))
+        super().__init__("install_failed", f"The package could not be installed: {quoted(self.complaint)}")
+
+
+async def run_resolver(install: Install, cache: Path, command: list[str], environment: dict[str, str]) -> str:
+    """Runs npm or uv outside the sandbox. The caller's options must keep it from running any package's code."""
+    limits, folder = install.settings.limits, install.folder
+    # uv's variables outrank the settings that we give it in a file.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
+    environment = inherited | environment | {"TMPDIR": str(folder), "NO_COLOR": "1"}
+    confined = writing_only_to([folder, cache], command)
+    async with (
+        using_cache(cache),
+        started(confined, limits, writes_to_disk=True, env=environment, cwd=folder) as process,
+    ):
+        status, output = await finish(process, limits.install_seconds, limits.output_bytes)
+    if status:
+        raise ResolverError(process.stderr.replace(f"{folder}/", ""))
+    return utf8(output)
+
+
+def shipped_text(file: Path) -> str:
+    return utf8(file.read_bytes()) if file.is_file() and file.stat().st_size <= _MANIFEST_BYTES else ""
+
+
+def shipped_json(file: Path) -> Json:
+    return mapping(load_json(shipped_text(file)))
+
+
+def choose_command(names: Iterable[str], package: str) -> str | None:
+    """The one named as the package is, which npx and uvx would run, or else the likeliest."""
+    plain = [name for name in names if re.fullmatch(r"\w[\w.+-]*", name)]
+    return min(plain, key=lambda name: (name != package, "mcp" not in name, "server" not in name, name), default=None)
+
+
+def named_executables(commands: dict[str, list[str]], chosen: str, runner: RunnerOptions) -> dict[str, list[str]]:
+    """A client starts another than the usual one only if an option has named the package."""
+    return {name: command for name, command in commands.items() if runner.names_source or name == chosen}

@@ -1,0 +1,159 @@
+"""Unpacks an MCPB bundle, and installs the dependencies of one whose type is uv."""
+
+import asyncio
+import posixpath
+import re
+from collections import Counter
+from pathlib import Path
+
+from packaging.metadata import parse_email
+
+from crawler.package.sandbox import runtimes
+from crawler.package.sandbox.bubblewrap import PACKAGE, SYSTEM_PATH, SandboxSpec
+from crawler.package.sandbox.install import Install, Program, shipped_json, shipped_text
+from crawler.package.sandbox.nuget import shipped_dotnet_tree
+from crawler.package.sandbox.pypi import or_a_partial_tree
+from crawler.package.sandbox.uv import Uv, from_index
+from pipelines.formats.shapes import Json, items, load_json, mapping, mappings, text
+from pipelines.package.archives import manifest_text
+from pipelines.package.archives_unpack import unpack
+from pipelines.package.hooks_metadata import load_toml, table
+from pipelines.package.problems import Problem
+from pipelines.package.trees_formats import Identity, npm_tree, uv_tree, vendored_python_tree
+
+_VENV = "/venv"
+_MANIFESTS_BYTES = 2**25
+_NODE_MANIFEST = re.compile(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/@.][^/]*)/package\.json")
+_NODE_FIELDS = ("name", "version", "dependencies", "optionalDependencies", "devDependencies")
+_UV_OPTIONS_WITH_VALUE = ("--directory", "--project", "--python", "--with", "--extra", "--group", "--env-file")
+_UV_OPTIONS_THAT_ADD = ("--with", "--with-editable", "--with-requirements", "--extra", "--all-extras", "--group")
+_INLINE_METADATA = re.compile(r"^# /// script\r?$", re.MULTILINE)
+
+
+async def install_mcpb(install: Install) -> Program:
+    manifest = mapping(load_json(manifest_text(install.archive) or ""))
+    server, root = table(manifest, "server"), ("mcpb", text(manifest.get("name")), text(manifest.get("version")))
+    if not server:
+        raise Problem("archive_unreadable", "The bundle has no manifest.json that describes a server.")
+    folder, names = install.folder / "package", install.archive["entries"]
+    await asyncio.to_thread(unpack, install.file, "mcpb", folder)
+    config = table(server, "mcp_config")
+    config = config | table(config, "platform_overrides", "linux") | {"env": _environment(config)}
+    kind, entry_point = server.get("type"), posixpath.normpath(text(server.get("entry_point")))
+    entry_point = entry_point if entry_point in names else ""
+    command = [text(config.get("command")), *map(str, items(config.get("args")))]
+    mounts, path, unmet = {PACKAGE: folder}, SYSTEM_PATH, None
+    install.hooks.is_whole = kind != "uv" and command[0] != "uv"
+    if kind == "node":
+        install.tree = await asyncio.to_thread(_node_tree, root, folder, names, entry_point)
+        node = runtimes.node()
+        mounts, path = node.mounts | mounts, node.search_path
+        command = command if command[0] else ["node", entry_point]
+        unmet = runtimes.unmet_node([text(table(manifest, "compatibility", "runtimes").get("node"))])
+    elif kind in ("python", "uv"):
+        uv, compiled = Uv(install), ""
+        pyproject = load_toml(shipped_text(folder / "pyproject.toml"))
+        project = table(pyproject, "project")
+        required = project.get("requires-python") or table(manifest, "compatibility", "runtimes").get("python")
+        await uv.choose_python(re.sub(r"(?<=\d) +(?=[<>=!])", ",", text(required)))
+        if kind == "uv" or command[0] == "uv":
+            async with or_a_partial_tree(uv, root, items(project.get("dependencies"))) as lines:
+                compiled = await uv.resolve(lines, _locked(folder))
+            script = shipped_text(folder / entry_point)
+            install.tree = uv_tree(root, compiled, _not_followed(pyproject, command, script), uv.build_tools)
+            command = _without_uv(command, entry_point, table(project, "scripts"))
+            config["env"].setdefault("PYTHONPATH", f"{PACKAGE}/src:{PACKAGE}")
+        else:
+            install.tree = await asyncio.to_thread(_python_tree, root, folder, names, project)
+            command = command if command[0] else ["python", entry_point]
+        mounts = uv.python.mounts | mounts | {_VENV: await uv.environment(compiled)}
+        install.hooks.is_whole = True
+        path = f"{_VENV}/bin:{uv.python.search_path}"
+    elif entry_point:
+        install.tree = shipped_dotnet_tree(root, folder / entry_point)
+        command = command if command[0] else [entry_point]
+    platforms = items(table(manifest, "compatibility").get("platforms"))
+    if kind not in ("node", "python", "uv") and platforms and "linux" not in platforms:
+        raise Problem("unsupported_platform", "The bundle's manifest does not list linux among its platforms.")
+    if not command[0]:
+        raise Problem("no_entry_point", "The bundle's manifest names no command.")
+    if command[0] in names:
+        command[0] = f"{PACKAGE}/{command[0]}"
+    room = SandboxSpec(mounts, {"PATH": path} | config["env"], PACKAGE)
+    return Program(command, room, user_config=table(manifest, "user_config"), unmet=unmet)
+
+
+def _environment(config: Json) -> dict[str, str]:
+    merged = table(config, "env") | table(config, "platform_overrides", "linux", "env")
+    return {name: str(value) for name, value in merged.items()}
+
+
+def _check_size(folder: Path, manifests: list[str]) -> None:
+    if sum((folder / name).stat().st_size for name in manifests) > _MANIFESTS_BYTES:
+        raise Problem("archive_bomb", "The manifests of the bundle's packages are larger than is taken.")
+
+
+def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str) -> Json | None:
+    """None if the bundle neither declares nor ships packages, since its code may have them compiled in."""
+
+    def manifest(name: str) -> Json:
+        return {field: value for field, value in shipped_json(folder / name).items() if field in _NODE_FIELDS}
+
+    shipped = list(filter(None, map(_NODE_MANIFEST.fullmatch, names)))
+    _check_size(folder, [found[0] for found in shipped])
+    manifests = {posixpath.dirname(found[0]): manifest(found[0]) for found in shipped}
+    above = [posixpath.dirname(each) for each in (entry_point, *map(str, Path(entry_point).parents))]
+    own = [each for each in above if posixpath.join(each, "package.json") in names]
+    declaring = [each for each in own if manifest(posixpath.join(each, "package.json")).get("dependencies")]
+    if start := declaring[:1]:
+        manifests[start[0]] = manifest(posixpath.join(start[0], "package.json"))
+        return npm_tree("bundle", root, manifests, start[0])
+    if not shipped:
+        return None
+    home = min((found[0].partition("node_modules/")[0] for found in shipped), key=len)
+    on_top = {found[1]: "*" for found in shipped if found[0] == f"{home}node_modules/{found[1]}/package.json"}
+    return npm_tree("bundle", root, manifests | {home.rstrip("/"): {"dependencies": on_top}}, home.rstrip("/"))
+
+
+def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json | None:
+    """None if no package in the bundle says what it is, since its code may hold copies of any."""
+    files = [name for name in names if name.endswith((".dist-info/METADATA", ".egg-info/PKG-INFO"))]
+    if not files:
+        return None
+    _check_size(folder, files)
+    shipped = [parse_email(shipped_text(folder / name).partition("\n\n")[0])[0] for name in files]
+    listed = [line.partition("#")[0] for line in shipped_text(folder / "requirements.txt").splitlines()]
+    return vendored_python_tree(root, shipped, items(project.get("dependencies")) + listed)
+
+
+def _not_followed(pyproject: Json | None, command: list[str], script: str) -> list[str]:
+    """Where `uv run` would find requirements other than the plain list that we resolve."""
+    project = table(pyproject, "project")
+    is_listed = isinstance(project.get("dependencies"), list) and "dependencies" not in items(project.get("dynamic"))
+    options = [word.partition("=")[0] for word in command]
+    return [
+        *([] if is_listed else ["the dependencies that pyproject.toml does not list"]),
+        *(["the dependencies in its script's own metadata"] if _INLINE_METADATA.search(script) else []),
+        *(f"what {option} adds" for option in options if option in _UV_OPTIONS_THAT_ADD),
+        *(f"{name} from its own source" for name in table(pyproject, "tool", "uv", "sources")),
+    ]
+
+
+def _locked(folder: Path) -> list[str]:
+    """The versions in its uv.lock. The lock's own addresses are not followed."""
+    packages = mappings(mapping(load_toml(shipped_text(folder / "uv.lock"), 2**23)).get("package"))
+    versions = Counter(text(each.get("name")) for each in packages)
+    single = [each for each in packages if versions[text(each.get("name"))] == 1]
+    return from_index(f"{each.get('name')}=={each.get('version')}" for each in single)[0]
+
+
+def _without_uv(command: list[str], entry_point: str, scripts: Json) -> list[str]:
+    """What `uv run` would start, now that its environment is made."""
+    words = command[command.index("run") + 1 :] if "run" in command else []
+    while words and words[0].startswith("-") and words[0] != "-m":
+        words = words[2:] if words[0] in _UV_OPTIONS_WITH_VALUE else words[1:]
+    first, *rest = words or [entry_point]
+    if first in scripts:
+        module, _, function = text(scripts[first]).partition(":")
+        return ["python", "-c", f"import sys, {module}; sys.exit({module}.{function}())", *rest]
+    return ["python", first, *rest] if first == "-m" or first.endswith(".py") else [first, *rest]

@@ -1,0 +1,133 @@
+"""A sweep from plan to scores. Every step can be run again after a crash."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from crawler.engine.settings import NetworkSettings
+from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest, plan_sweep, reopen_sweep
+from orchestration.progress import Advance, Stage, no_progress
+from orchestration.replay import update_facts
+from orchestration.retrying import Retry, gentler, next_retry, second_pass
+from orchestration.shards import scan_shards
+from orchestration.site.rendering import render_sweep, require_browser, unrendered
+from orchestration.workers import scan_in_processes
+from warehouse.errors import UsageError
+from warehouse.rubric.model import Rubric
+from warehouse.rubric.scoring import score_sweeps
+from warehouse.store.compaction import compact
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCORES
+from warehouse.store.views import write_warehouse
+
+
+def require_contact(request: SweepRequest) -> None:
+    if request.lacks_contact:
+        raise UsageError(
+            f"A sweep of over {MAX_ANONYMOUS_HOSTS} public hosts must say who runs it; "
+            "add --contact with a URL or an e-mail address."
+        )
+
+
+def run_sweep(
+    store: Store,
+    name: str,
+    request: SweepRequest,
+    workers: int = 1,
+    stage: Stage = no_progress,
+    *,
+    retry_unmeasured: bool = False,
+    render: bool = False,
+    publish: bool = True,
+) -> None:
+    """Without `publish`, the caller rewrites warehouse.duckdb, which it can then do once for many new sweeps."""
+    if render:
+        require_browser(request.listing.kind)
+    folder = store.folder(name)
+    with folder.running():
+        begin_sweep(store, folder, request)
+        try:
+            if missing := unscanned(folder):
+                planned = folder.description()["planned"]
+                _scan(store, folder, request.network, workers, stage("Scanning", planned - missing, planned))
+            if unscanned(folder):
+                raise UsageError(f"Sweep {name} ended with targets unscanned; run the command again to resume.")
+            update_facts(folder, request.rubrics, stage)
+            if retry := _due_retry(folder, on_request=retry_unmeasured):
+                gentle = gentler(request.network)
+                if retry_unmeasured:
+                    reopen_sweep(folder, gentle)
+                _scan(store, folder, gentle, workers, stage("Retrying", 0, len(retry.read_before)), retry)
+                folder.refresh()
+            if render and (due := unrendered(folder)):
+                render_sweep(folder, request.network, stage("Rendering", 0, due), workers=workers)
+            compact_sweep(folder)
+            score_sweep(store, folder, request.rubrics, stage)
+            finish_sweep(store, folder, publish=publish)
+        except BaseException:
+            # Shows what was committed. On a full disk, the first error is the one to report.
+            with suppress(Exception):
+                folder.discard_uncommitted()
+                write_warehouse(store)
+            raise
+
+
+def _due_retry(folder: SweepFolder, *, on_request: bool) -> Retry | None:
+    if on_request:
+        return next_retry(folder)
+    return None if folder.description()["finished_at"] else second_pass(folder)
+
+
+def begin_sweep(store: Store, folder: SweepFolder, request: SweepRequest) -> None:
+    """Plans the sweep, or checks that the request is the one that it was planned for."""
+    require_contact(request)
+    for rubric in request.rubrics:
+        store.keep_rubric(rubric)
+    folder.discard_uncommitted()
+    plan_sweep(folder, request)
+
+
+def unscanned(folder: SweepFolder) -> int:
+    """No target is tried again before all have been tried once, so attempts can be counted for targets."""
+    folder.refresh()
+    return max(0, int(folder.description()["planned"]) - folder.scans)
+
+
+def _scan(
+    store: Store,
+    folder: SweepFolder,
+    network: NetworkSettings,
+    workers: int,
+    advance: Advance,
+    retry: Retry | None = None,
+) -> None:
+    shards = folder.description()["shards"]
+    if (workers := min(workers, shards)) == 1:
+        scan_shards(folder, range(shards), network, lambda: advance(1), retry=retry)
+    else:
+        scan_in_processes(store, folder.name, shards, network, lambda: advance(1), workers, retry)
+
+
+def compact_sweep(folder: SweepFolder) -> None:
+    with folder.writing():
+        folder.refresh()
+        compact(folder)
+
+
+def score_sweep(store: Store, folder: SweepFolder, rubrics: list[Rubric], stage: Stage = no_progress) -> None:
+    """Scores under these rubrics, and again under any other whose scores were made before the last scans."""
+    folder.refresh()
+    earlier = {rubric.id: rubric for rubric in store.newest_rubrics(folder.files(SCORES.name))}
+    for rubric in (earlier | {rubric.id: rubric for rubric in rubrics}).values():
+        if not folder.whole_scores(rubric.content_hash):
+            score_sweeps(store, [folder], rubric, stage(f"Scoring {rubric.id}", 0, folder.description()["planned"]))
+
+
+def finish_sweep(store: Store, folder: SweepFolder, *, publish: bool = True) -> None:
+    if (description := folder.description())["finished_at"] is None:
+        with folder.writing():
+            folder.describe(description | {"finished_at": datetime.now(UTC), "held_back": None})
+    if publish:
+        # The views move to the merged files before the old ones go.
+        write_warehouse(store)
+    folder.discard_uncommitted()

@@ -1,0 +1,1 @@
+"""Reads lists of targets and of exclusions."""

@@ -1,0 +1,47 @@
+"""Reads an exclusion file: names and address ranges that must not be contacted."""
+
+import ipaddress
+import re
+
+from pipelines.lists.files import read_file, rows_of
+from pipelines.site.targets import InvalidTargetError, parse_site
+from pipelines.urls import is_address, normal_host
+from warehouse.errors import UsageError
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+
+def read_exclusions(name: str) -> tuple[frozenset[str], tuple[Network, ...]]:
+    """A line that cannot be read is an error, since skipping it would contact someone who opted out."""
+    names: set[str] = set()
+    networks: list[Network] = []
+    unread = None
+    for line, cells in rows_of(read_file(name), name):
+        entries = [entry for cell in cells if (entry := _entry(re.sub(r"\s+#.*", "", cell)))]
+        # Words without dots above the first entry are a title or a header.
+        if not entries and (names or networks or re.search(r"\w[.:]\S", " ".join(cells))):
+            unread = line, cells[0]
+            break
+        unread = None if entries else unread or (line, cells[0])
+        for entry in entries:
+            if isinstance(entry, str):
+                names.add(entry)
+            else:
+                networks += entry
+    if unread:
+        raise UsageError(f"{name}, line {unread[0]}: {unread[1]!r} is no name, address or range; correct or remove it.")
+    return frozenset(names), tuple(networks)
+
+
+def _entry(cell: str) -> str | list[Network] | None:
+    try:
+        if span := re.fullmatch(r"([\d.]+|[\da-f]*:[\da-f:]+)\s*-\s*([\d.]+|[\da-f]*:[\da-f:]+)", cell.lower()):
+            return list(ipaddress.summarize_address_range(*map(ipaddress.ip_address, span.groups())))
+        if re.fullmatch(r"[\d.]+/[\d.]+|[\da-f]*:[\da-f:.]+/\d+", cell.lower()):
+            return [ipaddress.ip_network(cell, strict=False)]
+        if re.fullmatch(r"\*?\.[^./]+", cell):
+            return normal_host(cell.lstrip("*."))
+        host = parse_site(cell.removeprefix("*").removeprefix(".")).host
+        return [ipaddress.ip_network(host)] if is_address(host) else host
+    except (ValueError, TypeError, InvalidTargetError):
+        return None

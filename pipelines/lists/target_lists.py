@@ -1,0 +1,280 @@
+"""Reads a list of sites or packages in whatever form users have it, and selects from it."""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice, takewhile
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipelines.formats.shapes import load_json, without_bom
+from pipelines.lists.files import HEAD_LINES, Row, read_file, rows_of
+from pipelines.lists.naming import Namer, Naming, name_package, name_site, name_target
+from pipelines.lists.server_lists import package_rows, servers_in
+from pipelines.observations import Exchange
+from pipelines.package.signed_urls import shown_url
+from pipelines.package.targets import is_package
+from pipelines.site.targets import InvalidTargetError
+from pipelines.urls import has_public_suffix
+from warehouse.errors import UsageError
+from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
+
+_TARGET_COLUMNS = (
+    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domainname", "domains", "hosts", "urls", "sites", "websites"),
+)
+_RANK_COLUMNS = ("rank", "globalrank", "#")
+_RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
+_CRUX_BUCKET = re.compile(r"[15]0{3,}")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,4}")
+# Spreadsheets write 1.0, and R writes 1e+05.
+_NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{0,15})?(?:[eE]\+?0?\d)?")
+_BATCH_ROWS = 2000
+_MAX_COLUMNS_SEARCHED = 100
+_LISTED = pa.schema([each for each in TARGETS.schema if each.name not in ("sweep", "shard")])
+_REJECTED = pa.schema([each for each in REJECTED_LINES.schema if each.name != "sweep"])
+_REPEATED = pa.schema([each for each in REPEATED_LINES.schema if each.name != "sweep"])
+_Accepted = tuple[Any, ...]
+_Rejected = dict[str, Any]
+
+
+class EmptyListError(UsageError):
+    pass
+
+
+@dataclass(frozen=True)
+class TargetList:
+    name: str | None
+    sha256: str
+    targets: pa.Table
+    rejected: pa.Table
+    duplicates: int
+    listed: int
+    top: int | None = None
+    sample: int | None = None
+    seed: int | None = None
+    exchanges: Sequence[Exchange] = ()
+    """The requests for a registry's listing."""
+    repeats: pa.Table = field(default_factory=_REPEATED.empty_table)
+    """The lines that name a target again."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.targets["kind"][0].as_py())
+
+
+@dataclass(frozen=True)
+class _Layout:
+    target: int
+    rank: int | None
+    names: list[str]
+    is_bucketed: bool = False
+
+
+def single_target(text: str) -> TargetList:
+    naming = name_target(text)
+    row = naming._asdict() | {"line": 1, "labels": {}}
+    return list_of_rows(None, hashlib.sha256(naming.target.encode()).hexdigest(), [row])
+
+
+def read_target_list(name: str) -> TargetList:
+    content = read_file(name)
+    digest = hashlib.sha256(content).hexdigest()
+    if name.lower().endswith(".json") or without_bom(content[:1024]).lstrip().startswith(b"{"):
+        if not isinstance(document := load_json(content), dict):
+            raise UsageError(f"{name} is no JSON object; correct it, or give a list with one target a line.")
+        return list_of_rows(
+            Path(name).name, digest, package_rows(servers_in(document), latest_only="servers" in document)
+        )
+    rows = rows_of(content, name)
+    head = list(islice(rows, HEAD_LINES))
+    namer = name_package if _lists_packages(head) else name_site
+    layout, first_data_row = _find_layout(head, name, namer)
+    file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
+    data = chain(head[first_data_row:], rows)
+    complaint = "no valid site or package{}; give one name, URL or purl a line, or a domain column"
+    return _gather(Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data), complaint)
+
+
+def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
+    """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
+    cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
+    return _gather(name, digest, cells, "no package that can be scanned{}; give servers that list one in `packages`")
+
+
+def _gather(name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected], complaint: str) -> TargetList:
+    rejected: list[_Rejected] = []
+    batches, repeats, listed = [], [], 0
+    seen: set[str] = set()
+    while chunk := list(islice(rows, _BATCH_ROWS)):
+        listed += len(chunk)
+        accepted, repeated = [], []
+        for row in chunk:
+            if isinstance(row, dict):
+                rejected.append(row)
+            elif row[2] not in seen:
+                seen.add(row[2])
+                accepted.append(row)
+            else:
+                repeated.append(row)
+        batches += _as_batches(accepted)
+        repeats += [batch.select(_REPEATED.names) for batch in _as_batches(repeated)]
+    if not seen:
+        example = " (line {line}: {text!r} {reason})".format(**rejected[0]) if rejected else ""
+        raise EmptyListError(f"{name} names {complaint.format(example)}.")
+    targets, bad = pa.Table.from_batches(batches, _LISTED), pa.Table.from_pylist(rejected, _REJECTED)
+    again = pa.Table.from_batches(repeats, _REPEATED)
+    return TargetList(name, digest, targets, bad, len(again), listed, repeats=again)
+
+
+def _as_batches(rows: list[_Accepted]) -> list[pa.RecordBatch]:
+    return [pa.record_batch(list(zip(*rows, strict=True)), _LISTED)] if rows else []
+
+
+def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket: int | None) -> _Accepted | _Rejected:
+    # A lone cell is the target, in whichever column the other rows keep theirs.
+    text = cells[layout.target] if layout.target < len(cells) else cells[0] if len(cells) == 1 else ""
+    try:
+        kind, target, target_id, host, ecosystem = namer(text)
+    except InvalidTargetError as error:
+        shown = shown_url(text or ",".join(cells))[:200]
+        return {"line": line, "text": shown, "reason": str(error) if text else "names no target"}
+    rank, rank_bucket, labels = _other_columns(layout, cells, bucket)
+    ecosystem = ecosystem or labels.pop("ecosystem", None)
+    return kind, target, target_id, host, line, rank, rank_bucket, ecosystem, labels or ()
+
+
+def _lists_packages(head: list[Row]) -> bool:
+    """A sweep has one kind of target: that of most of its list's first lines, unless it has a domain column."""
+    packages = sum(any(map(is_package, cells)) for _, cells in head)
+    either = sum(any(is_package(cell) or _target_in(cell, name_site) for cell in cells) for _, cells in head)
+    return packages * 2 > either and "domain" not in map(_key, head[0][1])
+
+
+def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
+    """Rank, rank bucket and labels."""
+    rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
+    labels = {}
+    if len(cells) > 1 + (rank is not None):
+        names = layout.names + [f"column{n + 1}" for n in range(len(layout.names), len(cells))]
+        used = (layout.target, layout.rank if rank is not None else None)
+        labels = {names[n]: cell for n, cell in enumerate(cells) if cell and n not in used}
+    ranks = (None, rank) if layout.is_bucketed else (rank, file_bucket)
+    return *ranks, labels
+
+
+def _rank(cell: str) -> int | None:
+    if cell.isdecimal():
+        return int(cell) if len(cell) <= 15 else None
+    if _GROUPED_DIGITS.fullmatch(cell):
+        return int(re.sub(r"\D", "", cell))
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else 0.5
+    return int(number) if number.is_integer() and number < 1e15 else None
+
+
+def _target_in(cell: str, namer: Namer) -> Naming | None:
+    try:
+        return namer(cell)
+    except InvalidTargetError:
+        return None
+
+
+def _find_layout(head: list[Row], name: str, namer: Namer) -> tuple[_Layout, int]:
+    """Which column is which, and where the data starts. What stands above a header is a title."""
+    rows, target_in = [cells for _, cells in head], partial(_target_in, namer=namer)
+    first_site = next((n for n, cells in enumerate(rows) if any(map(target_in, cells))), len(rows))
+    width = min(max(map(len, rows), default=1), _MAX_COLUMNS_SEARCHED)
+    sites = [[site for cells in rows if n < len(cells) and (site := target_in(cells[n]))] for n in range(width)]
+    for position, cells in enumerate(rows[: first_site + 5]):
+        # After a row with a site in it, a lone word is a bad line rather than a header.
+        has_site = any(target_in(cell) for cell in cells if len(cells) == 1 or _key(cell) not in _TARGET_COLUMNS)
+        could_be_header = not has_site and (position <= first_site or len(cells) > 1)
+        if could_be_header and (layout := _layout_by_header(cells, rows[position + 1 :], sites)):
+            return layout, position + 1
+    counts = [sum(1 + has_public_suffix(site.host) for site in column) for column in sites]
+    if sum(count * 2 > max(counts) for count in counts) > 1:
+        raise UsageError(
+            f"More than one column of {name} holds targets; put one on each line, or head a column domain."
+        )
+    return _layout_by_content(rows[:first_site], rows[first_site:], counts.index(max(counts)))
+
+
+def _key(column_name: str) -> str:
+    return re.sub(r"[\s._-]|^#(?=.)", "", column_name.lower())
+
+
+def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list[Naming]]) -> _Layout | None:
+    keys = list(map(_key, header))
+    named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
+    if not named:
+        return None
+    # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
+    counts = {n: len(sites[n]) if n < len(sites) else 0 for n in named}
+    target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
+    rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
+    ranked = (
+        row for row in rows if rank is not None and max(rank, target) < len(row) and _target_in(row[target], name_site)
+    )
+    ranks = {_rank(row[rank or 0]) for row in ranked} - {None}
+    is_crux = keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(each)) for each in ranks)
+    return _Layout(target, rank, _column_names(header), is_crux)
+
+
+def _layout_by_content(above: list[list[str]], rows: list[list[str]], target: int) -> tuple[_Layout, int]:
+    """For a list whose header, if it has one, is in words that we do not know."""
+    firsts = [cells[0] for cells in rows if len(cells) > 1]
+    rank = 0 if target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts) else None
+    if not (above and rows and len(rows[0]) > 1):
+        return _Layout(target, rank, []), 0
+    if len(above[-1]) == len(rows[0]) and all(re.fullmatch(r"[^\d.]+", cell) for cell in above[-1]):
+        return _Layout(target, rank, _column_names(above[-1])), len(above)
+    titles = takewhile(lambda cells: " " in cells[0] and not any(cells[1:]), above)
+    return _Layout(target, rank, []), len(list(titles))
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = cell.lower().removeprefix("#").strip() or f"column{position}"
+        names[f"{name}_{position}" if name in names else name] = None
+    return list(names)
+
+
+def select_targets(listing: TargetList, top: int | None, sample: int | None, seed: int | None) -> TargetList:
+    """Takes the top first, then a sample of that, and keeps the list's order."""
+    targets, repeats = listing.targets, listing.repeats
+    if top is not None:
+        targets = _top(targets, top)
+        for rank in ("rank", "rank_bucket"):
+            repeats = repeats.filter(pc.fill_null(pc.less_equal(repeats[rank], pc.max(targets[rank])), True))
+    if sample is not None:
+        seed = seed or 0
+        ids = targets["target_id"].to_pylist()
+        # A hash, unlike a random generator, draws the same sites on every Python and in any order of the list.
+        drawn = heapq.nsmallest(
+            sample, range(len(ids)), key=lambda n: hashlib.sha256(f"{seed}:{ids[n]}".encode()).digest()
+        )
+        targets = targets.take(sorted(drawn))
+    repeats = repeats.filter(pc.is_in(repeats["target_id"], targets["target_id"])) if len(repeats) else repeats
+    return replace(listing, targets=targets, repeats=repeats, top=top, sample=sample, seed=seed)
+
+
+def _top(targets: pa.Table, count: int) -> pa.Table:
+    buckets = targets["rank_bucket"]
+    if buckets.null_count == len(targets):
+        return targets.take(pc.sort_indices(targets, [("rank", "ascending")])[:count].sort())
+    bounds = sorted(pc.unique(buckets.drop_null()).to_pylist())
+    sizes = {pc.sum(pc.less_equal(buckets, bound)).as_py(): bound for bound in bounds}
+    bound = count if count in bounds or count > bounds[-1] else sizes.get(count)
+    if bound is None:
+        raise UsageError(
+            f"This list ranks in buckets, in which order is random, so it has no top {count}; "
+            f"give --top one of {', '.join(map(str, bounds))}, or use --sample."
+        )
+    return targets.filter(pc.less_equal(buckets, bound))

@@ -1,0 +1,1 @@
+"""Facts of what an MCP server listed."""

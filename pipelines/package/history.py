@@ -1,0 +1,161 @@
+"""Finds observations that earlier sweeps stored."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipelines.mcp.captures import read_capture
+from pipelines.mcp.stability import WINDOW
+from pipelines.mcp.surface import surface_of
+from pipelines.package.observations import GapError, Observation
+from pipelines.package.republication import has_fixed_version
+from warehouse.package.tables import PACKAGE_OBSERVATIONS
+from warehouse.registry import PACKAGES
+from warehouse.store.parts import read_columns
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS
+
+SOURCE_LABEL = "rematch_of"
+_INDEXED = ["scan_id", "name", "package", "version", "observed_at", "gap"]
+_TICK = timedelta(microseconds=1)
+_MAX_REMATCHES = 10_000
+_ROWS_BEFORE_THINNING = 200_000
+_CAPTURES_TRIED = 10
+
+
+class StoredObservations:
+    """An index that leaves the contents on disk, and reads one row group to get at one."""
+
+    def __init__(self, folders: list[SweepFolder], wanted: pc.Expression, *, first_only: bool = False) -> None:
+        """With `first_only`, it keeps the earliest row of each package and version, and so stays small."""
+        self._groups: list[tuple[Path, int]] = []
+        self._contents = lru_cache(maxsize=4)(self._read_contents)
+        tables: list[pa.Table] = []
+        for path in (folder.path / file.path for folder in folders for file in folder.files(PACKAGE_OBSERVATIONS.name)):
+            with pq.ParquetFile(path) as parquet:
+                for group in range(parquet.num_row_groups):
+                    rows = parquet.read_row_group(group, _INDEXED, use_threads=False)
+                    rows = rows.append_column("group", pa.repeat(len(self._groups), len(rows)))
+                    tables.append(rows.append_column("row", pa.array(range(len(rows)), pa.int64())).filter(wanted))
+                    self._groups.append((path, group))
+            if first_only and sum(map(len, tables[1:])) > _ROWS_BEFORE_THINNING:
+                tables = [_first_of_each_version(pa.concat_tables(tables))]
+        self._index = pa.concat_tables(tables).combine_chunks() if tables else None
+
+    def find(self, wanted: pc.Expression) -> list[dict[str, Any]]:
+        return [] if self._index is None else list(self._index.filter(wanted).to_pylist())
+
+    def content(self, row: dict[str, Any]) -> Observation:
+        return dict(json.loads(self._contents(row["group"])[row["row"]].as_py()))
+
+    def _read_contents(self, number: int) -> pa.ChunkedArray:
+        path, group = self._groups[number]
+        with pq.ParquetFile(path) as parquet:
+            return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
+
+
+def _first_of_each_version(rows: pa.Table) -> pa.Table:
+    rows = rows.sort_by("observed_at")
+    numbered = rows.select(["package", "version"]).append_column("number", pa.array(range(len(rows)), pa.int64()))
+    return rows.take(numbered.group_by(["package", "version"]).aggregate([("number", "min")])["number_min"])
+
+
+class RematchTimes:
+    """Dates a rematch just after the scan that it copies and its earlier rematches, and so before any newer scan."""
+
+    def __init__(self, store: Store) -> None:
+        try:
+            self._scans = self._read(store)
+        except FileNotFoundError:
+            # Another sweep has finished and merged its files.
+            self._scans = self._read(store)
+
+    @staticmethod
+    def _read(store: Store) -> pa.Table:
+        folders = (each for each in store.sweeps() if each.kind is PACKAGES)
+        return pa.concat_tables(read_columns(each, SCAN_ATTEMPTS, ["target_id", "scanned_at"]) for each in folders)
+
+    def next_after(self, target_id: str, observed_at: datetime) -> datetime:
+        is_no_newer = pc.field("scanned_at") < observed_at + _MAX_REMATCHES * _TICK
+        taken = self._scans.filter((pc.field("target_id") == target_id) & is_no_newer)["scanned_at"]
+        latest: datetime = max([observed_at, *taken.to_pylist()])
+        return latest + _TICK
+
+
+def history_key(package: str, *, is_local: bool) -> str:
+    """A local build is kept apart, so that it never becomes the baseline of what is published under its name."""
+    return f"local:{package}" if is_local else package
+
+
+class Captures:
+    """Those of the other sweeps. A sweep's own are left out, or its scores would depend on the order of its scans."""
+
+    def __init__(self, store: Store, sweep: str) -> None:
+        self._store = store
+        self._sweep = sweep
+        self._indexes: dict[str, StoredObservations] = {}
+
+    def baseline(self, release: Observation, scanned_at: datetime) -> Observation:
+        """The surface of the earliest capture in the window, of any version."""
+        return self._retrying(lambda: self._baseline(release, scanned_at))
+
+    def same_version(self, release: Observation, launch: str | None, scanned_at: datetime) -> Observation:
+        """The files of the first scan of this version, and the surface of its earliest capture with the same launch."""
+        return self._retrying(lambda: self._same_version(release, launch, scanned_at))
+
+    def _retrying(self, find: Callable[[], Observation]) -> Observation:
+        try:
+            return find()
+        except FileNotFoundError:
+            # Another sweep has finished and merged its files.
+            self._indexes = {}
+            return find()
+
+    def _earlier(self, step: str, wanted: pc.Expression, scanned_at: datetime) -> list[dict[str, Any]]:
+        """Whole observations, earliest first. Captures count within the window, and releases for ever."""
+        is_release = step == "release"
+        counts = (pc.field("name") == step) & pc.field("gap").is_null()
+        counts = counts if is_release else counts & (pc.field("observed_at") >= scanned_at - WINDOW)
+        if step not in self._indexes:
+            folders = [each for each in self._store.sweeps() if each.name != self._sweep]
+            self._indexes[step] = StoredObservations(folders, counts, first_only=is_release)
+        found = self._indexes[step].find(wanted & counts & (pc.field("observed_at") < scanned_at))
+        return sorted(found, key=lambda row: (row["observed_at"], row["scan_id"]))
+
+    def _baseline(self, release: Observation, scanned_at: datetime) -> Observation:
+        keys = [release["package"], history_key(release["package"], is_local=release["local"])]
+        if not (earlier := self._earlier("capture", pc.field("package").isin(keys), scanned_at)):
+            raise GapError("no_baseline")
+        first = earlier[0]
+        about = {
+            "scan_id": first["scan_id"],
+            "version": first["version"],
+            "captured_at": first["observed_at"].isoformat(),
+        }
+        return about | surface_of(read_capture(self._indexes["capture"].content(first)))
+
+    def _same_version(self, release: Observation, launch: str | None, scanned_at: datetime) -> Observation:
+        key = history_key(release["package"], is_local=release["local"])
+        is_same = (pc.field("package") == key) & (pc.field("version") == release["version"])
+        seen: Observation = {}
+        captures = self._earlier("capture", is_same, scanned_at) if launch else []
+        # The latest are tried too, since the earliest may all have been started in another way.
+        for row in captures[:_CAPTURES_TRIED] + captures[_CAPTURES_TRIED:][-_CAPTURES_TRIED:]:
+            if (capture := self._indexes["capture"].content(row)).get("launch") == launch:
+                seen = {"scanned_at": row["observed_at"].isoformat(), "capture": surface_of(read_capture(capture))}
+                break
+        if has_fixed_version(release) and (releases := self._earlier("release", is_same, scanned_at)):
+            files = self._indexes["release"].content(releases[0])["files"]
+            seen["scanned_at"] = releases[0]["observed_at"].isoformat()
+            seen["files"] = [{"name": file["name"], "digests": file["digests"]} for file in files]
+        if not seen:
+            raise GapError("no_baseline")
+        return seen

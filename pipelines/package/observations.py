@@ -1,0 +1,100 @@
+"""What the steps of a package scan saw. Each observation is plain JSON, stored under the name of its step."""
+
+import json
+from typing import Any, NotRequired, TypedDict
+
+from pipelines.formats.shapes import storable
+from pipelines.package.problems import clipped
+
+Observation = dict[str, Any]
+"""One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""
+Observations = dict[str, Observation]
+"""Steps: release, archives, repository, policy, provenance, sbom, tree, health, advisories, capture and so on."""
+
+_MAX_DETAIL = 300
+# Well within what the json module can read back, from any depth of the stack.
+_MAX_DEPTH = 400
+_REGISTRY_GAPS = {
+    "unreachable": "registry_unavailable",
+    "server_error": "registry_unavailable",
+    "bad_answer": "registry_unavailable",
+    "rate_limited": "registry_rate_limited",
+    "denied": "registry_refused",
+    "too_large": "archive_bomb",
+}
+
+
+class GapError(Exception):
+    """Ends a step with a named finding. The scan goes on with the steps that do not need it."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = clipped(detail, _MAX_DETAIL)
+
+    def observation(self) -> Observation:
+        return {"gap": self.code, "detail": self.detail}
+
+    def of_registry(self, missing: str = "no_such_package") -> "GapError":
+        """The HTTP client's code as a gap of the rubric, where it was a registry that was asked."""
+        return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(self.code, self.code), self.detail)
+
+
+def as_stored(observation: Observation) -> str:
+    """JSON that Parquet can hold and that can be read again, whatever a package has put into it."""
+    level: list[Any] = [observation]
+    for _ in range(_MAX_DEPTH):
+        members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))
+        if not (level := [member for member in members if isinstance(member, dict | list)]):
+            break
+    else:
+        flat = {name: member for name, member in observation.items() if not isinstance(member, dict | list)}
+        observation = flat | GapError("truncated", f"It is nested over {_MAX_DEPTH} deep.").observation()
+    return storable(json.dumps(observation, ensure_ascii=False, separators=(",", ":")))
+
+
+def gap_of(observation: Observation) -> str | None:
+    """The sandbox calls it a problem."""
+    return observation.get("gap") or (observation.get("problem") or {}).get("code")
+
+
+def release_gap(release: Observation) -> str | None:
+    """What keeps a package from being scored at all. An image whose layers could not be had still has its metadata."""
+    return gap_of(release) if "manifest" not in release or gap_of(release) == "digest_mismatch" else None
+
+
+class ReleaseFile(TypedDict):
+    name: str
+    kind: str
+    """tarball, wheel, sdist, nupkg, bundle or image."""
+    url: str | None
+    size: int | None
+    digests: dict[str, str]
+    """Hex by algorithm, computed from the bytes: sha256 and sha512. Empty if it could not be had."""
+    provenance: NotRequired[str | None]
+    """PyPI: where the index says that its provenance is. None if it says there is none, absent if it does not say."""
+    gap: NotRequired[str]
+
+
+class Release(TypedDict):
+    """The observation `release`: one version of a package, in the same shape for every ecosystem."""
+
+    ecosystem: str
+    name: str
+    version: str
+    package: str
+    """The same for every version: a purl without one, where the ecosystem has purls."""
+    local: bool
+    published_at: str | None
+    repository: str | None
+    """As declared."""
+    license: str | None
+    manifest: dict[str, Any]
+    """npm: the registry's document of the version. PyPI: core metadata. NuGet: the nuspec. MCPB: manifest.json."""
+    files: list[ReleaseFile]
+    """The first is the one that is installed. PyPI adds the sdist, if that is another."""
+    notice: NotRequired[dict[str, str] | None]
+    """The `kind` and `message` of what its registry says against this version."""
+    gap: NotRequired[str]
+    """With a gap, only the members down to `local` are sure to be there."""
+    detail: NotRequired[str]

@@ -1,0 +1,274 @@
+"""Readers from a package scan's observations to its groups of facts. One that lacks what it needs raises GapError."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from pipelines.formats.shapes import Json, mapping
+from pipelines.mcp.captures import Capture, capture_facts, load_facts, read_capture
+from pipelines.mcp.judging import judge_facts
+from pipelines.mcp.markers import find_in_capture
+from pipelines.mcp.stability import stability_facts
+from pipelines.mcp.surface import surface_changes, surface_facts, surface_of
+from pipelines.mcp.tools import hint_facts, tool_facts, tool_rows
+from pipelines.package.advisories import (
+    Finding,
+    advisory_facts,
+    advisory_rows,
+    malware_facts,
+    read_findings,
+    unchecked_for_malware,
+)
+from pipelines.package.hooks import dependency_hooks, read_hooks
+from pipelines.package.manifests import is_spdx
+from pipelines.package.observations import GapError, Observations, gap_of, release_gap
+from pipelines.package.provenance import provenance_facts
+from pipelines.package.repositories import repository_url
+from pipelines.package.republication import has_fixed_version, republication_facts
+from pipelines.package.sbom import is_signed, sbom_tree
+from pipelines.package.targets import purl_of
+from pipelines.package.trees import Dependency, Tree, read_tree, tree_facts
+from pipelines.package.withdrawals import notice_facts
+from warehouse.gaps import READ, package_gap_owner
+from warehouse.package.tables import ADVISORIES, DEPENDENCIES, TOOLS
+
+_NOT_READ_YET = ("sandbox_missing", "runtime_missing", "no_registry", "internal_error")
+_TOO_LARGE = ("truncated", "server_flooded")
+
+
+def tree_of(seen: Observations) -> Tree:
+    """The package alone, where nothing is known of its dependencies."""
+    release = seen["release"]
+    sboms: Any = seen.get("sbom")
+    if sboms and not gap_of(sboms):
+        return sbom_tree(sboms, release["repository"])
+    # The registry's name for it, since a tarball could call itself something else to slip past the malware list.
+    ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
+    root = Dependency(ecosystem, name, version, purl_of(ecosystem, name, version), (f"{name}@{version}",))
+    return read_tree(seen["tree"])._replace(root=root) if "tree" in seen else Tree("resolver", root, (), (name,))
+
+
+def _time(stated: str | None) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(stated or "")
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+class Reading:
+    """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
+
+    def __init__(self, seen: Observations) -> None:
+        self._seen = seen
+        self._release = seen["release"]
+
+    def _whole(self, step: str) -> Any:
+        if gap := release_gap(self._release) or gap_of(self._seen.get(step, {"gap": "not_collected"})):
+            raise GapError(gap)
+        return self._seen[step]
+
+    @cached_property
+    def _tree(self) -> Tree:
+        if self._release["ecosystem"] == "oci":
+            self._whole("sbom")
+        elif gap := release_gap(self._release):
+            raise GapError(gap)
+        elif "tree" not in self._seen:
+            cause = gap_of(self._seen["capture"]) or ""
+            raise GapError(cause if cause.startswith("archive_") or cause in _NOT_READ_YET else "unresolved")
+        return tree_of(self._seen)
+
+    @cached_property
+    def _capture(self) -> Capture:
+        return read_capture(self._whole("capture"))
+
+    @cached_property
+    def _marked(self) -> tuple[list[Json], list[Json]]:
+        return find_in_capture(self._capture)
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        seen: Any = self._seen["advisories"]
+        if "hits" not in seen:
+            raise GapError(seen["gap"])
+        return read_findings(seen, tree_of(self._seen))
+
+    @cached_property
+    def _is_signed(self) -> bool | None:
+        sboms: Any = self._seen.get("sbom")
+        return is_signed(sboms, self._release["repository"]) if sboms and not gap_of(sboms) else None
+
+    def package(self) -> Json:
+        release = self._release
+        ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
+        declared, licence = release.get("repository"), release.get("license")
+        return {
+            "state": release_gap(release) or READ,
+            "problem": release.get("detail"),
+            "ecosystem": ecosystem,
+            "name": name,
+            "version": version or None,
+            "purl": purl_of("generic" if ecosystem == "mcpb" else ecosystem, name, version),
+            "is_local": release["local"],
+            "published_at": _time(release.get("published_at")),
+            "repository": repository_url(declared) or declared,
+            "license": licence,
+            "license_is_spdx": is_spdx(licence) if licence else None,
+        }
+
+    def artifact(self) -> Json:
+        file = self._whole("release")["files"][0]
+        return {"sha256": file["digests"].get("sha256"), "bytes": file["size"]}
+
+    def repository(self) -> Json:
+        return {"is_public": self._whole("repository")["is_public"]}
+
+    def policy(self) -> Json:
+        return {"url": self._whole("policy")["url"] if self.repository()["is_public"] else None}
+
+    def tree(self) -> Json:
+        """A package that the list of malware could not answer for is as unknown as one that did not resolve."""
+        tree = self._tree
+        seen: Any = self._seen.get("advisories", {})
+        if seen.get("has_malware_list") and self._release["ecosystem"] not in ("oci", "mcpb"):
+            unknown = [f"{each} (not looked up)" for each in unchecked_for_malware(seen)]
+            tree = tree._replace(unresolved=(*tree.unresolved, *unknown))
+        return tree_facts(tree) | {"is_signed": self._is_signed}
+
+    def peers(self) -> Json:
+        tree = self._tree
+        if self._release["ecosystem"] in ("npm", "mcpb") and "others" not in self._seen["tree"]:
+            raise GapError("older_scan")
+        return {"packages": len(tree.others)}
+
+    def notice(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        return notice_facts(self._release)
+
+    def health(self) -> Json:
+        if self._release["ecosystem"] == "oci":
+            raise GapError("not_covered")
+        answered = [
+            {"name": each.name, "version": each.version} | health
+            for each in self._tree.dependencies
+            if (health := self._health_of(each))
+        ]
+        self._whole("health")
+        return {"dependencies": answered, "unanswered": len(self._tree.dependencies) - len(answered)}
+
+    def _health_of(self, dependency: Dependency) -> Json:
+        answer = mapping(self._seen.get("health", {}).get("answers")).get(dependency.purl)
+        return answer | {"last_release_at": _time(answer["last_release_at"])} if answer else {}
+
+    def advisories(self) -> Json:
+        seen: Any = self._seen["advisories"]
+        return advisory_facts(seen, self._findings) | {"state": gap_of(seen) or READ}
+
+    def malware(self) -> Json:
+        facts = malware_facts(self._findings)
+        seen = self._seen["advisories"]
+        if gap_of(seen) == "osv_unavailable":
+            return facts | {"state": "osv_unavailable"}
+        return facts | {"state": READ if seen["has_malware_list"] else "no_malware_list"}
+
+    def hooks(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        ecosystem, archives = self._release["ecosystem"], self._seen.get("archives", {}).get("archives", [])
+        hooks = read_hooks(
+            ecosystem, archives, self._release["manifest"].get("scripts") if ecosystem == "npm" else None
+        )
+        unfetched = next(filter(None, map(gap_of, self._release["files"])), None)
+        return {"state": hooks.problem.code if hooks.problem else unfetched or READ, "found": hooks.found}
+
+    def dependency_hooks(self) -> Json:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        if seen := self._seen.get("dependency_hooks"):
+            return {"state": gap_of(seen) or READ, "found": dependency_hooks(seen.get("packages", []))}
+        if self._release["ecosystem"] in ("nuget", "oci"):
+            return {"found": []}
+        raise GapError(gap_of(self._seen["capture"]) or "older_scan")
+
+    def provenance(self) -> Json:
+        return provenance_facts(self._whole("provenance"), self._release["repository"])
+
+    def capture(self) -> Json:
+        """If the lists failed, the revision is kept but earns nothing, unless they were only too large."""
+        if gap := release_gap(self._release):
+            raise GapError(gap)
+        seen = self._seen["capture"]
+        facts = capture_facts(read_capture(seen))
+        state = READ if facts["revision"] and gap_of(seen) in _TOO_LARGE else gap_of(seen) or READ
+        return facts | {"state": state, "problem": facts["problem"] or seen.get("detail")}
+
+    def tools(self) -> Json:
+        return tool_facts(self._capture)
+
+    def markers(self) -> Json:
+        """A marker stands wherever it is found, but an absence takes every text."""
+        found = self._marked[0]
+        return {"state": "list_failed" if self._capture.unlisted and not found else READ, "found": found}
+
+    def cautions(self) -> Json:
+        return {"state": "list_failed" if self._capture.unlisted else READ, "found": self._marked[1]}
+
+    def hints(self) -> Json:
+        return hint_facts(self._capture)
+
+    def surface(self) -> Json:
+        return surface_facts(self._capture)
+
+    def stability(self) -> Json:
+        baseline = self._beside_capture("baseline")
+        pinned = {"baseline_version": baseline["version"], "baseline_at": _time(baseline["captured_at"])}
+        return stability_facts(self._capture, baseline["tools"]) | pinned
+
+    def changes(self) -> Json:
+        baseline = self._beside_capture("baseline")
+        is_same = has_fixed_version(self._release) and baseline["version"] == self._release["version"]
+        return {"found": surface_changes(baseline, surface_of(self._capture)), "is_same_version": is_same}
+
+    def republication(self) -> Json:
+        if "republication" not in self._seen:
+            raise GapError(release_gap(self._release) or "older_scan")
+        seen = self._whole("republication")
+        capture = None if gap_of(self._seen["capture"]) else self._capture
+        if capture is None and "files" not in seen:
+            self._whole("capture")
+        return republication_facts(seen, self._release, capture) | {"first_at": _time(seen["scanned_at"])}
+
+    def judge(self) -> Json:
+        """As with markers, the judge cannot clear texts that it was not shown."""
+        facts = judge_facts(self._beside_capture("judge"))
+        if self._capture.unlisted and facts.get("manipulative") is False:
+            return facts | {"state": "list_failed", "manipulative": None}
+        return facts
+
+    def _beside_capture(self, step: str) -> Any:
+        """A publisher is not charged with what a good capture would not have earned either."""
+        if package_gap_owner(gap_of(self._seen.get("capture", {})) or "") == "publisher":
+            self._whole(step)
+        self._whole("capture")
+        return self._whole(step)
+
+    def load(self) -> Json:
+        if self._capture.burst is None:
+            raise GapError("server_stalled" if self._capture.unlisted else "not_collected")
+        return load_facts(self._capture.burst)
+
+    def tables(self) -> dict[str, Callable[[], list[Json]]]:
+        is_image = self._release["ecosystem"] == "oci"
+        return {
+            DEPENDENCIES.name: lambda: list(map(self._dependency_row, (*self._tree.dependencies, *self._tree.others))),
+            ADVISORIES.name: lambda: advisory_rows(self._findings, graded=not is_image or self._is_signed is True),
+            TOOLS.name: lambda: tool_rows(self._capture),
+        }
+
+    def _dependency_row(self, dependency: Dependency) -> Json:
+        health = self._health_of(dependency)
+        flags = {"direct": dependency.is_direct, "production": dependency.is_production}
+        return dependency._asdict() | health | flags | {"deprecated": health.get("is_deprecated")}

@@ -1,0 +1,59 @@
+"""An image's dependency tree, from the SBOMs that its publisher attached."""
+
+from typing import NotRequired, TypedDict
+
+from pipelines.package.provenance import CI_ISSUERS, Signature, binding
+from pipelines.package.sbom_formats import Listed
+from pipelines.package.trees import Dependency, Tree, path_to
+
+
+class Sbom(TypedDict):
+    route: str
+    """referrers, sbom-tag, att-tag or buildkit."""
+    digest: str
+    """Of the blob that held it."""
+    signature: Signature | None
+    packages: list[Listed]
+
+
+class SbomsSeen(TypedDict):
+    gap: NotRequired[str]
+    detail: NotRequired[str]
+    name: str
+    digests: list[str]
+    """The image's: that of its index if it has one, then that of the platform's manifest."""
+    sboms: list[Sbom]
+    unread: list[str]
+    """Attachments that may be SBOMs and could not be read, each with the reason."""
+
+
+def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree:
+    """All that the signed SBOMs list or, if there is none, all that the others do."""
+    name, digest = seen["name"], seen["digests"][0]
+    root = Dependency("oci", name, digest, f"pkg:oci/{name.rpartition('/')[2]}@{digest}", (f"{name}@{digest}",))
+    dependencies: dict[object, Dependency] = {}
+    for sbom in _signed(seen, repository) or seen["sboms"]:
+        read: list[Dependency] = []
+        for package in sbom["packages"]:
+            name, version, purl, parent = package["name"], package["version"], package["purl"], package["parent"]
+            above = root.path if parent is None else read[parent].path
+            ecosystem = purl.removeprefix("pkg:").partition("/")[0]
+            read.append(Dependency(ecosystem, name, version, purl, path_to(name, version, above), parent is None))
+            dependencies.setdefault(purl or (name, version), read[-1])
+    return Tree("sbom", root, tuple(dependencies.values()), tuple(seen["unread"]))
+
+
+def is_signed(seen: SbomsSeen, repository: str | None) -> bool | None:
+    """Whether CI signed an SBOM, from this repository and over this image. None if we cannot check a signature."""
+    if _signed(seen, repository):
+        return True
+    statuses = {sbom["signature"]["status"] for sbom in seen["sboms"] if sbom["signature"]}
+    return None if "unsupported" in statuses else False
+
+
+def _signed(seen: SbomsSeen, repository: str | None) -> list[Sbom]:
+    def is_bound(signature: Signature) -> bool:
+        bound = binding(signature, seen["digests"], repository)
+        return signature["issuer"] in CI_ISSUERS and bound["digest_matches"] and bound["repository_matches"]
+
+    return [sbom for sbom in seen["sboms"] if sbom["signature"] and is_bound(sbom["signature"])]

@@ -1,0 +1,347 @@
+"""Replay over a stored sweep whose sites are gone, and verification of its records."""
+
+import json
+import os
+import platform
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from crawler.engine.settings import Limits
+from pipelines import part_writer
+from sweepmark.demo import features as f
+from sweepmark.demo.landings import first_then
+from sweepmark.demo.server import made_up_web
+from sweepmark.demo.sites import ANY_PATH, Reply
+from tests.support.harness import ROOT, Swept, command, program, query, sweep
+from tests.support.site_changes import body, handle, header, record, robots, serve, setting
+from warehouse.rubric.loading import load_rubric, shipped_rubric
+from warehouse.store.store import Store
+
+EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
+START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
+RESOURCE = "/.well-known/oauth-protected-resource"
+# Host: the check, its status under the current rubric and under 0.6, and the site.
+VERSIONS = {
+    "link.test": ("llms-txt", "pass", "warn", f.llms_txt, serve("/guide.md", status=429)),
+    "remote.test": ("mcp-card", "pass", "warn", f.agent_protocols),
+    "dangling.test": ("oauth-discovery", "warn", "pass", serve(RESOURCE, {"resource": "ORIGIN", "authorization_servers": ["ORIGIN"]})),
+    "text.test": ("docs", "fail", "warn", body('<a href="/manual">Documentation</a>')),
+    "silent-docs.test": ("docs", "na", "warn", body('<a href="/docs">Manual</a>'), serve("/docs", status=504)),
+    "crumbs.test": ("breadcrumb", "pass", "warn", f.robots_and_sitemap),
+    "alias.test": ("dns-aid", "fail", "pass", record("_agent", "CNAME", "example.com.")),
+    "servfail.test": ("dns-aid", "na", "fail", record("_agent", "RCODE", "SERVFAIL"), record("_index._agents", "RCODE", "SERVFAIL")),
+}  # fmt: skip
+
+
+def add_sites(web):
+    web.add(
+        "perfect.test", *f.EVERY, header("Strict-Transport-Security", "max-age=1"), serve("/humans.txt", "Our TEAM")
+    )
+    web.add("catch-all.test", serve(ANY_PATH, "Meet the team"))
+    web.add("closed.test", robots("User-agent: *", "Disallow: /humans.txt"), serve("/humans.txt", "team"))
+    web.add("wall.test", serve("/", status=403), serve("/llms.txt", status=403))
+    web.add("bare.test", setting(words=12))
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    with made_up_web() as web, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(part_writer, "PART_SCANS", 4)
+        add_sites(web)
+        web.add(
+            "slow.test",
+            handle("/robots.txt", first_then(Reply(), Reply(status=503))),
+            serve(ANY_PATH, status=404, delay=0.8),
+        )
+        for host, (_, _, _, *changes) in VERSIONS.items():
+            web.add(host, *changes)
+        return sweep(web, tmp_path_factory.mktemp("original"), limits=Limits(2, 4))
+
+
+@pytest.fixture
+def store(original, tmp_path):
+    return shutil.copytree(original.store, tmp_path / "sweepmark-store")
+
+
+def replayed(cli, store, text):
+    (store.parent / "r.yaml").write_text(text)
+    result = cli("rescore", "--rubric", "r.yaml")
+    assert result.code == 0, result.err
+    swept = Swept(store, None, load_rubric("r.yaml"))
+    swept.warnings = result.err
+    return swept
+
+
+@pytest.mark.parametrize("options", [[], ["--reextract"]])
+def test_replay_elsewhere_gives_the_same(original, store, options):
+    before = {path.name for path in store.glob("sweeps/test/scores/*")}
+    later = [program("faketime"), "--exclude-monotonic", "2031-07-01 12:00"]
+    result = subprocess.run(
+        [*later, *command("rescore", "--rubric", "site@0.8", *options, "--store", store)],
+        env=os.environ | {"TZ": "Pacific/Kiritimati"},
+        capture_output=True,
+        timeout=300,
+    )
+    assert result.returncode == 0, result.stderr
+    assert Store(store).sweep("test").files("scores")[-1].scored_at.startswith("2031")
+    assert before.isdisjoint(path.name for path in store.glob("sweeps/test/scores/*"))
+    for view in ("scores", "outcomes", "site_facts"):
+        assert query(store, f"FROM {view} ORDER BY ALL") == query(original.store, f"FROM {view} ORDER BY ALL")
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="chosen on x86-64 Linux only")
+@pytest.mark.parametrize(
+    ("chosen", "used"), [({}, "jemalloc"), ({"ARROW_DEFAULT_MEMORY_POOL": "system"}, "system")], ids=["ours", "users"]
+)
+def test_a_rescore_chooses_its_allocator_before_arrow_is_imported(store, chosen, used):
+    script = (
+        "import sys; from sweepmark.cli import run; assert run(sys.argv[1:]) == 0; "
+        "import pyarrow; print(pyarrow.default_memory_pool().backend_name)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, "rescore", "--store", store], env=chosen, text=True)
+    assert output.split()[-1] == used
+
+
+def test_reextraction_keeps_the_facts_of_other_versions(cli, store, monkeypatch):
+    for module in ("pipelines.site.survey", "pipelines.reextraction"):
+        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
+    assert cli("rescore", "--reextract").code == 0
+    assert query(
+        store, "SELECT count(DISTINCT extractor_version), count(*) FROM site_facts JOIN scans USING (scan_id)"
+    ) == [(2, 28)]
+    assert query(store, "SELECT DISTINCT extractor_version FROM scores") == [(1000,)]
+
+
+def test_the_example_on_an_old_sweep(cli, store, original):
+    swept = replayed(cli, store, EXAMPLE.read_text())
+    assert [swept.observed(host, "hsts") for host in ("perfect.test", "bare.test", "wall.test")] == [
+        "pass",
+        "fail",
+        "na",
+    ]
+    humans = swept.outcomes["perfect.test", "humans-txt"]
+    assert (humans.na_reason, humans.counted, humans.gap_owner) == ("not_collected", False, "scanner")
+    assert swept.scores["perfect.test"].score == 100 > 100 * swept.scores["perfect.test"].confidence
+    assert ("perfect.test", "agents-md") not in swept.outcomes
+    assert query(store, "FROM scores WHERE rubric = 'site@0.8' ORDER BY ALL") == query(
+        original.store, "FROM scores ORDER BY ALL"
+    )
+    assert query(store, "SELECT rubric, count(*) FROM checks GROUP BY 1 ORDER BY 1") == [
+        ("site@0.8", 61),
+        ("site@0.9-draft", 62),
+    ]
+    assert "did you mean site@0.9-draft?" in cli("rubric", "show", "site@0.9-drft").err
+
+
+def own_checks(**conditions):
+    rules = '[{{when: "{}", status: pass, reason: met}}, {{status: fail, reason: unmet}}]'
+    fields = "dimension: content, tier: emerging, weight: 0, rationale: A test., reads: {doc: /.well-known/ucp}"
+    return START + "checks:\n" + "".join(f"  {name}: {{{fields}, rules: {rules.format(sql)}}}\n" for name, sql in conditions.items())  # fmt: skip
+
+
+def test_a_test_of_an_unread_fact_gives_no_credit_beside_a_read_one(web, cli, tmp_path):
+    web.add("unread.test", f.readable_page, serve("/llms.txt", status=503))
+    web.add("absent.test", f.readable_page)
+    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    conditions = {
+        "both": "home_has_h1 AND llms_links IS NULL",
+        "negated": "NOT (NOT home_has_h1 OR llms_links IS NOT NULL)",
+        "defaulted": "doc.status = 404 AND coalesce(llms_links, 0) < home_words",
+        "either": "home_has_h1 OR llms_links IS NULL",
+    }
+    swept = replayed(cli, store, own_checks(**conditions))
+    assert [swept.observed("absent.test", name) for name in conditions] == ["pass"] * 4
+    assert [swept.outcomes["unread.test", name].reason for name in conditions] == [*["server_error"] * 3, "met"]
+
+
+def test_the_json_of_a_read_is_null_for_a_catch_all_or_a_malformed_body(web, cli, tmp_path):
+    bodies = {
+        "good": '\ufeff{"a": "b"}',
+        "cut": '{"a": "b',
+        "half": '{"a": "b", "c": "\\ud800"}',
+        "deep": "[" * 100_000,
+    }
+    for name, text in bodies.items():
+        web.add(f"{name}.test", serve("/.well-known/ucp", text, "application/json"))
+    web.add("catch-all.test", serve(ANY_PATH, '{"a": "b"}', "application/json"))
+    web.add("absent.test")
+    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    swept = replayed(cli, store, own_checks(field="json_extract_string(doc.json, '$.a') = 'b'"))
+    assert {host: swept.outcomes[host, "field"].reason for host in web.sites} == dict.fromkeys(web.sites, "unmet") | {"good.test": "met"}  # fmt: skip
+    assert swept.record("good.test")["fingerprint"] == swept.scores["good.test"].fingerprint
+
+
+def test_a_sweep_that_names_the_rubric_requests_its_paths(web, tmp_path):
+    add_sites(web)
+    swept = sweep(web, tmp_path, rubrics=[load_rubric(str(EXAMPLE))])
+    assert {host: swept.outcomes[host, "humans-txt"].reason for host in web.sites} == {
+        "perfect.test": "present",
+        "catch-all.test": "absent",
+        "closed.test": "robots_disallowed",
+        "wall.test": "absent",
+        "bare.test": "absent",
+    }
+    assert swept.record("perfect.test")["fingerprint"] == swept.scores["perfect.test"].fingerprint
+
+
+def test_facts_profiles_signals_grades_and_levels_can_change(cli, store):
+    swept = replayed(
+        cli,
+        store,
+        START
+        + """
+profiles: {terse: {dimensions: {content: 90}}}
+signals: {few-words: {profile: terse, weight: 5, when: home_words < 15}}
+grades: {F: null, D: {score: 0}}
+levels: {1: {score: 0}}
+checks:
+  server-rendered: {rules: [{when: home_words >= 12, status: pass, reason: enough}, {status: fail, reason: few}]}
+  errs: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
+    {when: "CASE WHEN host = 'bare.test' THEN host::INTEGER = 1 ELSE true END", status: pass, reason: a},
+    {status: fail, reason: b}]}
+  typed: {dimension: content, tier: emerging, weight: 1, rationale: A, reads: {home: /}, rules: [
+    {when: "home.headers['Content-Type'] LIKE 'text/%' AND 'Date' IN home.headers AND map_contains(home.headers, 'Date')",
+     status: pass, reason: a}, {status: fail, reason: b}]}
+  lacks: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
+    {when: "coalesce(llms_links, 0) < 5", status: pass, reason: a}, {status: fail, reason: b}]}
+  unread: {dimension: content, tier: emerging, weight: 1, rationale: A, rules: [
+    {when: dns_valid_records > 0, status: fail, reason: a}, {status: pass, reason: b}]}
+""",
+    )
+    bare = swept.scores["bare.test"]
+    assert (bare.profile, bare.level, swept.observed("bare.test", "server-rendered")) == ("terse", 1, "pass")
+    assert "F" not in {score.grade for score in swept.scores.values()}
+    assert [swept.outcomes[host, "errs"].reason for host in ("bare.test", "perfect.test")] == ["rule_error", "a"]
+    assert "errs is not measured in 1 scans (rule_error)" in swept.warnings
+    assert swept.observed("bare.test", "typed") == "pass"
+    assert [swept.observed(host, "lacks") for host in ("bare.test", "wall.test")] == ["pass", "na"]
+    assert [swept.observed(host, "unread") for host in ("bare.test", "servfail.test")] == ["pass", "na"]
+
+
+def test_rubric_0_6_undoes_what_0_7_changed(cli, store, original):
+    assert cli("rescore", "--rubric", "site@0.6").code == 0
+    older = Swept(store, None, shipped_rubric("site@0.6"))
+    for host, (check, new, old, *_) in VERSIONS.items():
+        assert (original.observed(host, check), older.observed(host, check)) == (new, old), host
+    assert (original.scores["slow.test"].blocked_reason, older.scores["slow.test"].blocked_reason) == ("deadline", None)
+
+
+def test_a_drafts_name_means_the_content_that_scored_last(cli, store):
+    shutil.copytree(store / "sweeps" / "test", store / "sweeps" / "z-copy")
+    replayed(cli, store, START + "checks: {https: {weight: 1}}")
+    (store.parent / "r.yaml").write_text(START + "checks: {https: {weight: 9}}")
+    assert cli("rescore", "--rubric", "r.yaml", "--sweep", "test").code == 0
+    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(9,)]
+    assert json.loads(cli("rubric", "show", "site@0.9-draft", "--json").out)["checks"]["https"]["weight"] == 9
+
+
+def test_only_a_draft_may_change_under_its_name(cli, store):
+    for weight in (1, 5):
+        replayed(cli, store, START + f"checks: {{https: {{weight: {weight}}}}}")
+    assert query(store, "SELECT count(*) FROM scores WHERE rubric = 'site@0.9-draft'") == [(14,)]
+    assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(5,)]
+    replayed(cli, store, START.replace("-draft", ""))
+    (store.parent / "r.yaml").write_text(START.replace("-draft", "") + "checks: {https: null}")
+    result = cli("rescore", "--rubric", "r.yaml")
+    assert (result.code, "other content" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("where", ["FileWriter.write", "SweepFolder.commit"])
+@pytest.mark.parametrize(("end", "code"), [("os.kill(os.getpid(), 9)", -signal.SIGKILL), ("open('/')", 2)])
+def test_a_rescore_that_dies_leaves_the_earlier_scores_whole(original, store, where, end, code):
+    script = f"import os, warehouse.store.sweep_folder as s; s.{where} = lambda *a, **k: {end}; from sweepmark.cli import main; main()"
+    assert (
+        subprocess.run([sys.executable, "-c", script, "rescore", "--store", store], capture_output=True).returncode
+        == code
+    )
+    assert query(store, "FROM outcomes ORDER BY ALL") == query(original.store, "FROM outcomes ORDER BY ALL")
+
+
+@pytest.fixture(scope="module")
+def records(original):
+    older = Swept(original.store, None, shipped_rubric("site@0.6"))
+    return {
+        "good": original.record("remote.test"),
+        "wall": original.record("wall.test"),
+        "old": older.record("remote.test"),
+    }
+
+
+def check_edit(name, **fields):
+    return lambda record: next(each for each in record["checks"] if each["id"] == name).update(fields)
+
+
+@pytest.mark.parametrize(
+    ("which", "edit", "options", "result", "fields"),
+    [
+        ("good", {}, [], "intact", []),
+        ("wall", {}, [], "intact", []),
+        ("good", {"host": " REMOTE.test "}, [], "intact", []),
+        ("good", lambda record: record["checks"].reverse(), [], "intact", []),
+        ("good", check_edit("https", detail="Reworded.", evidence=[]), [], "intact", []),
+        ("good", check_edit("openapi", naReason="not_measured"), [], "intact", []),
+        ("good", {"host": "other.test"}, [], "tampered", ["fingerprint"]),
+        ("good", {"score": 99.0, "grade": "A", "level": 5}, [], "tampered", ["score", "grade", "level"]),
+        ("good", lambda record: record["dimensions"].update(content=100.0), [], "tampered", ["dimensions"]),
+        ("good", {"gradeLabel": "Superb", "levelName": "Best", "confidence": 0.5}, [], "tampered", ["gradeLabel", "levelName", "confidence"]),
+        ("good", check_edit("sitemap", tier="emerging", worth=0), [], "tampered", ["sitemap.tier", "sitemap.worth"]),
+        ("good", {"blockedReason": "refused"}, [], "tampered", ["blockedReason"]),
+        ("good", {"score": None}, [], "tampered", ["score"]),
+        ("good", {"profile": "public"}, [], "tampered", ["score", "scoreMax"]),
+        ("good", {"profile": "castle"}, [], "tampered", ["profile"]),
+        ("good", {"rubricName": "Site"}, [], "unverified", []),
+        ("good", {"rubric": "0.9"}, [], "unverified", ["fingerprint"]),
+        ("good", {"rubric": "0.01", "score": 95.0, "rubricHash": None}, [], "unverified", ["fingerprint"]),
+        ("good", {"scoreMax": 100.0}, [], "tampered", ["scoreMax"]),
+        ("good", {"rubricHash": "0"}, [], "tampered", ["rubricHash"]),
+        ("good", check_edit("sitemap", status="pass", points=1), [], "tampered", ["fingerprint", "score", "scoreMax", "dimensions"]),
+        ("good", check_edit("sitemap", counted=False), [], "tampered", ["fingerprint", "score", "scoreMax", "dimensions"]),
+        ("wall", {"score": 80.0}, [], "tampered", ["score"]),
+        ("old", {}, [], "superseded", []),
+        ("old", {"host": "other.test", "score": 1.0}, [], "tampered", ["fingerprint", "score"]),
+        ("old", {}, ["--rubric", "site@0.6"], "intact", []),
+        ("old", {"score": 1.0}, ["--rubric", "site@0.6"], "tampered", ["score"]),
+    ],
+)  # fmt: skip
+def test_verify(cli, records, tmp_path, which, edit, options, result, fields):
+    record = json.loads(json.dumps(records[which]))
+    edit(record) if callable(edit) else record.update(edit)
+    (tmp_path / "r.json").write_text(json.dumps(record), encoding="utf-16")
+    run = cli("verify", "r.json", "--json", *options)
+    verified = json.loads(run.out)
+    assert (verified["result"], [each["field"] for each in verified["disagreements"]]) == (result, fields)
+    assert run.code == (result in ("tampered", "unverified"))
+    assert [path.name for path in tmp_path.iterdir()] == ["r.json"]
+
+
+@pytest.mark.parametrize(
+    "content", ["", "[]", "{", '{"host": 1}', '{"host": "a", "host": "b"}', "[" * 100_000], ids=lambda text: text[:20]
+)
+def test_what_is_no_record(cli, tmp_path, content):
+    (tmp_path / "r.json").write_text(content)
+    result = cli("verify", "r.json")
+    assert (result.code, "scan --json" in result.err) == (2, True)
+
+
+def test_a_version_without_a_number_is_unknown_not_older(cli, records, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(records["good"] | {"rubric": "strict-draft", "rubricHash": "0"}))
+    result = cli("verify", "r.json")
+    assert (result.code, "--rubric" in result.out) == (1, True)
+
+
+def test_verify_names_the_fields_that_nothing_binds(cli, records, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(records["good"] | {"certified": True}))
+    unbound = json.loads(cli("verify", "r.json", "--json").out)["unbound"]
+    assert {"certified", "scannedAt", "target", "finalOrigin", "checks.detail", "checks.evidence"} <= set(unbound)
+    assert not {"host", "score", "dimensions", "checks.status"} & set(unbound)
+    assert f"Nothing binds these fields: {', '.join(unbound)}." in " ".join(cli("verify", "r.json").out.split())
+
+
+def test_verify_refuses_another_rubric_than_the_records(cli, records, tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(records["good"]))
+    assert "intact" in cli("verify", "r.json").out
+    assert cli("verify", "r.json", "--rubric", "site@0.6").code == 2

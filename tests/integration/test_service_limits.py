@@ -1,0 +1,218 @@
+"""The service's limits, its index of a store that changes, and its command line."""
+
+import asyncio
+import shutil
+import socket
+import threading
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web as aiohttp_web
+
+from crawler.engine.settings import Limits
+from orchestration import steps as sweeping
+from orchestration.planning import SweepRequest
+from pipelines.lists.target_lists import read_target_list
+from sweepmark.demo.features import llms_txt, readable_page
+from sweepmark.demo.sites import Reply
+from sweepmark.service.index import ScanIndex
+from sweepmark.service.quota import Quota, client_key
+from sweepmark.service.reports import Reports
+from sweepmark.service.scanning import ScanLimits
+from sweepmark.service.state import Service
+from tests.support.harness import ROOT, query, write_list
+from tests.support.served import AS_BROWSER, eventually, served_in_thread
+from warehouse.errors import UsageError
+from warehouse.records import record as records
+from warehouse.rubric.loading import current_rubric
+from warehouse.store.store import Store
+from warehouse.store.tables import SCORES
+
+
+@pytest.fixture
+def golden(tmp_path):
+    return Store(shutil.copytree(ROOT / "tests" / "golden" / "store", tmp_path / "store"))
+
+
+def test_an_empty_store_gets_helpful_pages(web, tmp_path):
+    with served_in_thread(Store.open_or_create(tmp_path), web.network(Limits()), ScanLimits()) as client:
+        for path, advice in {"/": "sweepmark demo", "/targets": "Scan a site", "/reports": "sweepmark sweep"}.items():
+            answer = client.get(path)
+            assert (answer.status_code, advice in answer.text.partition('class="notice"')[2]) == (200, True)
+        assert client.get("/health").json()["status"] == "ok"
+        assert "POST a site" in client.get("/record?target=a.test").json()["detail"]
+        assert "Search the targets" in client.get("/nowhere", headers=AS_BROWSER).text
+        # Without --contact it has no one to name.
+        assert client.get("/.well-known/security.txt").status_code == 404
+
+
+def test_rate_limits_and_the_bounded_queue(web, tmp_path):
+    opened = threading.Event()
+
+    async def gate(request):
+        while not opened.is_set():
+            await asyncio.sleep(0.05)
+        return aiohttp_web.Response(text="User-agent: *\nDisallow: /\n")
+
+    for name in ("a", "www.a", "shop.a", "b", "c", "d"):
+        web.add(f"{name}.test").routes["/robots.txt"] = gate
+    limits = ScanLimits(per_client=2, per_domain=2, at_once=1, queued=3)
+    with served_in_thread(Store.open_or_create(tmp_path), web.network(Limits()), limits) as client:
+
+        def ask(address, name):
+            headers = {"Origin": str(client.base_url).rstrip("/"), "X-Forwarded-For": address}
+            return client.post("/queue", data={"target": web.sites[f"{name}.test"].origin}, headers=headers)
+
+        first, joined, second = ask("2001:db8::1", "a"), ask("2001:db8::1", "a"), ask("2001:db8::2", "www.a")
+        assert first.headers["Location"] == joined.headers["Location"] != second.headers["Location"]
+        refusals = [ask("2001:db8::3", "b"), ask("192.0.2.1", "shop.a")]
+        assert ask("192.0.2.1", "c").status_code == 303
+        refusals.append(ask("192.0.2.1", "d"))
+        assert [each.status_code for each in refusals] == [429, 429, 503]
+        assert all(0 < int(each.headers["Retry-After"]) <= 600 for each in refusals)
+        assert refusals[1].json()["detail"].startswith("a.test has been scanned")
+        assert "in the queue" in client.get(second.headers["Location"]).text
+        assert client.get("/health").json()["queuedScans"] == 3
+
+        opened.set()
+        eventually(lambda: client.get(first.headers["Location"]).status_code == 303)
+        assert ask("192.0.2.1", "d").status_code == 303
+    # Stopping drops what waits, and leaves what was scanned in the views.
+    assert ("a.test",) in query(tmp_path, "SELECT host FROM scores")
+    assert (tmp_path / "warehouse.duckdb").exists()
+    assert not {"b.test", "shop.a.test"} & {visit.host for visit in web.visits}
+
+
+def test_a_scan_that_fails_on_our_side_is_no_verdict_and_frees_its_place(web, tmp_path, caplog):
+    store = Store.open_or_create(tmp_path)
+    (tmp_path / "locks").write_text("A file is in the way.")
+    with served_in_thread(store, web.network(Limits()), ScanLimits()) as client:
+        answer = client.post("/scan", json={"target": web.add("a.test").origin})
+        assert (answer.status_code, client.get("/health").json()["queuedScans"]) == (500, 0)
+    assert "on our side" in answer.text
+    assert (str(tmp_path) in answer.text, str(tmp_path) in caplog.text) == (False, True)
+
+
+def test_a_quota_slides():
+    now = [0]
+    quota = Quota(2, 600, lambda: now[0])
+    waits = []
+    for now[0] in (0, 100, 200, 600, 650):
+        waits.append(quota.wait("a"))
+        if not waits[-1]:
+            quota.spend("a")
+    assert (waits, quota.wait("b")) == ([0, 0, 400, 0, 50], 0)
+    assert client_key("::ffff:192.0.2.1") == client_key("192.0.2.1") != client_key("::ffff:192.0.2.2")
+
+
+def test_the_index_follows_a_store_that_changes(golden):
+    index, folder = ScanIndex(golden), golden.sweep("demo")
+
+    def listed():
+        index.refresh()
+        pages = [index.search("", None, "name", page) for page in (1, 2)]
+        assert pages[0][1] == 59
+        return [(row["target_id"], row["score"]) for rows, _ in pages for row in rows]
+
+    scores = query(golden.root, "SELECT target_id, score FROM latest_scores ORDER BY 1")
+    files = folder.files(SCORES.name)
+    assert listed() == scores
+    folder.commit([], remove=files)
+    sweeping.compact_sweep(folder)
+    assert listed() == [(target, None) for target, _ in scores]
+    folder.commit(files)
+    assert listed() == scores
+    shutil.rmtree(folder.path)
+    index.refresh()
+    assert index.counts() == {"site": 0, "package": 0}
+
+
+def test_a_store_that_is_gone_is_not_taken_for_an_empty_one(golden, tmp_path):
+    index = ScanIndex(golden)
+    golden.root.rename(tmp_path / "unmounted")
+    with pytest.raises(UsageError, match="no store"):
+        index.refresh()
+
+
+def test_a_report_is_built_again_when_its_sweep_finishes(golden):
+    index, folder = ScanIndex(golden), golden.sweep("demo")
+    reports = Reports(golden, index, SimpleNamespace(run=lambda job: {}))
+
+    def built():
+        index.refresh()
+        (build := reports.build("demo", "ecosystem")).result()
+        return build
+
+    finished = folder.description()
+    folder.describe(finished | {"finished_at": None})
+    assert (early := built()) is built()
+    folder.describe(finished)
+    assert built() is not early
+    reports.close()
+
+
+def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch):
+    steady, mended, worse = sites = [web.add(f"{name}.test", readable_page) for name in ("steady", "mended", "worse")]
+    mended.routes["/llms.txt"] = worse.routes["/llms.txt"] = Reply(status=500)
+    listing = read_target_list(str(write_list(tmp_path, [site.origin for site in sites])))
+    request = SweepRequest(listing, [current_rubric()], web.network(Limits()))
+    store = Store.open_or_create(tmp_path / "store")
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeping, "second_pass", lambda _: None)
+        sweeping.run_sweep(store, "june", request, publish=False)
+    service = Service(store, request.network, ScanLimits())
+    monkeypatch.setattr("orchestration.reuse.is_public", lambda _: True)
+    monkeypatch.setattr(service.queue, "submit", lambda *_: {"scan_id": "new"})
+
+    def seen():
+        """For each site: the scan in the list, those in its history, and the one that /scan answers with."""
+        service.index.refresh()
+        listed = {row["host"]: row["scan_id"] for row in service.index.search("", None, "name", 1)[0]}
+        return [
+            (
+                listed[site.host],
+                [scan["scan_id"] for scan in service.history(site.origin)],
+                service.scan(site.origin, None, SimpleNamespace(client=None), fresh=False)["scan_id"],
+            )
+            for site in (steady, mended, worse)
+        ]
+
+    llms_txt(mended)
+    worse.routes["/robots.txt"] = Reply(status=500)
+    with monkeypatch.context() as patch:
+        for step in ("compact_sweep", "score_sweep", "finish_sweep"):
+            patch.setattr(sweeping, step, lambda *_, **__: None)
+        sweeping.run_sweep(store, "june", request, retry_unmeasured=True)
+    untouched = ("june:1:1", ["june:1:1"], "june:1:1")
+    read_more_at_first = ("june:3:1", ["june:3:1"], "june:3:1")
+    assert seen() == [untouched, ("june:2:1", ["june:2:2"], "june:2:2"), read_more_at_first]
+    sweeping.run_sweep(store, "june", request, publish=False)
+    assert seen() == [untouched, ("june:2:2", ["june:2:2"], "june:2:2"), read_more_at_first]
+
+
+def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
+    def made():
+        scans = [records.latest_scan(golden, "", or_host=host) for host in ("ready-shop.test", "bot-wall.test")]
+        return [records.make_record(golden, scan) for scan in scans]
+
+    with monkeypatch.context() as patch:
+        patch.delattr(records, "score_scans")
+        stored = made()
+    folder = golden.sweep("demo")
+    folder.commit([], remove=folder.files(SCORES.name))
+    assert made() == stored
+
+
+def test_wrong_options_are_told_before_a_store_is_made(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        cases = {
+            "another --host or --port": ("--port", taken.getsockname()[1]),
+            "the port with --port": ("--host", "127.0.0.1:8000"),
+            "without a path": ("--url", "https://a.test/scans"),
+            "no store": ("--port", 0, "--publish", "march"),
+            "add --contact": ("--port", 0, "--url", "https://a.test"),
+        }
+        for remedy, options in cases.items():
+            result = cli("serve", *options)
+            assert (result.code, remedy in result.err) == (2, True)
+    assert not list(tmp_path.iterdir())

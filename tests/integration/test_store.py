@@ -1,0 +1,257 @@
+"""The store's promises: whole parts, resume, compaction, and views that any client can open."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pytest
+
+import sweepmark
+from crawler.engine.settings import Limits
+from orchestration.planning import SweepRequest, plan_sweep
+from orchestration.shards import scan_shards
+from pipelines import part_writer
+from pipelines.lists.target_lists import read_target_list
+from pipelines.reextraction import reextract
+from sweepmark.demo import features as f
+from sweepmark.demo.sites import ANY_PATH
+from tests.support.harness import network_flags, query, run_process, sweep, write_list
+from tests.support.site_changes import serve
+from warehouse.rubric.loading import current_rubric
+from warehouse.store.compaction import compact
+from warehouse.store.store import Store
+from warehouse.store.sweep_folder import CommitConflictError, SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS
+from warehouse.store.views import VIEWS
+
+SMALL_PARTS = "from pipelines import part_writer as p; p.PART_SCANS = 3; from sweepmark.cli import main; main()"
+
+
+def add_sites(web, count, delay=0):
+    for number in range(count):
+        web.add(
+            f"s{number}.test", *f.COMMON[: number % 8], serve(ANY_PATH, "No", status=404, delay=delay), scheme="http"
+        )
+
+
+def fingerprints(store):
+    return query(store, "SELECT host, fingerprint FROM scores ORDER BY host")
+
+
+def assert_whole(store, count):
+    assert query(store, "SELECT count(*), count(DISTINCT target_id) FROM scan_attempts") == [(count, count)]
+    assert query(store, "SELECT count(*), count(DISTINCT scan_id) FROM site_facts") == [(count, count)]
+    assert query(store, "SELECT count(DISTINCT scan_id) FROM requests") == [(count,)]
+    joined = "SELECT count(body_sha256), count(*) FILTER (sha256(body) = body_sha256) FROM requests LEFT JOIN bodies USING (part_id, body_sha256)"
+    ((with_body, matching),) = query(store, joined)
+    assert with_body == matching
+
+
+@pytest.fixture(scope="module")
+def swept(module_web, tmp_path_factory):
+    add_sites(module_web, 10)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(part_writer, "PART_SCANS", 3)
+        return sweep(module_web, tmp_path_factory.mktemp("it's [a], k=v"), name="2026-12-01", publish=True)
+
+
+def test_a_finished_sweep_is_compacted_and_reads_as_it_is(swept):
+    assert_whole(swept.store, 10)
+    folder = swept.store / "sweeps" / "2026-12-01"
+    assert [len(list(table.iterdir())) for table in folder.iterdir() if table.name != "manifests"] == [1] * 9
+    (scans,) = (folder / "scan_attempts").iterdir()
+    assert pl.read_parquet(scans.read_bytes())["sweep"].to_list() == ["2026-12-01"] * 10
+    assert query(swept.store, "SELECT count(DISTINCT part_id) FROM scans") == [(4,)]
+
+
+def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, monkeypatch):
+    add_sites(web, 8)
+    monkeypatch.setattr(part_writer, "PART_SCANS", 1)
+    store, network = Store.open_or_create(tmp_path / "store"), web.network(Limits())
+    listing = read_target_list(str(write_list(tmp_path, [site.origin for site in web.sites.values()])))
+    plan_sweep(folder := store.folder("s"), SweepRequest(listing, [current_rubric()], network))
+    shards = range(folder.description()["shards"])
+    scan_shards(folder, shards[:5], network, lambda: None)
+    before = folder.scans
+    for module in ("pipelines.site.survey", "pipelines.reextraction"):
+        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
+    reextract(folder, lambda _: None)
+    scan_shards(folder, shards, network, lambda: None)
+    compact(folder)
+    assert 1 < before < 7
+    assert [file.rows for file in folder.files(SCAN_ATTEMPTS.name)] == [before, 8 - before]
+    facts = "SELECT count(DISTINCT scan_id) FROM site_facts GROUP BY extractor_version ORDER BY extractor_version"
+    assert query(store.root, facts) == [(before,), (8,)]
+
+
+def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):
+    Store.open_or_create(tmp_path)
+    with sweepmark.connect(tmp_path) as empty, sweepmark.connect(swept.store) as full:
+        for view in VIEWS:
+            assert bool(empty.sql(f"FROM {view.name}").fetchall()) == (view.name in ("reasons", "crawlers"))
+            assert full.sql(f"FROM {view.name}").columns == view.schema.names
+            assert full.sql(f"FROM {view.name}").types == empty.sql(f"FROM {view.name}").types
+        assert full.sql("SELECT DISTINCT sweep FROM outcomes").pl().rows() == [("2026-12-01",)]
+
+
+def test_a_copy_opens_in_a_plain_client_without_the_original(swept, tmp_path, monkeypatch):
+    shutil.copytree(swept.store, tmp_path / "copy")
+    monkeypatch.chdir(tmp_path / "copy")
+    with duckdb.connect("warehouse.duckdb", read_only=True) as client:
+        assert client.sql("SELECT count(*) FROM outcomes").fetchall() == [(610,)]
+        assert client.sql("FROM duckdb_tables()").fetchall() == []
+        definitions = "SELECT sql FROM duckdb_views() UNION ALL SELECT macro_definition FROM duckdb_functions()"
+        assert client.sql(f"FROM ({definitions}) WHERE contains(sql, 'k=v')").fetchall() == []
+        assert client.sql("SELECT count(*) FROM site_facts").fetchall() == [(10,)]
+        uncommented = (
+            "SELECT count(*), count(comment) FROM duckdb_columns() WHERE database_name = 'warehouse' AND NOT internal"
+        )
+        assert client.sql(uncommented).fetchall() == [(total := sum(len(view.columns) for view in VIEWS), total)]
+
+
+def test_views_read_only_what_manifests_list(swept, tmp_path):
+    shutil.copytree(swept.store, tmp_path / "copy")
+    (scans,) = (tmp_path / "copy").glob("sweeps/*/scan_attempts/*")
+    shutil.copy(scans, scans.with_name("left-behind.parquet"))
+    assert_whole(tmp_path / "copy", 10)
+
+
+@pytest.mark.parametrize(
+    "damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:99])], ids=["gone", "cut"]
+)
+def test_a_damaged_file_is_named(swept, cli, tmp_path, damage):
+    shutil.copytree(swept.store, tmp_path / "sweepmark-store")
+    (facts,) = tmp_path.glob("sweepmark-store/sweeps/*/site_facts/*")
+    damage(facts)
+    for result in (cli("sql", "FROM scores"), cli("rescore")):
+        assert (result.code, facts.name in result.err) == (2, True)
+
+
+def test_connecting_while_a_file_is_replaced(swept, tmp_path, monkeypatch):
+    store = Store(shutil.copytree(swept.store, tmp_path / "copy"))
+    stale, folder = store.sweeps(), store.sweep("2026-12-01")
+    folder.describe(folder.description() | {"top": 5})
+    folder.discard_uncommitted()
+    listings = iter([stale, [folder]])
+    monkeypatch.setattr(Store, "sweeps", lambda _: next(listings))
+    assert query(store.root, "SELECT top FROM sweeps") == [(5,)]
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    (tmp_path / "store.json").write_text(json.dumps({"format": 7}))
+    with pytest.raises(sweepmark.UsageError, match="format 7"):
+        sweepmark.connect(tmp_path)
+
+
+def test_latest_scores_has_one_row_a_target_and_an_open_warehouse_blocks_nothing(web, tmp_path):
+    site = web.add("a.test")
+    store = sweep(web, tmp_path, name="z-first", publish=True).store
+    f.readable_page(site)
+    hold = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
+    with subprocess.Popen(
+        [sys.executable, "-c", hold], cwd=store, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as analyst:
+        analyst.stdout.readline()
+        sweep(web, tmp_path, name="a-second", publish=True)
+    assert query(store, "SELECT sweep FROM latest_scores") == [("a-second",)]
+
+
+def test_two_runs_of_one_shard_cannot_both_commit(web, tmp_path):
+    add_sites(web, 2)
+    store, network = Store.open_or_create(tmp_path / "store"), web.network(Limits())
+    listing = read_target_list(str(write_list(tmp_path, [site.origin for site in web.sites.values()])))
+    plan_sweep(store.folder("s"), SweepRequest(listing, [current_rubric()], network))
+    rival = store.sweep("s")
+
+    def commit_meanwhile():
+        if not rival.files(SCAN_ATTEMPTS.name):
+            rival.commit([], shards=[0])
+
+    with pytest.raises(CommitConflictError):
+        scan_shards(store.sweep("s"), [0, 1], network, commit_meanwhile)
+    assert query(store.root, "FROM scans") == []
+    bystander = store.sweep("s")
+    rival.commit([], shards=[0])
+    bystander.commit([], shards=[1])
+
+
+def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path):
+    web.add("a.test")
+    with (
+        Store.open_or_create(tmp_path / "store").folder("test").running(),
+        pytest.raises(sweepmark.UsageError, match="in use"),
+    ):
+        sweep(web, tmp_path)
+
+
+def test_a_refused_second_run_says_only_that(web, tmp_path):
+    web.add("a.test")
+    store = sweep(web, tmp_path).store
+    with Store(store).sweep("test").running():
+        second = run_process("sweep", tmp_path / "sites.txt", "--name", "test", "--store", store, *network_flags(web))
+    assert second.returncode == 2
+    assert second.stderr == "Error: Sweep test is in use by another command; let that finish first.\n"
+
+
+@pytest.mark.parametrize("failing_commit", [1, 3, 5, 6, 7])
+def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, failing_commit):
+    """The commits are: the plan, three parts, compaction, scores, and the finish."""
+    add_sites(web, 7)
+    monkeypatch.setattr(part_writer, "PART_SCANS", 3)
+    commit, commits = SweepFolder.commit, []
+
+    def commit_until_full(*arguments, **options):
+        commits.append(1)
+        if len(commits) == failing_commit:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        commit(*arguments, **options)
+
+    monkeypatch.setattr(SweepFolder, "commit", commit_until_full)
+    with pytest.raises(OSError, match="No space"):
+        sweep(web, tmp_path)
+    store = sweep(web, tmp_path).store
+    assert_whole(store, 7)
+    assert len(fingerprints(store)) == 7
+    assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9
+
+
+@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGKILL, 1), (signal.SIGINT, 1), (signal.SIGINT, 2)])
+def test_the_same_command_resumes(web, tmp_path, stop, workers):
+    add_sites(web, 24, delay=0.03)
+    expected = fingerprints(sweep(web, tmp_path / "undisturbed").store)
+    arguments = [
+        "sweep",
+        str(tmp_path / "undisturbed" / "sites.txt"),
+        "--concurrency",
+        "2",
+        "--workers",
+        str(workers),
+        *network_flags(web),
+    ]
+    web.visits.clear()
+    command = [sys.executable, "-c", SMALL_PARTS, *arguments]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        deadline = time.monotonic() + 120
+        while len({visit.host for visit in web.visits}) < 11 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        os.killpg(process.pid, stop)
+        message = process.stderr.read()
+    store = tmp_path / "sweepmark-store"
+    stored = {host for (host,) in query(store, "SELECT host FROM scans")}
+    assert 0 < len(stored) < 24
+    assert_whole(store, len(stored))
+    if stop == signal.SIGINT:
+        assert (process.returncode, "--name" in message, "Traceback" in message) == (130, True, False)
+    web.visits.clear()
+    assert run_process(*arguments, cwd=tmp_path).returncode == 0
+    assert not stored & {visit.host for visit in web.visits if visit.path == "/"}
+    assert_whole(store, 24)
+    assert fingerprints(store) == expected

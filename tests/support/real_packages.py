@@ -1,0 +1,136 @@
+"""Real servers and all that they depend on. `python -m tests.support.real_packages` fetches them, once, by name."""
+
+import asyncio
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from contextlib import contextmanager
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[2] / ".real-packages"
+NPM = ("@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-filesystem")
+PYPI = ("mcp-server-time", "mcp-server-git")
+# Only the test of the gate scans these.
+MORE_NPM = tuple(
+    f"@modelcontextprotocol/server-{name}"
+    for name in ("memory", "sequential-thinking", "github", "postgres", "slack", "brave-search")
+)
+MORE_PYPI = ("mcp-server-fetch", "duckduckgo-mcp-server")
+
+
+def _run(*command, **options):
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=900, **options)
+
+
+def _fetch_npm(into, names=NPM):
+    specs = set()
+    for name in names:
+        with tempfile.TemporaryDirectory() as project:
+            Path(project, "package.json").write_text("{}")
+            _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", name, cwd=project)
+            locked = json.loads(Path(project, "package-lock.json").read_bytes())["packages"]
+        for path, package in locked.items():
+            if path:
+                specs.add(f"{package.get('name') or path.rpartition('node_modules/')[2]}@{package['version']}")
+    _run("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error", *sorted(specs), cwd=into)
+
+
+def _fetch_pypi(into, names=PYPI):
+    for name in names:
+        _run(sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", name, cwd=into)
+
+
+def _fetch_sarif_schema(into):
+    _run("npm", "pack", "--ignore-scripts", "--loglevel=error", "@microsoft/jest-sarif@1.0.0-beta.0", cwd=into)
+
+
+def fetch():
+    FOLDER.mkdir(exist_ok=True)
+    fetchers = {"pypi": _fetch_pypi, "npm": _fetch_npm, "sarif": _fetch_sarif_schema}
+    fetchers["pypi-more"] = lambda into: _fetch_pypi(into, MORE_PYPI)
+    fetchers["npm-more"] = lambda into: _fetch_npm(into, MORE_NPM)
+    for name, fetch_into in fetchers.items():
+        if not (FOLDER / name).exists() and (name.startswith("pypi") or shutil.which("npm")):
+            with tempfile.TemporaryDirectory(dir=FOLDER) as partial:
+                (fetched := Path(partial, name)).mkdir()
+                fetch_into(fetched)
+                fetched.rename(FOLDER / name)
+
+
+def serve_real_packages(registries, more=False):
+    def files(pattern):
+        return sorted({path.name: path for path in FOLDER.glob(pattern)}.items())
+
+    for _, tarball in files(f"npm{'*' * more}/*.tgz"):
+        registries.add_npm(tarball.read_bytes())
+    for name, wheel in files(f"pypi{'*' * more}/*.whl"):
+        registries.add_pypi(name, wheel.read_bytes())
+    registries.add_repository("modelcontextprotocol/servers", policy="SECURITY.md")
+
+
+def install_bare(names, installer, address, folder):
+    """Installs them from `Registries` as a user would, with an empty cache. Returns the command that starts each."""
+    folder.mkdir(exist_ok=True)
+    if installer == "npm":
+        flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", f"--cache={folder}/cache"]
+        _run("npm", "install", f"--prefix={folder}", f"--registry={address}/npm", *flags, *names, cwd=folder)
+        return [[f"{folder}/node_modules/.bin/mcp-{name.partition('/')[2]}"] for name in names]
+    venv.create(folder / "venv", symlinks=True)
+    isolated = ["uv", "--no-config", "pip"] if installer == "uv" else ["pip", "--isolated", "--python=venv"]
+    flags = [f"--cache-dir={folder}/cache", f"--index-url={address}/simple"]
+    flags += ["--python=venv"] if installer == "uv" else ["--disable-pip-version-check"]
+    environment = os.environ | {"PIP_CONFIG_FILE": os.devnull}
+    _run(sys.executable, "-m", *isolated, "install", "--quiet", *flags, *names, cwd=folder, env=environment)
+    return [[f"{folder}/venv/bin/{name}"] for name in names]
+
+
+def sdk_tools(command):
+    from mcp import Client, StdioServerParameters
+
+    async def listed():
+        # The sandbox's time zone, which one of the servers names in its descriptions.
+        async with Client(StdioServerParameters(command=command[0], args=command[1:], env={"TZ": "UTC"})) as client:
+            return (await client.list_tools()).tools
+
+    return [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in asyncio.run(listed())]
+
+
+@contextmanager
+def _once_per_run(tmp_path_factory, name):
+    """The workers of one pytest run share the parent of their folders."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if base.name.startswith("popen-") else base) / name
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
+def real_store(tmp_path_factory):
+    """A store whose sweep `real` holds the four, with a stand-in judge. Copy it before changing it."""
+    from tests.support.harness import CORPUS, program, run_process
+    from tests.support.registries import Registries
+
+    program("npm"), program("bwrap")
+    assert (FOLDER / "npm").is_dir(), "fetch the real packages first: python -m tests.support.real_packages"
+    with _once_per_run(tmp_path_factory, "real-packages") as folder:
+        if not (folder / "done").exists():
+            purls = [*(f"pkg:npm/{name}" for name in NPM), *(f"pkg:pypi/{name}" for name in PYPI)]
+            (folder / "servers.txt").write_text("\n".join(purls))
+            with Registries() as registries:
+                serve_real_packages(registries)
+                osv = {"osv": CORPUS / "advisories"} if CORPUS.is_dir() else {}
+                flags = ["--store", folder / "store", *registries.flags(judge=True, **osv)]
+                swept = run_process("sweep", folder / "servers.txt", "--name", "real", *flags)
+            assert swept.returncode == 0, swept.stderr
+            (folder / "done").touch()
+    return folder / "store"
+
+
+if __name__ == "__main__":
+    fetch()

@@ -1,0 +1,99 @@
+"""A sweep that is killed or runs out of space loses nothing, and resumes to the result of an undisturbed one."""
+
+import random
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.integration.test_store import SMALL_PARTS, add_sites, assert_whole, fingerprints
+from tests.support.harness import network_flags, program, query, sweep
+
+SITES = 14
+# Kills the process group when a function is called for the nth time from within another.
+KILL_AT = """
+import inspect, os, pkgutil, signal, sys
+owner, name, within, calls_left = pkgutil.resolve_name(sys.argv.pop(1)), *sys.argv[1:3], int(sys.argv[3])
+del sys.argv[1:4]
+real = getattr(owner, name)
+def counted(*arguments, **options):
+    global calls_left
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_qualname != within:
+        frame = frame.f_back
+    calls_left -= frame is not None
+    if not calls_left:
+        os.killpg(0, signal.SIGKILL)
+    return real(*arguments, **options)
+setattr(owner, name, counted)
+"""
+# In the order in which a sweep meets them: what is called, from within what, and the range of the call that kills.
+MOMENTS = {
+    "mid-crawl": ("crawler.site.fetcher:Fetcher", "fetch", "scan_site", (15, 25)),
+    "mid-commit, among the files": ("os", "fsync", "PartWriter.commit", (1, 15)),
+    "mid-commit, before the manifest's link": ("os", "link", "PartWriter.commit", (1, 2)),
+    "mid-commit, after the link": ("os", "unlink", "PartWriter.commit", (1, 1)),
+    "mid-compaction": ("os", "fsync", "compact", (1, 16)),
+    "mid-scoring": ("os", "fsync", "score_sweep", (2, 5)),
+    "mid-clean-up": ("os", "fsync", "write_warehouse", (1, 1)),
+}
+ANALYST = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
+
+
+@pytest.fixture(scope="module")
+def undisturbed(module_web, tmp_path_factory):
+    add_sites(module_web, SITES)
+    return sweep(module_web, tmp_path_factory.mktemp("undisturbed"))
+
+
+def sweep_command(undisturbed, store, *prelude):
+    source, *arguments = prelude or [""]
+    options = ["--name", "test", "--concurrency", "2", "--store", store, *network_flags(undisturbed.web)]
+    listing = undisturbed.store.parent / "sites.txt"
+    return list(map(str, [sys.executable, "-c", source + SMALL_PARTS, *arguments, "sweep", listing, *options]))
+
+
+def assert_same_and_tidy(store, undisturbed):
+    assert_whole(store, SITES)
+    assert fingerprints(store) == fingerprints(undisturbed.store)
+    assert query(store, "SELECT count(finished_at) FROM sweeps") == [(1,)]
+    assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9
+    assert list(store.rglob(".writing-*")) == []
+
+
+def test_one_sweep_killed_at_every_stage_while_an_analyst_has_it_open(undisturbed, tmp_path):
+    chance, stored = random.Random(4), []
+    with subprocess.Popen(
+        [sys.executable, "-c", ANALYST], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as analyst:
+        analyst.stdout.readline()
+        for moment, (*place, calls) in MOMENTS.items():
+            command = sweep_command(undisturbed, tmp_path, KILL_AT, *place, chance.randint(*calls))
+            killed = subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=300)
+            assert killed.returncode == -signal.SIGKILL, (moment, killed.stderr)
+            stored.append(query(tmp_path, "SELECT count(*) FROM scans")[0][0])
+            assert_whole(tmp_path, stored[-1])
+        subprocess.run(sweep_command(undisturbed, tmp_path), check=True, capture_output=True, timeout=300)
+    assert stored == sorted(stored)
+    assert 0 < stored[3] < stored[4] == SITES
+    assert_same_and_tidy(tmp_path, undisturbed)
+
+
+def test_a_file_system_that_fills_again_and_again(undisturbed, tmp_path):
+    own_mounts = [program("unshare"), "--map-root-user", "--mount"]
+    if subprocess.run([*own_mounts, "true"], capture_output=True).returncode:
+        pytest.skip("missing program: an unshare that may make user namespaces")
+    (tmp_path / "small").mkdir()
+    script = f"""mount -t tmpfs -o size=4k none small || exit
+        for size in 60k 250k 500k 750k 20m; do
+            mount -o remount,size=$size small; {shlex.join(sweep_command(undisturbed, "small/store"))} >/dev/null; echo $?
+        done
+        cp -r small/store store"""
+    result = subprocess.run(
+        [*own_mounts, "sh", "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=600
+    )
+    assert result.stdout.split() == ["2", "2", "2", "2", "0"], result.stderr
+    assert (result.stderr.count("No space left"), "Traceback" in result.stderr) == (4, False), result.stderr
+    assert_same_and_tidy(tmp_path / "store", undisturbed)

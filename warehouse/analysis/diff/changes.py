@@ -1,0 +1,151 @@
+"""SQL for the rows of a diff: each change to a target, with its cause."""
+
+from warehouse.analysis.diff.sides import Side
+from warehouse.rubric.codes import FIRST_RULE, KIND_SHIFT, POINTS_MASK, Kind, cause_sql, kind_sql, outcome_columns_sql
+from warehouse.rubric.compiler import compile_rubric
+from warehouse.rubric.formula import column
+from warehouse.rubric.model import Rubric
+from warehouse.sql import literal
+from warehouse.store.columns import NUMBER, TEXT, Column, Table
+from warehouse.store.tables import HOST, TARGET_ID
+
+CAUSES = {
+    "site": "the site answered differently",
+    "package": "the package, its dependencies or the advisories against them changed",
+    "rubric": "the rubric, or a declared profile, judges differently",
+    "extractor": "the same answers were read by other code",
+    "list": "the target is on one side only",
+    "coverage": "one side could not read it or never asked, as when a name dies or a site begins to refuse",
+    "variance": "a clock check, a timeout or a resolver's answer, which is no finding",
+}
+CHANGES = Table(
+    "changes",
+    "A change to a check of a target, or to the target as a whole.",
+    (
+        TARGET_ID,
+        HOST,
+        Column("check_id", TEXT, "NULL where no one check is why: the list, a refusal, weights, grades or levels."),
+        Column("cause", TEXT, f"One of {', '.join(CAUSES)}."),
+        Column("status_before", TEXT, "NULL if that side has no such check."),
+        Column("status_after", TEXT, "NULL if that side has no such check."),
+        Column("points_before", NUMBER, "The check's points."),
+        Column("points_after", NUMBER, "The check's points."),
+        Column("reason_before", TEXT, "The outcome's reason, or the target's blocked_reason."),
+        Column("reason_after", TEXT, "The outcome's reason, or the target's blocked_reason."),
+        Column("score_before", NUMBER, "The target's score on the first side."),
+        Column("score_after", NUMBER, "The target's score on the second side."),
+        Column(
+            "change",
+            TEXT,
+            "Of a site: an AI crawler's access before and after. "
+            "Of a package: what changed in a tool, prompt, resource, the instructions or its file.",
+        ),
+    ),
+)
+_VARIANCE = "('timeout', 'deadline', 'dns_failure')"
+_UNREAD = f"({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED})"
+
+
+def step_sql(step: str, one: Side, other: Side, before: str, after: str) -> str:
+    """The changes in one step, less their scores. `before` and `after` are SQL for the two sides' wide scores."""
+    pair = f"{before} AS a JOIN {after} AS b USING (target_id)"
+    whole_cause = literal(step)
+    if step == "sweep":
+        whole_cause = f"""CASE WHEN a.blocked_reason IN {_VARIANCE} OR b.blocked_reason IN {_VARIANCE} THEN 'variance'
+            WHEN coalesce(a.blocked_reason, b.blocked_reason) IS NOT NULL THEN 'coverage'
+            WHEN 'declared' IN (a.profile_basis, b.profile_basis) THEN 'rubric' ELSE {literal(one.rubric.kind)} END"""
+    return f"""
+        WITH of_checks AS MATERIALIZED ({_check_changes(step, one.rubric, other.rubric, pair)})
+        FROM of_checks UNION ALL BY NAME
+        SELECT target_id, a.host, {whole_cause} AS cause,
+            a.blocked_reason AS reason_before, b.blocked_reason AS reason_after
+        FROM {pair} WHERE target_id NOT IN (SELECT target_id FROM of_checks)
+            AND (a.score, a.grade, a.level, a.blocked_reason)
+                IS DISTINCT FROM (b.score, b.grade, b.level, b.blocked_reason)"""
+
+
+def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
+    names = list(dict.fromkeys([*one.checks, *other.checks]))
+    entries = ", ".join(_entry(name, one, other) for name in names)
+    rules = ", ".join(
+        f"({literal(name)}, {_reasons(one, name)}, {_reasons(other, name)}, {_varies(one, name)})" for name in names
+    )
+
+    def decoded(side: str) -> str:
+        return f"LEFT JOIN LATERAL (SELECT {outcome_columns_sql(f'code_{side}', f'reasons_{side}')}) AS {side} ON true"
+
+    sides = ", ".join(
+        f"CASE WHEN code_{side} IS NOT NULL THEN {side}.{name} END AS {name}_{side}"
+        for name in ("status", "points", "reason")
+        for side in ("before", "after")
+    )
+    return f"""
+        SELECT target_id, host, check_id, {sides}, {_cause(step, literal(one.kind))} AS cause
+        FROM (
+            SELECT target_id, a.host,
+                a.profile <> b.profile AND 'declared' IN (a.profile_basis, b.profile_basis) AS redeclared,
+                unnest(list_filter([{entries}], lambda entry: entry IS NOT NULL), recursive := true)
+            FROM {pair} WHERE a.blocked_reason IS NULL AND b.blocked_reason IS NULL
+        ) JOIN (VALUES {rules})
+            AS rules(check_id, reasons_before, reasons_after, clock_rules, clock_points, reads_dns) USING (check_id)
+        {decoded("before")} {decoded("after")}"""
+
+
+def _effect(code: str) -> str:
+    """What a code does to a score: its kind, and any points."""
+    kind = kind_sql(code)
+    return f"({kind} << {KIND_SHIFT}) + CASE WHEN {kind} = {Kind.WARN} THEN {code} & {POINTS_MASK} ELSE 0 END"
+
+
+def _entry(name: str, one: Rubric, other: Rubric) -> str:
+    old, new = (
+        f"{side}.{column('check', name)}" if name in each.checks else None for side, each in (("a", one), ("b", other))
+    )
+    changed = f"{old} <> {new} AND {_effect(old)} <> {_effect(new)}" if old and new else "false"
+    weighing = {
+        (check.dimension, check.tier, check.weight) for each in (one, other) if (check := each.checks.get(name))
+    }
+    if len(weighing) > 1 or not (old and new):
+        changed += "".join(f" OR {kind_sql(code)} <> {Kind.OUT_OF_SCOPE}" for code in (old, new) if code)
+    codes = f"code_before: {old or 'NULL'}::INTEGER, code_after: {new or 'NULL'}::INTEGER"
+    return f"CASE WHEN {changed} THEN {{check_id: {literal(name)}, {codes}}} END"
+
+
+def _reasons(rubric: Rubric, name: str) -> str:
+    rules = rubric.checks[name].rules if name in rubric.checks else []
+    return f"[{', '.join(literal(rule.reason) for rule in rules)}]::VARCHAR[]"
+
+
+def _varies(rubric: Rubric, name: str) -> str:
+    compiled = compile_rubric(rubric)
+    # A package's rule that reads the clock reads its whole tree too, so a change there is a finding.
+    lists = (
+        each.get(name, []) if rubric.kind == "site" else [] for each in (compiled.clock_rules, compiled.clock_points)
+    )
+    causes = ", ".join(f"{[FIRST_RULE + position for position in positions]}::INTEGER[]" for positions in lists)
+    return f"{causes}, {'dns' in compiled.sources.get(name, [])}"
+
+
+def _cause(step: str, itself: str) -> str:
+    """`itself` is SQL for the cause where the target changed: site or package."""
+    old, new = (f"((code_{side} >> {KIND_SHIFT}) & 7)" for side in ("before", "after"))
+    if step == "extractor":
+        return "'extractor'"
+    if step == "rubric":
+        return f"CASE WHEN {Kind.NOT_COLLECTED} IN ({old}, {new}) THEN 'coverage' ELSE 'rubric' END"
+    same_finding = f"({old}, code_before & {POINTS_MASK}) = ({new}, code_after & {POINTS_MASK})"
+    old_rule, new_rule = cause_sql("code_before"), cause_sql("code_after")
+    # Time can turn a good document stale, or hand it to the next rule. It cannot make one appear or go.
+    by_clock = " OR ".join(
+        f"{rule} IN clock_rules AND ({kind} <= {Kind.WARN} OR {kind} = {Kind.FAIL} AND {other_rule} = {rule} + 1)"
+        for rule, other_rule, kind in ((old_rule, new_rule, new), (new_rule, old_rule, old))
+    )
+    by_clock += f" OR {old_rule} = {new_rule} AND {old_rule} IN clock_points"
+    own = f"""CASE WHEN {same_finding} THEN NULL
+        WHEN before.reason IN {_VARIANCE} OR after.reason IN {_VARIANCE} OR {by_clock} THEN 'variance'
+        WHEN {old} IN {_UNREAD} OR {new} IN {_UNREAD} THEN 'coverage'
+        WHEN reads_dns THEN 'variance' ELSE {itself} END"""
+    # A check that only moved in or out of scope follows whatever moved the profile.
+    seen = f"list({own}) OVER (PARTITION BY target_id)"
+    return f"""coalesce({own}, CASE WHEN redeclared THEN 'rubric' WHEN {itself} IN {seen} THEN {itself}
+        WHEN 'variance' IN {seen} THEN 'variance' WHEN 'coverage' IN {seen} THEN 'coverage' ELSE {itself} END)"""

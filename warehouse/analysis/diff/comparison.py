@@ -1,0 +1,168 @@
+"""Runs a diff, and sums it up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from warehouse.analysis.census.change import comparing
+from warehouse.analysis.census.choices import Choices, unknown_grouping
+from warehouse.analysis.census.grouping import Scored
+from warehouse.analysis.census.stages import STANDINGS, keep_rows
+from warehouse.analysis.census.tables import PANEL
+from warehouse.analysis.diff.changes import CAUSES, CHANGES, step_sql
+from warehouse.analysis.diff.panel import Row, add_policy_changes, panel_summary, rows_of
+from warehouse.analysis.diff.sides import Scorings, Side, resolve_side, steps_between
+from warehouse.errors import UsageError
+from warehouse.package.changes import add_surface_changes, listed_changes
+from warehouse.rubric.model import Check, Rubric
+from warehouse.sql import literal
+from warehouse.store.columns import sql_type
+from warehouse.store.store import Store
+from warehouse.store.views import connect_with_scores
+
+_WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
+_SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
+
+_TARGETS = """
+    SELECT count(*) FILTER (on_both_sides) AS "compared", count(*) FILTER (grade_after IS NULL) AS "onlyBefore",
+        count(*) FILTER (grade_before IS NULL) AS "onlyAfter", count(shift) AS "scoredOnBothSides"
+    FROM pairs"""
+_SCORES = """
+    SELECT round(avg(score_before), 2) AS "meanBefore", round(avg(score_after), 2) AS "meanAfter",
+        round(avg(shift), 2) AS "meanShift", round(median(shift), 2) AS "medianShift",
+        count(*) FILTER (shift > 0) AS up, count(*) FILTER (shift < 0) AS down, count(*) FILTER (shift = 0) AS unchanged
+    FROM pairs WHERE shift IS NOT NULL"""
+_MOVES = """
+    SELECT {0}_before AS before, {0}_after AS after, count(*) AS targets
+    FROM pairs WHERE on_both_sides AND {0}_before IS DISTINCT FROM {0}_after
+    GROUP BY ALL ORDER BY targets DESC, 1, 2"""
+_BY_CAUSE = "SELECT cause, count(DISTINCT target_id) AS targets FROM changes GROUP BY cause"
+_CHECKS = """
+    SELECT check_id AS id, cause, count(*) AS targets, count(*) FILTER (points_after > points_before) AS gained,
+        count(*) FILTER (points_after < points_before) AS lost
+    FROM changes WHERE check_id IS NOT NULL GROUP BY ALL ORDER BY targets DESC, id, cause"""
+_MOVERS = """
+    FROM (
+        SELECT target_id AS target, top.host, top.score_before AS before, top.score_after AS after, shift,
+            list_sort(list_distinct(list(cause))) AS causes, list_sort(list_distinct(list(check_id))) AS checks
+        FROM (FROM pairs WHERE shift <> 0 ORDER BY abs(shift) DESC, target_id LIMIT 10) AS top
+        JOIN changes USING (target_id) GROUP BY ALL
+    ) ORDER BY abs(shift) DESC, target"""
+
+
+class Comparison:
+    """Its database has `changes`, and `pairs` with a row for each origin or package on either side."""
+
+    def __init__(
+        self, database: duckdb.DuckDBPyConnection, before: Side, after: Side, scorings: Scorings, by: str | None
+    ) -> None:
+        self.database, self._before, self._after, self._by = database, before, after, by
+        self._has_panel = before.folder.name != after.folder.name
+        self._match()
+
+        def paired(side: Side) -> str:
+            """Its scores, each under the target_id of its pair."""
+            scan = "scan_before" if side.folder.name == before.folder.name else "scan_after"
+            return f"""(SELECT wide.* REPLACE (pairs.target_id AS target_id, pairs.host AS host)
+                FROM {scorings.sql(side)} AS wide JOIN pairs ON scan_id = {scan} WHERE on_both_sides)"""
+
+        sides = ", ".join(
+            f"a.{name} AS {name}_before, b.{name} AS {name}_after" for name in ("score", "grade", "level")
+        )
+        database.execute(f"""
+            CREATE TABLE pairs AS SELECT matches.target_id, matches.host, scan_before, scan_after, {sides},
+                round(b.score - a.score, 1) AS shift, a.scan_id IS NOT NULL AND b.scan_id IS NOT NULL AS on_both_sides
+            FROM matches LEFT JOIN {scorings.sql(before)} AS a ON a.scan_id = scan_before
+            LEFT JOIN {scorings.sql(after)} AS b ON b.scan_id = scan_after""")
+        database.execute(f"CREATE TABLE changes ({', '.join(f'{c.name} {sql_type(c.type)}' for c in CHANGES.columns)})")
+        database.execute("""INSERT INTO changes BY NAME
+            SELECT target_id, host, 'list' AS cause, score_before, score_after FROM pairs WHERE NOT on_both_sides""")
+        for step, one, other in steps_between(before, after):
+            rows = step_sql(step, one, other, paired(one), paired(other))
+            database.execute(f"""INSERT INTO changes BY NAME SELECT step.*, score_before, score_after
+                FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
+        if before.rubric.kind == "package":
+            add_surface_changes(database, before, after, paired(before), paired(after))
+        elif self._has_panel:
+            add_policy_changes(database)
+
+    def _match(self) -> None:
+        matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
+        if self._has_panel:
+            self.database.execute(comparing(self._before.folder.name, self._after.folder.name))
+            keep_rows(self.database, STANDINGS)
+            keep_rows(self.database, PANEL)
+        else:
+            matches = f"""SELECT target_id, host, scan_id AS scan_before, scan_id AS scan_after
+                FROM {STANDINGS} WHERE standing <> 'same_origin'"""
+        self.database.execute(f"CREATE VIEW matches AS {matches}")
+
+    def summary(self) -> Row:
+        by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
+        kind = self._before.rubric.kind
+        return {
+            "kind": kind,
+            "before": self._before.name,
+            "after": self._after.name,
+            "targets": self._rows(_TARGETS)[0],
+            "scores": self._rows(_SCORES)[0],
+            "gradeMoves": self._rows(_MOVES.format("grade")),
+            "levelMoves": self._rows(_MOVES.format("level")),
+            "causes": {cause: by_cause[cause] for cause in CAUSES if cause in by_cause},
+            "rubricChanges": describe_changes(self._before.rubric, self._after.rubric),
+            "checks": self._rows(_CHECKS),
+            "movers": self._rows(_MOVERS),
+            "surfaceChanges": listed_changes(self.database) if kind == "package" else [],
+            "panel": panel_summary(self.database, kind, self._by) if self._has_panel else None,
+        }
+
+    def _rows(self, query: str) -> list[Row]:
+        return rows_of(self.database, query)
+
+
+@contextmanager
+def compare(store: Store, before: str, after: str, by: str | None = None) -> Iterator[Comparison]:
+    """Each side is SWEEP:RUBRIC. The store is only read."""
+    sides = resolve_side(store, before), resolve_side(store, after)
+    if sides[0].rubric.kind != sides[1].rubric.kind:
+        raise UsageError(f"Of {before} and {after}, one has sites and the other packages; name two of one kind.")
+    # The panel compares the sweeps under one rubric and extractor, so that a change on it is the targets' own.
+    counted = next((pair for step, *pair in steps_between(*sides) if step == "sweep"), [sides[0]])
+    if by is not None and len(counted) == 1:
+        raise UsageError("--by groups the panel of two sweeps; name two, or leave it out.")
+    with TemporaryDirectory() as scratch:
+        scorings = Scorings(Path(scratch))
+        scored = Scored(sides[0].rubric, scorings.sql(*counted))
+        with connect_with_scores(store, [side.folder.name for side in sides], scored) as database:
+            database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
+            choices = Choices.of(database, sides[0].folder.name, sides[0].rubric)
+            if (grouping := by and choices.grouping(by)) is None and by is not None:
+                raise unknown_grouping(by, [choices])
+            yield Comparison(database, *sides, scorings, grouping or None)
+
+
+def describe_changes(old: Rubric, new: Rubric) -> list[str]:
+    """How two rubrics differ in what they score. Their wording is left out."""
+    changes = [f"{section} changed" for section in _SECTIONS if getattr(old, section) != getattr(new, section)]
+    changes += [f"{name} dropped" for name in old.checks if name not in new.checks]
+    for name, check in new.checks.items():
+        if (was := old.checks.get(name)) is None:
+            changes.append(f"{name} added")
+            continue
+        fields = [(field, getattr(was, field), getattr(check, field)) for field in _WEIGHING]
+        changes += [f"{name}: {field} {_shown(a)} -> {_shown(b)}" for field, a, b in fields if a != b]
+        changes += [f"{name}: rules changed"] if _logic(was) != _logic(check) else []
+    return changes
+
+
+def _logic(check: Check) -> object:
+    return check.reads, [rule.model_dump(exclude={"detail"}) for rule in check.rules]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:g}"
+    return (", ".join(value) if isinstance(value, list) else str(value)) if value else "none"

@@ -1,0 +1,108 @@
+"""What a package's record has beyond a site's: the capture, its tools, and findings with their paths."""
+
+from collections.abc import Iterator
+
+from warehouse.gaps import READ
+from warehouse.package.tables import ADVISORIES, PACKAGE_OBSERVATIONS, TOOLS
+from warehouse.records.text import MAX_LINE, Row
+from warehouse.rubric.codes import Kind, decode
+from warehouse.rubric.model import Rubric
+
+MAX_ROWS = 1000
+_WORST_FIRST = "NOT malware, fixed_in IS NULL, list_position(['critical', 'high', 'medium', NULL, 'low'], severity)"
+PACKAGE_ROWS = {
+    TOOLS: (
+        f"ORDER BY position LIMIT {MAX_ROWS}",
+        f"""left(name, {MAX_LINE}) AS name, left(description, {MAX_LINE}) AS description, tokens, parameters,
+        described_parameters AS "describedParameters", has_example AS "hasExample",
+        has_output_schema AS "hasOutputSchema", capabilities""",
+    ),
+    ADVISORIES: (
+        f"ORDER BY {_WORST_FIRST}, advisory_id, name, version LIMIT {MAX_ROWS}",
+        f"""advisory_id AS id, aliases, name AS package, version, direct, path, malware, severity,
+        fixed_in AS "fixedIn", graded, left(summary, {MAX_LINE}) AS summary""",
+    ),
+    PACKAGE_OBSERVATIONS: (
+        "AND gap IS NOT NULL ORDER BY name",
+        f"name AS step, gap, left(TRY(content ->> 'detail'), {MAX_LINE}) AS detail",
+    ),
+}
+"""For each table, the clauses that pick a record's rows, and the columns under the record's names."""
+
+
+def capping_check(rubric: Rubric, failed: set[str]) -> str | None:
+    """Of the failed checks that cap the score, the one with the lowest cap."""
+    caps = {
+        name: cap for name, each in rubric.checks.items() if name in failed and (cap := each.caps_score) is not None
+    }
+    return min(caps, key=caps.__getitem__, default=None)
+
+
+def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, list[Row]]) -> Row:
+    failed = {name for name, check in rubric.checks.items() if decode(scored[f"check:{name}"], check).kind is Kind.FAIL}
+    capture = {
+        "handshake": facts["capture_handshake"],
+        "revision": facts["capture_revision"],
+        **{name: facts[f"tools_{name}"] for name in ("tokens", "prompts", "resources")},
+        "tools": facts["tools_count"],
+    }
+    return {
+        "purl": facts["package_purl"] or facts["target_id"],
+        "ecosystem": facts["package_ecosystem"],
+        "version": facts["package_version"],
+        "isLocal": bool(facts["package_is_local"]),
+        "artifactSha256": facts["artifact_sha256"],
+        "repository": facts["package_repository"],
+        "level": None,
+        "profile": None,
+        "ceiling": scored["ceiling"],
+        "cappedBy": capping_check(rubric, failed),
+        "dimensionWeights": rubric.dimensions,
+        "dependencyCount": facts["tree_packages"],
+        "capture": capture if facts["tools_state"] == READ else None,
+        "tools": further[TOOLS.name],
+        "advisories": further[ADVISORIES.name],
+        "dependencyHooks": facts["dependency_hooks_found"] or [],
+        "changes": None
+        if facts["changes_found"] is None
+        else {"since": facts["stability_baseline_version"], "found": facts["changes_found"]},
+        "problems": [each for each in further[PACKAGE_OBSERVATIONS.name] if each["detail"]],
+    }
+
+
+def finding_lines(groups: list[str], facts: Row) -> Iterator[str]:
+    """Evidence from the fact groups that a check reads."""
+
+    def found(group: str, fact: str = "found") -> list[Row]:
+        return facts[f"{group}_{fact}"] or [] if group in groups else []
+
+    for each in found("malware"):
+        yield f"{each['id']}: {each['package']} {each['version']}{by_way_of(each['path'])}"
+    for each in sorted(found("advisories"), key=lambda advisory: advisory["fixed"] is None):
+        fix = f"fixed in {each['fixed']}" if each["fixed"] else "no fix"
+        affected = f"{each['package']} {each['version']}{by_way_of(each['path'])}"
+        yield f"{each['id']} ({each['severity'] or 'unrated'}, {fix}): {affected}"
+    for each in found("hooks"):
+        yield f"{each['name']} ({each['kind'].replace('_', ' ')}): {each['command'] or ''}".rstrip(": ")
+    for each in found("dependency_hooks"):
+        yield dependency_hook_line(each)
+    for each in found("provenance", "attestations"):
+        signer = " ".join(filter(None, (each["repository"], each["workflow"])))
+        yield f"{each['predicate_type'] or 'attestation'} ({each['signature']}) {signer}".rstrip()
+    for each in (*found("markers"), *found("cautions")):
+        yield f"{each['place']}: {each['excerpt']}"
+    for each in (*found("changes"), *found("republication", "changes")):
+        yield change_line(each)
+
+
+def dependency_hook_line(hook: Row) -> str:
+    return f"{hook['package']} {hook['version']}, {hook['name']} ({hook['kind'].replace('_', ' ')}): {hook['command']}"
+
+
+def change_line(change: Row) -> str:
+    values = (f"{label}: {change[key]}" for key, label in (("before", "was"), ("after", "now")) if change[key])
+    return "; ".join((f"{change['place']}: {change['change']}", *values))
+
+
+def by_way_of(path: list[str] | None) -> str:
+    return f", by {' > '.join(path)}" if path and len(path) > 1 else ""

@@ -1,0 +1,93 @@
+"""The tables that only package scans fill."""
+
+from warehouse.store.columns import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Table
+
+_KEYS = (
+    Column("scan_id", TEXT, "The scan."),
+    Column("sweep", TEXT, "Name of the sweep."),
+    Column("part_id", TEXT, "The batch of scans that was committed together."),
+)
+_DEPENDENCY = (
+    Column("ecosystem", TEXT, "The ecosystem of the package that is depended on."),
+    Column("name", TEXT, "Its name."),
+    Column("version", TEXT, "Its resolved version."),
+    Column("direct", FLAG, "It is the scanned package, or one that the scanned package declares."),
+    Column("path", TEXTS, "A shortest chain of packages from the scanned one to it."),
+)
+
+PACKAGE_OBSERVATIONS = Table(
+    "package_observations",
+    "What one step of a package scan saw. Facts are made from these alone.",
+    (
+        *_KEYS,
+        Column("name", TEXT, "The step, such as release, tree, advisories or capture."),
+        Column("package", TEXT, "The package, the same for every version of it."),
+        Column("version", TEXT, "The version that was scanned."),
+        Column("observed_at", TIME, "When the scan that made it began. Matching advisories again keeps it."),
+        Column("gap", TEXT, "Why the step could not be completed, as a code."),
+        Column("content", TEXT, "The observation, as JSON."),
+    ),
+)
+
+DEPENDENCIES = Table(
+    "dependencies",
+    "A package that installing the scanned one brings, or one in its image's SBOM.",
+    (
+        *_KEYS,
+        *_DEPENDENCY,
+        Column("deprecated", FLAG, "Its registry marks it deprecated, yanked or archived. NULL if not known."),
+        Column("last_release_at", TIME, "When any version of it was last published."),
+        Column("has_repository", FLAG, "It declares a source repository. NULL if not known."),
+        Column(
+            "production",
+            FLAG,
+            "False for a peer, a build requirement or the like. NULL in older scans, which had none.",
+        ),
+    ),
+)
+
+ADVISORIES = Table(
+    "advisories",
+    "An advisory, with its aliases merged, that affects a scanned package or one in its tree.",
+    (
+        *_KEYS,
+        Column("advisory_id", TEXT, "Its id in OSV."),
+        Column("aliases", TEXTS, "Its other ids."),
+        *_DEPENDENCY,
+        Column("malware", FLAG, "It is a record of known malware."),
+        Column("severity", TEXT, "critical, high, medium or low. NULL if it is unrated."),
+        Column("cvss", NUMBER, "Its CVSS base score."),
+        Column("fixed_in", TEXT, "The version that fixes it. NULL if there is none."),
+        Column(
+            "graded",
+            FLAG,
+            "False for an SBOM whose signature was not verified, and for a package that is not for production.",
+        ),
+        Column("summary", TEXT, "Its summary."),
+    ),
+)
+
+TOOLS = Table(
+    "tools",
+    "A tool that a package's server listed.",
+    (
+        *_KEYS,
+        Column("position", INTEGER, "Its place in the list."),
+        Column("name", TEXT, "Its name."),
+        Column("title", TEXT, "Its title."),
+        Column("description", TEXT, "Its description."),
+        Column("tokens", INTEGER, "Estimated tokens of its definition."),
+        Column("parameters", INTEGER, "Its parameters, nested and referenced ones too."),
+        Column("described_parameters", INTEGER, "Those that have a description."),
+        Column("has_example", FLAG, "It gives an example."),
+        Column("has_output_schema", FLAG, "It declares an output schema."),
+        Column("annotations", TEXT, "Its annotations, as JSON."),
+        Column("input_schema", TEXT, "Its input schema, as JSON."),
+        Column(
+            "capabilities",
+            TEXTS,
+            "What its name, description and parameters show: runs_commands, writes_files, reads_files, "
+            "reaches_network, handles_secrets or deletes. Not scored.",
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The record of one scan, and its verification."""

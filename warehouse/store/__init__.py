@@ -1,0 +1,1 @@
+"""The store: its tables, files, commits and views."""

@@ -1,0 +1,36 @@
+"""A target's attempts in a sweep. Only the one that read most is scored, and of equals the latest."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.store.columns import TEXT
+from warehouse.store.parts import read_columns
+from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.tables import SCAN_ATTEMPTS
+
+
+def scan_id(sweep: str, line: int, attempt: int) -> str:
+    return f"{sweep}:{line}:{attempt}"
+
+
+def retried_lines(folder: SweepFolder) -> dict[int, tuple[int, int]]:
+    """For each line of the list that was tried more than once, its last attempt and the one that counts."""
+    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt", "read_less"], pc.field("attempt") > 1)
+    lines: dict[int, tuple[int, int]] = {}
+    for line, attempt, read_less in zip(*later.sort_by("attempt").to_pydict().values(), strict=True):
+        lines[line] = attempt, lines.get(line, (1, 1))[1] if read_less else attempt
+    return lines
+
+
+def superseded_ids(folder: SweepFolder) -> pa.Array:
+    ids = (
+        scan_id(folder.name, line, attempt)
+        for line, (last, counted) in retried_lines(folder).items()
+        for attempt in range(1, last + 1)
+        if attempt != counted
+    )
+    return pa.array(ids, TEXT)
+
+
+def without(rows: pa.Table, scan_ids: pa.Array) -> pa.Table:
+    return rows.filter(pc.invert(pc.is_in(rows["scan_id"], scan_ids))) if len(scan_ids) else rows

@@ -1,0 +1,113 @@
+"""A copy of finished sweeps to publish and cite: a store of its own, with a description and checksums."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse.errors import UsageError
+from warehouse.registry import SITES
+from warehouse.rubric.loading import shipped_ids
+from warehouse.store.exporting import plain
+from warehouse.store.store import FORMAT, Store
+from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
+from warehouse.store.views import VIEWS, write_warehouse
+
+CITATION_FILE = "citation.json"
+CHECKSUMS_FILE = "SHA256SUMS"
+_WITH_LISTING = (TARGETS.name, SCAN_ATTEMPTS.name, SCORES.name)
+
+
+class CitableCopy(NamedTuple):
+    digest: str
+    """The SHA-256 of its checksums, which identifies it."""
+    left_out: list[str]
+    """The rubrics that have scored its sweeps, and are not in it."""
+
+
+def write_citable_copy(
+    store: Store, sweeps: Sequence[str], out: Path, *, drafts: Sequence[str] = (), with_bodies: bool
+) -> CitableCopy:
+    """The copy appears whole or not at all. Of the rubrics that Sweepmark does not ship, it holds only `drafts`."""
+    if not out.absolute().parent.is_dir() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
+        raise UsageError(
+            f"{out} is taken, or lies in a folder that does not exist; give --citable a new or empty folder."
+        )
+    folders, out = list(map(store.sweep, sweeps)), out.resolve()
+    with ExitStack() as held, TemporaryDirectory(prefix=".writing-", dir=out.parent) as scratch:
+        for folder in folders:
+            held.enter_context(folder.writing())
+            folder.refresh()
+            if folder.description()["finished_at"] is None:
+                raise UsageError(f"Sweep {folder.name} is unfinished; run it again to finish it first.")
+        scored = {str(file.rubric) for folder in folders for file in folder.files(SCORES.name)}
+        for name in sorted(set(drafts) - scored):
+            raise UsageError(f"{name} has not scored what is copied; give --rubric one of {', '.join(sorted(scored))}.")
+        left_out = scored - {*shipped_ids(), *drafts}
+        copy, citations = Store.open_or_create(Path(scratch, "copy")), []
+        for folder in folders:
+            tables = (table for table in VIEWS if with_bodies or table is not BODIES)
+            files = [file for table in tables for file in folder.files(table.name) if file.rubric not in left_out]
+            _copy_files(folder, copy.folder(folder.name), files)
+            for content_hash in filter(None, (file.rubric_hash for file in files)):
+                copy.keep_rubric(store.rubric(content_hash))
+            citations.append(_citation(folder, files))
+        citation = citations[0] if len(citations) == 1 else {"format": FORMAT, "sweeps": citations}
+        (copy.root / CITATION_FILE).write_text(json.dumps(citation, indent=2) + "\n", encoding="utf-8")
+        checksums = _checksums(copy.root)
+        (copy.root / CHECKSUMS_FILE).write_bytes(checksums)
+        # After the checksums, since it is disposable and DuckDB may write to it.
+        write_warehouse(copy)
+        shutil.rmtree(copy.root / "locks")
+        copy.root.replace(out)
+    return CitableCopy(hashlib.sha256(checksums).hexdigest(), sorted(left_out))
+
+
+def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
+    for file in files:
+        (target.path / file.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source.path / file.path, target.path / file.path)
+        if source.is_single_scan and source.kind is SITES and file.table in _WITH_LISTING:
+            _blank_listing(target.path / file.path)
+    target.commit(files)
+
+
+def _blank_listing(path: Path) -> None:
+    """A single scan of a site takes these columns from a list, which is not being published."""
+    schema, rows = (table := pq.read_table(path, partitioning=None)).schema, table.to_pylist()
+    if any(row.get(name) for row in rows for name in LISTED_COLUMNS):
+        blank = dict.fromkeys(LISTED_COLUMNS)
+        pq.write_table(pa.Table.from_pylist([row | blank for row in rows], schema), path, compression="zstd")
+
+
+def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
+    """Holds no time of its own, so that every copy of one sweep has the same checksums."""
+    rows: dict[str, int] = {}
+    for file in files:
+        rows[file.table] = rows.get(file.table, 0) + file.rows
+    return {
+        "sweep": folder.name,
+        "format": FORMAT,
+        "bodies": BODIES.name in rows,
+        "rubrics": {file.rubric: file.rubric_hash for file in files if file.rubric},
+        "rows": rows,
+        # A finished sweep is never held back, and the column would change the checksums of older ones.
+        "manifest": plain({key: value for key, value in folder.description().items() if key != "held_back"}),
+    }
+
+
+def _checksums(root: Path) -> bytes:
+    """In the format of sha256sum."""
+    lines = []
+    for path in sorted(filter(Path.is_file, root.rglob("*"))):
+        with path.open("rb") as file:
+            lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {path.relative_to(root).as_posix()}\n")
+    return "".join(lines).encode()

@@ -1,0 +1,51 @@
+"""Merges a finished sweep's many small files into a few large ones."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+from warehouse.site.tables import RENDERS
+from warehouse.store.columns import Table
+from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
+from warehouse.store.tables import BODIES, SCAN_ATTEMPTS
+
+SCANS_PER_FILE = 100_000
+_ROW_GROUP_BYTES = 48 * 2**20
+# Bodies are read a row group at a time, so theirs stay small.
+_BODY_ROW_GROUP_BYTES = 4 * 2**20
+
+
+def compact(folder: SweepFolder) -> None:
+    """Rows keep their order and their part_id, so bodies can still be joined one small part at a time."""
+    for run in list(_runs_to_merge(folder)):
+        group = new_id()
+        old = defaultdict(list)
+        for table, scans in product(folder.kind.part_tables, run):
+            for file in folder.files(table.name, scans.group):
+                old[table, file.extractor_version].append(file)
+        merged = [_merge(folder, table, files, group) for (table, _), files in old.items()]
+        folder.commit(merged, remove=[file for files in old.values() for file in files])
+    if len(renders := folder.files(RENDERS.name)) > 1:
+        folder.commit([_merge(folder, RENDERS, renders, None)], remove=renders)
+
+
+def _runs_to_merge(folder: SweepFolder) -> Iterator[list[DataFile]]:
+    """The files of a group hold the same scans, so only parts with facts of the same extractors can be merged."""
+    by_versions = defaultdict(list)
+    for scans in folder.files(SCAN_ATTEMPTS.name):
+        if folder.files(BODIES.name, scans.group) and scans.rows < SCANS_PER_FILE // 2:
+            facts = folder.files(folder.kind.facts.name, scans.group)
+            by_versions[frozenset(file.extractor_version for file in facts)].append(scans)
+    for candidates in by_versions.values():
+        runs: list[list[DataFile]] = [[]]
+        for scans in candidates:
+            if sum(file.rows for file in runs[-1]) >= SCANS_PER_FILE:
+                runs.append([])
+            runs[-1].append(scans)
+        yield from (run for run in runs if len(run) > 1)
+
+
+def _merge(folder: SweepFolder, table: Table, files: list[DataFile], group: str | None) -> DataFile:
+    writer = FileWriter(folder, table.name, table.schema, group=group, extractor_version=files[0].extractor_version)
+    batches = (batch for file in files for batch in folder.batches(file, table.schema))
+    return writer.write_all(batches, _BODY_ROW_GROUP_BYTES if table is BODIES else _ROW_GROUP_BYTES)
