@@ -5,10 +5,13 @@ READY := .venv/.ready
 # The tests start many processes, and each would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs pins
+.PHONY: demo check test lint docs pins
 
 demo: $(CORE)
 	$(BIN)/sweepmark demo
+
+check: lint
+	$(BIN)/pytest tests/unit -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
 
 test: $(READY)
 	$(BIN)/python -m tests.support.real_packages

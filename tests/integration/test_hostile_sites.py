@@ -15,7 +15,7 @@ from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.landings import first_then
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
-from tests.support.harness import sweep
+from tests.support.harness import query, sweep
 from tests.support.site_changes import body, handle, head, header, moved, raw, robots, serve
 
 CAP = 2 * 2**20
@@ -196,3 +196,19 @@ def test_a_fault_in_the_crawler_costs_only_its_own_site(web, tmp_path, monkeypat
     web.add("b.test")
     scores = sweep(web, tmp_path).scores
     assert (scores["a.test"].blocked_reason, scores["b.test"].blocked_reason) == ("internal_error", None)
+
+
+def test_a_file_with_thousands_of_agents_or_wildcards(web, tmp_path):
+    crowd = "".join(f"User-agent: bot{n}\n" for n in range(3000))
+    web.add("crowded.test", serve("/robots.txt", f"{crowd}User-agent: GPTBot\nDisallow: /\n"))
+    wild = [f"Disallow: /*{n}*x" for n in range(2000)]
+    web.add(
+        "intricate.test",
+        serve(
+            "/robots.txt",
+            "\n".join(["User-agent: bot", "Disallow:", *wild, "User-agent: *", "Disallow:", *wild, "Disallow: /y"]),
+        ),
+    )
+    found = query(sweep(web, tmp_path).store, "SELECT host, access FROM crawler_policy WHERE crawler = 'GPTBot'")
+    # What was not worked out is not counted as allowed.
+    assert found == [("crowded.test", "blocked")]

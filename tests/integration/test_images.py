@@ -9,7 +9,7 @@ import pytest
 from crawler.package import oci_attachments
 from pipelines.package.sbom import sbom_tree
 from tests.support import image_scans
-from tests.support.harness import query, run_process, write_list
+from tests.support.harness import query, write_list
 from tests.support.image_scans import REPOSITORY, push
 from tests.support.oci_registry import ARCHITECTURE, digest_of
 from tests.support.osv_records import block, record, write_export
@@ -177,7 +177,7 @@ def test_an_sbom_over_a_limit_leaves_the_tree_partial(scan, registry, sigstore, 
     assert sbom_tree(result.sboms, REPOSITORY).is_partial
 
 
-def test_a_sweep_grades_signed_sboms_and_only_shows_the_others(registry, sigstore, name, tmp_path):
+def test_a_sweep_grades_signed_sboms_and_only_shows_the_others(registry, sigstore, name, cli, tmp_path):
     libc = {"name": "libc6", "purl": "pkg:deb/debian/libc6@2.36-9?distro=debian-12&upstream=glibc"}
     uncovered = {"name": "bash", "purl": "pkg:deb/ubuntu/bash@5.2?distro=ubuntu-24.10"}
     clean = {"name": "bash", "purl": "pkg:deb/debian/bash@5.2?distro=debian-12"}
@@ -199,8 +199,8 @@ def test_a_sweep_grades_signed_sboms_and_only_shows_the_others(registry, sigstor
             trusted_root=sigstore.trusted_root,
             osv=write_export(tmp_path / "all.zip", [flaw]),
         )
-        ran = run_process("sweep", write_list(tmp_path, tags), "--store", store, "--workers", 1, *flags)
-    assert ran.returncode == 0, ran.stderr
+        ran = cli("sweep", write_list(tmp_path, tags), "--store", store, "--workers", 1, *flags)
+    assert ran.code == 0, ran.err
     outcomes = query(store, "SELECT target, points, gap_owner FROM outcomes WHERE check_id = 'known-cves'")
     assert {tags[target]: (points, owner) for target, points, owner in outcomes} == {
         "signed": (0.7, None),

@@ -6,13 +6,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 
-from pipelines.formats.page_shape import parse_refresh, read_shape
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, page, prose
-from tests.support.harness import CORPUS, needs_corpus, network_flags, query, run_process, sweep, write_list
+from tests.support.harness import CORPUS, needs_corpus, sweep
 from tests.support.site_changes import body, everywhere, head, header, moved, robots, serve, setting
 
 HTML = "text/html; charset=utf-8"
@@ -167,57 +164,3 @@ def test_no_real_landing_page_gets_a_score(web, tmp_path):
     assert (len(scores), [host for host, each in scores.items() if each.score is not None]) == (54, [])
     for folder, reason in (("default", "placeholder"), ("consent", "gate")):
         assert {each.blocked_reason for host, each in scores.items() if f".{folder}." in host} == {reason}
-
-
-@needs_corpus
-def test_real_homepages_are_swept_from_the_command_line_to_a_report(web, tmp_path):
-    for path in (CORPUS / "real-web" / "homepages").iterdir():
-        web.add(path.name.removesuffix(".html.gz"), serve("/", path.read_bytes(), HTML, Content_Encoding="gzip"))
-    listing = write_list(tmp_path, [site.origin for site in web.sites.values()])
-    assert run_process("sweep", listing, *network_flags(web), cwd=tmp_path).returncode == 0
-    assert run_process("report", cwd=tmp_path).returncode == 0
-    store = tmp_path / "sweepmark-store"
-    # The saved copy of this one has no text.
-    kinds = "SELECT host, home_kind FROM site_facts JOIN scans USING (scan_id) WHERE home_kind <> 'site'"
-    assert query(store, kinds) == [("cerebral.com", "unrecognised")]
-    # Some keep their documentation and their status page on hosts that do not exist here.
-    results = dict(query(store, "SELECT blocked_reason, count(*) FROM scores GROUP BY ALL"))
-    assert results == {None: 87, "partly_read": 6, "unrecognised": 1}
-    assert "The page has too little in it" in (store / "report" / "index.html").read_text()
-
-
-PIECES = [
-    "<nav>",
-    "</nav>",
-    '<div class="cookie">',
-    "</div>",
-    "<main>",
-    "<h1>",
-    "<form>",
-    "<input>",
-    "<button>",
-    "word ",
-    "<a>",
-]
-
-
-@given(
-    st.lists(st.sampled_from([*PIECES, "<script>", "</script>", "<noscript>", "<frameset>", "<select>"]), max_size=30)
-)
-def test_the_parts_of_a_page_are_never_more_than_the_whole(pieces):
-    shape = read_shape("".join(pieces))
-    assert 0 <= shape.prose_words <= shape.content_words <= shape.words
-
-
-@pytest.mark.parametrize(
-    ("value", "parsed"),
-    [
-        ("0; url=/de/", (0, "/de/")),
-        ("5,URL = '/a b'", (5, "/a b")),
-        ("1.5;/a", (1, "/a")),
-        ("30", (30, "")),
-        ("soon", None),
-    ],
-)
-def test_refresh_values(value, parsed):
-    assert parse_refresh(value) == parsed

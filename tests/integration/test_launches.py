@@ -3,26 +3,12 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from crawler.package.sandbox.runner_options import runner_options
-from crawler.package.server_values import parse_server_values
-from pipelines.package.targets import parse_package
-from sweepmark.config import network_settings
-from tests.integration import test_sandbox_installs
+from tests.support import sandbox_fixtures
 from tests.support.harness import query
-from tests.support.package_builders import ECHO_TOOLS, TOOLS, npm_tarball, server_source, wheel, wheel_name
-from warehouse.errors import UsageError
+from tests.support.package_builders import ECHO_TOOLS, TOOLS, entry_of, npm_tarball, server_source, wheel, wheel_name
 
-registries, run, npm, pypi = (getattr(test_sandbox_installs, name) for name in ("registries", "run", "npm", "pypi"))
-
-
-def entry_of(ecosystem, runtime, package=()):
-    def arguments(words):
-        return [{"type": "named", "name": w[0], "value": w[1]} if isinstance(w, tuple) else {"type": "positional", "value": w} for w in words]  # fmt: skip
-
-    return {"registryType": ecosystem, "runtimeArguments": arguments(runtime), "packageArguments": arguments(package)}
+registries, run, npm, pypi = (getattr(sandbox_fixtures, name) for name in ("registries", "run", "npm", "pypi"))
 
 
 @pytest.mark.parametrize(
@@ -58,15 +44,6 @@ def test_npx_options_choose_the_executable_and_what_else_is_installed(run, npm):
     entry = entry_of("npm", ["-y", ("-p", "tiny-server@1.0.0"), ("--package", "c@2")], ["other", "serve"])
     result = run("npm", content, entry=entry)
     assert (result.report["args"], result.others) == (["serve"], {"c@2.0.0"})
-
-
-@given(
-    st.lists(st.one_of(st.sampled_from(["--from", "--with=", "-p", "-i", "--from a", "a[b]==1"]), st.text(max_size=5)))
-)
-def test_each_runtime_argument_is_accounted_for_once(words):
-    options = runner_options("pypi", entry_of("pypi", words))
-    assert len(options.packages) + len(options.not_followed) + len(options.words) <= 2 * len(words)
-    assert "--from" not in options.words and all(options.packages)
 
 
 @pytest.mark.parametrize(
@@ -108,30 +85,3 @@ def test_in_a_sweep_each_server_gets_only_the_values_that_name_it(registries, cl
         [[], 0],
     ]
     assert "pkg:pypi/d, which is not in the list" in caplog.text
-
-
-def test_the_file_names_targets_by_tables(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "sweepmark.toml").write_text(
-        '[packages.env."pkg:npm/@a/b"]\nKEY = "k"\n[packages.arg]\n"pkg:npm/@a/b" = ["--port", 80]'
-    )
-    values = network_settings().packages.server_values
-    own, other = (values.of(parse_package(each), is_alone=True) for each in ("pkg:npm/%40a/b@1.0.0", "pkg:npm/b"))
-    assert (own.env, own.arguments, other.env, other.arguments) == ({"KEY": "k"}, ["--port", "80"], {}, [])
-
-
-TARGETS = ["pkg:npm/a", "pkg:oci/a?repository_url=r.example/a&tag=1", "http://[::1]/a.mcpb", "a b.whl"]
-
-
-@given(st.sampled_from(TARGETS), st.text(":=[]a/ .", max_size=12))
-def test_a_value_arrives_whole_at_its_target_alone(target, value):
-    values = parse_server_values([f"{target}::KEY={value}", f"BARE={value}"], [f"{target}::{value}"])
-    for each in TARGETS:
-        got = values.of(parse_package(each), is_alone=False)
-        assert (got.env, got.arguments) == (({"KEY": value}, [value]) if each == target else ({}, []))
-
-
-@pytest.mark.parametrize(("env", "arg"), [(["pkg:npm/a::hunter2"], []), (["pkg:npm::A=hunter2"], []), ([], ["pkg:npm::hunter2"])])  # fmt: skip
-def test_a_malformed_value_is_refused_without_being_shown(env, arg):
-    with pytest.raises(UsageError, match=r"^One --(?!.*hunter2)"):
-        parse_server_values(env, arg)

@@ -6,12 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from sweepmark.cli import run
-from tests.integration.test_package_verdicts import predicate_of
 from tests.support.harness import program, query
 from tests.support.osv_records import block, record, serve_exports
 from tests.support.package_builders import ECHO_TOOLS, TOOLS, npm_tarball, server_source, wheel, wheel_name
 from tests.support.registries import Registries
-from tests.support.statements import KEY
+from tests.support.statements import KEY, predicate_of
 from warehouse.records.record import latest_scan, make_record
 from warehouse.records.verification import verify_record
 from warehouse.store.store import Store

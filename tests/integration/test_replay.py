@@ -1,65 +1,27 @@
 """Replay over a stored sweep whose sites are gone, and verification of its records."""
 
 import json
-import os
 import platform
 import shutil
-import signal
 import subprocess
 import sys
 
 import pytest
 
-from crawler.engine.settings import Limits
-from pipelines import part_writer
 from sweepmark.demo import features as f
-from sweepmark.demo.landings import first_then
-from sweepmark.demo.server import made_up_web
-from sweepmark.demo.sites import ANY_PATH, Reply
-from tests.support.harness import ROOT, Swept, command, program, query, sweep
-from tests.support.site_changes import body, handle, header, record, robots, serve, setting
+from sweepmark.demo.sites import ANY_PATH
+from tests.support.harness import ROOT, Swept, query, sweep
+from tests.support.replayed_sweep import VERSIONS, add_sites, replayed_sweep
+from tests.support.site_changes import serve
 from warehouse.rubric.loading import load_rubric, shipped_rubric
-from warehouse.store.store import Store
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
-RESOURCE = "/.well-known/oauth-protected-resource"
-# Host: the check, its status under the current rubric and under 0.6, and the site.
-VERSIONS = {
-    "link.test": ("llms-txt", "pass", "warn", f.llms_txt, serve("/guide.md", status=429)),
-    "remote.test": ("mcp-card", "pass", "warn", f.agent_protocols),
-    "dangling.test": ("oauth-discovery", "warn", "pass", serve(RESOURCE, {"resource": "ORIGIN", "authorization_servers": ["ORIGIN"]})),
-    "text.test": ("docs", "fail", "warn", body('<a href="/manual">Documentation</a>')),
-    "silent-docs.test": ("docs", "na", "warn", body('<a href="/docs">Manual</a>'), serve("/docs", status=504)),
-    "crumbs.test": ("breadcrumb", "pass", "warn", f.robots_and_sitemap),
-    "alias.test": ("dns-aid", "fail", "pass", record("_agent", "CNAME", "example.com.")),
-    "servfail.test": ("dns-aid", "na", "fail", record("_agent", "RCODE", "SERVFAIL"), record("_index._agents", "RCODE", "SERVFAIL")),
-}  # fmt: skip
-
-
-def add_sites(web):
-    web.add(
-        "perfect.test", *f.EVERY, header("Strict-Transport-Security", "max-age=1"), serve("/humans.txt", "Our TEAM")
-    )
-    web.add("catch-all.test", serve(ANY_PATH, "Meet the team"))
-    web.add("closed.test", robots("User-agent: *", "Disallow: /humans.txt"), serve("/humans.txt", "team"))
-    web.add("wall.test", serve("/", status=403), serve("/llms.txt", status=403))
-    web.add("bare.test", setting(words=12))
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    with made_up_web() as web, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(part_writer, "PART_SCANS", 4)
-        add_sites(web)
-        web.add(
-            "slow.test",
-            handle("/robots.txt", first_then(Reply(), Reply(status=503))),
-            serve(ANY_PATH, status=404, delay=0.8),
-        )
-        for host, (_, _, _, *changes) in VERSIONS.items():
-            web.add(host, *changes)
-        return sweep(web, tmp_path_factory.mktemp("original"), limits=Limits(2, 4))
+    return replayed_sweep(tmp_path_factory)
 
 
 @pytest.fixture
@@ -74,23 +36,6 @@ def replayed(cli, store, text):
     swept = Swept(store, None, load_rubric("r.yaml"))
     swept.warnings = result.err
     return swept
-
-
-@pytest.mark.parametrize("options", [[], ["--reextract"]])
-def test_replay_elsewhere_gives_the_same(original, store, options):
-    before = {path.name for path in store.glob("sweeps/test/scores/*")}
-    later = [program("faketime"), "--exclude-monotonic", "2031-07-01 12:00"]
-    result = subprocess.run(
-        [*later, *command("rescore", "--rubric", "site@0.8", *options, "--store", store)],
-        env=os.environ | {"TZ": "Pacific/Kiritimati"},
-        capture_output=True,
-        timeout=300,
-    )
-    assert result.returncode == 0, result.stderr
-    assert Store(store).sweep("test").files("scores")[-1].scored_at.startswith("2031")
-    assert before.isdisjoint(path.name for path in store.glob("sweeps/test/scores/*"))
-    for view in ("scores", "outcomes", "site_facts"):
-        assert query(store, f"FROM {view} ORDER BY ALL") == query(original.store, f"FROM {view} ORDER BY ALL")
 
 
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="chosen on x86-64 Linux only")
@@ -248,17 +193,6 @@ def test_only_a_draft_may_change_under_its_name(cli, store):
     (store.parent / "r.yaml").write_text(START.replace("-draft", "") + "checks: {https: null}")
     result = cli("rescore", "--rubric", "r.yaml")
     assert (result.code, "other content" in result.err) == (2, True)
-
-
-@pytest.mark.parametrize("where", ["FileWriter.write", "SweepFolder.commit"])
-@pytest.mark.parametrize(("end", "code"), [("os.kill(os.getpid(), 9)", -signal.SIGKILL), ("open('/')", 2)])
-def test_a_rescore_that_dies_leaves_the_earlier_scores_whole(original, store, where, end, code):
-    script = f"import os, warehouse.store.sweep_folder as s; s.{where} = lambda *a, **k: {end}; from sweepmark.cli import main; main()"
-    assert (
-        subprocess.run([sys.executable, "-c", script, "rescore", "--store", store], capture_output=True).returncode
-        == code
-    )
-    assert query(store, "FROM outcomes ORDER BY ALL") == query(original.store, "FROM outcomes ORDER BY ALL")
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,9 @@
 
 import errno
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import duckdb
@@ -22,37 +19,14 @@ from pipelines import part_writer
 from pipelines.lists.target_lists import read_target_list
 from pipelines.reextraction import reextract
 from sweepmark.demo import features as f
-from sweepmark.demo.sites import ANY_PATH
-from tests.support.harness import network_flags, query, run_process, sweep, write_list
-from tests.support.site_changes import serve
+from tests.support.harness import query, sweep, write_list
+from tests.support.small_sweeps import add_sites, assert_whole, fingerprints
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.compaction import compact
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import CommitConflictError, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 from warehouse.store.views import VIEWS
-
-SMALL_PARTS = "from pipelines import part_writer as p; p.PART_SCANS = 3; from sweepmark.cli import main; main()"
-
-
-def add_sites(web, count, delay=0):
-    for number in range(count):
-        web.add(
-            f"s{number}.test", *f.COMMON[: number % 8], serve(ANY_PATH, "No", status=404, delay=delay), scheme="http"
-        )
-
-
-def fingerprints(store):
-    return query(store, "SELECT host, fingerprint FROM scores ORDER BY host")
-
-
-def assert_whole(store, count):
-    assert query(store, "SELECT count(*), count(DISTINCT target_id) FROM scan_attempts") == [(count, count)]
-    assert query(store, "SELECT count(*), count(DISTINCT scan_id) FROM site_facts") == [(count, count)]
-    assert query(store, "SELECT count(DISTINCT scan_id) FROM requests") == [(count,)]
-    joined = "SELECT count(body_sha256), count(*) FILTER (sha256(body) = body_sha256) FROM requests LEFT JOIN bodies USING (part_id, body_sha256)"
-    ((with_body, matching),) = query(store, joined)
-    assert with_body == matching
 
 
 @pytest.fixture(scope="module")
@@ -192,15 +166,6 @@ def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path):
         sweep(web, tmp_path)
 
 
-def test_a_refused_second_run_says_only_that(web, tmp_path):
-    web.add("a.test")
-    store = sweep(web, tmp_path).store
-    with Store(store).sweep("test").running():
-        second = run_process("sweep", tmp_path / "sites.txt", "--name", "test", "--store", store, *network_flags(web))
-    assert second.returncode == 2
-    assert second.stderr == "Error: Sweep test is in use by another command; let that finish first.\n"
-
-
 @pytest.mark.parametrize("failing_commit", [1, 3, 5, 6, 7])
 def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, failing_commit):
     """The commits are: the plan, three parts, compaction, scores, and the finish."""
@@ -221,37 +186,3 @@ def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, fai
     assert_whole(store, 7)
     assert len(fingerprints(store)) == 7
     assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9
-
-
-@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGKILL, 1), (signal.SIGINT, 1), (signal.SIGINT, 2)])
-def test_the_same_command_resumes(web, tmp_path, stop, workers):
-    add_sites(web, 24, delay=0.03)
-    expected = fingerprints(sweep(web, tmp_path / "undisturbed").store)
-    arguments = [
-        "sweep",
-        str(tmp_path / "undisturbed" / "sites.txt"),
-        "--concurrency",
-        "2",
-        "--workers",
-        str(workers),
-        *network_flags(web),
-    ]
-    web.visits.clear()
-    command = [sys.executable, "-c", SMALL_PARTS, *arguments]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        deadline = time.monotonic() + 120
-        while len({visit.host for visit in web.visits}) < 11 and time.monotonic() < deadline:
-            time.sleep(0.01)
-        os.killpg(process.pid, stop)
-        message = process.stderr.read()
-    store = tmp_path / "sweepmark-store"
-    stored = {host for (host,) in query(store, "SELECT host FROM scans")}
-    assert 0 < len(stored) < 24
-    assert_whole(store, len(stored))
-    if stop == signal.SIGINT:
-        assert (process.returncode, "--name" in message, "Traceback" in message) == (130, True, False)
-    web.visits.clear()
-    assert run_process(*arguments, cwd=tmp_path).returncode == 0
-    assert not stored & {visit.host for visit in web.visits if visit.path == "/"}
-    assert_whole(store, 24)
-    assert fingerprints(store) == expected

@@ -9,7 +9,7 @@ from crawler.engine.settings import Limits
 from pipelines.site import plan, survey
 from sweepmark.demo import features as f
 from sweepmark.service.scanning import ScanLimits
-from tests.integration.test_golden import GOLDEN
+from tests.support.golden import GOLDEN
 from tests.support.harness import query, sweep
 from tests.support.served import served_in_thread
 from tests.support.site_changes import serve

@@ -76,3 +76,8 @@ def matched(tree, source, folder):
         facts=advisory_facts(seen, findings),
         malware=malware_facts(findings)["found"],
     )
+
+
+APP = tree_of("pkg:npm/app@1.0.0", "pkg:npm/lib@1.0.0")
+OLD_LIB = record("GHSA-lib", block("npm", "lib", "introduced 0", "fixed 1.2.0"))
+MALWARE = record("MAL-2026-1", block("npm", "evil", "introduced 0"))

@@ -254,3 +254,10 @@ def nuget_tool(name="Tiny.Server", version="1.0.0", *, dependencies=None, nuspec
     )
     placed = {f"tools/net{major}.0/any/{path}": content for path, content in tool.items()}
     return zip_of({f"{name}.nuspec": metadata} | placed | (files or {}))
+
+
+def entry_of(ecosystem, runtime, package=()):
+    def arguments(words):
+        return [{"type": "named", "name": w[0], "value": w[1]} if isinstance(w, tuple) else {"type": "positional", "value": w} for w in words]  # fmt: skip
+
+    return {"registryType": ecosystem, "runtimeArguments": arguments(runtime), "packageArguments": arguments(package)}

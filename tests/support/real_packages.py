@@ -1,7 +1,6 @@
 """Real servers and all that they depend on. `python -m tests.support.real_packages` fetches them, once, by name."""
 
 import asyncio
-import fcntl
 import json
 import os
 import shutil
@@ -9,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 import venv
-from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support.once import once_per_run
 
 FOLDER = Path(__file__).parents[2] / ".real-packages"
 NPM = ("@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-filesystem")
@@ -100,36 +100,24 @@ def sdk_tools(command):
     return [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in asyncio.run(listed())]
 
 
-@contextmanager
-def _once_per_run(tmp_path_factory, name):
-    """The workers of one pytest run share the parent of their folders."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if base.name.startswith("popen-") else base) / name
-    folder.mkdir(exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield folder
-
-
 def real_store(tmp_path_factory):
     """A store whose sweep `real` holds the four, with a stand-in judge. Copy it before changing it."""
     from tests.support.harness import CORPUS, program, run_process
     from tests.support.registries import Registries
 
+    def sweep_into(folder):
+        purls = [*(f"pkg:npm/{name}" for name in NPM), *(f"pkg:pypi/{name}" for name in PYPI)]
+        (folder / "servers.txt").write_text("\n".join(purls))
+        with Registries() as registries:
+            serve_real_packages(registries)
+            osv = {"osv": CORPUS / "advisories"} if CORPUS.is_dir() else {}
+            flags = ["--store", folder / "store", *registries.flags(judge=True, **osv)]
+            swept = run_process("sweep", folder / "servers.txt", "--name", "real", *flags)
+        assert swept.returncode == 0, swept.stderr
+
     program("npm"), program("bwrap")
     assert (FOLDER / "npm").is_dir(), "fetch the real packages first: python -m tests.support.real_packages"
-    with _once_per_run(tmp_path_factory, "real-packages") as folder:
-        if not (folder / "done").exists():
-            purls = [*(f"pkg:npm/{name}" for name in NPM), *(f"pkg:pypi/{name}" for name in PYPI)]
-            (folder / "servers.txt").write_text("\n".join(purls))
-            with Registries() as registries:
-                serve_real_packages(registries)
-                osv = {"osv": CORPUS / "advisories"} if CORPUS.is_dir() else {}
-                flags = ["--store", folder / "store", *registries.flags(judge=True, **osv)]
-                swept = run_process("sweep", folder / "servers.txt", "--name", "real", *flags)
-            assert swept.returncode == 0, swept.stderr
-            (folder / "done").touch()
-    return folder / "store"
+    return once_per_run(tmp_path_factory, "real-packages", sweep_into) / "store"
 
 
 if __name__ == "__main__":

@@ -129,3 +129,7 @@ def profile_b(*changes):
         "execution_envelope": {"otel_trace_id": "a5" * 16},
     }  # fmt: skip
     return statement("image", IMAGE, changed(predicate, *changes))
+
+
+def predicate_of(envelope):
+    return json.loads(base64.b64decode(json.loads(envelope)["payload"]))["predicate"]

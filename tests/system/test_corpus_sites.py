@@ -8,7 +8,8 @@ from contextlib import ExitStack
 import pytest
 
 from sweepmark.demo.server import made_up_web
-from tests.support.harness import CORPUS, Swept, needs_corpus, network_flags, run_process
+from tests.support.harness import CORPUS, Swept, needs_corpus, network_flags, query, run_process, write_list
+from tests.support.site_changes import serve
 from tests.support.static_host import static_routes
 from warehouse.rubric.loading import current_rubric
 
@@ -108,3 +109,23 @@ def test_ranks_and_origins(swept):
 
 def test_loopback_urls_in_documents_are_not_requested(swept):
     assert not [row.url for rows in swept.requests.values() for row in rows if "127.0.0.1" in row.url]
+
+
+HTML = "text/html; charset=utf-8"
+
+
+@needs_corpus
+def test_real_homepages_are_swept_from_the_command_line_to_a_report(web, tmp_path):
+    for path in (CORPUS / "real-web" / "homepages").iterdir():
+        web.add(path.name.removesuffix(".html.gz"), serve("/", path.read_bytes(), HTML, Content_Encoding="gzip"))
+    listing = write_list(tmp_path, [site.origin for site in web.sites.values()])
+    assert run_process("sweep", listing, *network_flags(web), cwd=tmp_path).returncode == 0
+    assert run_process("report", cwd=tmp_path).returncode == 0
+    store = tmp_path / "sweepmark-store"
+    # The saved copy of this one has no text.
+    kinds = "SELECT host, home_kind FROM site_facts JOIN scans USING (scan_id) WHERE home_kind <> 'site'"
+    assert query(store, kinds) == [("cerebral.com", "unrecognised")]
+    # Some keep their documentation and their status page on hosts that do not exist here.
+    results = dict(query(store, "SELECT blocked_reason, count(*) FROM scores GROUP BY ALL"))
+    assert results == {None: 87, "partly_read": 6, "unrecognised": 1}
+    assert "The page has too little in it" in (store / "report" / "index.html").read_text()

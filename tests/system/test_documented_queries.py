@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
+from tests.support.doc_pages import PAGES, blocks
 from tests.support.harness import ROOT, query, run_process
 from tests.support.report_stores import not_run, package, write_sweep
-from tests.unit.test_docs import PAGES, blocks
 
 ECOSYSTEMS = ("homepage", "shop", "market", "news", "api", "app", "restaurant", "council")
 # Of the 70 sites, 1 is excluded, 2 are vacant, and 5 give no answer for robots.txt.

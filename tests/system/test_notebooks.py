@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import sweepmark
-from tests.integration.test_golden import GOLDEN
+from tests.support.golden import GOLDEN
 from tests.support.harness import ROOT, query
 from warehouse.rubric.loading import load_rubric
 from warehouse.store.store import Store

@@ -10,13 +10,13 @@ import pytest
 
 from orchestration.lookup import find_scan
 from sweepmark.cli import run
+from tests.support.doc_pages import blocks
 from tests.support.harness import program, query
 from tests.support.oci_registry import OciRegistry
 from tests.support.osv_records import block, record, write_export
 from tests.support.package_builders import TOOLS, mcpb_bundle, npm_tarball, nuget_tool, server_source, wheel, wheel_name
 from tests.support.registries import Registries
 from tests.support.sigstore_instance import CYCLONEDX, SigstoreInstance, as_pep_740, statement
-from tests.unit.test_docs import blocks
 from warehouse.store.store import Store
 
 REPOSITORY = "https://github.com/acme/tiny"

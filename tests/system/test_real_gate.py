@@ -2,12 +2,11 @@
 
 import json
 
-from tests.integration.test_package_verdicts import predicate_of
 from tests.support.harness import program, run_process
 from tests.support.osv_records import serve_exports
 from tests.support.real_packages import MORE_NPM, MORE_PYPI, NPM, PYPI, serve_real_packages
 from tests.support.registries import Registries
-from tests.support.statements import KEY
+from tests.support.statements import KEY, predicate_of
 
 # Each ends at once without its argument or its key.
 NEED_A_VALUE = ("server-postgres", "server-slack", "server-brave-search")

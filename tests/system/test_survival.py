@@ -1,15 +1,18 @@
 """A sweep that is killed or runs out of space loses nothing, and resumes to the result of an undisturbed one."""
 
+import os
 import random
 import shlex
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.integration.test_store import SMALL_PARTS, add_sites, assert_whole, fingerprints
-from tests.support.harness import network_flags, program, query, sweep
+from tests.support.harness import network_flags, program, query, run_process, sweep
+from tests.support.small_sweeps import SMALL_PARTS, add_sites, assert_whole, fingerprints
+from warehouse.store.store import Store
 
 SITES = 14
 # Kills the process group when a function is called for the nth time from within another.
@@ -97,3 +100,46 @@ def test_a_file_system_that_fills_again_and_again(undisturbed, tmp_path):
     assert result.stdout.split() == ["2", "2", "2", "2", "0"], result.stderr
     assert (result.stderr.count("No space left"), "Traceback" in result.stderr) == (4, False), result.stderr
     assert_same_and_tidy(tmp_path / "store", undisturbed)
+
+
+def test_a_refused_second_run_says_only_that(web, tmp_path):
+    web.add("a.test")
+    store = sweep(web, tmp_path).store
+    with Store(store).sweep("test").running():
+        second = run_process("sweep", tmp_path / "sites.txt", "--name", "test", "--store", store, *network_flags(web))
+    assert second.returncode == 2
+    assert second.stderr == "Error: Sweep test is in use by another command; let that finish first.\n"
+
+
+@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGKILL, 1), (signal.SIGINT, 1), (signal.SIGINT, 2)])
+def test_the_same_command_resumes(web, tmp_path, stop, workers):
+    add_sites(web, 24, delay=0.03)
+    expected = fingerprints(sweep(web, tmp_path / "undisturbed").store)
+    arguments = [
+        "sweep",
+        str(tmp_path / "undisturbed" / "sites.txt"),
+        "--concurrency",
+        "2",
+        "--workers",
+        str(workers),
+        *network_flags(web),
+    ]
+    web.visits.clear()
+    command = [sys.executable, "-c", SMALL_PARTS, *arguments]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        deadline = time.monotonic() + 120
+        while len({visit.host for visit in web.visits}) < 11 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        os.killpg(process.pid, stop)
+        message = process.stderr.read()
+    store = tmp_path / "sweepmark-store"
+    stored = {host for (host,) in query(store, "SELECT host FROM scans")}
+    assert 0 < len(stored) < 24
+    assert_whole(store, len(stored))
+    if stop == signal.SIGINT:
+        assert (process.returncode, "--name" in message, "Traceback" in message) == (130, True, False)
+    web.visits.clear()
+    assert run_process(*arguments, cwd=tmp_path).returncode == 0
+    assert not stored & {visit.host for visit in web.visits if visit.path == "/"}
+    assert_whole(store, 24)
+    assert fingerprints(store) == expected

@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 import sweepmark
-from tests.integration.test_golden import GOLDEN
+from tests.support.golden import GOLDEN
 from tests.support.package_rows import unread
 from tests.support.report_stores import SITES, SMALL, not_run, package, site, write_sweep
 

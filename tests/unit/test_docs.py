@@ -5,14 +5,8 @@ import re
 import pytest
 
 from docs.generate import pages
-from tests.support.harness import ROOT
+from tests.support.doc_pages import PAGES, blocks
 from warehouse.rubric.loading import load_rubric
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def blocks(name, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)
 
 
 def test_generated_pages_are_current():

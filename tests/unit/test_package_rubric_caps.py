@@ -5,9 +5,9 @@ import random
 import pyarrow as pa
 import pytest
 
-from tests.integration.test_package_verdicts import CASES, assess, dependency_hook
+from tests.support.package_cases import ALL_CHANGES, NO_TOOLS, SIGNED, WORTH, advisories, attested, broken, hooks
 from tests.support.package_rows import PERFECT, scored, unread
-from tests.unit.test_package_rubric import ALL_CHANGES, NO_TOOLS, SIGNED, WORTH, advisories, attested, broken, hooks
+from tests.support.verdict_cases import CASES, assess, dependency_hook
 from warehouse.records.record import outcomes_of
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import shipped_rubric

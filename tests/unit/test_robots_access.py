@@ -13,8 +13,7 @@ from protego import Protego
 
 from pipelines.formats.robots import parse_robots
 from pipelines.formats.robots_access import access_by_agent
-from tests.support.harness import CORPUS, needs_corpus, query, sweep
-from tests.support.site_changes import serve
+from tests.support.harness import CORPUS, needs_corpus
 from warehouse.site.crawlers import crawler_list
 
 TEN = ("GPTBot", "ClaudeBot", "CCBot", "Google-Extended", "Applebot-Extended", "Bytespider", "Amazonbot", "PerplexityBot", "OAI-SearchBot", "ChatGPT-User")  # fmt: skip
@@ -63,16 +62,6 @@ def test_access_is_what_trying_every_path_gives(own, everyone):
     is_blocked = not any(robots.allows("bot", path) for path in PATHS if path != "/")
     is_partial = any(robots.allows("other", path) and not robots.allows("bot", path) for path in PATHS)
     assert access(body) == ("blocked" if is_blocked else "partial" if is_partial else "allowed")
-
-
-def test_a_file_with_thousands_of_agents_or_wildcards(web, tmp_path):
-    crowd = "".join(f"User-agent: bot{n}\n" for n in range(3000))
-    web.add("crowded.test", serve("/robots.txt", f"{crowd}User-agent: GPTBot\nDisallow: /\n"))
-    wild = [f"Disallow: /*{n}*x" for n in range(2000)]
-    web.add("intricate.test", serve("/robots.txt", file_of(wild, [*wild, "Disallow: /y"]).decode()))
-    found = query(sweep(web, tmp_path).store, "SELECT host, access FROM crawler_policy WHERE crawler = 'GPTBot'")
-    # What was not worked out is not counted as allowed.
-    assert found == [("crowded.test", "blocked")]
 
 
 @needs_corpus

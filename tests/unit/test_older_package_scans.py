@@ -8,9 +8,8 @@ import shutil
 
 import pytest
 
-from tests.integration.test_package_verdicts import predicate_of
 from tests.support.harness import ROOT, query
-from tests.support.statements import KEY
+from tests.support.statements import KEY, predicate_of
 
 SCORES = "SELECT sweep, target, score, fingerprint FROM scores WHERE rubric = 'package@1.0' ORDER BY ALL"
 
