@@ -1,6 +1,11 @@
 """DuckDB connections and quoting."""
 
+from typing import TYPE_CHECKING
+
 import duckdb
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def literal(text: str | None) -> str:
@@ -25,6 +30,17 @@ def open_sealed_database() -> duckdb.DuckDBPyConnection:
     connection.execute("SET threads = 1; SET streaming_buffer_size = '1MiB'")
     connection.execute("SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
     return connection
+
+
+def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -> "pa.RecordBatchReader":
+    """Reads a query's rows in batches. For a query that is slow to bind, as a rubric's is.
+
+    DuckDB binds a relation when it is made and again when it is read, so this one is made from a trivial query.
+    """
+    connection.execute("SET VARIABLE streamed = 'SELECT 1'")
+    relation = connection.sql("FROM query(getvariable('streamed'))")
+    connection.execute("SET VARIABLE streamed = ?", [query])
+    return relation.to_arrow_reader(batch_rows)
 
 
 def first_line(error: Exception) -> str:

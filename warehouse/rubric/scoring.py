@@ -14,7 +14,7 @@ from warehouse.rubric.compiler import CompiledRubric, compile_rubric, select_thr
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.reads import REQUEST_COLUMNS, with_reads
-from warehouse.sql import first_line, open_sealed_database
+from warehouse.sql import first_line, open_sealed_database, stream
 from warehouse.store.attempts import superseded_ids, without
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
@@ -39,7 +39,7 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
     with open_sealed_database() as database:
         database.register("input", pa.RecordBatchReader.from_batches(schema, watched()))
         try:
-            yield from database.sql(query).to_arrow_reader(_BATCH_ROWS)
+            yield from stream(database, query, _BATCH_ROWS)
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             if failures:
                 raise failures[0] from None
