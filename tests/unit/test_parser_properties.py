@@ -85,7 +85,10 @@ def test_structured_data_of_any_shape(data, wrong):
 @given(st.sampled_from(DOCUMENTS), st.integers(0, 400), st.integers(0, 30), st.binary(max_size=8))
 def test_damaged_documents(document, start, length, noise):
     body = document.encode()[:start] + noise + document.encode()[start + length :]
-    assert [parser(body) for parser in PARSERS] == [parser(body) for parser in PARSERS]
+    parsed = [parser(body) for parser in PARSERS]
+    # Noise at the very start may be a byte order mark of its own, or the signature of an archive.
+    if start >= 4:
+        assert [parser(b"\xef\xbb\xbf" + body) for parser in PARSERS] == parsed
     page = read_homepage(body.decode(errors="replace"))
     assert 0 <= page.named_controls <= page.controls
 
