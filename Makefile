@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EMPTY := .venv/.empty
 CORE := .venv/.core
 READY := .venv/.ready
 # The tests start many processes, and each would compile its imports again.
@@ -32,13 +33,17 @@ pins:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.txt
 
-$(CORE): pyproject.toml requirements.txt
+# The pip that comes with Python 3.11 takes three times as long to install the rest.
+$(EMPTY): requirements.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt pip
+	touch $@
+
+$(CORE): pyproject.toml $(EMPTY)
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
 	touch $@
 
 # With every extra and the tools.
-$(READY): pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
+$(READY): pyproject.toml $(EMPTY)
 	$(BIN)/pip install --quiet --no-deps --no-compile -r requirements.txt --editable .
 	touch $(CORE) $@

@@ -28,15 +28,15 @@ def _run(*command, **options):
 
 
 def _fetch_npm(into, names=NPM):
-    specs = set()
-    for name in names:
-        with tempfile.TemporaryDirectory() as project:
-            Path(project, "package.json").write_text("{}")
-            _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", name, cwd=project)
-            locked = json.loads(Path(project, "package-lock.json").read_bytes())["packages"]
-        for path, package in locked.items():
-            if path:
-                specs.add(f"{package.get('name') or path.rpartition('node_modules/')[2]}@{package['version']}")
+    with tempfile.TemporaryDirectory() as project:
+        Path(project, "package.json").write_text("{}")
+        _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", *names, cwd=project)
+        locked = json.loads(Path(project, "package-lock.json").read_bytes())["packages"]
+    specs = {
+        f"{package.get('name') or path.rpartition('node_modules/')[2]}@{package['version']}"
+        for path, package in locked.items()
+        if path
+    }
     _run("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error", *sorted(specs), cwd=into)
 
 
