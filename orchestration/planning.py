@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from crawler.engine.guard import is_public
 from crawler.engine.settings import NetworkSettings
+from crawler.package.settings import PackageSettings
 from pipelines.lists.target_lists import TargetList
 from pipelines.observations import Exchange
 from pipelines.site.plan import added_paths, probe_plan
@@ -112,7 +113,7 @@ def _conditions(kind: str, network: NetworkSettings) -> dict[str, Any]:
         "user_agent": network.user_agent,
         "robots_policy": "ignore" if network.ignore_robots else "obey",
         "limits": network.limits.as_map(),
-        "vantage": network.vantage() | ({} if is_sites else network.packages.vantage()),
+        "vantage": network.vantage() | ({} if is_sites else network.of(PackageSettings).vantage()),
         "software": {"python": platform.python_version()} | {name: version(name) for name in software},
     }
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
 from crawler.engine.guard import is_public
+from crawler.package.settings import PackageSettings
 from orchestration.planning import SweepRequest
 from pipelines.package.targets import parse_package
 from warehouse.gaps import READ
@@ -47,7 +48,7 @@ def reusable_record(store: Store, request: SweepRequest, sweep: str | None = Non
 
 def _named_digest(target: Row, request: SweepRequest) -> str | None:
     """Any other name of a package may stand for another file by now, and launch settings change what it serves."""
-    if target["labels"] or request.network.packages.server_values.by_target:
+    if target["labels"] or request.network.of(PackageSettings).server_values.by_target:
         return None
     package = parse_package(target["target"])
     return package.sha256 or (package.version or "").partition("sha256:")[2]

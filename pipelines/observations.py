@@ -5,15 +5,38 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from pipelines.formats.shapes import Json, clipped
 from warehouse.response_text import joined_headers, media_type_of, text_of
 
 BODY_CAP = 2 * 2**20
 OPENAPI_BODY_CAP = PAGE_BODY_CAP = 16 * 2**20
 NOT_FOUND = (404, 410)
+REDIRECTS = (301, 302, 303, 307, 308)
+MAX_REDIRECTS = 8
+REDACTED = "[redacted]"
+"""Stored in place of a secret."""
 ACCEPT_ANY = "*/*"
 ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
 ACCEPT_MARKDOWN = "text/markdown"
 ROBOTS_PROBE = "robots"
+_MAX_DETAIL = 300
+
+
+class GapError(Exception):
+    """Says why something could not be observed or read. The scan goes on with the steps that do not need it."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        """`code` is the name of a gap. `detail` is for people, and may quote the target."""
+        super().__init__(code, detail)
+        self.code, self.detail = code, detail
+
+    def observation(self) -> Json:
+        """What is stored for a step that failed."""
+        return {"gap": self.code, "detail": clipped(self.detail, _MAX_DETAIL)}
+
+    def as_problem(self) -> Json:
+        """What is stored as the `problem` of an archive's listing or a capture, beside the part that was read."""
+        return {"code": self.code, "detail": self.detail}
 
 
 class Ask(NamedTuple):
@@ -66,6 +89,11 @@ class Exchange:
     @cached_property
     def headers(self) -> dict[str, str]:
         return joined_headers(self.response_headers)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the server is limiting our rate or failing."""
+        return self.status == 429 or (self.status or 0) >= 500
 
     @property
     def media_type(self) -> str:

@@ -76,7 +76,7 @@ def network_settings(**given: Any) -> NetworkSettings:
         doh=DOH_OFF if str(options.doh).lower() == DOH_OFF else options.doh,
         ca_bundle=options.ca_bundle and options.ca_bundle.expanduser(),
         limits=Limits(sites_at_once=options.concurrency),
-        packages=_package_settings(options),
+        kinds=(_package_settings(options),),
     )
 
 

@@ -16,11 +16,10 @@ from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
-from scrapy import Request
-
-from crawler.engine.handler import TRANSFER
-from crawler.engine.spider import Scanner, cancel
-from crawler.site.fetcher import Worker
+from crawler.engine.handler import Transfer
+from crawler.engine.spider import Scanner
+from crawler.engine.tasks import cancel
+from crawler.engine.worker import Worker
 from pipelines.observations import Exchange, Scan
 from pipelines.urls import origin_of
 from warehouse.errors import UsageError
@@ -125,15 +124,13 @@ class OutageDetector(ABC):
                 self._check.result()
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _download(self, request: Request) -> object:
-        begun_at = monotonic()
-        response = await self._unwatched.download(request)
-        exchange: Exchange = request.meta[TRANSFER].exchange
+    async def _download(self, transfer: Transfer) -> None:
+        begun_at, exchange, origin = monotonic(), transfer.exchange, origin_of(transfer.request.url)
+        await self._unwatched.download(transfer)
         if exchange.error in NO_ANSWER:
-            self._suspect(origin_of(request.url))
+            self._suspect(origin)
         elif exchange.status and self._is_witness(exchange):
-            self._note_answer(origin_of(request.url), begun_at)
-        return response
+            self._note_answer(origin, begun_at)
 
     def _note_answer(self, origin: str, begun_at: float) -> None:
         self._answered_from = max(self._answered_from, begun_at)

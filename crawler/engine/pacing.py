@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from time import monotonic
 from weakref import WeakValueDictionary
 
@@ -60,15 +58,3 @@ class Pacing:
 
     def address_slots(self, address: str) -> asyncio.Semaphore:
         return self._addresses.setdefault(address, asyncio.Semaphore(self._per_address))
-
-
-def retry_after_seconds(headers: dict[str, str]) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    try:
-        if value.isdecimal():
-            return float(value)
-        # The server's own Date cancels any difference between its clock and ours.
-        now = parsedate_to_datetime(headers["date"]) if "date" in headers else datetime.now(UTC)
-        return max(0.0, (parsedate_to_datetime(value).replace(tzinfo=UTC) - now.replace(tzinfo=UTC)).total_seconds())
-    except (ValueError, OverflowError):
-        return None

@@ -26,12 +26,12 @@ from warehouse.errors import UsageError
 _DNS_MESSAGE = "application/dns-message"
 _MAX_MESSAGE_BYTES = 65535
 ANSWERED = ("NOERROR", "NXDOMAIN")
-_OUR_OWN_TROUBLE = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
+_OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
 
-def is_our_own_trouble(error: BaseException) -> bool:
+def is_out_of_resources(error: BaseException) -> bool:
     """Running out of files, memory or disk says nothing about a site, so it must stop the crawl."""
-    return isinstance(error, OSError) and not isinstance(error, socket.gaierror) and error.errno in _OUR_OWN_TROUBLE
+    return isinstance(error, OSError) and not isinstance(error, socket.gaierror) and error.errno in _OUT_OF_RESOURCES
 
 
 class KnownAddresses(AbstractResolver):
@@ -103,7 +103,7 @@ class Resolver:
                 async with self._clock.timeout(self._settings.limits.dns_seconds):
                     response = await send(dns.message.make_query(name, record_type, use_edns=0), attempt)
             except (OSError, EOFError, dns.exception.DNSException, aiohttp.ClientError) as error:
-                if is_our_own_trouble(error):
+                if is_out_of_resources(error):
                     raise
                 continue
             records = [(dns.rdatatype.to_text(each.rdtype), _text(r)) for each in response.answer for r in each]

@@ -5,7 +5,7 @@ import gc
 import resource
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -13,7 +13,7 @@ import uvloop
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.logformatter import LogFormatter
 
-from crawler.engine.handler import DirectDownloader, ScanDownloadHandler
+from crawler.engine.handler import DirectDownloader, TransferHandler
 from crawler.engine.settings import NetworkSettings
 from crawler.engine.spider import ScanSpider
 from pipelines.part_writer import ItemWriter, PartPipeline
@@ -37,7 +37,7 @@ SCRAPY_SETTINGS = {
     "TWISTED_REACTOR_ENABLED": False,
     "DOWNLOADER": DirectDownloader,
     "DOWNLOAD_HANDLERS_BASE": {},
-    "DOWNLOAD_HANDLERS": {"http": ScanDownloadHandler, "https": ScanDownloadHandler},
+    "DOWNLOAD_HANDLERS": {"http": TransferHandler, "https": TransferHandler},
     "ITEM_PIPELINES": {PartPipeline: 100},
     "DOWNLOADER_MIDDLEWARES_BASE": {},
     "SPIDER_MIDDLEWARES_BASE": {},
@@ -66,7 +66,7 @@ def crawl(
         stop = asyncio.Event()
         runner = AsyncCrawlerRunner(SCRAPY_SETTINGS)
         crawler = runner.create_crawler(spider)
-        with _stopping_on_signals(stop):
+        with _on_signals(stop.set):
             await runner.crawl(crawler, rows, network, parts, workers, stop)
             assert isinstance(crawler.engine.spider, ScanSpider)
             if crawler.engine.spider.failure:
@@ -82,11 +82,25 @@ def crawl(
             raise KeyboardInterrupt
 
 
+def run_interruptibly(work: Coroutine[Any, Any, None]) -> None:
+    """Runs requests outside a crawl. SIGINT or SIGTERM cancels them and raises KeyboardInterrupt."""
+
+    async def run() -> None:
+        task = asyncio.create_task(work)
+        with _on_signals(task.cancel):
+            await task
+
+    try:
+        uvloop.run(run())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+
+
 @contextmanager
-def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
+def _on_signals(stop: Callable[[], object]) -> Iterator[None]:
     loop = asyncio.get_running_loop()
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set)) for number in numbers}
+    before = {number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop)) for number in numbers}
     try:
         yield
     finally:

@@ -7,11 +7,11 @@ import ssl
 from dataclasses import dataclass, field, fields, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 import certifi
 
 from crawler.engine.guard import AddressGuard
-from crawler.package.settings import PackageSettings
 from pipelines.lists.exclusions import Network
 from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP, PAGE_BODY_CAP
 from pipelines.site.site import ROBOTS_TOKEN
@@ -20,6 +20,8 @@ from warehouse.errors import UsageError
 
 DOH_OFF = "off"
 DEFAULT_CONCURRENCY = 100
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ class NetworkSettings:
     doh: str | None = None
     ca_bundle: Path | None = None
     limits: Limits = field(default_factory=Limits)
-    packages: PackageSettings = field(default_factory=PackageSettings)
+    kinds: tuple[object, ...] = ()
+    """The settings of each kind of target that has its own, such as PackageSettings."""
 
     def __post_init__(self) -> None:
         if self.contact is not None and not re.fullmatch(r"[ -'*-\[\]-~]{3,200}", self.contact):
@@ -81,6 +84,10 @@ class NetworkSettings:
             raise UsageError(f"{self.doh!r} is no DoH server; give --doh an http or https URL, or off.")
         if self.ca_bundle:
             self.tls_context()
+
+    def of(self, settings: type[T]) -> T:
+        """A kind's own settings, or their defaults."""
+        return next((each for each in self.kinds if isinstance(each, settings)), None) or settings()
 
     @property
     def user_agent(self) -> str:

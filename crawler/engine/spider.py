@@ -1,17 +1,16 @@
-"""What the spiders share: one coroutine for each target, a bounded number at once, over the engine's download_async."""
+"""The base of every spider. It runs one coroutine for each target, a bounded number at once."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Request, Spider
 
-from crawler.engine.clock import FairClock
-from crawler.engine.pacing import Pacing
-from crawler.engine.resolver import Resolver
+from crawler.engine.handler import TRANSFER, Transfer
 from crawler.engine.settings import NetworkSettings
-from crawler.site.fetcher import Worker
+from crawler.engine.tasks import cancel
+from crawler.engine.worker import Worker, open_worker
 from pipelines.part_writer import ItemWriter
 
 Scanner = Callable[[dict[str, Any]], Coroutine[Any, Any, Any]]
@@ -28,7 +27,7 @@ class ScanSpider(Spider):
         workers: int,
         stop: asyncio.Event,
     ) -> None:
-        """Each row is a row of `scan_attempts`, less what the scan itself finds out."""
+        """Each row is a row of `scan_attempts`, without the columns that the scan fills in."""
         super().__init__()
         self.network = network
         self.parts = parts
@@ -46,24 +45,19 @@ class ScanSpider(Spider):
         raise NotImplementedError
 
     def fail(self, error: BaseException) -> None:
-        """Scrapy logs an error and goes on. After one of ours, such as a full disk, the crawl must end."""
+        """Ends the crawl after an error such as a full disk. Scrapy would only log it and go on."""
         self.failure = self.failure or error
         self._stop.set()
 
     async def start(self) -> AsyncIterator[Any]:
-        assert self.crawler.engine
-        network, clock, tls = self.network, FairClock(), self.network.tls_context()
-        resolver = Resolver(network, clock, tls)
-        pacing = Pacing(network.limits, self._workers)
-        worker = Worker(network, network.user_agent, clock, pacing, resolver, tls, self.crawler.engine.download_async)
         finished: asyncio.Queue[asyncio.Task[Any]] = asyncio.Queue()
-        chores = [asyncio.create_task(chore) for chore in (clock.run(), self._commit_when_due(), self._stop.wait())]
-        for chore in chores:
-            chore.add_done_callback(finished.put_nowait)
+        background = [asyncio.create_task(each) for each in (self._commit_when_due(), self._stop.wait())]
+        for each in background:
+            each.add_done_callback(finished.put_nowait)
         running: set[asyncio.Task[Any]] = set()
         most_tasks = self.scans_at_once + _WAITING_SCANS
         try:
-            async with self.scanner(worker) as scan:
+            async with open_worker(self.network, self._workers, self._download) as worker, self.scanner(worker) as scan:
                 try:
                     while True:
                         while len(running) < most_tasks and (row := next(self._rows, None)):
@@ -82,16 +76,14 @@ class ScanSpider(Spider):
         except Exception as error:
             self.fail(error)
         finally:
-            await cancel(chores)
-            await resolver.close()
+            await cancel(background)
+
+    def _download(self, transfer: Transfer) -> Awaitable[object]:
+        assert self.crawler.engine
+        meta = {TRANSFER: transfer, "verbatim_url": True}
+        return self.crawler.engine.download_async(Request(transfer.request.url, meta=meta))
 
     async def _commit_when_due(self) -> None:
         while True:
             await asyncio.sleep(1)
             self.parts.commit_if_due()
-
-
-async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)

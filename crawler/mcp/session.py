@@ -10,7 +10,7 @@ from crawler.mcp.stdio import METHOD_NOT_FOUND, Connection
 from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.formats.shapes import Json, items, mapping, text
 from pipelines.mcp.captures import DISCOVER, INITIALIZE, LISTS
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 _DISCOVER_REVISION, _INITIALIZE_REVISION = "2026-07-28", "2025-11-25"
 _TOOLS = "tools/list"
@@ -55,7 +55,7 @@ class Session:
                 return
         greeting = self._result(response)
         if not re.fullmatch(r"\d{4}-\d\d-\d\d", revision := text(greeting.get("protocolVersion"))):
-            raise Problem("handshake_refused", "The server agreed to no protocol revision.")
+            raise GapError("handshake_refused", "The server agreed to no protocol revision.")
         self.handshake, self.revision, self.greeting = INITIALIZE, revision, greeting
         self._connection.send({"method": "notifications/initialized"})
 
@@ -85,7 +85,7 @@ class Session:
                 continue
             except TimeoutError:
                 self._has_stalled = True
-            except Problem as problem:
+            except GapError as problem:
                 if problem.code not in ("list_failed", "server_crashed"):
                     raise
                 self._has_stalled |= problem.code == "server_crashed"
@@ -104,14 +104,14 @@ class Session:
                 if not pages and (has_none or not is_declared):
                     self.refusal = ""
                     return
-                raise Problem("list_failed", f"The server did not give page {len(pages) + 1} of {method}.")
+                raise GapError("list_failed", f"The server did not give page {len(pages) + 1} of {method}.")
             pages.append(page)
             cursor = page.get("nextCursor")
             # Only the newest revision says that an empty cursor is a cursor.
             if not isinstance(cursor, str) or (not cursor and self.handshake == INITIALIZE):
                 return
             if cursor in cursors or len(pages) >= self._limits.pages:
-                raise Problem("list_failed", f"The pages of {method} do not end.")
+                raise GapError("list_failed", f"The pages of {method} do not end.")
             cursors.add(cursor)
             params = self._params | {"cursor": cursor}
 
@@ -123,7 +123,7 @@ class Session:
             return None
         requests, latencies, start = self._limits.burst_requests, [], perf_counter()
         waiting = {self._connection.request(method, self._params) for _ in range(requests)}
-        with suppress(TimeoutError, Problem):
+        with suppress(TimeoutError, GapError):
             async with asyncio.timeout(self._limits.burst_seconds):
                 self._connection.allowance = self._limits.output_bytes
                 while waiting:

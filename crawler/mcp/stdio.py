@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from crawler.package.sandbox.process import MEMORY, OUTPUT, PROCESSES, Process
 from pipelines.formats.shapes import Json
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 _LEAST_LINE_COST = 256
 METHOD_NOT_FOUND = -32601
@@ -57,7 +57,7 @@ class Connection:
 
     def check_limits(self) -> None:
         if self.process.over:
-            raise Problem(_OVER_LIMIT[self.process.over], f"The server {self.process.excess()}.")
+            raise GapError(_OVER_LIMIT[self.process.over], f"The server {self.process.excess()}.")
 
     async def _line(self) -> bytes:
         try:
@@ -72,7 +72,7 @@ class Connection:
         if not line:
             status = await self.process.wait()
             self.check_limits()
-            raise Problem("server_crashed", f"The server ended with status {status} before it had answered.")
+            raise GapError("server_crashed", f"The server ended with status {status} before it had answered.")
         # A buffer full of lines is read without a pause, which would hold up deadlines and other scans.
         await asyncio.sleep(0)
         return line

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 
 MAX_CACHE_BYTES = 8 * 2**30
 # No scan runs this long, so a file that is older is in no use.

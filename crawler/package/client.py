@@ -1,29 +1,33 @@
-"""The HTTP client of a package scan. Every exchange goes through Scrapy and becomes a row of `requests`."""
+"""The client for registries and the other services that package scans share."""
 
 import asyncio
+import ipaddress
 import json
 import re
 from base64 import b64encode
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from io import BytesIO
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from copy import copy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO, NamedTuple
+from socket import AF_UNSPEC
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import IO, Any, Self
 
 import aiohttp
-from scrapy import Request
 from yarl import URL
 
-from crawler.engine.bodies import ACCEPT_ENCODING, BodySpool, UndecodableError, decode
-from crawler.engine.handler import TRANSFER
-from crawler.engine.pacing import OriginGate, retry_after_seconds
+from crawler.engine.client import Client, HttpResponse, OriginAccess
+from crawler.engine.guard import AddressGuard
+from crawler.engine.handler import HttpRequest, Transfer, open_session
+from crawler.engine.pacing import OriginGate
+from crawler.engine.resolver import KnownAddresses
+from crawler.engine.retries import ServiceRetries
+from crawler.engine.run import run_interruptibly
+from crawler.engine.settings import NetworkSettings
+from crawler.engine.worker import Worker, open_worker
 from crawler.package.artifacts import Artifact, ArtifactCache, measure
-from crawler.package.responses import Response, failure
-from crawler.package.transfer import FileTransfer, Progress
-from crawler.site.fetcher import Worker
-from pipelines.observations import Exchange
-from pipelines.package.observations import GapError
+from pipelines.observations import REDACTED, Exchange, GapError
 from pipelines.package.signed_urls import shown_url
 from pipelines.urls import host_of, normal_url, origin_of
 
@@ -32,10 +36,8 @@ ARTIFACT_CAP = 512 * 2**20
 REQUESTS_AT_ONCE = 8
 REQUEST_SECONDS = 30
 RETRY_WAITS = (0.5, 2.0)
-LONGEST_PAUSE_SECONDS = 60
-_MAX_REDIRECTS = 5
-_REDIRECTS = (301, 302, 303, 307, 308)
-_PASSING_ERRORS = ("timeout", "cut_short", "connection_error", "connection_refused")
+_ANY_ADDRESS = AddressGuard((ipaddress.ip_network("0.0.0.0/0"), ipaddress.ip_network("::/0")))
+_REFUSALS = {"excluded": "--exclude names it", "address_refused": "it is not public, and no --allow-net covers it"}
 
 
 @dataclass(frozen=True)
@@ -50,77 +52,74 @@ class Connections:
     gates: dict[str, tuple[OriginGate, asyncio.Semaphore]] = field(default_factory=dict)
 
 
-class _Call(NamedTuple):
-    method: str
-    probe: str
-    server: str | None
-    headers: Mapping[str, str]
-    body: bytes
-    cap: int
-    seconds: float
-    progress: Progress | None = None
+@asynccontextmanager
+async def open_connections(worker: Worker, cache: Path, workers: int = 1) -> AsyncIterator[Connections]:
+    network, tls = worker.settings, worker.tls
+    # A registry is trusted wherever the user's own clients trust it.
+    tls.load_default_certs()
+
+    async def look_up(host: str) -> list[str]:
+        if network.nameserver:
+            return (await worker.resolver.addresses(host))[0]
+        return [found["host"] for found in await aiohttp.ThreadedResolver().resolve(host, family=AF_UNSPEC)]
+
+    artifacts = ArtifactCache(cache / "artifacts")
+    at_once = max(1, min(REQUESTS_AT_ONCE, network.limits.requests_at_once_per_address // workers))
+    async with (
+        open_session(KnownAddresses(look_up), network.guard, tls) as guarded,
+        open_session(KnownAddresses(look_up), _ANY_ADDRESS, tls) as exempt,
+    ):
+        yield Connections(worker, guarded, exempt, artifacts, at_once)
+    artifacts.prune()
 
 
-class Client:
-    """`server` is the configured address that a call is made for. Only hops to its origin pass the address guard.
+class RegistryClient(Client):
+    """Only hops to the origin of a request's `server` skip the address guard, and get the login in its address.
 
-    With no whole answer, or a 429 or 5xx after the retries, a call raises GapError. Other statuses are returned.
+    A call raises GapError if it gets no whole answer, or a 429 or 5xx after the retries. Other statuses are returned.
     """
 
-    def __init__(self, connections: Connections, spool: BodySpool) -> None:
-        self.exchanges: list[Exchange] = []
-        self._shared = connections
-        self._spool = spool
-        self.asked: list[int] = []
+    max_redirects = 5
 
-    def branch(self) -> "Client":
-        """One that adds to the same exchanges, and knows which of them are its own."""
-        branch = Client(self._shared, self._spool)
-        branch.exchanges = self.exchanges
+    def __init__(self, connections: Connections) -> None:
+        super().__init__(connections.worker, ServiceRetries(RETRY_WAITS))
+        self._shared = connections
+        self.asked: list[int] = []
+        """The `seq` of each exchange that this client made."""
+
+    def branch(self) -> Self:
+        """A client that adds to the same exchanges, with an `asked` of its own."""
+        branch = copy(self)
+        branch.asked = []
         return branch
 
-    async def get(
-        self,
-        url: str,
-        probe: str,
-        *,
-        server: str | None = None,
-        headers: Mapping[str, str] | None = None,
-        cap: int = DOCUMENT_CAP,
-        keep: bool = True,
-        seconds: float | None = None,
-    ) -> Response:
-        """Without `keep` the body is not stored: for tokens, and for bulk that an observation sums up."""
-        call = _Call("GET", probe, server, headers or {}, b"", cap, seconds or REQUEST_SECONDS)
-        return await self._document(url, call, keep)
+    async def get(self, url: str, probe: str, **options: Any) -> HttpResponse:
+        request = replace(HttpRequest(url, probe, cap=DOCUMENT_CAP, seconds=REQUEST_SECONDS, whole=True), **options)
+        response = await self.fetch(request)
+        if response.gap == "redirect_failed":
+            why = "is the last of too many redirects" if normal_url(response.url) else "is no http or https URL"
+            raise GapError("bad_answer", f"{shown_url(response.url)[:200]!r} {why}.")
+        if response.gap or (final := response.exchanges[-1]).is_busy or final.truncated:
+            raise _failure(response.exchanges[-1], request.cap)
+        return response
 
-    async def post(
-        self,
-        url: str,
-        probe: str,
-        content: object,
-        *,
-        server: str | None = None,
-        headers: Mapping[str, str] | None = None,
-        cap: int = DOCUMENT_CAP,
-        keep: bool = True,
-        seconds: float = REQUEST_SECONDS,
-    ) -> Response:
-        """Sends `content` as JSON, which is not stored. It may be sent more than once."""
-        headers = {"Content-Type": "application/json", **(headers or {})}
-        call = _Call("POST", probe, server, headers, json.dumps(content).encode(), cap, seconds)
-        return await self._document(url, call, keep)
+    async def post(self, url: str, probe: str, content: object, **options: Any) -> HttpResponse:
+        """Sends `content` as JSON."""
+        headers, body = {"Content-Type": "application/json"}, json.dumps(content).encode()
+        return await self.get(url, probe, method="POST", headers=headers, body=body, **options)
+
+    async def save(self, url: str, probe: str, file: IO[bytes], etag: str, **options: Any) -> str | None:
+        """Writes a large body to a file, and returns its ETag or "". None if the server still has the given `etag`."""
+        headers = {"Accept-Encoding": "identity"} | ({"If-None-Match": etag} if etag else {})
+        response = await self.get(url, probe, file=file, headers=headers, **{"cap": ARTIFACT_CAP} | options)
+        if etag and response.status == 304:
+            return None
+        file.flush()
+        new_etag = response.require_ok().headers.get("etag", "")
+        return new_etag if re.fullmatch(r"[ -~]+", new_etag) else ""
 
     async def download(
-        self,
-        url: str,
-        probe: str,
-        *,
-        digest: str | None,
-        server: str | None = None,
-        headers: Mapping[str, str] | None = None,
-        cap: int = ARTIFACT_CAP,
-        immutable: bool = False,
+        self, url: str, probe: str, *, digest: str | None, immutable: bool = False, **options: Any
     ) -> Artifact:
         """A read-only file in the cache. `digest` is ALGORITHM:HEX.
 
@@ -132,115 +131,57 @@ class Client:
         if cached and (digest or immutable):
             return cached
         tag = place.with_suffix(".etag")
-        headers = {"Accept-Encoding": "identity", **(headers or {})}
-        if cached and tag.exists():
-            headers["If-None-Match"] = tag.read_text()
-        with NamedTemporaryFile(dir=cache.folder, prefix="partial-", delete=False) as wire:
+        with NamedTemporaryFile(dir=cache.folder, prefix="partial-", delete=False) as file:
             try:
-                final, exchange = await self._follow(
-                    url, _Call("GET", probe, server, headers, b"", cap, REQUEST_SECONDS), wire
-                )
-                if cached and exchange.status == 304:
+                etag = await self.save(url, probe, file, tag.read_text() if cached and tag.exists() else "", **options)
+                if cached and etag is None:
                     return cached
-                Response(final, exchange.status or 0, {}, b"").require_ok()
-                wire.flush()
-                artifact = cache.keep(await asyncio.to_thread(measure, Path(wire.name), digest), place)
+                artifact = cache.keep(await asyncio.to_thread(measure, Path(file.name), digest), place)
             finally:
-                Path(wire.name).unlink(missing_ok=True)
+                Path(file.name).unlink(missing_ok=True)
         tag.unlink(missing_ok=True)
-        if not (digest or immutable) and re.fullmatch(r"[ -~]+", etag := exchange.headers.get("etag", "")):
+        if etag and not (digest or immutable):
             tag.write_text(etag)
         return artifact
 
-    async def save(
-        self, url: str, probe: str, file: IO[bytes], *, server: str, etag: str, cap: int, progress: Progress
-    ) -> Response:
-        """Writes a large body to a file of the caller's. The status is 304 if the server still has the same `etag`."""
-        headers = {"Accept-Encoding": "identity"} | ({"If-None-Match": etag} if etag else {})
-        call = _Call("GET", probe, server, headers, b"", cap, REQUEST_SECONDS, progress)
-        final, exchange = await self._follow(url, call, file)
-        answer = Response(final, exchange.status or 0, exchange.headers, b"")
-        return answer if etag and answer.status == 304 else answer.require_ok()
+    async def _admit(self, request: HttpRequest, exchange: Exchange) -> None:
+        exchange.url = shown_url(request.url)
+        if not _is_configured(request):
+            exchange.error = "excluded" if self._worker.settings.guard.excludes_host(host_of(request.url)) else None
+        elif basic_login(request.server) and not request.credentials:
+            exchange.request_headers.append(("Authorization", REDACTED))
 
-    async def _document(self, url: str, call: _Call, keep: bool) -> Response:
-        wire = BytesIO()
-        final, exchange = await self._follow(url, call, wire)
-        try:
-            body, ended = decode(wire.getvalue(), exchange.headers.get("content-encoding", ""), call.cap)
-        except UndecodableError as error:
-            exchange.error, exchange.error_detail = "undecodable", str(error)[:300]
-            raise failure(exchange, call.cap) from None
-        exchange.truncated = len(body) > call.cap
-        exchange.error = None if ended or exchange.truncated else "cut_short"
-        if exchange.truncated or exchange.error:
-            raise failure(exchange, call.cap)
-        if keep and body:
-            exchange.body_sha256, exchange.read_body = self._spool.keep(body)
-            exchange.body_bytes = len(body)
-        return Response(final, exchange.status or 0, exchange.headers, body)
+    def _access(self, request: HttpRequest) -> OriginAccess:
+        shared, at_once = self._shared, self._shared.at_once
+        pacing = shared.gates.setdefault(origin_of(request.url), (OriginGate(at_once), asyncio.Semaphore(at_once)))
+        if _is_configured(request):
+            return OriginAccess(shared.exempt, *pacing, basic_login(request.server))
+        return OriginAccess(shared.guarded, *pacing)
 
-    async def _follow(self, reference: str, call: _Call, wire: IO[bytes]) -> tuple[str, Exchange]:
-        url = None
-        for _ in range(_MAX_REDIRECTS + 1):
-            previous, url = url, _absolute(reference, url)
-            if previous and origin_of(previous) != origin_of(url):
-                call = call._replace(headers={k: v for k, v in call.headers.items() if k.lower() != "authorization"})
-            exchange, location = await self._ask_with_retries(url, call, wire)
-            if exchange.status not in _REDIRECTS or not location:
-                return url, exchange
-            reference = location
-        raise GapError("bad_answer", f"{shown_url(reference)} is the last of too many redirects.")
+    def _seconds_for(self, request: HttpRequest) -> float:
+        return request.seconds
 
-    async def _ask_with_retries(self, url: str, call: _Call, wire: IO[bytes]) -> tuple[Exchange, str | None]:
-        at_once = self._shared.at_once
-        gate, slots = self._shared.gates.setdefault(origin_of(url), (OriginGate(at_once), asyncio.Semaphore(at_once)))
-        for wait in (*RETRY_WAITS, None):
-            async with gate.turn(slots):
-                exchange, location = await self._ask(url, call, wire, refusal="retry_after" if gate.closed else None)
-            is_busy = exchange.status == 429 or (exchange.status or 0) >= 500
-            if not (is_busy or exchange.error or exchange.truncated):
-                return exchange, location
-            pause = retry_after_seconds(exchange.headers) if is_busy else None
-            if pause and pause > LONGEST_PAUSE_SECONDS:
-                gate.closed = True
-                asyncio.get_running_loop().call_later(min(pause, 3600), setattr, gate, "closed", False)
-            elif pause:
-                gate.pause(pause)
-            if wait is None or gate.closed or not (is_busy or exchange.error in _PASSING_ERRORS):
-                break
-            await asyncio.sleep(wait if pause is None else 0)
-        raise failure(exchange, call.cap)
-
-    async def _ask(self, url: str, call: _Call, wire: IO[bytes], refusal: str | None) -> tuple[Exchange, str | None]:
-        shared = self._shared
-        is_exempt = call.server is not None and origin_of(_absolute(call.server, None)) == origin_of(url)
-        headers = {"User-Agent": shared.worker.user_agent, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
-        headers |= basic_login(call.server) if is_exempt else {}
-        headers |= call.headers
-        stored = [(name, "[redacted]" if name.lower() == "authorization" else value) for name, value in headers.items()]
-        exchange = Exchange(shown_url(url), call.probe, stored, call.method, seq=len(self.exchanges))
+    def _record(self, exchange: Exchange) -> None:
+        super()._record(exchange)
         self.asked.append(exchange.seq)
-        self.exchanges.append(exchange)
-        if not is_exempt and shared.worker.settings.guard.excludes_host(host_of(url)):
-            refusal = "excluded"
-        if refusal:
-            exchange.error = refusal
-            return exchange, None
-        wire.seek(0)
-        wire.truncate()
-        session = shared.exempt if is_exempt else shared.guarded
-        transfer = FileTransfer(
-            url, headers, exchange, session, shared.worker.clock, wire, call.cap, call.seconds, call.progress
-        )
-        meta = {TRANSFER: transfer, "verbatim_url": True}
-        try:
-            await shared.worker.download(Request(url, method=call.method, body=call.body, meta=meta))
-        except asyncio.CancelledError:
-            exchange.sent, exchange.error = True, "deadline"
-            raise
+
+    def _finish(self, transfer: Transfer) -> None:
+        """Removes the signatures of signed URLs from what is stored."""
+        exchange = transfer.exchange
         exchange.sent = exchange.error != "address_refused"
+        exchange.error_detail = exchange.error_detail and exchange.error_detail.partition("?")[0]
         exchange.response_headers = [(name, shown_url(value)) for name, value in exchange.response_headers]
-        return exchange, transfer.location
+
+
+def with_client(action: Callable[[RegistryClient], Awaitable[None]], network: NetworkSettings) -> None:
+    """Makes requests that belong to no scan, such as those for a registry's listing."""
+
+    async def run() -> None:
+        with TemporaryDirectory() as cache:
+            async with open_worker(network) as worker, open_connections(worker, Path(cache)) as connections:
+                await action(RegistryClient(connections))
+
+    run_interruptibly(run())
 
 
 def basic_login(server: str | None) -> dict[str, str]:
@@ -250,9 +191,18 @@ def basic_login(server: str | None) -> dict[str, str]:
     return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} if login != ":" else {}
 
 
-def _absolute(reference: str, base: str | None) -> str:
-    """In normal form, but a path and query that are already encoded stay as they are, since they may be signed."""
-    if (url := normal_url(reference, base)) is None:
-        raise GapError("bad_answer", f"{shown_url(reference)[:200]!r} is no http or https URL.")
-    verbatim = re.fullmatch(r"https?://[^/?#\\]+(/[!-\"$-~]*)(?:#.*)?", reference)
-    return origin_of(url) + verbatim[1] if verbatim else url
+def _is_configured(request: HttpRequest) -> bool:
+    server = normal_url(request.server or "")
+    return server is not None and origin_of(server) == origin_of(request.url)
+
+
+def _failure(exchange: Exchange, cap: int) -> GapError:
+    if exchange.error in _REFUSALS:
+        return GapError(exchange.error, f"{origin_of(exchange.url)} was not asked: {_REFUSALS[exchange.error]}.")
+    if exchange.status == 429 or exchange.error == "retry_after":
+        return GapError("rate_limited", f"{origin_of(exchange.url)} limits the rate of our requests.")
+    if exchange.error:
+        return GapError("unreachable", f"{exchange.url} gave no whole answer ({exchange.error}).")
+    if exchange.is_busy:
+        return GapError("server_error", f"{exchange.url} answered {exchange.status}.")
+    return GapError("too_large", f"{exchange.url} is over {cap // 2**20} MiB.")

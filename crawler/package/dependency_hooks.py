@@ -5,34 +5,34 @@ npm runs the scripts in the registry's manifest, which need not be those in the 
 
 import asyncio
 
+from crawler.engine.tasks import for_each
 from crawler.package import npm
+from crawler.package.client import REQUESTS_AT_ONCE
 from crawler.package.job import Job
 from crawler.package.sandbox.install import DependencyHooks
 from pipelines.formats.shapes import Json, mapping, text
+from pipelines.observations import GapError
 from pipelines.package.hooks import INSTALL_SCRIPTS
-from pipelines.package.observations import GapError, Observation
+from pipelines.package.observations import Observation, registry_gap
 
 _SECONDS = 180
-_AT_ONCE = 8
 
 
 async def observe_dependency_hooks(job: Job, hooks: DependencyHooks, gap: str | None) -> Observation:
     """`gap` is why the install did not show every dependency."""
-    packages, errors, waiting = list(hooks.packages), [GapError(gap)] if gap else [], iter(hooks.to_look_up)
+    packages, errors = list(hooks.packages), [GapError(gap)] if gap else []
 
-    async def drain() -> None:
-        for each in waiting:
-            try:
-                if scripts := await _published_scripts(job, each):
-                    packages.append({"name": each["name"], "version": each["version"], "scripts": scripts})
-            except GapError as error:
-                named = GapError(error.code, f"{each['name']} {each['version']}: {error.detail}")
-                errors.append(named.of_registry(missing="unresolved"))
+    async def look_up(package: Json) -> None:
+        try:
+            if scripts := await _published_scripts(job, package):
+                packages.append({"name": package["name"], "version": package["version"], "scripts": scripts})
+        except GapError as error:
+            named = GapError(error.code, f"{package['name']} {package['version']}: {error.detail}")
+            errors.append(registry_gap(named, missing="unresolved"))
 
     try:
-        async with asyncio.timeout(_SECONDS), asyncio.TaskGroup() as lanes:
-            for _ in range(_AT_ONCE):
-                lanes.create_task(drain())
+        async with asyncio.timeout(_SECONDS):
+            await for_each(hooks.to_look_up, look_up, REQUESTS_AT_ONCE)
     except TimeoutError:
         errors.append(GapError("registry_unavailable", f"The registry took over {_SECONDS} s to describe them."))
     packages.sort(key=lambda each: (each["name"], each["version"]))

@@ -3,14 +3,16 @@
 import asyncio
 from contextlib import suppress
 
+from crawler.engine.tasks import for_each
+from crawler.package.client import REQUESTS_AT_ONCE
 from crawler.package.job import Job
 from crawler.package.registry import Health
 from crawler.package.release import REGISTRIES
-from pipelines.package.observations import GapError, Observation
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 from pipelines.package.trees import Dependency, Tree
 
 _SECONDS = 180
-_AT_ONCE = 8
 _MAX_REMEMBERED = 200_000
 
 
@@ -20,19 +22,14 @@ async def observe_health(job: Job, tree: Tree) -> Observation:
     known: dict[str, Health] = job.shared.setdefault("health", {})
     if len(known) > _MAX_REMEMBERED:
         known = job.shared["health"] = {}
-    waiting = (each for each in tree.dependencies if each.ecosystem in REGISTRIES and each.purl not in known)
 
     async def ask(dependency: Dependency) -> None:
         with suppress(GapError):
-            registry = REGISTRIES[dependency.ecosystem]
-            known[dependency.purl] = await registry.health(job, dependency.name, dependency.version)
-
-    async def drain() -> None:
-        for dependency in waiting:
-            await ask(dependency)
+            if dependency.purl not in known:
+                registry = REGISTRIES[dependency.ecosystem]
+                known[dependency.purl] = await registry.health(job, dependency.name, dependency.version)
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(_SECONDS), asyncio.TaskGroup() as lanes:
-            for _ in range(_AT_ONCE):
-                lanes.create_task(drain())
+        async with asyncio.timeout(_SECONDS):
+            await for_each([each for each in tree.dependencies if each.ecosystem in REGISTRIES], ask, REQUESTS_AT_ONCE)
     return {"answers": {each.purl: known[each.purl]._asdict() for each in tree.dependencies if each.purl in known}}

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
 
-from crawler.package.client import Client
+from crawler.package.client import RegistryClient
 from crawler.package.server_values import LaunchValues
 from crawler.package.settings import PackageSettings
 from pipelines.package.observations import Observations, Release
@@ -18,7 +18,7 @@ class Job:
     entry: dict[str, Any]
     """Its item of `packages` in a server.json, with the server's `repository`. Empty for other targets."""
     settings: PackageSettings
-    client: Client
+    client: RegistryClient
     scanned_at: datetime
     cache: Path
     """A folder that outlives the scan and is shared by workers. Anything in it may be deleted."""

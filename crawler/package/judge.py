@@ -10,7 +10,8 @@ from crawler.package.job import Job
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.judging import OPTIONS, judge_facts, judge_messages
-from pipelines.package.observations import GapError, Observation
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 from warehouse.store.files import create_exclusively
 
 _SECONDS = 300
@@ -45,12 +46,12 @@ async def observe_judge(job: Job, capture: Capture) -> Observation:
 async def _ask(job: Job, address: str, question: Json) -> str:
     base, key = URL(address), job.settings.judge_key
     url = base.with_path((base.path.rstrip("/") or "/v1").removesuffix(_PATH) + _PATH, keep_query=True)
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    login = {"Authorization": f"Bearer {key}"} if key else {}
     # Servers differ on the options that they take, and reasoning models refuse a temperature.
     for content in (question | OPTIONS, question):
         # A refusal can repeat the key, so only the model's own words are kept.
         reply = await job.client.post(
-            str(url), "judge", content, server=address, headers=headers, cap=_ANSWER_CAP, keep=False, seconds=_SECONDS
+            str(url), "judge", content, server=address, credentials=login, cap=_ANSWER_CAP, keep=False, seconds=_SECONDS
         )
         if reply.status not in (400, 422):
             break

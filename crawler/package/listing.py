@@ -10,12 +10,10 @@ from yarl import URL
 
 from crawler.engine.bodies import BodySpool
 from crawler.engine.settings import NetworkSettings
-from crawler.package.client import Client
-from crawler.package.errands import run_errand
+from crawler.package.client import RegistryClient, with_client
 from crawler.package.saved_pages import SavedPages
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
-from pipelines.observations import Exchange
-from pipelines.package.observations import GapError
+from pipelines.observations import Exchange, GapError
 from warehouse.errors import UsageError
 
 PAGE_WAITS = (2, 5, 10, 20, 30, 60, 60)
@@ -37,10 +35,9 @@ def listing_url(address: str, since: datetime | None) -> URL:
 
 def read_pages(url: URL, network: NetworkSettings, keep_in: Path | None = None) -> list[Exchange]:
     """Their bodies stay on disk. Pages are kept in the folder `keep_in` until the last is read, to resume from."""
-    spool = BodySpool()
-    pages = SavedPages(keep_in, spool)
+    pages = SavedPages(keep_in, BodySpool())
     try:
-        run_errand(lambda client: _read_pages(client, url, pages), network, spool)
+        with_client(lambda client: _read_pages(client, url, pages), network)
     except GapError as error:
         remedy = "check the MCP registry's address, or try later"
         if keep_in and pages.cursors:
@@ -51,7 +48,7 @@ def read_pages(url: URL, network: NetworkSettings, keep_in: Path | None = None) 
     return exchanges
 
 
-async def _read_pages(client: Client, first: URL, pages: SavedPages) -> None:
+async def _read_pages(client: RegistryClient, first: URL, pages: SavedPages) -> None:
     resumed_at = len(pages.cursors)
     while len(pages.cursors) < _MAX_PAGES:
         url = first.update_query(cursor=pages.cursors[-1]) if pages.cursors else first
@@ -75,7 +72,7 @@ async def _read_pages(client: Client, first: URL, pages: SavedPages) -> None:
     raise GapError("bad_answer", "The listing has no last page.")
 
 
-async def _read_page(client: Client, url: URL, server: URL, *, has_answered: bool) -> Json:
+async def _read_page(client: RegistryClient, url: URL, server: URL, *, has_answered: bool) -> Json:
     """A host that has never answered is more likely a wrong address than a bad minute, and is not waited for."""
     waits = iter(PAGE_WAITS)
     while True:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from crawler.package.job import Job
 from crawler.package.registry import Health, Listing, Offer
 from pipelines.formats.shapes import Json, mapping, text
+from pipelines.observations import GapError
 from pipelines.package.manifests import describe
-from pipelines.package.observations import GapError
 
 # The short form lacks scripts, repositories and times. The full one of a package with nightly releases is this large.
 _PACKUMENT_CAP = 128 * 2**20

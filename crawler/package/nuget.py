@@ -8,8 +8,9 @@ from urllib.parse import quote
 from crawler.package.job import Job
 from crawler.package.registry import Health, Listing, Offer
 from pipelines.formats.shapes import Json, items, mapping, mappings, text, utf8
+from pipelines.observations import GapError
 from pipelines.package.manifests import describe, parse_manifest
-from pipelines.package.observations import GapError
+from pipelines.package.observations import registry_gap
 
 _CONTENT = "PackageBaseAddress/3.0.0"
 # Only the first has SemVer 2 versions.
@@ -35,7 +36,7 @@ async def _bases(job: Job, name: str, probe: str) -> tuple[str, str | None]:
         try:
             index = await _get(job, job.settings.nuget_index, probe)
         except GapError as error:
-            raise error.of_registry(missing="registry_unavailable") from None
+            raise registry_gap(error, missing="registry_unavailable") from None
         job.shared["nuget"] = {
             text(each.get("@type")): text(each.get("@id")) for each in mappings(index.get("resources"))
         }

@@ -6,7 +6,8 @@ from crawler.package.job import Job
 from crawler.package.oci_repository import Manifest, Repository, digest_of, size_of
 from crawler.package.sandbox.runtimes import ARCHITECTURE
 from pipelines.formats.shapes import Json, mapping, mappings, text
-from pipelines.package.observations import GapError, Release, ReleaseFile
+from pipelines.observations import GapError
+from pipelines.package.observations import Release, ReleaseFile, registry_gap
 
 MAX_IMAGE_BYTES = 4 * 2**30
 MAX_LAYERS = 256
@@ -25,7 +26,7 @@ async def observe_image(job: Job) -> Release:
         config = await repository.document(mapping(image.get("config")), _CONFIG_CAP)
     except GapError as error:
         missing = "no_such_version" if job.target.version else "no_such_package"
-        raise error.of_registry(missing) from None
+        raise registry_gap(error, missing) from None
     digests = [manifest.digest for manifest in chain]
     labels = {name: value for manifest in chain for name, value in mapping(manifest.content.get("annotations")).items()}
     labels |= mapping(mapping(config.get("config")).get("Labels"))
@@ -67,8 +68,8 @@ async def observe_image(job: Job) -> Release:
         for layer in layers:
             job.paths[digest_of(layer)] = await repository.blob(layer, MAX_IMAGE_BYTES)
     except GapError as error:
-        gap = error.of_registry("registry_unavailable")
-        release["gap"], release["detail"] = gap.code, gap.detail
+        gap = registry_gap(error, "registry_unavailable").observation()
+        release["gap"], release["detail"] = gap["gap"], gap["detail"]
     return release
 
 

@@ -10,7 +10,8 @@ from crawler.package.job import Job
 from crawler.package.oci_repository import Repository, digest_of
 from crawler.package.provenance import MAX_ATTESTATION_BYTES, verified_statement
 from pipelines.formats.shapes import Json, mapping, mappings, text
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
+from pipelines.package.observations import registry_gap
 from pipelines.package.provenance import Attestation, ProvenanceSeen, Signature, is_build_predicate
 from pipelines.package.sbom import Sbom, SbomsSeen
 from pipelines.package.sbom_formats import listed_packages
@@ -30,15 +31,15 @@ async def observe_attachments(job: Job) -> tuple[SbomsSeen, ProvenanceSeen]:
     digests = job.release["manifest"]["digests"]
     search = _Search(job)
     await search.run()
-    unread = [failure.detail for failure in search.failures]
+    unread = [failure.observation()["detail"] for failure in search.failures]
     sboms = SbomsSeen(name=job.release["name"], digests=digests, sboms=search.sboms, unread=unread + search.unreadable)
     provenance = ProvenanceSeen(digests=digests, attestations=search.attestations)
     failure = search.failures[0] if search.failures else None
     if not search.sboms:
         gap = failure or GapError("no_sbom", " ".join(search.unreadable + search.other_formats))
-        sboms["gap"], sboms["detail"] = gap.code, gap.detail
+        sboms["gap"], sboms["detail"] = gap.code, gap.observation()["detail"]
     if failure and not any(each["signature"]["status"] == "verified" for each in search.attestations):
-        provenance["gap"], provenance["detail"] = failure.code, failure.detail
+        provenance["gap"], provenance["detail"] = failure.code, unread[0]
     return sboms, provenance
 
 
@@ -77,7 +78,7 @@ class _Search:
         except GapError as error:
             if codes and error.code not in codes:
                 raise
-            self.failures.append(error.of_registry("registry_unavailable"))
+            self.failures.append(registry_gap(error, "registry_unavailable"))
 
     async def _collect_each(self, route: str, descriptors: list[Json]) -> None:
         for descriptor in _bounded([each for each in descriptors if _may_matter(each)]):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import parse_http_list, parse_keqv_list
 
+from crawler.engine.client import HttpResponse
 from crawler.package.client import basic_login
 from crawler.package.job import Job
-from crawler.package.responses import Response
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from pipelines.urls import normal_url, origin_of, without_credentials
 
 _MANIFEST_TYPES = (
@@ -123,7 +123,7 @@ class Repository:
                 "image-blob",
                 digest=digest,
                 server=self._server,
-                headers=self._authorization,
+                credentials=self._authorization,
                 cap=max(size, _ERROR_CAP),
             )
         except GapError as error:
@@ -132,15 +132,17 @@ class Repository:
             raise
         return blob.path
 
-    async def _get(self, url: str) -> Response:
+    async def _get(self, url: str) -> HttpResponse:
         answer = await self._ask(url, self._authorization)
         return await self._ask(url, self._authorization) if await self._authorize(answer) else answer
 
-    async def _ask(self, url: str, authorization: dict[str, str]) -> Response:
-        headers = {"Accept": ", ".join(_MANIFEST_TYPES), **authorization}
-        return await self._client.get(url, "image-manifest", server=self._server, headers=headers, cap=_MANIFEST_CAP)
+    async def _ask(self, url: str, authorization: dict[str, str]) -> HttpResponse:
+        headers = {"Accept": ", ".join(_MANIFEST_TYPES)}
+        return await self._client.get(
+            url, "image-manifest", server=self._server, headers=headers, credentials=authorization, cap=_MANIFEST_CAP
+        )
 
-    async def _authorize(self, answer: Response) -> bool:
+    async def _authorize(self, answer: HttpResponse) -> bool:
         """Gets a token to pull with, if the answer asks for one."""
         scheme, _, listed = answer.headers.get("www-authenticate", "").partition(" ")
         if answer.status != 401 or scheme.lower() != "bearer":
@@ -152,7 +154,7 @@ class Repository:
         url = f"{realm}{'&' if '?' in realm else '?'}{urlencode({k: v for k, v in asked.items() if v})}"
         login = self._login_for(answer.url, realm)
         reply = await self._client.get(
-            url, "image-token", server=self._server, headers=login, cap=_ERROR_CAP, keep=False
+            url, "image-token", server=self._server, credentials=login, cap=_ERROR_CAP, keep=False
         )
         granted = reply.json()
         if not re.fullmatch(r"[!-~]+", token := text(granted.get("token")) or text(granted.get("access_token"))):

@@ -9,11 +9,11 @@ from crawler.package.osv_exports import shared_export
 from crawler.package.osv_files import OsvIndex
 from crawler.package.settings import OSV_OFF
 from pipelines.formats.shapes import Json
+from pipelines.observations import GapError
 from pipelines.package.advisories import AdvisoriesSeen, Hit
 from pipelines.package.advisories_names import Query, export_of, queries_for
 from pipelines.package.advisories_ranges import Unordered, affects
 from pipelines.package.advisories_records import is_malware
-from pipelines.package.observations import GapError
 from pipelines.package.trees import Dependency, Tree
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError

@@ -1,18 +1,18 @@
 """OSV's API: a batch of queries gives ids, and each record is then fetched once for each time that it changed."""
 
-import asyncio
 import hashlib
 import json
 from collections import defaultdict
 from urllib.parse import quote
 
+from crawler.engine.tasks import for_each
 from crawler.package.client import REQUESTS_AT_ONCE
 from crawler.package.job import Job
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, one_or_many, text
+from pipelines.observations import GapError
 from pipelines.package.advisories import about
 from pipelines.package.advisories_names import Query
 from pipelines.package.advisories_records import trimmed
-from pipelines.package.observations import GapError
 from pipelines.urls import without_credentials
 from warehouse.store.files import scratch_beside
 
@@ -37,15 +37,15 @@ class OsvApi:
         for start in range(0, len(queries), QUERIES_IN_A_BATCH):
             await self._ask(queries[start : start + QUERIES_IN_A_BATCH], asked)
         found: dict[Query, list[Json]] = {query: [] for query in queries}
-        editions = list(asked)
-        for start in range(0, len(editions), REQUESTS_AT_ONCE):
-            some = editions[start : start + REQUESTS_AT_ONCE]
-            records = await asyncio.gather(*(self._record(*edition) for edition in some), return_exceptions=True)
-            for edition, record in zip(some, records, strict=True):
-                if isinstance(record, BaseException):
-                    raise record
-                for query in asked[edition] if record["affected"] else ():
-                    found[query].append(about(record, {query.key}))
+        records: dict[tuple[str, str], Json] = {}
+
+        async def fetch(edition: tuple[str, str]) -> None:
+            records[edition] = await self._record(*edition)
+
+        await for_each(asked, fetch, REQUESTS_AT_ONCE)
+        for edition, its_queries in asked.items():
+            for query in its_queries if records[edition]["affected"] else ():
+                found[query].append(about(records[edition], {query.key}))
         return found
 
     async def unknown_releases(self, ecosystems: set[str]) -> set[str]:

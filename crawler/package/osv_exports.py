@@ -3,24 +3,23 @@
 import asyncio
 import hashlib
 import os
-import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from time import time
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from urllib.parse import quote
 from zipfile import is_zipfile
 
-from crawler.engine.bodies import BodySpool
 from crawler.engine.settings import NetworkSettings
-from crawler.package.client import Client
-from crawler.package.errands import run_errand
+from crawler.package.client import RegistryClient, with_client
 from crawler.package.job import Job
 from crawler.package.osv_files import OsvIndex
 from crawler.package.sandbox.caches import holding
-from pipelines.package.observations import GapError
+from crawler.package.settings import PackageSettings
+from pipelines.formats.shapes import clipped
+from pipelines.observations import Exchange, GapError
 from pipelines.urls import without_credentials
 from warehouse.errors import UsageError
 
@@ -52,16 +51,15 @@ def showing_downloads(stage: _Stage) -> Iterator[None]:
 
 def fetch_exports(names: list[str], network: NetworkSettings, cache: Path) -> None:
     """Before a sweep, so that no scan waits. Each scan that then lacks an export says so itself."""
-    address = network.packages.osv_exports
+    address = network.of(PackageSettings).osv_exports
 
-    async def fetch(client: Client) -> None:
+    async def fetch(client: RegistryClient) -> None:
         for name in due:
             with suppress(GapError):
                 await _open(client, address, cache, name)
 
     if due := [name for name in names if _fresh_until(_folder(address, cache, name)) <= time()]:
-        with closing(BodySpool()) as spool:
-            run_errand(fetch, network, spool)
+        with_client(fetch, network)
 
 
 def expire_exports(cache: Path) -> None:
@@ -99,7 +97,7 @@ def _fresh_until(folder: Path) -> float:
     return 0
 
 
-async def _open(client: Client, address: str, cache: Path, name: str) -> Export:
+async def _open(client: RegistryClient, address: str, cache: Path, name: str) -> Export:
     folder, stale = _folder(address, cache, name), None
     folder.mkdir(parents=True, exist_ok=True)
     export = folder / "all.zip"
@@ -109,7 +107,7 @@ async def _open(client: Client, address: str, cache: Path, name: str) -> Export:
                 await _download(client, address, name, folder)
         except GapError as error:
             failed = "refreshed" if export.exists() else "downloaded"
-            stale = f"OSV's export for {name} could not be {failed}. {error.detail}"
+            stale = f"OSV's export for {name} could not be {failed}. {clipped(error.detail, 300)}"
             if not export.exists():
                 raise GapError(error.code, stale) from None
         try:
@@ -121,35 +119,35 @@ async def _open(client: Client, address: str, cache: Path, name: str) -> Export:
             ) from None
 
 
-async def _download(client: Client, address: str, name: str, folder: Path) -> None:
+async def _download(client: RegistryClient, address: str, name: str, folder: Path) -> None:
     export, checked, partial = folder / "all.zip", folder / "checked", folder / "partial"
     etag = checked.read_text() if checked.exists() and export.exists() else ""
     url = f"{without_credentials(address).rstrip('/')}/{quote(name)}/all.zip"
     try:
         with partial.open("w+b") as file:
-            progress = _progress(f"Downloading OSV's {name} advisories (KiB)")
-            answer = await client.save(
-                url, "osv", file, server=address, etag=etag, cap=MAX_EXPORT_BYTES, progress=progress
+            progress = _progress(f"Downloading OSV's {name} advisories (KiB)", file)
+            new_etag = await client.save(
+                url, "osv", file, etag, server=address, cap=MAX_EXPORT_BYTES, on_chunk=progress
             )
-        if answer.status != 304:
+        if new_etag is not None:
             if not is_zipfile(partial):
                 raise GapError("bad_answer", f"{url} is no whole zip.")
             partial.replace(export)
-            etag = answer.headers.get("etag", "")
     finally:
         partial.unlink(missing_ok=True)
-    checked.write_text(etag if re.fullmatch(r"[ -~]+", etag) else "")
+    checked.write_text(etag if new_etag is None else new_etag)
 
 
-def _progress(label: str) -> Callable[[int, int], None]:
+def _progress(label: str, file: IO[bytes]) -> Callable[[Exchange, bytes], bool]:
     stage, advance, shown = _stage.get(), None, 0
 
-    def report(received: int, length: int) -> None:
+    def report(exchange: Exchange, _: bytes) -> bool:
         nonlocal advance, shown
-        done = -(-received // _KIB)
-        if stage and length and done > shown:
-            advance = advance or stage(label, 0, -(-length // _KIB))
+        done, length = -(-file.tell() // _KIB), exchange.headers.get("content-length", "")
+        if stage and exchange.status == 200 and length.isdecimal() and done > shown:
+            advance = advance or stage(label, 0, -(-int(length) // _KIB))
             advance(done - shown)
             shown = done
+        return False
 
     return report

@@ -3,19 +3,18 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-import aiohttp
 import pyarrow.compute as pc
 
+from crawler.engine.handler import HttpRequest
 from crawler.engine.outages import ENOUGH_TARGETS, NO_ANSWER, ORIGINS_KEPT, OutageDetector
-from crawler.package.client import Connections
-from crawler.package.connections import open_connections
+from crawler.engine.worker import Worker
+from crawler.package.client import Connections, RegistryClient, open_connections
 from crawler.package.settings import PackageSettings
-from crawler.site.fetcher import Worker
-from pipelines.observations import Exchange, Scan
-from pipelines.package.observations import GapError
-from pipelines.urls import host_of, normal_url, origin_of
+from pipelines.observations import Exchange, GapError, Scan
+from pipelines.urls import normal_url, origin_of
 from warehouse.store.parts import read_columns
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import REQUESTS
@@ -66,18 +65,13 @@ class PackageOutageDetector(OutageDetector):
         return self._planned >= _LARGE_SWEEP and (bool(self._witnesses) or len(self._silent) < ENOUGH_TARGETS)
 
     async def _probe(self, origin: str) -> bool:
-        worker = self._unwatched
-        is_configured = origin in await asyncio.to_thread(_configured_origins, worker.settings.packages)
-        if not is_configured and worker.settings.guard.excludes_host(host_of(origin)):
-            return False
-        session = self._connections.exempt if is_configured else self._connections.guarded
-        with suppress(OSError, aiohttp.ClientError):
-            async with (
-                worker.clock.timeout(self._limits.request_seconds),
-                session.head(f"{origin}/", headers={"User-Agent": worker.user_agent}),
-            ):
-                return True
-        return False
+        configured = await asyncio.to_thread(_configured_origins, self._unwatched.settings.of(PackageSettings))
+        server = f"{origin}/" if origin in configured else None
+        request = HttpRequest(f"{origin}/", "outage", "HEAD", server=server, seconds=self._limits.request_seconds)
+        # With gates of its own, the probe does not queue behind the requests that hang.
+        client = RegistryClient(replace(self._connections, worker=self._unwatched, gates={}))
+        await client.send(request, exchange := await client.prepare(request))
+        return exchange.status is not None
 
 
 def _configured_origins(settings: PackageSettings) -> set[str]:

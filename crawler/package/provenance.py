@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from crawler.package.job import Job
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from pipelines.package.provenance import Attestation, ProvenanceSeen, Signature, is_build_predicate
 from pipelines.urls import without_credentials
 

@@ -5,8 +5,8 @@ import asyncio
 from crawler.package.job import Job
 from crawler.package.registry import Health, Listing, Offer
 from pipelines.formats.shapes import Json, mapping, mappings, text, utf8
+from pipelines.observations import GapError
 from pipelines.package.manifests import describe, parse_manifest
-from pipelines.package.observations import GapError
 from pipelines.package.simple_index import ACCEPT, IndexFile, Project, files_to_read, read_project
 from pipelines.package.targets import python_name
 

@@ -9,9 +9,10 @@ from crawler.package.artifacts import Artifact, measure
 from crawler.package.client import ARTIFACT_CAP
 from crawler.package.job import Job
 from crawler.package.registry import Listing, Offer, Registry
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text, observe_archive
 from pipelines.package.manifests import describe, parse_manifest
-from pipelines.package.observations import GapError, Observation
+from pipelines.package.observations import Observation, registry_gap
 from pipelines.package.signed_urls import shown_url
 from pipelines.package.targets import PackageTarget, parse_package, purl_of
 
@@ -51,7 +52,7 @@ async def observe_release(job: Job) -> Observation:
             }
             raise GapError(**problem)
     except GapError as error:
-        return release | error.of_registry().observation()
+        return release | registry_gap(error).observation()
     if target.path or target.url:
         release |= {"name": described.name, "version": described.version, "package": _package(target, described.name)}
     return release | {"repository": described.repository, "license": described.license, "manifest": manifest}
@@ -86,8 +87,8 @@ async def _fetch(job: Job, listing: Listing, offer: Offer) -> Observation:
             artifact = await _download(job, listing, offer)
     except GapError as error:
         if offer is listing.offers[0]:
-            raise error.of_registry(missing="no_such_version") from None
-        return file | {"size": None, "digests": {}} | error.of_registry(missing="registry_unavailable").observation()
+            raise registry_gap(error, missing="no_such_version") from None
+        return file | {"size": None, "digests": {}} | registry_gap(error, missing="registry_unavailable").observation()
     job.paths[offer.name] = artifact.path
     return file | {"size": artifact.size, "digests": artifact.digests}
 

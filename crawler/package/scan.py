@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crawler.engine.resolver import is_our_own_trouble
+from crawler.engine.resolver import is_out_of_resources
+from crawler.engine.tasks import together
 from crawler.package.dependency_hooks import observe_dependency_hooks
 from crawler.package.health import observe_health
 from crawler.package.job import Job
@@ -28,8 +29,9 @@ from crawler.package.sandbox.settings import InstallSettings
 from crawler.package.source import observe_policy, observe_repository
 from pipelines.formats.shapes import mapping, text
 from pipelines.mcp.captures import Capture, read_capture
+from pipelines.observations import GapError
 from pipelines.package.history import Captures
-from pipelines.package.observations import GapError, Observation, gap_of, release_gap
+from pipelines.package.observations import Observation, gap_of, release_gap
 from pipelines.package.reading import tree_of
 from pipelines.package.republication import has_fixed_version
 from warehouse.errors import UsageError
@@ -47,7 +49,7 @@ async def observe_package(job: Job, captures: Captures, ca_bundle: Path | None) 
         # A registry takes malware down, so the list may know a package that it no longer has.
         await match_advisories(job)
         return
-    await _together(
+    await together(
         _source(job),
         _attachments(job) if job.target.ecosystem == "oci" else _step(job, "provenance", observe_provenance),
         _server(job, captures, ca_bundle),
@@ -66,29 +68,13 @@ async def _step(job: Job, name: str, observe: Callable[[Job], Awaitable[Mapping[
     except GapError as error:
         observation = error.observation()
     except Exception as error:
-        if fatal := _fatal(error):
-            raise fatal from None
+        # A full disk, say, tells nothing about a package, and must stop the sweep.
+        if is_out_of_resources(error) or isinstance(error, UsageError):
+            raise
         logger.warning("The %s of %s raised an internal error", name, job.target.id, exc_info=True)
         observation = GapError("internal_error", type(error).__name__).observation()
     job.seen[name] = observation | {"requests": own.client.asked}
     return observation
-
-
-def _fatal(error: BaseException) -> BaseException | None:
-    """A full disk, say, tells nothing about a package, and must stop the sweep."""
-    if isinstance(error, BaseExceptionGroup):
-        return next(filter(None, map(_fatal, error.exceptions)), None)
-    return error if is_our_own_trouble(error) or isinstance(error, UsageError) else None
-
-
-async def _together(*steps: Awaitable[object]) -> None:
-    tasks = list(map(asyncio.ensure_future, steps))
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
 
 
 async def _release(job: Job) -> Observation:
@@ -168,7 +154,7 @@ def _launch_digest(job: Job, redact: Redactor) -> str:
 
 
 async def _look_up_tree(job: Job) -> None:
-    await _together(match_advisories(job), _step(job, "health", lambda job: observe_health(job, tree_of(job.seen))))
+    await together(match_advisories(job), _step(job, "health", lambda job: observe_health(job, tree_of(job.seen))))
 
 
 def _install_settings(job: Job, ca_bundle: Path | None) -> InstallSettings:

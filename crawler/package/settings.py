@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from crawler.package.server_values import ServerValues
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from pipelines.package.repositories import GITHUB, GITLAB
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError

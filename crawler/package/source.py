@@ -2,7 +2,8 @@
 
 from crawler.package.job import Job
 from pipelines.formats.shapes import looks_like_html
-from pipelines.package.observations import GapError, Observation
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 from pipelines.package.repositories import GITHUB, GITLAB, repository_url
 from pipelines.urls import origin_of, path_of
 

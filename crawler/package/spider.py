@@ -13,18 +13,17 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler.engine.bodies import BodySpool
 from crawler.engine.settings import NetworkSettings
 from crawler.engine.spider import Scanner, ScanSpider
-from crawler.package.client import Client
+from crawler.engine.worker import Worker
+from crawler.package.client import RegistryClient
 from crawler.package.job import Job
 from crawler.package.osv import check_osv
 from crawler.package.osv_exports import fetch_exports
 from crawler.package.outages import PackageOutageDetector
 from crawler.package.provenance import check_trusted_root
 from crawler.package.scan import match_advisories, observe_package
-from crawler.package.transfer import HANDLER_SETTINGS
-from crawler.site.fetcher import Worker
+from crawler.package.settings import PackageSettings
 from pipelines.formats.shapes import load_json, mapping
 from pipelines.lists.server_lists import ENTRY_LABEL
 from pipelines.observations import Scan
@@ -48,7 +47,7 @@ def _cache_of(folder: SweepFolder) -> Path:
 
 def check_inputs(network: NetworkSettings, targets: pa.Table, folder: SweepFolder) -> None:
     """What is wrong for every package is refused before the first, and the advisories that they need are fetched."""
-    settings = network.packages
+    settings = network.of(PackageSettings)
     if not (folder.is_single_scan or settings.rematch_of):
         settings.server_values.check_for_sweep(map(_target_of, targets.select(["target", "target_id"]).to_pylist()))
     check_trusted_root(settings.trusted_root)
@@ -64,7 +63,6 @@ def _target_of(row: dict[str, Any]) -> PackageTarget:
 
 class PackageSpider(ScanSpider):
     name = "packages"
-    custom_settings = HANDLER_SETTINGS
 
     @property
     def scans_at_once(self) -> int:
@@ -75,20 +73,30 @@ class PackageSpider(ScanSpider):
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
         network, cache = self.network, _cache_of(self.parts.folder)
         store, shared = Store(cache.parent), dict[str, Any]()
-        if source := network.packages.rematch_of:
+        if source := network.of(PackageSettings).rematch_of:
             stored = StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
             observe: Observe = partial(_rematch, stored, RematchTimes(store))
         else:
             observe = partial(_observe, Captures(store, self.parts.folder.name), network.ca_bundle)
 
         async def scan(row: dict[str, Any]) -> Scan:
-            labels, spool = dict(row["labels"] or ()), BodySpool()
+            labels = dict(row["labels"] or ())
             target = _target_of(row)
             entry = mapping(load_json(labels.get(ENTRY_LABEL, "")))
-            job = Job(target, entry, network.packages, Client(connections, spool), datetime.now(UTC), cache, shared)
-            job.launch_values = network.packages.server_values.of(target, is_alone=self.parts.folder.is_single_scan)
+            job = Job(
+                target,
+                entry,
+                network.of(PackageSettings),
+                RegistryClient(connections),
+                datetime.now(UTC),
+                cache,
+                shared,
+            )
+            job.launch_values = network.of(PackageSettings).server_values.of(
+                target, is_alone=self.parts.folder.is_single_scan
+            )
             times = await observe(job, row)
-            return await asyncio.to_thread(_finished, job, row, times, spool.close)
+            return await asyncio.to_thread(_finished, job, row, times)
 
         detector = PackageOutageDetector(worker, self.parts.folder)
         async with (
@@ -115,7 +123,7 @@ async def _rematch(
     return times
 
 
-def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime], free: Callable[[], None]) -> Scan:
+def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime]) -> Scan:
     """Facts come from the observations as they are stored, so that re-extraction comes to the same."""
     contents = {name: as_stored(observation) for name, observation in sorted(job.seen.items())}
     seen = {name: json.loads(content) for name, content in contents.items()}
@@ -129,4 +137,6 @@ def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime], free: C
     facts, rows = extract(seen)
     source = None if release_gap(release) else normal_url(release["files"][0]["url"] or "")
     scanned = row | {"scanned_at": job.scanned_at, "final_origin": source and origin_of(source)}
-    return Scan(scanned, job.client.exchanges, rows | {PACKAGE_OBSERVATIONS.name: observations}, facts, free)
+    return Scan(
+        scanned, job.client.exchanges, rows | {PACKAGE_OBSERVATIONS.name: observations}, facts, job.client.spool.close
+    )

@@ -2,16 +2,15 @@
 
 import secrets
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import closing
 from functools import partial
 from itertools import islice
 from time import monotonic
 from typing import Any
 
-from crawler.engine.bodies import BodySpool
 from crawler.engine.outages import ENOUGH_TARGETS, NO_ANSWER, ORIGINS_KEPT, OutageDetector
 from crawler.engine.resolver import ANSWERED
-from crawler.site.fetcher import Fetcher, Worker
+from crawler.engine.worker import Worker
+from crawler.site.fetcher import Fetcher
 from pipelines.observations import ROBOTS_PROBE, Ask, Scan
 from pipelines.site.responses import ExchangeLog
 from pipelines.site.site import Site
@@ -54,12 +53,9 @@ class SiteOutageDetector(OutageDetector):
 
     async def _probe(self, origin: str) -> bool:
         site = Site(parse_site(origin), ExchangeLog(live=True), [])
-        with closing(BodySpool()) as spool:
-            fetcher = Fetcher(self._unwatched, site, spool)
-            try:
-                await fetcher.fetch([Ask(f"{origin}/robots.txt", ROBOTS_PROBE)])
-            finally:
-                await fetcher.close()
+        async with Fetcher(self._unwatched, site) as fetcher:
+            await fetcher.fetch_wave([Ask(f"{origin}/robots.txt", ROBOTS_PROBE)])
+        fetcher.spool.close()
         return any(exchange.status for exchange in site.log.exchanges)
 
     def _further_probes(self) -> dict[str, Callable[[], Coroutine[Any, Any, None]]]:

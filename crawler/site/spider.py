@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from crawler.engine.bodies import BodySpool
 from crawler.engine.spider import Scanner, ScanSpider
-from crawler.site.fetcher import Fetcher, Worker
+from crawler.engine.worker import Worker
+from crawler.site.fetcher import Fetcher
 from crawler.site.outages import SiteOutageDetector
 from pipelines.observations import Exchange, Scan
 from pipelines.site.discovery import agent_questions
@@ -36,27 +36,25 @@ async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
     scanned_at = datetime.now(UTC)
     site = Site(parse_site(row["target"]), ExchangeLog(live=True), [])
     survey = Survey(site, row["probe_plan"])
-    spool = BodySpool()
-    fetcher = Fetcher(worker, site, spool)
+    fetcher = Fetcher(worker, site)
     try:
-        while asks := survey.next_asks():
-            await fetcher.fetch(asks)
+        async with fetcher:
+            while asks := survey.next_asks():
+                await fetcher.fetch_wave(asks)
         questions = agent_questions(site.target.host) if site.is_open else []
         site.dns_answers += await asyncio.gather(*(worker.resolver.agent_record(*each) for each in questions))
     except (OSError, UsageError):
         raise
     except Exception as error:
         logger.warning("Scanning %s raised an internal error", site.target.id, exc_info=True)
-        # As rows, so that re-extraction comes to the same end.
+        # The error is stored as rows, so that re-extraction gives the same facts.
         for origin in site.target.origins:
             site.log.add(
                 Exchange(f"{origin}/", "homepage", [], error="internal_error", error_detail=ascii(error)[:300])
             )
         survey = Survey(Site(site.target, site.log, site.dns_answers), row["probe_plan"])
-    finally:
-        await fetcher.close()
     facts = survey.facts()
     final_origin = origin_of(facts["home_url"]) if facts.get("home_url") else None
     scanned = row | {"scanned_at": scanned_at, "final_origin": final_origin}
     further_rows = {DNS_ANSWERS.name: [answer._asdict() for answer in site.dns_answers]}
-    return Scan(scanned, site.log.exchanges, further_rows, facts, spool.close)
+    return Scan(scanned, site.log.exchanges, further_rows, facts, fetcher.spool.close)

@@ -28,6 +28,11 @@ def storable(words: str) -> str:
     return words.encode(errors="replace").decode()
 
 
+def clipped(words: str, characters: int = 500) -> str:
+    """Untrusted text, cut to a length and safe to store."""
+    return storable(words[:characters])
+
+
 def lines(text: str) -> list[str]:
     """Splits at CR, LF and CRLF alone, unlike str.splitlines."""
     return re.split(r"\r\n|\r|\n", text)

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote
 
-from pipelines.formats.shapes import Json, mapping, mappings, text
+from pipelines.formats.shapes import Json, clipped, mapping, mappings, text
 from pipelines.lists.naming import Naming, name_package
-from pipelines.package.problems import clipped
 from pipelines.package.signed_urls import shown_url
 from pipelines.package.targets import purl_of
 from pipelines.site.targets import InvalidTargetError

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from pipelines.formats.shapes import Json, items, mapping, text
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 DISCOVER, INITIALIZE = "server/discover", "initialize"
 LISTS = {
@@ -14,8 +14,6 @@ LISTS = {
     "resources/templates/list": ("resources", "resourceTemplates"),
 }
 """For each method, the capability that declares it and the member that holds its items."""
-REDACTED = "[redacted]"
-"""Stands for a test value that the server repeated, be it a text or a number."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Burst:
 class Capture:
     """Tools, prompts and resources are as the server sent them, so a member may be missing or of any type."""
 
-    problem: Problem | None = None
+    problem: GapError | None = None
     """If there is one, the lists are not whole."""
     handshake: str | None = None
     revision: str | None = None
@@ -49,9 +47,9 @@ class Capture:
     burst: Burst | None = None
 
 
-def failed_capture(problem: Problem) -> Json:
+def failed_capture(problem: GapError) -> Json:
     """The observation of a server that never ran."""
-    return {"problem": problem.as_json()}
+    return {"problem": problem.as_problem()}
 
 
 def read_capture(observation: Json) -> Capture:
@@ -64,7 +62,7 @@ def read_capture(observation: Json) -> Capture:
         return [mapping(item) for page in pages for item in items(page.get(LISTS[method][1]))]
 
     return Capture(
-        problem=Problem(**observation["problem"]) if observation.get("problem") else None,
+        problem=GapError(**observation["problem"]) if observation.get("problem") else None,
         handshake=observation.get("handshake"),
         revision=observation.get("revision"),
         server_info=mapping(greeting.get("serverInfo") or modern_info),

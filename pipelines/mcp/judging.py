@@ -3,11 +3,11 @@
 import json
 import re
 
-from pipelines.formats.shapes import Json, load_json, mapping, storable, text
+from pipelines.formats.shapes import Json, clipped, load_json, mapping, storable, text
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.markers import readable
-from pipelines.package.observations import GapError, Observation
-from pipelines.package.problems import clipped
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 
 _MAX_NOTE = 300
 _GRADES = range(5)

@@ -16,7 +16,7 @@ from pipelines.mcp.marker_aims import Context, find_aims
 from pipelines.mcp.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, MERE_MENTION, PADDING, PATTERNS
 from pipelines.mcp.tool_schemas import subschemas
 from pipelines.mcp.tools import name_of
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 
 CAUTIONS = ("asks_for_conversation", "names_credentials", "url_template")
 """The kinds that honest tools have too."""

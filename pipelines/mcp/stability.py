@@ -5,9 +5,10 @@ from datetime import timedelta
 from typing import Any
 
 from pipelines.formats.shapes import Json, items, mapping, mappings, one_or_many, storable
-from pipelines.mcp.captures import REDACTED, Capture
+from pipelines.mcp.captures import Capture
 from pipelines.mcp.tool_schemas import joined, referred
 from pipelines.mcp.tools import name_of
+from pipelines.observations import REDACTED
 
 WINDOW = timedelta(days=30)
 _MAX_DEPTH = 50

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from pipelines.formats.shapes import Json, storable
+from pipelines.formats.shapes import Json, clipped, storable
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.tools import name_of
-from pipelines.package.problems import clipped
 
 MAX_CHANGES = 1000
 INSTRUCTIONS = "the instructions"

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from pipelines.formats.shapes import Json, mapping, mappings, one_or_many, text
-from pipelines.mcp.captures import REDACTED
+from pipelines.observations import REDACTED
 
 _MAX_REFERENCES = 50
 _MAX_PATH = 200

@@ -5,12 +5,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from pipelines.formats.shapes import Json, mapping, storable, text
+from pipelines.formats.shapes import Json, clipped, mapping, storable, text
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.tokens import count_tokens
 from pipelines.mcp.tool_effects import effects_of
 from pipelines.mcp.tool_schemas import is_described, is_schema, joined, subschemas
-from pipelines.package.problems import clipped
 
 _MAX_NAME = 200
 _EXAMPLE_KEYS = ("examples", "example", "inputExamples", "input_examples")

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pipelines.formats.shapes import Json, utf8
+from pipelines.observations import GapError
 from pipelines.package.archives_walk import (
     FILE,
     FOLDER,
@@ -22,7 +23,6 @@ from pipelines.package.archives_walk import (
     zip_members,
 )
 from pipelines.package.hooks_metadata import modules_read_by_backend
-from pipelines.package.problems import Problem
 
 _MANIFESTS = {
     "npm": r"package\.json",
@@ -48,8 +48,8 @@ def observe_archive(file: Path, kind: str, allowance: Allowance | None = None) -
             _keep(members(file, kind, allowance), wanted.fullmatch, archive["files"], archive["entries"])
             if kind == "sdist" and (modules := modules_read_by_backend(archive)):
                 _keep(members(file, kind), modules.__contains__, archive["files"], [])
-    except Problem as problem:
-        archive["problem"] = problem.as_json()
+    except GapError as problem:
+        archive["problem"] = problem.as_problem()
     return archive
 
 
@@ -70,7 +70,7 @@ def members(file: Path, kind: str, allowance: Allowance | None = None) -> Iterat
         if member.kind == FOLDER:
             continue
         if member.kind != FILE:
-            raise Problem("archive_link", f"{member.name[:200]!a} is a {member.kind}, not a file.")
+            raise GapError("archive_link", f"{member.name[:200]!a} is a {member.kind}, not a file.")
         name = _installed_name(member.name, kind)
         if kind in ("npm", "sdist"):
             folder, _, name = name.partition("/")
@@ -104,6 +104,6 @@ def _keep(files: Iterator[Member], is_wanted: Callable[[str], object], kept: Jso
         folded.add(member.name.lower())
         room -= member.size
         if room < 0:
-            raise Problem("archive_bomb", f"{member.name[:200]!a} is larger than a build file may be.")
+            raise GapError("archive_bomb", f"{member.name[:200]!a} is larger than a build file may be.")
         with member.open() as stream:
             kept[member.name] = utf8(stream.read(member.size))

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
 
+from pipelines.observations import GapError
 from pipelines.package.archives import members
 from pipelines.package.archives_walk import (
     DEVICE,
@@ -21,7 +22,6 @@ from pipelines.package.archives_walk import (
     safe_name,
     tar_members,
 )
-from pipelines.package.problems import Problem
 
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 _LINK_HOPS = 40
@@ -48,7 +48,7 @@ def unpack_layers(layers: list[Path], root: Path, size: int, seconds: float) -> 
             made: set[Path] = set()
             for member in tar_members(layer, allowance, is_layer=True):
                 if monotonic() > deadline:
-                    raise Problem("install_over_limit", f"Unpacking the image took more than {seconds:g} s.")
+                    raise GapError("install_over_limit", f"Unpacking the image took more than {seconds:g} s.")
                 if member.name:
                     _apply(member, root, made)
 
@@ -84,7 +84,7 @@ def _within(root: Path, name: str) -> Path:
             else:
                 done.append(part)
             if hops > _LINK_HOPS or len(done) > _DEPTH:
-                raise Problem("archive_link", f"The links in {name[:200]!a} loop, or lead too deep.")
+                raise GapError("archive_link", f"The links in {name[:200]!a} loop, or lead too deep.")
     return root.joinpath(*done)
 
 
@@ -140,5 +140,5 @@ def _writing() -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise Problem("install_over_limit", "The disk has no room to unpack the package.") from error
-        raise Problem("archive_unreadable", f"The archive's entries clash: {error.strerror}.") from error
+            raise GapError("install_over_limit", "The disk has no room to unpack the package.") from error
+        raise GapError("archive_unreadable", f"The archive's entries clash: {error.strerror}.") from error

@@ -1,4 +1,4 @@
-"""Walks an untrusted zip or tar. Whatever is too large, or could be read in two ways, raises a Problem."""
+"""Walks an untrusted zip or tar. Whatever is too large, or could be read in two ways, raises a GapError."""
 
 import gzip
 import re
@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -50,9 +50,9 @@ class Allowance:
         self.entries -= entries
         self.size -= size
         if self.entries < 0:
-            raise Problem("archive_too_many_entries", "The archive has more entries than are walked.")
+            raise GapError("archive_too_many_entries", "The archive has more entries than are walked.")
         if self.size < 0:
-            raise Problem("archive_bomb", "The archive unpacks to more than is taken.")
+            raise GapError("archive_bomb", "The archive unpacks to more than is taken.")
 
 
 class Member(NamedTuple):
@@ -69,7 +69,7 @@ def reading() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise Problem("archive_unreadable", f"The archive cannot be read: {str(error)[:200]!a}.") from error
+        raise GapError("archive_unreadable", f"The archive cannot be read: {str(error)[:200]!a}.") from error
 
 
 def magic_of(file: Path) -> bytes:
@@ -80,14 +80,14 @@ def magic_of(file: Path) -> bytes:
 def safe_name(name: str) -> str:
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if len(name) > _NAME_LENGTH or len(parts) > _NAME_DEPTH:
-        raise Problem("archive_unsafe_path", f"The path {name[:100]!a} is too long.")
+        raise GapError("archive_unsafe_path", f"The path {name[:100]!a} is too long.")
     if "\0" in name or ".." in re.split(r"[/\\]", name) or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
-        raise Problem("archive_unsafe_path", f"The path {name[:200]!a} leads outside the archive.")
+        raise GapError("archive_unsafe_path", f"The path {name[:200]!a} leads outside the archive.")
     return "/".join(parts)
 
 
-def ambiguous(why: str) -> Problem:
-    return Problem("archive_ambiguous", f"Two readers could see different files: {why}.")
+def ambiguous(why: str) -> GapError:
+    return GapError("archive_ambiguous", f"Two readers could see different files: {why}.")
 
 
 class _Metered:
@@ -112,11 +112,11 @@ class _Metered:
             return self._stream.read(size)
         self._left -= max(size, 0)
         if self._left < 0:
-            raise Problem("archive_bomb", "The archive's headers are larger than is taken.")
+            raise GapError("archive_bomb", "The archive's headers are larger than is taken.")
         self.last_read = self._stream.read(size if size >= 0 else self._left)
         # Before Python 3.11.10, tarfile takes quadratic time over a run of digits.
         if re.search(rb"\d{300}", self.last_read):
-            raise Problem("archive_bomb", "A header of the archive holds an absurd number.")
+            raise GapError("archive_bomb", "A header of the archive holds an absurd number.")
         return self.last_read
 
 
@@ -146,7 +146,7 @@ def tar_members(file: Path, allowance: Allowance, *, is_layer: bool = False) -> 
         if not is_layer and (metered.last_read + stream.read(_TAR_PADDING_BYTES)).strip(b"\0"):
             raise ambiguous("there is more after the end of the tar")
         if not is_layer and stream.read(1):
-            raise Problem("archive_bomb", "The tar is padded with more than is taken.")
+            raise GapError("archive_bomb", "The tar is padded with more than is taken.")
 
 
 def _tar_kind(info: tarfile.TarInfo) -> str:

@@ -7,7 +7,8 @@ from collections import defaultdict
 import pyarrow as pa
 
 from pipelines.formats.shapes import Json
-from pipelines.package.observations import GapError, Observations
+from pipelines.observations import GapError
+from pipelines.package.observations import Observations
 from pipelines.package.reading import Reading
 from warehouse.gaps import READ
 from warehouse.package.facts import FACT_GROUPS

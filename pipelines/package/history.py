@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from pipelines.mcp.captures import read_capture
 from pipelines.mcp.stability import WINDOW
 from pipelines.mcp.surface import surface_of
-from pipelines.package.observations import GapError, Observation
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 from pipelines.package.republication import has_fixed_version
 from warehouse.package.tables import PACKAGE_OBSERVATIONS
 from warehouse.registry import PACKAGES

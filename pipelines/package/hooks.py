@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelines.formats.shapes import Json, load_json, mapping, text
+from pipelines.formats.shapes import Json, clipped, load_json, mapping, text
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text
 from pipelines.package.hooks_python import sdist_hooks, wheel_hooks
-from pipelines.package.problems import Problem, clipped
 
 NATIVE_BUILD, OPAQUE, DROPPER = "native_build", "opaque", "dropper"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
@@ -53,7 +53,7 @@ _NUGET_HOOK = re.compile(
 class Hooks(NamedTuple):
     found: list[Json]
     """The name, command and kind of each, worst first."""
-    problem: Problem | None
+    problem: GapError | None
     """Why there may be more."""
 
 
@@ -61,9 +61,9 @@ def read_hooks(ecosystem: str, archives: list[Json], scripts: Json | None = None
     """`scripts` are those in the npm registry's metadata, which can differ from the tarball's."""
     if ecosystem in ("oci", "mcpb"):
         return Hooks([], None)
-    problem = next((Problem(**archive["problem"]) for archive in archives if archive["problem"]), None)
+    problem = next((GapError(**archive["problem"]) for archive in archives if archive["problem"]), None)
     if not problem and (not archives or not all(map(_is_a_package, archives))):
-        problem = Problem("archive_unreadable", "The package has no manifest that can be read.")
+        problem = GapError("archive_unreadable", "The package has no manifest that can be read.")
     hooks = [*_script_hooks(mapping(scripts)), *(hook for archive in archives for hook in _hooks_in(archive))]
     worst_first = sorted(dict.fromkeys(hooks), key=lambda hook: _WORST_FIRST.index(hook[2]))
     found = [

@@ -4,14 +4,13 @@ import json
 from typing import Any, NotRequired, TypedDict
 
 from pipelines.formats.shapes import storable
-from pipelines.package.problems import clipped
+from pipelines.observations import GapError
 
 Observation = dict[str, Any]
 """One that could not be made is {"gap": code, "detail": text}. One that was made in part may have those keys too."""
 Observations = dict[str, Observation]
 """Steps: release, archives, repository, policy, provenance, sbom, tree, health, advisories, capture and so on."""
 
-_MAX_DETAIL = 300
 # Well within what the json module can read back, from any depth of the stack.
 _MAX_DEPTH = 400
 _REGISTRY_GAPS = {
@@ -24,20 +23,9 @@ _REGISTRY_GAPS = {
 }
 
 
-class GapError(Exception):
-    """Ends a step with a named finding. The scan goes on with the steps that do not need it."""
-
-    def __init__(self, code: str, detail: str = "") -> None:
-        super().__init__(code, detail)
-        self.code = code
-        self.detail = clipped(detail, _MAX_DETAIL)
-
-    def observation(self) -> Observation:
-        return {"gap": self.code, "detail": self.detail}
-
-    def of_registry(self, missing: str = "no_such_package") -> "GapError":
-        """The HTTP client's code as a gap of the rubric, where it was a registry that was asked."""
-        return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(self.code, self.code), self.detail)
+def registry_gap(error: GapError, missing: str = "no_such_package") -> GapError:
+    """Translates the HTTP client's error into the rubric's gap, for a request that went to a registry."""
+    return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(error.code, error.code), error.detail)
 
 
 def as_stored(observation: Observation) -> str:

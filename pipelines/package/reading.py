@@ -12,6 +12,7 @@ from pipelines.mcp.markers import find_in_capture
 from pipelines.mcp.stability import stability_facts
 from pipelines.mcp.surface import surface_changes, surface_facts, surface_of
 from pipelines.mcp.tools import hint_facts, tool_facts, tool_rows
+from pipelines.observations import GapError
 from pipelines.package.advisories import (
     Finding,
     advisory_facts,
@@ -22,7 +23,7 @@ from pipelines.package.advisories import (
 )
 from pipelines.package.hooks import dependency_hooks, read_hooks
 from pipelines.package.manifests import is_spdx
-from pipelines.package.observations import GapError, Observations, gap_of, release_gap
+from pipelines.package.observations import Observations, gap_of, release_gap
 from pipelines.package.provenance import provenance_facts
 from pipelines.package.repositories import repository_url
 from pipelines.package.republication import has_fixed_version, republication_facts

@@ -6,8 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from packageurl import PackageURL
 
-from pipelines.formats.shapes import Json
-from pipelines.package.problems import clipped
+from pipelines.formats.shapes import Json, clipped
 
 Key = TypeVar("Key", bound=Hashable)
 

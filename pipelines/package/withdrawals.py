@@ -2,9 +2,9 @@
 
 import re
 
-from pipelines.formats.shapes import Json, text
-from pipelines.package.observations import GapError, Observation
-from pipelines.package.problems import clipped
+from pipelines.formats.shapes import Json, clipped, text
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 
 _WITHDRAWN = ("yanked", "unlisted", "quarantined")
 _COMPROMISED = re.compile(

@@ -9,12 +9,10 @@ from typing import Any, TypeVar
 from pipelines.formats.html import FEW_WORDS, read_text
 from pipelines.formats.page_shape import meta_refresh, parse_refresh
 from pipelines.formats.shapes import looks_like_html
-from pipelines.observations import ACCEPT_HTML, NOT_FOUND, Ask, Exchange
+from pipelines.observations import ACCEPT_HTML, MAX_REDIRECTS, NOT_FOUND, REDIRECTS, Ask, Exchange
 from pipelines.site.route import Route
 from pipelines.urls import normal_url
 
-MAX_REDIRECTS = 8
-_REDIRECTS = (301, 302, 303, 307, 308)
 _TRIES_WITH_COOKIES = 3
 _LONGEST_REFRESH = 5
 _META_REFRESH = re.compile(rb"""=\s*["']?(?i:refresh)""")
@@ -130,7 +128,7 @@ class ExchangeLog:
 
     def _location(self, exchange: Exchange, ask: Ask) -> str | None:
         """Where an answer redirects to. Empty if it is a redirect that does not say."""
-        if exchange.status in _REDIRECTS:
+        if exchange.status in REDIRECTS:
             return next((value for name, value in exchange.response_headers if name.lower() == "location"), "")
         if ask.accept != ACCEPT_HTML or exchange.error or not 200 <= (exchange.status or 0) < 300:
             return None

@@ -42,7 +42,7 @@ def rematch(
     """Match a sweep's stored dependency trees against newer advisories, as a new sweep."""
     from dataclasses import replace
 
-    from crawler.package.settings import OSV_OFF
+    from crawler.package.settings import OSV_OFF, PackageSettings
     from orchestration.listings import scanned_packages
     from orchestration.planning import SweepRequest, choose_name
     from orchestration.steps import run_sweep
@@ -52,9 +52,9 @@ def rematch(
     from warehouse.store.store import Store
 
     opened, network = Store(store), network_settings(osv=osv, **options)
-    if network.packages.osv == OSV_OFF:
+    if network.of(PackageSettings).osv == OSV_OFF:
         raise UsageError("With --osv off there are no advisories to match; leave it out, or give --osv a source.")
-    network = replace(network, packages=replace(network.packages, rematch_of=sweep))
+    network = replace(network, kinds=(replace(network.of(PackageSettings), rematch_of=sweep),))
     request = SweepRequest(scanned_packages(opened, sweep), [current_rubric("package")], network)
     name = name or choose_name(opened, request)
     with progress_of("package") as stage:

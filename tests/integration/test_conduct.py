@@ -13,7 +13,7 @@ import pytest
 from aiohttp import web as server
 
 from crawler.engine.guard import AddressGuard, RefusedAddressError, is_public
-from crawler.engine.pacing import retry_after_seconds
+from crawler.engine.retries import retry_after_seconds
 from crawler.engine.settings import Limits, parse_network
 from pipelines.site import survey
 from sweepmark.demo import features as f

@@ -191,7 +191,7 @@ def test_a_parser_that_raises_costs_only_its_own_checks(web, tmp_path, monkeypat
 
 
 def test_a_fault_in_the_crawler_costs_only_its_own_site(web, tmp_path, monkeypatch):
-    monkeypatch.setattr("crawler.site.fetcher.retry_after_seconds", lambda headers: 1 / 0)
+    monkeypatch.setattr("crawler.engine.retries.retry_after_seconds", lambda headers: 1 / 0)
     web.add("a.test").routes["/llms.txt"] = Reply(status=429)
     web.add("b.test")
     scores = sweep(web, tmp_path).scores

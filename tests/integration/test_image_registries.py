@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 from crawler.engine.guard import AddressGuard
 from crawler.engine.settings import NetworkSettings
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from tests.support import image_scans
 from tests.support.image_scans import REPOSITORY
 from tests.support.oci_registry import IMAGE, INDEX, OciRegistry, digest_of

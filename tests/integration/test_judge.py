@@ -7,7 +7,7 @@ import pytest
 from crawler.package.judge import observe_judge
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.judging import PROMPT, judge_facts, judge_messages
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from tests.support.registries import Registries, Reply, run_job
 
 CAPTURE = Capture(tools=[{"name": "add", "description": "Adds."}])

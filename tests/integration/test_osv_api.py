@@ -5,7 +5,7 @@ import json
 import pytest
 
 from crawler.package import client
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from tests.support.osv_records import APP, MALWARE, OLD_LIB, block, matched, record, tree_of
 from tests.support.registries import Registries, Reply
 

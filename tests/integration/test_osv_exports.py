@@ -10,7 +10,7 @@ import pytest
 
 from crawler.package import client
 from crawler.package.settings import OSV_EXPORTS, OSV_EXPORTS_VARIABLE, PackageSettings
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from tests.support.harness import ROOT, program
 from tests.support.osv_records import block, matched, record, serve_exports, tree_of
 from tests.support.package_builders import mcpb_bundle, npm_tarball

@@ -159,7 +159,7 @@ def packages(web, tmp_path, monkeypatch):
         def run(count=24, others=(), outage_seconds=0):
             # As a configured server, the registry needs no --allow-net.
             network = web.network(replace(QUICK, sites_at_once=1, outage_seconds=outage_seconds))
-            network = replace(network, packages=settings, guard=AddressGuard())
+            network = replace(network, kinds=(settings,), guard=AddressGuard())
             targets = [*others, *(f"pkg:npm/p{number}" for number in range(count))]
             sweep(web, tmp_path, targets, network=network, rubrics=[current_rubric("package")])
 
@@ -208,7 +208,7 @@ def test_a_registry_that_is_cut_off_changes_no_result(tmp_path, web, monkeypatch
     with Registries() as registries, Forwarder(int(registries.url.rpartition(":")[2])) as forwarder:
         settings = registries.settings(npm_registry=f"http://127.0.0.1:{forwarder.port}/npm")
         forwarder.cut_when(lambda: len(registries.visits) >= visits, way, 5)
-        network = replace(web.network(replace(QUICK, sites_at_once=2)), packages=settings)
+        network = replace(web.network(replace(QUICK, sites_at_once=2)), kinds=(settings,))
         sweep(web, tmp_path, [f"pkg:npm/p{n}" for n in range(24)], network=network, rubrics=[current_rubric("package")])
     assert forwarder.cuts == 1
     assert query(tmp_path / "store", "SELECT package_state FROM package_facts") == [("no_such_package",)] * 24

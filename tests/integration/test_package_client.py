@@ -14,7 +14,7 @@ from crawler.engine.guard import AddressGuard
 from crawler.engine.settings import NetworkSettings
 from crawler.package import artifacts, client, npm, nuget, pypi, settings
 from crawler.package.source import observe_policy, observe_repository
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from tests.support.harness import program
 from tests.support.package_builders import npm_tarball, wheel, wheel_name, zip_of
 from tests.support.registries import Registries, Reply, run_job

@@ -39,7 +39,7 @@ def store(tmp_path_factory):
     with Registries() as registries:
         registries.add_npm(npm_tarball("deep", repository="github:acme/deep"))
         registries.add_npm(npm_tarball("middle", dependencies={"deep": "1"}, repository="github:acme/middle"))
-        network = NetworkSettings(packages=registries.settings(osv=str(folder / "osv")))
+        network = NetworkSettings(kinds=(registries.settings(osv=str(folder / "osv")),))
         versions = {"1.0.0": ([READ, READ | {"name": "list_notes"}], {}), "2.0.0": ([READ, DELETE], {"middle": "1"})}
         for version, (tools, needs) in versions.items():
             source = server_source(tools=tools)

@@ -7,7 +7,7 @@ import pytest
 
 from crawler.package import client
 from crawler.package.provenance import check_trusted_root, observe_provenance, verified_statement
-from pipelines.package.observations import GapError
+from pipelines.observations import GapError
 from pipelines.package.provenance import provenance_facts, same_repository
 from tests.support.harness import CORPUS, needs_corpus
 from tests.support.package_rows import scored

@@ -10,23 +10,18 @@ import threading
 import zipfile
 from base64 import b64encode
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from crawler.engine.bodies import BodySpool
-from crawler.engine.clock import FairClock
-from crawler.engine.pacing import Pacing
-from crawler.engine.resolver import Resolver
 from crawler.engine.settings import NetworkSettings
-from crawler.package.client import Client
-from crawler.package.connections import open_connections
+from crawler.engine.worker import open_worker
+from crawler.package.client import RegistryClient, open_connections
 from crawler.package.job import Job
 from crawler.package.settings import PackageSettings
-from crawler.package.transfer import PackageDownloadHandler
-from crawler.site.fetcher import Worker
 from pipelines.package.targets import parse_package
 
 NOW = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -223,21 +218,13 @@ class _NoSystemRoots(ssl.SSLContext):
 def run_job(step, target, folder, settings, network=None, entry=None):
     """Awaits step(job) outside a crawl, on the real client and handler. Returns its result and the exchanges."""
 
-    async def download(request):
-        return await PackageDownloadHandler.download_request(None, request)
-
     async def run():
-        clock, spool = FairClock(), BodySpool()
-        ticking = asyncio.create_task(clock.run())
-        used, tls = network or NetworkSettings(), _NoSystemRoots(ssl.PROTOCOL_TLS_CLIENT)
-        tls = used.tls_context() if used.ca_bundle else tls
-        worker = Worker(used, used.user_agent, clock, Pacing(used.limits, 1), Resolver(used, clock, tls), tls, download)
-        async with open_connections(worker, folder / "cache") as connections:
-            client = Client(connections, spool)
-            job = Job(parse_package(target), entry or {}, settings, client, datetime.now(UTC), folder / "cache", {})
-            try:
+        used = network or NetworkSettings()
+        async with open_worker(used) as worker:
+            worker = worker if used.ca_bundle else replace(worker, tls=_NoSystemRoots(ssl.PROTOCOL_TLS_CLIENT))
+            async with open_connections(worker, folder / "cache") as connections:
+                client = RegistryClient(connections)
+                job = Job(parse_package(target), entry or {}, settings, client, datetime.now(UTC), folder / "cache", {})
                 return await step(job), client.exchanges
-            finally:
-                ticking.cancel()
 
     return asyncio.run(run())

@@ -153,7 +153,7 @@ def test_packages_are_swept_from_a_registry_as_on_the_command_line(web, tmp_path
         registries.add_npm(npm_tarball())
         for name in ("tiny-server", "unpublished"):
             registries.add_server(f"test.example/{name}", {"registryType": "npm", "identifier": name, "version": "1.0.0"})  # fmt: skip
-        network = replace(web.network(Limits()), packages=registries.settings())
+        network = replace(web.network(Limits()), kinds=(registries.settings(),))
         deployed = Deployed(tmp_path, network, [], workers=1, list=registries.url)
         assert deployed.run("monthly").success
         assert cli("sweep", registries.url, *registries.flags(), *network_flags(web)).code == 0

@@ -251,7 +251,7 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
     tool = {"name": "note", "description": MARKUP, "inputSchema": {"type": "object"}}
     with Registries() as registries:
         registries.add_npm(npm_tarball("@made-up/notes", source=server_source(tools=[tool])))
-        network = NetworkSettings(nameserver=served.web.network(Limits()).nameserver, packages=registries.settings())
+        network = NetworkSettings(nameserver=served.web.network(Limits()).nameserver, kinds=(registries.settings(),))
         request = SweepRequest(single_target("pkg:npm/@made-up/notes@1.0.0"), [current_rubric("package")], network)
         # Playwright keeps an event loop running in this thread.
         with ThreadPoolExecutor() as aside:

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from crawler.package import osv, osv_files
 from crawler.package.osv import check_osv
+from pipelines.observations import GapError
 from pipelines.package.advisories import advisory_rows
 from pipelines.package.advisories_names import Query, queries_for
 from pipelines.package.advisories_ranges import Unordered, affects, first_fix
 from pipelines.package.advisories_records import rating, trimmed
-from pipelines.package.observations import GapError
 from pipelines.package.trees import graph, read_tree, tree_observation
 from tests.support.osv_records import APP, MALWARE, OLD_LIB, block, matched, record, tree_of, write_export
 from tests.support.package_rows import facts_from, scored

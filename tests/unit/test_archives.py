@@ -10,10 +10,10 @@ import zipfile
 
 import pytest
 
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text, observe_archive
 from pipelines.package.archives_unpack import unpack, unpack_layers
 from pipelines.package.archives_walk import Allowance, zstd
-from pipelines.package.problems import Problem
 from tests.support.package_builders import mcpb_bundle, npm_tarball, sdist, tar_of, wheel, zip_of
 from warehouse.gaps import GAPS
 
@@ -165,7 +165,7 @@ def test_damage_anywhere_gives_a_listing_or_a_finding(tmp_path, kind):
 
 
 def test_a_file_in_the_way_of_a_folder_is_a_finding(saved, tmp_path):
-    with pytest.raises(Problem, match="archive_unreadable"):
+    with pytest.raises(GapError, match="archive_unreadable"):
         unpack(saved(zip_of({"a": "", "a/b": ""})), "mcpb", tmp_path / "out")
 
 
@@ -239,7 +239,7 @@ def test_a_layer_cannot_touch_what_is_outside_its_root(saved, tmp_path, entries,
     ]
     try:
         found = unpack_layers([saved(tar_of(layer))], tmp_path / "root", 2**20, 600)
-    except Problem as problem:
+    except GapError as problem:
         found = problem.code
     assert found == code
     assert files_in(outside) == {"secret": "secret"}

@@ -11,7 +11,7 @@ from crawler.package.sandbox.bubblewrap import SandboxSpec
 from crawler.package.sandbox.install import Program
 from crawler.package.sandbox.launch import plan_launch
 from crawler.package.sandbox.redaction import Redactor
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 from pipelines.package.trees import read_tree
 from pipelines.package.trees_formats import dotnet_tree, npm_tree, requirement, vendored_python_tree
 
@@ -43,7 +43,7 @@ def test_any_entry_gives_a_command_of_words(described, setting):
     program = Program(
         ["run", "${user_config.a}"], SandboxSpec(environment={"A": "x${user_config.a}"}), user_config={"a": setting}
     )
-    with suppress(Problem):
+    with suppress(GapError):
         launch = plan_launch(program, entry, {"b": "secret"})
         assert launch.command[0] == "run"
         assert all(isinstance(word, str) for word in (*launch.command, *launch.room.environment.values()))

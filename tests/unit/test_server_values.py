@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from crawler.package.sandbox.runner_options import runner_options
 from crawler.package.server_values import parse_server_values
+from crawler.package.settings import PackageSettings
 from pipelines.package.targets import parse_package
 from sweepmark.config import network_settings
 from tests.support.package_builders import entry_of
@@ -26,7 +27,7 @@ def test_the_file_names_targets_by_tables(tmp_path, monkeypatch):
     (tmp_path / "sweepmark.toml").write_text(
         '[packages.env."pkg:npm/@a/b"]\nKEY = "k"\n[packages.arg]\n"pkg:npm/@a/b" = ["--port", 80]'
     )
-    values = network_settings().packages.server_values
+    values = network_settings().of(PackageSettings).server_values
     own, other = (values.of(parse_package(each), is_alone=True) for each in ("pkg:npm/%40a/b@1.0.0", "pkg:npm/b"))
     assert (own.env, own.arguments, other.env, other.arguments) == ({"KEY": "k"}, ["--port", "80"], {}, [])
 

@@ -16,7 +16,7 @@ from crawler.package.sandbox.process import Process, handed_over, started
 from crawler.package.sandbox.seccomp import keyring_filter
 from crawler.package.sandbox.settings import MIB, SandboxLimits
 from pipelines.formats.shapes import load_json, mapping
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 PACKAGE, HOME = "/package", "/tmp/home"
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -58,12 +58,12 @@ class SandboxSpec:
     """Empty folders to write in, besides /tmp."""
 
 
-def sandbox_problem() -> Problem | None:
+def sandbox_problem() -> GapError | None:
     for program in ("bwrap", "prlimit", "setpriv"):
         if not shutil.which(program):
-            return Problem("sandbox_missing", f"The sandbox needs {program}, which is missing. {_HOW_TO_INSTALL}")
+            return GapError("sandbox_missing", f"The sandbox needs {program}, which is missing. {_HOW_TO_INSTALL}")
     if (complaint := _complaint()) is not None:
-        return Problem("sandbox_missing", f"The sandbox does not start ({complaint}). {_HOW_TO_INSTALL}")
+        return GapError("sandbox_missing", f"The sandbox does not start ({complaint}). {_HOW_TO_INSTALL}")
     return None
 
 
@@ -93,7 +93,7 @@ async def sandboxed(room: SandboxSpec, command: list[str], limits: SandboxLimits
                 if not first or not _limit(first, limits):
                     process.stop()
                     await process.wait()
-                    raise Problem("install_failed", f"The sandbox did not start: {process.stderr.strip()}")
+                    raise GapError("install_failed", f"The sandbox did not start: {process.stderr.strip()}")
                 os.write(release, b"\n")
                 yield process
 
@@ -165,7 +165,7 @@ def _command(
         options += ["--setenv", name, value]
     # Options go by descriptor, to keep values out of the process list. A NUL in one would start another option.
     if any(_NOT_TEXT.search(word) for word in (*options, *command)):
-        raise Problem("no_entry_point", "The package's command or environment holds a NUL, or is not text.")
+        raise GapError("no_entry_point", "The package's command or environment holds a NUL, or is not text.")
     return [*launcher, bwrap, "--args", in_memory("\0".join(options) + "\0"), "--", *command], descriptors
 
 

@@ -17,7 +17,7 @@ from crawler.package.sandbox.runtimes import INSTALL_DOTNET
 from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.formats.shapes import Json
 from pipelines.mcp.captures import LISTS, failed_capture
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 _ORIGINAL = "/original"
 _READ_ONLY = re.compile(r"EROFS|Read-only file system|unable to open database file", re.IGNORECASE)
@@ -43,12 +43,12 @@ async def observe_capture(
         # Servers on early SDKs die of a method that they do not know.
         if _crashed(observation) and not observation["handshake"]:
             observation, _ = await _attempt(launch, scripts, limits, is_writable=is_writable, discover=False)
-    except Problem as problem:
+    except GapError as problem:
         redact = Redactor([*env.values(), *secrets_among(arguments)])
-        return failed_capture(Problem(problem.code, redact(problem.detail)))
+        return failed_capture(GapError(problem.code, redact(problem.detail)))
     if _crashed(observation) and package.program.unmet:
         detail = f"{quoted(package.program.unmet)} {observation['problem']['detail']}"
-        return observation | failed_capture(Problem("runtime_missing", detail))
+        return observation | failed_capture(GapError("runtime_missing", detail))
     return observation
 
 
@@ -68,9 +68,9 @@ async def _attempt(
         try:
             await _list(session, connection, limits, discover=discover)
             burst = await session.burst()
-        except Problem as error:
+        except GapError as error:
             said = redact(session.refusal or process.stderr)
-            problem = _explained(error, connection, said, launch.lacking, scripts_failed).as_json()
+            problem = _explained(error, connection, said, launch.lacking, scripts_failed).as_problem()
     pages = {
         method: [{LISTS[method][1]: redact(page[LISTS[method][1]])} for page in listed]
         for method, listed in session.pages.items()
@@ -97,7 +97,7 @@ async def _list(session: Session, connection: Connection, limits: SandboxLimits,
         step, seconds = (
             ("lists", limits.listing_seconds) if session.handshake else ("handshake", limits.handshake_seconds)
         )
-        raise Problem("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
+        raise GapError("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
     await session.list_the_rest()
     connection.process.check()
     connection.check_limits()
@@ -118,17 +118,19 @@ async def _await_scripts(process: Process, limits: SandboxLimits) -> bool:
         async with asyncio.timeout(limits.install_seconds):
             line = await process.stdout.readline()
     except TimeoutError:
-        raise Problem(
+        raise GapError(
             "install_over_limit", f"Its install scripts took more than {limits.install_seconds:g} s."
         ) from None
     except ValueError:
         line = b""
     if process.over:
-        raise Problem("install_over_limit", f"Its install scripts {process.excess()}.")
+        raise GapError("install_over_limit", f"Its install scripts {process.excess()}.")
     return line.strip() != b"0"
 
 
-def _explained(error: Problem, connection: Connection, said: str, lacking: list[str], scripts_failed: bool) -> Problem:
+def _explained(
+    error: GapError, connection: Connection, said: str, lacking: list[str], scripts_failed: bool
+) -> GapError:
     code, sentences = error.code, [error.detail]
     if code == "server_crashed" and _NO_FRAMEWORK in said:
         code, sentences = "runtime_missing", [f"It needs a .NET framework that is not installed. {INSTALL_DOTNET}"]
@@ -144,4 +146,4 @@ def _explained(error: Problem, connection: Connection, said: str, lacking: list[
         sentences.append(f"It requires {quoted(', '.join(lacking))}; give test values with --env NAME=VALUE.")
     if said.strip():
         sentences.append(f"It said: {quoted(said)}")
-    return Problem(code, " ".join(sentences))
+    return GapError(code, " ".join(sentences))

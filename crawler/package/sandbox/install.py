@@ -13,7 +13,7 @@ from crawler.package.sandbox.redaction import quoted
 from crawler.package.sandbox.runner_options import RunnerOptions
 from crawler.package.sandbox.settings import MIB, Download, InstallSettings
 from pipelines.formats.shapes import Json, load_json, mapping, utf8
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 TOGETHER = "its dependencies as a whole"
 """What is unresolved when an install failed, though each dependency resolves."""
@@ -66,7 +66,7 @@ class Program:
     """Says which runtime it asks for and this machine lacks, with the remedy. It may well start all the same."""
 
 
-class ResolverError(Problem):
+class ResolverError(GapError):
     def __init__(self, complaint: str) -> None:
         self.complaint = _NPM_NOISE.sub("", _USERINFO_OR_QUERY.sub("", complaint))
         super().__init__("install_failed", f"The package could not be installed: {quoted(self.complaint)}")

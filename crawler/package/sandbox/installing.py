@@ -17,8 +17,8 @@ from crawler.package.sandbox.runner_options import runner_options
 from crawler.package.sandbox.runtimes import ARCHITECTURE
 from crawler.package.sandbox.settings import Download, InstallSettings
 from pipelines.formats.shapes import Json, items, mapping, text
+from pipelines.observations import GapError
 from pipelines.package.archives_unpack import make_folders, remove, unpack_layers
-from pipelines.package.problems import Problem
 
 _INSTALLERS = {"npm": install_npm, "pypi": install_pypi, "nuget": install_nuget, "mcpb": install_mcpb}
 
@@ -28,7 +28,7 @@ class Installed:
     tree: Json | None = None
     """None if nothing is known of the dependencies."""
     program: Program | None = None
-    problem: Problem | None = None
+    problem: GapError | None = None
     """Why there is no program."""
     hooks: DependencyHooks = field(default_factory=DependencyHooks)
 
@@ -51,12 +51,12 @@ async def installed(
         program, problem, seconds = None, None, 2 * settings.limits.install_seconds
         try:
             if archive["problem"]:
-                raise Problem(**archive["problem"])
+                raise GapError(**archive["problem"])
             async with asyncio.timeout(seconds):
                 program = await _INSTALLERS[ecosystem](install)
         except TimeoutError:
-            problem = Problem("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
-        except Problem as error:
+            problem = GapError("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
+        except GapError as error:
             problem = error
         tree = install.tree
         if tree and len(tree["packages"]) == 1 and not tree["others"]:
@@ -73,7 +73,7 @@ async def installed_image(layers: list[Path], config: Json, settings: InstallSet
         try:
             program = await asyncio.to_thread(_unpack_image, layers, config, folder / "root", settings)
             result = Installed(program=program)
-        except Problem as problem:
+        except GapError as problem:
             result = Installed(problem=problem)
         yield result
 
@@ -92,11 +92,11 @@ def _unpack_image(layers: list[Path], config: Json, root: Path, settings: Instal
         raise problem
     system = f"{config.get('os', 'linux')}/{config.get('architecture', ARCHITECTURE)}"
     if system != f"linux/{ARCHITECTURE}":
-        raise Problem("unsupported_platform", f"The image is for {system[:50]!a}, not for linux/{ARCHITECTURE}.")
+        raise GapError("unsupported_platform", f"The image is for {system[:50]!a}, not for linux/{ARCHITECTURE}.")
     run = mapping(config.get("config"))
     entry_point, arguments = (list(map(str, items(run.get(name)))) for name in ("Entrypoint", "Cmd"))
     if not entry_point and not arguments:
-        raise Problem("no_entry_point", "The image has neither an entry point nor a command.")
+        raise GapError("no_entry_point", "The image has neither an entry point nor a command.")
     unpack_layers(layers, root, settings.limits.install_bytes, settings.limits.install_seconds)
     for name in MOUNT_POINTS:
         remove(root / name)

@@ -11,7 +11,7 @@ from crawler.package.sandbox.install import Program
 from crawler.package.sandbox.redaction import secrets_among
 from crawler.package.sandbox.runner_options import runner_options
 from pipelines.formats.shapes import Json, mapping, mappings, one_or_many, text
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 _LAUNCH_CHARACTERS = 2**16
 _WORDS = 1000
@@ -34,7 +34,7 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     """`entry` is an item of `packages` in a server.json. Arguments that are `given` take the place of its own."""
     transport = text(mapping(entry.get("transport")).get("type")) or "stdio"
     if transport != "stdio":
-        raise Problem("unsupported_transport", f"Its registry entry says {transport[:50]!a}; only stdio is captured.")
+        raise GapError("unsupported_transport", f"Its registry entry says {transport[:50]!a}; only stdio is captured.")
     _check_size(json.dumps([program.command, program.room.environment, program.user_config, entry]))
     command, environment, secrets = program.command, dict(program.room.environment), dict(env)
     lacking: list[str] = []
@@ -66,14 +66,14 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     environment = {name: value for name, value in (environment | dict(env)).items() if name and "=" not in name}
     _check_size("".join([*command, *environment, *environment.values()]), len(command) + len(environment))
     if not command:
-        raise Problem("no_entry_point", "The package's command is empty.")
+        raise GapError("no_entry_point", "The package's command is empty.")
     room = replace(program.room, environment=environment)
     return Launch(command, room, [*secrets.values(), *secrets_among(given)], lacking)
 
 
 def _check_size(words: str, count: int = 0) -> None:
     if len(words) > _LAUNCH_CHARACTERS or count > _WORDS:
-        raise Problem("no_entry_point", "The package's command and environment are longer than is taken.")
+        raise GapError("no_entry_point", "The package's command and environment are longer than is taken.")
 
 
 def _as_word(value: Any) -> str:

@@ -15,10 +15,10 @@ from crawler.package.sandbox.nuget import shipped_dotnet_tree
 from crawler.package.sandbox.pypi import or_a_partial_tree
 from crawler.package.sandbox.uv import Uv, from_index
 from pipelines.formats.shapes import Json, items, load_json, mapping, mappings, text
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text
 from pipelines.package.archives_unpack import unpack
 from pipelines.package.hooks_metadata import load_toml, table
-from pipelines.package.problems import Problem
 from pipelines.package.trees_formats import Identity, npm_tree, uv_tree, vendored_python_tree
 
 _VENV = "/venv"
@@ -34,7 +34,7 @@ async def install_mcpb(install: Install) -> Program:
     manifest = mapping(load_json(manifest_text(install.archive) or ""))
     server, root = table(manifest, "server"), ("mcpb", text(manifest.get("name")), text(manifest.get("version")))
     if not server:
-        raise Problem("archive_unreadable", "The bundle has no manifest.json that describes a server.")
+        raise GapError("archive_unreadable", "The bundle has no manifest.json that describes a server.")
     folder, names = install.folder / "package", install.archive["entries"]
     await asyncio.to_thread(unpack, install.file, "mcpb", folder)
     config = table(server, "mcp_config")
@@ -74,9 +74,9 @@ async def install_mcpb(install: Install) -> Program:
         command = command if command[0] else [entry_point]
     platforms = items(table(manifest, "compatibility").get("platforms"))
     if kind not in ("node", "python", "uv") and platforms and "linux" not in platforms:
-        raise Problem("unsupported_platform", "The bundle's manifest does not list linux among its platforms.")
+        raise GapError("unsupported_platform", "The bundle's manifest does not list linux among its platforms.")
     if not command[0]:
-        raise Problem("no_entry_point", "The bundle's manifest names no command.")
+        raise GapError("no_entry_point", "The bundle's manifest names no command.")
     if command[0] in names:
         command[0] = f"{PACKAGE}/{command[0]}"
     room = SandboxSpec(mounts, {"PATH": path} | config["env"], PACKAGE)
@@ -90,7 +90,7 @@ def _environment(config: Json) -> dict[str, str]:
 
 def _check_size(folder: Path, manifests: list[str]) -> None:
     if sum((folder / name).stat().st_size for name in manifests) > _MANIFESTS_BYTES:
-        raise Problem("archive_bomb", "The manifests of the bundle's packages are larger than is taken.")
+        raise GapError("archive_bomb", "The manifests of the bundle's packages are larger than is taken.")
 
 
 def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str) -> Json | None:

@@ -25,10 +25,10 @@ from crawler.package.sandbox.install import (
 )
 from crawler.package.sandbox.npm_packages import SHRINKWRAP, hook_listing, packages_on_disk, pinned_packages
 from pipelines.formats.shapes import Json, items, load_json, mapping, text
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text
 from pipelines.package.archives_unpack import make_folders, remove
 from pipelines.package.hooks import read_hooks
-from pipelines.package.problems import Problem
 from pipelines.package.trees_formats import npm_tree
 
 _NAME = re.compile(r"(?:@[\w-][\w.-]*/)?[\w-][\w.-]*", re.ASCII)
@@ -51,7 +51,7 @@ async def install_npm(install: Install) -> Program:
     manifest = _as_published(packed, install.published)
     name = text(manifest.get("name"))
     if not _NAME.fullmatch(name):
-        raise Problem("archive_unreadable", "The tarball has no package.json with a valid name.")
+        raise GapError("archive_unreadable", "The tarball has no package.json with a valid name.")
     root, place = ("npm", name, text(manifest.get("version"))), f"node_modules/{name}"
     project = install.folder / "package"
     shutil.copyfile(install.file, install.folder / "package.tgz")
@@ -69,7 +69,7 @@ async def install_npm(install: Install) -> Program:
             tree = npm_tree("resolver", root, _survey(install, project, resolved, ""), "")
             install.tree = tree | {"unresolved": tree["unresolved"] or [TOGETHER]}
         if "EBADPLATFORM" in error.complaint:
-            raise Problem("unsupported_platform", error.detail) from error
+            raise GapError("unsupported_platform", error.detail) from error
         raise
     tree = npm_tree("resolver", root, await asyncio.to_thread(_survey, install, project, locked, place), place)
     install.tree = tree | {"unresolved": [*tree["unresolved"], *not_followed]}
@@ -77,7 +77,7 @@ async def install_npm(install: Install) -> Program:
     commands = {each: [f"{PACKAGE}/node_modules/.bin/{each}"] for each in mapping(locked[place].get("bin"))}
     command = choose_command(commands, name.rpartition("/")[2])
     if command is None:
-        raise Problem("no_entry_point", "Its package.json names no bin to run.")
+        raise GapError("no_entry_point", "Its package.json names no bin to run.")
     node, npm = runtimes.node(), runtimes.npm()
     has_scripts = any(each.get("hasInstallScript") and (project / at).is_dir() for at, each in locked.items())
     has_scripts |= bool(read_hooks("npm", [install.archive]).found)

@@ -12,9 +12,9 @@ from crawler.package.sandbox import runtimes
 from crawler.package.sandbox.bubblewrap import PACKAGE, SandboxSpec
 from crawler.package.sandbox.install import Install, Program, shipped_json
 from pipelines.formats.shapes import Json, load_xml, text
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text, observe_archive
 from pipelines.package.archives_unpack import unpack
-from pipelines.package.problems import Problem
 from pipelines.package.trees_formats import Identity, dotnet_tree
 
 _SETTINGS = re.compile(r"tools/([^/]+)/([^/]+)/DotnetToolSettings\.xml", re.IGNORECASE)
@@ -41,7 +41,7 @@ async def install_nuget(install: Install) -> Program:
     command = settings.find("Commands/Command")
     entry_point = f"{place}/{'' if command is None else command.get('EntryPoint')}"
     if entry_point not in archive["entries"]:
-        raise Problem("no_entry_point", "Its DotnetToolSettings.xml names no file of the package.")
+        raise GapError("no_entry_point", "Its DotnetToolSettings.xml names no file of the package.")
     install.tree = shipped_dotnet_tree(("nuget", name, version), folder / entry_point)
     if command.get("Runner") == "executable":
         if f"{entry_point}.dll" not in archive["entries"] or f"{place}/libhostfxr.so" in archive["entries"]:
@@ -60,7 +60,7 @@ def shipped_dotnet_tree(root: Identity, entry_point: Path) -> Json | None:
 
 def _xml(content: str) -> Any:
     if (element := load_xml(content.encode())) is None:
-        raise Problem("archive_unreadable", "The package's nuspec or DotnetToolSettings.xml is missing or not XML.")
+        raise GapError("archive_unreadable", "The package's nuspec or DotnetToolSettings.xml is missing or not XML.")
     return element
 
 
@@ -68,9 +68,9 @@ def _tool_settings(archive: Json) -> tuple[str, Any]:
     """The folder of the build for the newest framework, and its settings."""
     builds = list(filter(None, map(_SETTINGS.fullmatch, archive["files"])))
     if not builds:
-        raise Problem("no_entry_point", "The package is not a .NET tool.")
+        raise GapError("no_entry_point", "The package is not a .NET tool.")
     if not (fitting := [build for build in builds if build[2].lower() in _PLATFORMS]):
-        raise Problem("unsupported_platform", f"The tool has no build for {_PLATFORMS[0]}.")
+        raise GapError("unsupported_platform", f"The tool has no build for {_PLATFORMS[0]}.")
     newest = max(fitting, key=lambda build: [int(number) for number in re.findall(r"\d{1,4}", build[1])])
     return newest[0].rpartition("/")[0], _xml(archive["files"][newest[0]])
 
@@ -78,11 +78,11 @@ def _tool_settings(archive: Json) -> tuple[str, Any]:
 async def _for_this_platform(install: Install, choices: dict[str, str], version: str) -> tuple[Path, Json]:
     name = next((choices[each] for each in _PLATFORMS if re.fullmatch(r"[\w.-]+", choices.get(each) or "")), None)
     if name is None:
-        raise Problem("unsupported_platform", f"The tool has no package for {_PLATFORMS[0]}.")
+        raise GapError("unsupported_platform", f"The tool has no package for {_PLATFORMS[0]}.")
     file = await install.download(PackageURL("nuget", None, name, version).to_string(), None)
     if file is None:
-        raise Problem("install_failed", f"Its package for this platform, {name}, could not be downloaded.")
+        raise GapError("install_failed", f"Its package for this platform, {name}, could not be downloaded.")
     archive = await asyncio.to_thread(observe_archive, file, "nupkg")
     if archive["problem"]:
-        raise Problem(**archive["problem"])
+        raise GapError(**archive["problem"])
     return file, archive

@@ -13,7 +13,7 @@ import uvloop
 
 from crawler.package.sandbox.settings import MIB, SandboxLimits
 from pipelines.formats.shapes import utf8
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 _STDERR_BYTES = 2**16
 _WATCH_SECONDS = 0.25
@@ -129,7 +129,7 @@ async def started(
 
 
 async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes]:
-    """Its exit status and its output. Raises Problem if it passes a limit."""
+    """Its exit status and its output. Raises GapError if it passes a limit."""
     output = bytearray()
     process.stdin.close()
     try:
@@ -140,7 +140,7 @@ async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes
                     process.stop(OUTPUT)
             status = 0 if process.over else await process.wait()
     except TimeoutError:
-        raise Problem("install_over_limit", f"The install took more than {seconds:g} s.") from None
+        raise GapError("install_over_limit", f"The install took more than {seconds:g} s.") from None
     if process.over:
-        raise Problem("install_over_limit", f"The install {process.excess()}.")
+        raise GapError("install_over_limit", f"The install {process.excess()}.")
     return status, bytes(output)

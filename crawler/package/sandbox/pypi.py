@@ -14,8 +14,8 @@ from crawler.package.sandbox.install import TOGETHER, Install, Program, choose_c
 from crawler.package.sandbox.redaction import quoted
 from crawler.package.sandbox.uv import Uv, from_index, is_for_an_extra, name_wheel
 from pipelines.formats.shapes import Json
+from pipelines.observations import GapError
 from pipelines.package.archives import manifest_text
-from pipelines.package.problems import Problem
 from pipelines.package.trees_formats import Identity, requirement, uv_tree
 
 _NAME_LENGTH = 100
@@ -73,10 +73,10 @@ async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> Asyn
     lines, refused = from_index(declared)
     try:
         if beyond := [line for line in refused if line != _UNBUILT]:
-            raise Problem("install_failed", f"It needs {quoted(beyond[0])}, which is not from the index.")
+            raise GapError("install_failed", f"It needs {quoted(beyond[0])}, which is not from the index.")
         yield lines
-    except Problem:
-        with suppress(Problem):
+    except GapError:
+        with suppress(GapError):
             compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
             unresolved = failed + refused or [TOGETHER]
             uv.install.tree = uv_tree(root, compiled, unresolved, uv.build_tools)
@@ -93,7 +93,7 @@ def _identity(metadata: RawMetadata) -> Identity:
     except (KeyError, ValueError):
         name = version = ""  # type: ignore[assignment]
     if not 0 < len(name + version) <= _NAME_LENGTH:
-        raise Problem("archive_unreadable", "The package's metadata has no valid name and version.")
+        raise GapError("archive_unreadable", "The package's metadata has no valid name and version.")
     return "pypi", name, version
 
 
@@ -108,4 +108,4 @@ def _commands(archive: Json, package: str) -> tuple[dict[str, list[str]], str]:
     modules = [name.partition("/")[0] for name in archive["entries"] if name.partition("/")[2] == "__main__.py"]
     if module := choose_command(modules, package.replace("-", "_")):
         return {package: [f"{PACKAGE}/bin/python", "-m", module]}, package
-    raise Problem("no_entry_point", "The wheel has no console script, and no package with a __main__.py.")
+    raise GapError("no_entry_point", "The wheel has no console script, and no package with a __main__.py.")

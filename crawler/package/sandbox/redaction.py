@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from pipelines.mcp.captures import REDACTED
+from pipelines.observations import REDACTED
 
 _SHORT = 8
 # A server writes these because MCP and JSON Schema have them, whatever value it was given.

@@ -15,7 +15,7 @@ from semantic_version import NpmSpec, Version
 
 from crawler.package.sandbox.bubblewrap import SYSTEM_PATH
 from pipelines.formats.shapes import load_json, mapping, text
-from pipelines.package.problems import Problem
+from pipelines.observations import GapError
 
 # Earlier ones cannot be kept from fetching a git or URL dependency, and run a git dependency's scripts.
 _OLDEST_NPM = (11, 19)
@@ -53,7 +53,7 @@ def own_python() -> Runtime:
 def node() -> Runtime:
     if (found := shutil.which("node")) and (executable := _behind_shim(found)):
         return in_prefix(Path(executable))
-    raise Problem("runtime_missing", "Node.js is not installed. Install Node.js 20 or later and put node on PATH.")
+    raise GapError("runtime_missing", "Node.js is not installed. Install Node.js 20 or later and put node on PATH.")
 
 
 @cache
@@ -86,12 +86,12 @@ def npm() -> Path:
             version = text(mapping(load_json((folder / "package.json").read_bytes())).get("version"))
             if tuple(map(int, version.split(".")[:2])) >= _OLDEST_NPM:
                 return folder
-    raise Problem("runtime_missing", "npm 11.19 or later is not installed. Run: npm install --global npm@11")
+    raise GapError("runtime_missing", "npm 11.19 or later is not installed. Run: npm install --global npm@11")
 
 
 def dotnet() -> Runtime:
     if not (found := shutil.which("dotnet")):
-        raise Problem("runtime_missing", f".NET is not installed. {INSTALL_DOTNET}")
+        raise GapError("runtime_missing", f".NET is not installed. {INSTALL_DOTNET}")
     executable = Path(found).resolve()
     home = executable.parent
     # In a conda prefix it is in lib/dotnet, and loads the C++ library from lib. Its own folder can hold a user's files.

@@ -23,12 +23,12 @@ from crawler.package.sandbox.redaction import quoted
 from crawler.package.sandbox.settings import MIB
 from crawler.package.sandbox.site_packages import start_up_files, start_up_hooks
 from pipelines.formats.shapes import Json, items, load_json, text
+from pipelines.observations import GapError
 from pipelines.package.archives import observe_archive
 from pipelines.package.archives_unpack import unpack
 from pipelines.package.archives_walk import ZIP_MAGIC
 from pipelines.package.hooks_metadata import load_toml, table
 from pipelines.package.hooks_python import LEGACY_BACKEND
-from pipelines.package.problems import Problem
 from pipelines.package.trees_formats import requirement
 
 _BUILDS = 10
@@ -124,7 +124,7 @@ class Uv:
     async def _run_backend(self, source: Path, requires: list[object], arguments: list[object]) -> bytes:
         lines, refused = from_index(requires)
         if refused:
-            raise Problem("install_failed", f"Its build needs {quoted(refused[0])}, which is not from the index.")
+            raise GapError("install_failed", f"Its build needs {quoted(refused[0])}, which is not from the index.")
         compiled = await self.resolve(lines) if lines else ""
         self.build_tools += f"\n{compiled}"
         tools = await self.environment(compiled)
@@ -135,7 +135,7 @@ class Uv:
         async with sandboxed(room, ["/tools/bin/python", "-c", script, json.dumps(arguments)], limits) as process:
             status, output = await finish(process, limits.install_seconds, _BUILT_WHEEL_BYTES)
         if status:
-            raise Problem("install_failed", f"Its build failed, without a network: {quoted(process.stderr)}")
+            raise GapError("install_failed", f"Its build failed, without a network: {quoted(process.stderr)}")
         return output
 
     async def _build_dependencies(self, lines: list[str], pins: Iterable[str], names: set[str]) -> None:
@@ -148,7 +148,7 @@ class Uv:
             sdist = table(package, "sdist")
             file = await self.install.download(sdist.get("url", ""), table(sdist, "hashes").get("sha256"))
             if file is None:
-                raise Problem("install_failed", f"The sdist of {package['name']} could not be downloaded.")
+                raise GapError("install_failed", f"The sdist of {package['name']} could not be downloaded.")
             listing = await _listed(file, "sdist")
             self.install.hooks.packages.append(
                 {key: package[key] for key in ("name", "version")} | {"archive": listing}
@@ -179,7 +179,7 @@ class Uv:
 
     def _require_python(self) -> None:
         if version := self.missing_python:
-            raise Problem("runtime_missing", f"It needs Python {version}. Run: uv python install {version}")
+            raise GapError("runtime_missing", f"It needs Python {version}. Run: uv python install {version}")
 
     def _new_path(self, suffix: str = "") -> Path:
         return self.install.folder / (secrets.token_hex(8) + suffix)
@@ -218,7 +218,7 @@ def name_wheel(wheel: Path, archive: Json, name: str, version: str, folder: Path
 async def _listed(file: Path, kind: str) -> Json:
     archive = await asyncio.to_thread(observe_archive, file, kind)
     if archive["problem"]:
-        raise Problem("install_failed", f"A {kind} of the install was refused. {archive['problem']['detail']}")
+        raise GapError("install_failed", f"A {kind} of the install was refused. {archive['problem']['detail']}")
     return archive
 
 

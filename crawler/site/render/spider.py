@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
 
-from crawler.engine.bodies import BodySpool
 from crawler.engine.spider import Scanner, ScanSpider
-from crawler.site.fetcher import Fetcher, Worker
+from crawler.engine.worker import Worker
+from crawler.site.fetcher import Fetcher
 from crawler.site.outages import SiteOutageDetector
 from crawler.site.render.browser import Browser
 from crawler.site.render.proxy import open_proxy
@@ -53,9 +53,11 @@ async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]
     """The result's row is the scan's, with the columns of `renders` added."""
     row = scan | {"rendered_at": datetime.now(UTC)}
     site = Site(parse_site(scan["target"]), ExchangeLog(live=True), [])
-    visit, browser = _Visit(worker, site), idle.pop()
+    fetcher, browser = Fetcher(worker, site), idle.pop()
+    visit = _Visit(worker, site, fetcher)
     try:
-        row |= await visit.render(browser)
+        async with fetcher:
+            row |= await visit.render(browser)
     except (OSError, UsageError):
         raise
     except Exception:
@@ -63,16 +65,15 @@ async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]
         row["state"] = "internal_error"
     finally:
         idle.append(browser)
-        await visit.close()
+        fetcher.spool.close()
     return Scan(row | visit.account(), site.log.exchanges, {}, {}, lambda: None)
 
 
 class _Visit:
-    def __init__(self, worker: Worker, site: Site) -> None:
+    def __init__(self, worker: Worker, site: Site, fetcher: Fetcher) -> None:
         self._worker = worker
         self._site = site
-        self._spool = BodySpool()
-        self._fetcher = Fetcher(worker, site, self._spool)
+        self._fetcher = fetcher
         self._robots_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._wanted: set[str] = set()
         self._refusals: dict[str, str] = {}
@@ -97,10 +98,6 @@ class _Visit:
             "refusals": [{"url": url, "reason": reason} for url, reason in sorted(self._refusals.items())],
         }
 
-    async def close(self) -> None:
-        await self._fetcher.close()
-        self._spool.close()
-
     async def _relay(self, method: str, address: str, headers: dict[str, str]) -> Exchange | None:
         url = normal_url(address)
         outcome = await self._outcome(method, url, headers) if url else "unusable_url"
@@ -123,7 +120,7 @@ class _Visit:
         async with self._robots_locks[origin_of(url)]:
             await self._fetched(lambda: self._site.robots_at(origin_of(url)))
         if ask not in self._site.log:
-            await self._fetcher.fetch([ask])
+            await self._fetcher.fetch_wave([ask])
         # The browser follows a redirect itself, and so comes back here with it.
         (answer,) = self._site.log.follow([ask], may_ask=False)
         exchange = answer.hops[0]
@@ -136,4 +133,4 @@ class _Visit:
             try:
                 return read()
             except Needed as needed:
-                await self._fetcher.fetch(needed.asks)
+                await self._fetcher.fetch_wave(needed.asks)

@@ -1,0 +1,92 @@
+"""The client for a target's own servers: the address guard, and one scan's limits on requests and time."""
+
+from typing import Self
+
+from crawler.engine.client import Client, HttpResponse, OriginAccess
+from crawler.engine.clock import ScanClock
+from crawler.engine.handler import HttpRequest, Transfer, open_session
+from crawler.engine.resolver import ANSWERED, KnownAddresses
+from crawler.engine.retries import ScanRetries
+from crawler.engine.worker import Worker
+from pipelines.observations import DnsAnswer, Exchange
+from pipelines.urls import host_of, origin_of
+
+_MAX_ADDRESSES = 4
+
+
+class ScanClient(Client):
+    """Use one for each scan, with `async with`, so that its connections and cookies end with the scan."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._limits = limits = worker.settings.limits
+        super().__init__(worker, ScanRetries(limits))
+        self.dns_answers: list[DnsAnswer] = []
+        self._clock = ScanClock(limits.requests_at_once_per_site, limits.scan_seconds)
+        self._requests_left = limits.requests_per_site
+        self._lookups: dict[str, tuple[list[str], str | None]] = {}
+        self._origins: dict[str, OriginAccess] = {}
+        addresses = KnownAddresses(self._permitted_addresses)
+        self._session = open_session(addresses, worker.settings.guard, worker.tls, keeps_cookies=True)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def fetch(self, request: HttpRequest) -> HttpResponse:
+        response = await super().fetch(request)
+        self._clock.end_wave()
+        return response
+
+    async def _admit(self, request: HttpRequest, exchange: Exchange) -> None:
+        if self._clock.remaining <= 0 or not self._requests_left:
+            exchange.error = "request_cap" if self._clock.remaining > 0 else "deadline"
+            return
+        # Counted before the lookup, during which other requests may be admitted.
+        self._requests_left -= 1
+        addresses, exchange.error = await self._look_up(host_of(request.url))
+        if exchange.error:
+            self._requests_left += 1
+            exchange.ip = addresses[0] if addresses else None
+        elif (origin := origin_of(request.url)) not in self._origins:
+            pacing = self._worker.pacing
+            self._origins[origin] = OriginAccess(self._session, pacing.gate(origin), pacing.address_slots(addresses[0]))
+
+    def _access(self, request: HttpRequest) -> OriginAccess:
+        return self._origins[origin_of(request.url)]
+
+    def _seconds_for(self, request: HttpRequest) -> float:
+        return min(request.seconds, self._limits.request_seconds, self._clock.remaining)
+
+    def _finish(self, transfer: Transfer) -> None:
+        self._clock.charge(transfer.exchange.elapsed_ms / 1000)
+        had_less_time = transfer.seconds < min(transfer.request.seconds, self._limits.request_seconds)
+        if transfer.exchange.error == "timeout" and had_less_time:
+            transfer.exchange.error = "deadline"
+
+    async def _look_up(self, host: str) -> tuple[list[str], str | None]:
+        """The addresses to use, or those refused and why. A name is looked up once, so DNS cannot rebind it."""
+        guard = self._worker.settings.guard
+        if guard.excludes_host(host):
+            return [], "excluded"
+        if host not in self._lookups:
+            started = self._worker.clock.now()
+            addresses, answers = await self._worker.resolver.addresses(host)
+            self.dns_answers += answers
+            self._clock.charge(self._worker.clock.now() - started)
+            refusals = {address: guard.refusal(address) for address in addresses}
+            permitted = [address for address, refusal in refusals.items() if not refusal]
+            if not addresses:
+                self._lookups[host] = [], "no_such_host" if answers[-1].rcode in ANSWERED else "dns_failure"
+            elif excluded := [address for address, refusal in refusals.items() if refusal == "excluded"]:
+                self._lookups[host] = excluded, "excluded"
+            else:
+                self._lookups[host] = (
+                    (permitted[:_MAX_ADDRESSES], None) if permitted else (addresses, "address_refused")
+                )
+        return self._lookups[host]
+
+    async def _permitted_addresses(self, host: str) -> list[str]:
+        addresses, refusal = await self._look_up(host)
+        return [] if refusal else addresses
