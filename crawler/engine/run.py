@@ -68,12 +68,12 @@ def crawl(
         crawler = runner.create_crawler(spider)
         with _on_signals(stop.set):
             await runner.crawl(crawler, rows, network, parts, workers, stop)
-            assert isinstance(crawler.engine.spider, ScanSpider)
-            if crawler.engine.spider.failure:
+            assert isinstance(crawler.spider, ScanSpider)
+            if crawler.spider.failure:
                 # What was scanned before the failure stands. On a full disk, the first error is the one to report.
                 with suppress(Exception):
                     parts.commit()
-                raise crawler.engine.spider.failure
+                raise crawler.spider.failure
             parts.commit()
         return stop.is_set()
 
