@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 from sweepmark.demo import features as f
+from tests.support.few_checks import write_few_checks
 from tests.support.harness import ROOT, program, query, sweep
 from warehouse.store.store import Store
 from warehouse.store.views import VIEWS
@@ -75,8 +76,9 @@ def test_nothing_is_overwritten_and_no_half_sweep_is_published(cli, store, tmp_p
 
 def test_a_private_rubric_is_copied_only_if_it_is_named(cli, store, tmp_path):
     shutil.copytree(store, tmp_path / "mine")
+    write_few_checks(tmp_path)
     for name, version in (("site", "0.9-draft"), ("ours", "1")):
-        Path("r.yaml").write_text(f'name: {name}\nversion: "{version}"\nextends: site@0.8\ndescription: Secret {name}.')
+        Path("r.yaml").write_text(f'name: {name}\nversion: "{version}"\nextends: few.yaml\ndescription: Secret {name}.')
         assert cli("rescore", "--rubric", "r.yaml", "--store", "mine").code == 0
 
     def rubrics_and_secrets(copy):

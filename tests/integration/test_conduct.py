@@ -18,6 +18,7 @@ from crawler.engine.settings import Limits, parse_network
 from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply
+from tests.support.few_checks import quick_sweep
 from tests.support.harness import sweep
 from tests.support.site_changes import handle, header, moved, robots, serve
 
@@ -43,7 +44,7 @@ def test_limits_per_site_and_per_address(web, tmp_path):
     web.add("shared.test", moved("/", shared.origin))
     for number in range(4):
         web.add(f"{number}.test", handle(ANY_PATH, gauge))
-    sweep(web, tmp_path, limits=Limits(requests_at_once_per_address=10))
+    quick_sweep(web, tmp_path, limits=Limits(requests_at_once_per_address=10))
     assert gauge.most.pop("all") == 10
     assert max(gauge.most.values()) == 4
 
@@ -103,7 +104,7 @@ def test_robots_txt(web, tmp_path):
 
 def test_ignore_robots(web, tmp_path):
     web.add("closed.test", f.llms_txt, robots("User-agent: *", "Disallow: /", "Crawl-delay: 60"))
-    swept = sweep(web, tmp_path, network=replace(web.network(Limits()), ignore_robots=True))
+    swept = quick_sweep(web, tmp_path, network=replace(web.network(Limits()), ignore_robots=True))
     assert (swept.observed("closed.test", "llms-txt"), swept.observed("closed.test", "agent-access")) == (
         "pass",
         "fail",
@@ -148,7 +149,7 @@ def test_exclusions_cover_names_subdomains_ranges_and_redirects(web, tmp_path):
     web.add("redirects.test", moved("/", out.origin))
     web.add("about.test")
     guard = AddressGuard((parse_network("127.0.0.0/8"),), frozenset(["out.test"]), (parse_network("127.0.0.8/30"),))
-    swept = sweep(web, tmp_path, network=replace(web.network(Limits()), guard=guard))
+    swept = quick_sweep(web, tmp_path, network=replace(web.network(Limits()), guard=guard))
     assert [score.host for score in swept.scores.values() if score.blocked_reason != "excluded"] == ["about.test"]
     assert swept.visits("www.out.test") == []
     assert not swept.rows("FROM dns_answers WHERE name LIKE '%.out.test'")
@@ -167,12 +168,12 @@ def test_schemes_and_certificates(web, tmp_path):
             "wrong": web.https_port,
             "closed": unused.getsockname()[1],
         }
-        swept = sweep(web, tmp_path / "a", [f"{name}.test:{port}" for name, port in ports.items()])
+        swept = quick_sweep(web, tmp_path / "a", [f"{name}.test:{port}" for name, port in ports.items()])
     assert (swept.observed("plain.test", "https"), swept.observed("secure.test", "https")) == ("fail", "pass")
     assert (swept.scores["wrong.test"].blocked_reason, swept.visits("wrong.test")) == ("invalid_certificate", [])
     assert swept.scores["closed.test"].blocked_reason == "no_response"
     targets = [f"https://plain.test:{web.http_port}", web.sites["secure.test"].origin]
-    untrusting = sweep(web, tmp_path / "b", targets, network=replace(web.network(Limits()), ca_bundle=None))
+    untrusting = quick_sweep(web, tmp_path / "b", targets, network=replace(web.network(Limits()), ca_bundle=None))
     assert untrusting.scores["plain.test"].blocked_reason == "no_response"
     assert untrusting.scores["secure.test"].blocked_reason == "invalid_certificate"
 
@@ -187,7 +188,7 @@ def test_contact_is_sent_and_secrets_are_not_stored(web, tmp_path):
     site = web.add("a.test", *secrets)
     moved("/llms.txt", site.origin.replace("//", "//user:SECRET@") + "/b")(site)
     network = replace(web.network(Limits()), contact="https://example.org/about")
-    swept = sweep(web, tmp_path, [site.origin.replace("//", "//user:SECRET@")], network=network)
+    swept = quick_sweep(web, tmp_path, [site.origin.replace("//", "//user:SECRET@")], network=network)
     assert {visit.headers["User-Agent"] for visit in web.visits} == {"sweepmark/0.1.0 (+https://example.org/about)"}
     assert not [visit for visit in web.visits if "Authorization" in visit.headers]
     assert [visit.headers.get("Cookie") for visit in web.visits[1:3]] == [None, "id=SECRET"]
@@ -207,7 +208,7 @@ def test_doh(web, tmp_path, path, reason):
 
     site, resolver = web.add("a.test", f.agent_protocols), web.add("doh.test", handle("/dns-query", doh))
     network = replace(web.network(Limits()), doh=resolver.origin + path if path else "off")
-    swept = sweep(web, tmp_path, [site.origin], network=network)
+    swept = quick_sweep(web, tmp_path, [site.origin], network=network)
     assert swept.outcomes["a.test", "dns-aid"].reason == reason
     assert swept.outcomes["a.test", "dns-aid"].counted == bool(path)
     assert set(swept.paths("doh.test")) == ({path} if path else set())
@@ -217,7 +218,7 @@ def test_a_silent_name_server(web, tmp_path):
     with socket.socket(type=socket.SOCK_DGRAM) as silent:
         silent.bind(("127.0.0.1", 0))
         network = replace(web.network(Limits(dns_seconds=0.2)), nameserver=silent.getsockname())
-        swept = sweep(web, tmp_path, ["a.test"], network=network)
+        swept = quick_sweep(web, tmp_path, ["a.test"], network=network)
     assert swept.scores["a.test"].blocked_reason == "dns_failure"
 
 

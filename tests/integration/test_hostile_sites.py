@@ -15,6 +15,7 @@ from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.landings import first_then
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
+from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep
 from tests.support.site_changes import body, handle, head, header, moved, raw, robots, serve
 
@@ -194,7 +195,7 @@ def test_a_fault_in_the_crawler_costs_only_its_own_site(web, tmp_path, monkeypat
     monkeypatch.setattr("crawler.engine.retries.retry_after_seconds", lambda headers: 1 / 0)
     web.add("a.test").routes["/llms.txt"] = Reply(status=429)
     web.add("b.test")
-    scores = sweep(web, tmp_path).scores
+    scores = quick_sweep(web, tmp_path).scores
     assert (scores["a.test"].blocked_reason, scores["b.test"].blocked_reason) == ("internal_error", None)
 
 

@@ -16,6 +16,7 @@ from sweepmark.demo import features as f
 from sweepmark.demo.server import made_up_web
 from sweepmark.demo.sites import ANY_PATH
 from tests.support.cut_network import WAYS, Forwarder
+from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep
 from tests.support.registries import Registries, Reply
 from tests.support.site_changes import robots, serve
@@ -55,10 +56,10 @@ def test_a_resolver_that_stays_down_stops_the_sweep_and_a_resume_finishes_it(web
     add_quick_sites(web)
     with monkeypatch.context() as patch, pytest.raises(OutageError):
         fail_lookups(web, patch, lambda: hosts_visited(web) >= 25)
-        sweep(web, tmp_path, limits=replace(QUICK, sites_at_once=4, outage_seconds=2))
+        quick_sweep(web, tmp_path, limits=replace(QUICK, sites_at_once=4, outage_seconds=2))
     stored, dead = unanswered(tmp_path / "store")
     assert (20 <= stored < SITES, dead) == (True, 0)
-    assert unanswered(sweep(web, tmp_path).store) == (SITES, 0)
+    assert unanswered(quick_sweep(web, tmp_path).store) == (SITES, 0)
 
 
 def test_a_resolver_that_never_worked_stores_no_site(web, tmp_path, monkeypatch):
@@ -117,7 +118,7 @@ def test_a_list_that_really_is_dead_ends(web, tmp_path, caplog, way):
     with Forwarder(web.https_port) as forwarder:
         add_varied_sites(web, [forwarder], 12)
         forwarder.cut(way, 3600)
-        swept = sweep(web, tmp_path, limits=replace(QUICK, request_seconds=0.5, dead_list_seconds=3))
+        swept = quick_sweep(web, tmp_path, limits=replace(QUICK, request_seconds=0.5, dead_list_seconds=3))
     assert [each.blocked_reason for each in swept.scores.values()] == [
         "timeout" if way == "hanging" else "no_response"
     ] * 12
@@ -142,7 +143,7 @@ def test_many_dead_sites_are_no_outage(web, tmp_path, alive):
             web.add(f"closed{number}.test")
             web.add(f"lame{number}.test").records.append((f"lame{number}.test", "RCODE", "SERVFAIL"))
             targets += [f"http://closed{number}.test:{closed.getsockname()[1]}", f"lame{number}.test"]
-        store = sweep(web, tmp_path, targets, limits=Limits(outage_seconds=0)).store
+        store = quick_sweep(web, tmp_path, targets, limits=Limits(outage_seconds=0)).store
     assert unanswered(store) == (60 + alive, 60)
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH
+from tests.support.few_checks import quick_sweep, write_few_checks
 from tests.support.harness import ROOT, Swept, query, sweep
 from tests.support.replayed_sweep import VERSIONS, add_sites, replayed_sweep
 from tests.support.site_changes import serve
@@ -17,6 +18,7 @@ from warehouse.rubric.loading import load_rubric, shipped_rubric
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
+SHORT_START = START.replace("site@0.8", "few.yaml")
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,7 @@ def store(original, tmp_path):
 
 
 def replayed(cli, store, text):
+    write_few_checks(store.parent)
     (store.parent / "r.yaml").write_text(text)
     result = cli("rescore", "--rubric", "r.yaml")
     assert result.code == 0, result.err
@@ -85,13 +88,13 @@ def test_the_example_on_an_old_sweep(cli, store, original):
 def own_checks(**conditions):
     rules = '[{{when: "{}", status: pass, reason: met}}, {{status: fail, reason: unmet}}]'
     fields = "dimension: content, tier: emerging, weight: 0, rationale: A test., reads: {doc: /.well-known/ucp}"
-    return START + "checks:\n" + "".join(f"  {name}: {{{fields}, rules: {rules.format(sql)}}}\n" for name, sql in conditions.items())  # fmt: skip
+    return SHORT_START + "checks:\n" + "".join(f"  {name}: {{{fields}, rules: {rules.format(sql)}}}\n" for name, sql in conditions.items())  # fmt: skip
 
 
 def test_a_test_of_an_unread_fact_gives_no_credit_beside_a_read_one(web, cli, tmp_path):
     web.add("unread.test", f.readable_page, serve("/llms.txt", status=503))
     web.add("absent.test", f.readable_page)
-    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    store = shutil.copytree(quick_sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
     conditions = {
         "both": "home_has_h1 AND llms_links IS NULL",
         "negated": "NOT (NOT home_has_h1 OR llms_links IS NOT NULL)",
@@ -114,7 +117,7 @@ def test_the_json_of_a_read_is_null_for_a_catch_all_or_a_malformed_body(web, cli
         web.add(f"{name}.test", serve("/.well-known/ucp", text, "application/json"))
     web.add("catch-all.test", serve(ANY_PATH, '{"a": "b"}', "application/json"))
     web.add("absent.test")
-    store = shutil.copytree(sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
+    store = shutil.copytree(quick_sweep(web, tmp_path / "swept").store, tmp_path / "sweepmark-store")
     swept = replayed(cli, store, own_checks(field="json_extract_string(doc.json, '$.a') = 'b'"))
     assert {host: swept.outcomes[host, "field"].reason for host in web.sites} == dict.fromkeys(web.sites, "unmet") | {"good.test": "met"}  # fmt: skip
     assert swept.record("good.test")["fingerprint"] == swept.scores["good.test"].fingerprint
@@ -177,8 +180,8 @@ def test_rubric_0_6_undoes_what_0_7_changed(cli, store, original):
 
 def test_a_drafts_name_means_the_content_that_scored_last(cli, store):
     shutil.copytree(store / "sweeps" / "test", store / "sweeps" / "z-copy")
-    replayed(cli, store, START + "checks: {https: {weight: 1}}")
-    (store.parent / "r.yaml").write_text(START + "checks: {https: {weight: 9}}")
+    replayed(cli, store, SHORT_START + "checks: {https: {weight: 1}}")
+    (store.parent / "r.yaml").write_text(SHORT_START + "checks: {https: {weight: 9}}")
     assert cli("rescore", "--rubric", "r.yaml", "--sweep", "test").code == 0
     assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(9,)]
     assert json.loads(cli("rubric", "show", "site@0.9-draft", "--json").out)["checks"]["https"]["weight"] == 9
@@ -186,11 +189,11 @@ def test_a_drafts_name_means_the_content_that_scored_last(cli, store):
 
 def test_only_a_draft_may_change_under_its_name(cli, store):
     for weight in (1, 5):
-        replayed(cli, store, START + f"checks: {{https: {{weight: {weight}}}}}")
+        replayed(cli, store, SHORT_START + f"checks: {{https: {{weight: {weight}}}}}")
     assert query(store, "SELECT count(*) FROM scores WHERE rubric = 'site@0.9-draft'") == [(14,)]
     assert query(store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'https'") == [(5,)]
-    replayed(cli, store, START.replace("-draft", ""))
-    (store.parent / "r.yaml").write_text(START.replace("-draft", "") + "checks: {https: null}")
+    replayed(cli, store, SHORT_START.replace("-draft", ""))
+    (store.parent / "r.yaml").write_text(SHORT_START.replace("-draft", "") + "checks: {https: null}")
     result = cli("rescore", "--rubric", "r.yaml")
     assert (result.code, "other content" in result.err) == (2, True)
 

@@ -19,6 +19,7 @@ from pipelines import part_writer
 from pipelines.lists.target_lists import read_target_list
 from pipelines.reextraction import reextract
 from sweepmark.demo import features as f
+from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep, write_list
 from tests.support.small_sweeps import add_sites, assert_whole, fingerprints
 from warehouse.rubric.loading import current_rubric
@@ -70,9 +71,9 @@ def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):
     Store.open_or_create(tmp_path)
     with sweepmark.connect(tmp_path) as empty, sweepmark.connect(swept.store) as full:
         for view in VIEWS:
-            assert bool(empty.sql(f"FROM {view.name}").fetchall()) == (view.name in ("reasons", "crawlers"))
-            assert full.sql(f"FROM {view.name}").columns == view.schema.names
-            assert full.sql(f"FROM {view.name}").types == empty.sql(f"FROM {view.name}").types
+            without_rows, with_rows = (views.sql(f"FROM {view.name}") for views in (empty, full))
+            assert bool(without_rows.fetchall()) == (view.name in ("reasons", "crawlers"))
+            assert (with_rows.columns, with_rows.types) == (view.schema.names, without_rows.types)
         assert full.sql("SELECT DISTINCT sweep FROM outcomes").pl().rows() == [("2026-12-01",)]
 
 
@@ -181,8 +182,8 @@ def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, fai
 
     monkeypatch.setattr(SweepFolder, "commit", commit_until_full)
     with pytest.raises(OSError, match="No space"):
-        sweep(web, tmp_path)
-    store = sweep(web, tmp_path).store
+        quick_sweep(web, tmp_path)
+    store = quick_sweep(web, tmp_path).store
     assert_whole(store, 7)
     assert len(fingerprints(store)) == 7
     assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9

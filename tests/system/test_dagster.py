@@ -20,13 +20,14 @@ from orchestration.dagster.assets import Replay
 from orchestration.dagster.definitions import build_definitions
 from orchestration.dagster.project import SHARD_POOL, Project
 from orchestration.dagster.settings import parse_settings
+from tests.support.few_checks import write_few_checks
 from tests.support.harness import network_flags, program, query, sweep, write_list
 from tests.support.package_builders import npm_tarball
 from tests.support.registries import Registries
 from tests.support.site_changes import everywhere
 from warehouse.store.store import Store
 
-DRAFT = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\nchecks:\n  llms-txt: {weight: %d}\n'
+DRAFT = 'name: site\nversion: "0.9-draft"\nextends: ../few.yaml\nchecks:\n  llms-txt: {weight: %d}\n'
 UP_TO_PUBLISHING = ("target_list", "observations", "facts", "scores", "compacted_sweep")
 
 
@@ -121,6 +122,7 @@ def test_a_schedule_names_its_sweep_by_the_local_date(swept, instance_on_disk):
 
 def test_the_sensor_replays_a_new_or_changed_rubric_file(swept, instance_on_disk):
     swept.rubrics.mkdir()
+    write_few_checks(swept.rubrics.parent)
     (swept.rubrics / "broken.yaml").write_text("name: [")
     assert "broken.yaml" in swept.tick("rubric_files", instance_on_disk).skip_message
     for weight in (1, 7):

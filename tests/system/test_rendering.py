@@ -14,6 +14,7 @@ from crawler.engine.settings import Limits
 from crawler.site.render import browser
 from orchestration.site.rendering import render_sweep, unrendered
 from sweepmark.demo.sites import Reply, json_ld, page, prose, redirect
+from tests.support.few_checks import quick_sweep
 from tests.support.harness import ROOT, network_flags, program, query, sweep, write_list
 from warehouse.store.store import Store
 from warehouse.store.views import write_warehouse
@@ -199,7 +200,7 @@ def test_a_page_that_overruns_a_limit_is_stopped(web, tmp_path, monkeypatch, sou
     web.add("heavy.test", runs(source))
     if state == "memory_cap":
         web.add("light.test")
-    swept = sweep(web, tmp_path, limits=PATIENT)
+    swept = quick_sweep(web, tmp_path, limits=PATIENT)
     before = set(psutil.Process().children(recursive=True))
     rows, _ = render(swept, web.network(replace(PATIENT, scan_seconds=seconds)))
     assert (rows["heavy.test"].state, rows.pop("heavy.test").words) == (state, None)
