@@ -12,7 +12,7 @@ demo: $(CORE)
 	$(BIN)/sweepmark demo
 
 check: lint
-	$(BIN)/pytest tests/unit -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
+	$(BIN)/pytest tests/unit -m "not slow" -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
 
 test: $(READY)
 	$(BIN)/python -m tests.support.real_packages

@@ -39,7 +39,13 @@ def module_web():
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
+def uncommented_warehouse(monkeypatch):
+    """Comments take half the time of writing warehouse.duckdb. test_store.py checks them."""
+    monkeypatch.setattr("warehouse.store.views._comment", lambda *_: None)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch, uncommented_warehouse):
     """Runs a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     # Keeps the choice that `rescore` makes from the processes of later tests.

@@ -167,6 +167,7 @@ def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path):
         sweep(web, tmp_path)
 
 
+@pytest.mark.usefixtures("uncommented_warehouse")
 @pytest.mark.parametrize("failing_commit", [1, 3, 5, 6, 7])
 def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, failing_commit):
     """The commits are: the plan, three parts, compaction, scores, and the finish."""

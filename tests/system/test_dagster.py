@@ -27,6 +27,8 @@ from tests.support.registries import Registries
 from tests.support.site_changes import everywhere
 from warehouse.store.store import Store
 
+pytestmark = pytest.mark.usefixtures("uncommented_warehouse")
+
 DRAFT = 'name: site\nversion: "0.9-draft"\nextends: ../few.yaml\nchecks:\n  llms-txt: {weight: %d}\n'
 UP_TO_PUBLISHING = ("target_list", "observations", "facts", "scores", "compacted_sweep")
 

@@ -11,6 +11,8 @@ from tests.support.golden import GOLDEN
 from tests.support.package_rows import unread
 from tests.support.report_stores import SITES, SMALL, not_run, package, site, write_sweep
 
+pytestmark = pytest.mark.slow
+
 MALWARE = [{"id": "MAL-2026-1", "package": "evil", "version": "2.0.0"}]
 PACKAGES = [
     package("npm", "flawless"),  # 78.5

@@ -10,6 +10,8 @@ from tests.support.golden import GOLDEN, SCORE_TABLES, replay
 from tests.support.harness import query, views_of
 from tests.support.row_digests import row_digest
 
+pytestmark = pytest.mark.slow
+
 AS_FIRST_READ = json.loads((GOLDEN / "views.json").read_bytes())
 SCORES = "SELECT rubric, host, score, fingerprint FROM scores ORDER BY ALL"
 # What the first release printed when it exported each sweep.

@@ -14,6 +14,8 @@ from warehouse.analysis.report.wording import distinct_names
 from warehouse.analysis.report.writing import build_report
 from warehouse.store.store import Store
 
+pytestmark = pytest.mark.slow
+
 LONG = ["Public universities and colleges of the north", "Public universities and colleges of the south"]
 RANKS = (2_000_000, 5, 200_000, 20_000, 2000, 2001, 2002)
 

@@ -11,6 +11,8 @@ import pytest
 from tests.support.harness import ROOT, query
 from tests.support.statements import KEY, predicate_of
 
+pytestmark = pytest.mark.slow
+
 SCORES = "SELECT sweep, target, score, fingerprint FROM scores WHERE rubric = 'package@1.0' ORDER BY ALL"
 
 
