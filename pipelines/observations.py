@@ -19,6 +19,8 @@ ACCEPT_ANY = "*/*"
 ACCEPT_HTML = "text/html,application/xhtml+xml,*/*;q=0.8"
 ACCEPT_MARKDOWN = "text/markdown"
 ROBOTS_PROBE = "robots"
+ROBOTS_TOKEN = "sweepmark"
+"""Our name in robots.txt and in User-Agent."""
 _MAX_DETAIL = 300
 
 

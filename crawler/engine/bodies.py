@@ -1,4 +1,4 @@
-"""Undoes content codings within a cap, and keeps a scan's bodies out of memory."""
+"""Decompresses bodies up to a size limit, and keeps a scan's bodies in a temporary file."""
 
 import hashlib
 import sys
@@ -18,7 +18,7 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _IN_MEMORY_PER_SCAN = 512 * 1024
 _MAX_MEMBERS = 256
 _MAX_CODINGS = 3
-# Registered codings that we cannot undo. Any other unknown value, such as "UTF-8", is a server's slip for none.
+# Registered codings that we cannot undo. Any other unknown value, such as "UTF-8", is treated as no coding.
 _UNSUPPORTED = ("compress", "x-compress", "dcb", "dcz", "aes128gcm", "exi", "pack200-gzip")
 
 

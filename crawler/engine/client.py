@@ -112,6 +112,8 @@ class Client(ABC):
             if not (transfer and transfer.location) or exchange.error:
                 return HttpResponse(url, hops, exchange.error, (transfer and transfer.body) or exchange.read_body())
             reference = transfer.location
+            if exchange.status == 303 and request.method != "HEAD":
+                request = replace(request, method="GET", body=b"")
         return HttpResponse(url or reference, hops, "redirect_failed")
 
     async def prepare(self, request: HttpRequest, refusal: str | None = None) -> Exchange:

@@ -1,4 +1,4 @@
-"""Clocks that charge a site only for its own slowness."""
+"""Clocks for timeouts. They count the time that a server takes, and not the delays that the crawler causes."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,9 +10,9 @@ _LONGEST_STEP = 0.1
 
 
 class FairClock:
-    """Stands still while the event loop is held up by parsing, by writing a part, or by sheer load.
+    """Stops while the event loop is blocked by parsing, by writing a part, or by load on the machine.
 
-    An answer that arrives then waits unread, and on the wall clock that would time a fast site out.
+    A response that arrives meanwhile waits unread, so the wall clock would time out a fast site.
     """
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class FairClock:
 
 
 class ScanClock:
-    """The time that a scan would have taken with all its connections and no waits of our making."""
+    """The time that a scan would have taken if it had never had to queue for a connection."""
 
     def __init__(self, connections: int, seconds: float) -> None:
         self._spent = [0.0] * connections

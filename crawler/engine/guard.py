@@ -49,7 +49,7 @@ class AddressGuard:
         return bool(self.excluded_names or self.excluded_networks)
 
     def excludes_host(self, host: str) -> bool:
-        """What can be told without DNS. An excluded name takes its subdomains with it."""
+        """Checks the host without a DNS lookup. Excluding a name also excludes its subdomains."""
         if is_address(host):
             return self.refusal(host) == "excluded"
         labels = host.split(".")
@@ -67,7 +67,7 @@ class AddressGuard:
         )
 
     def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
-        """The last check, on the very address of each connection, be it from a name or a literal."""
+        """Checks the address that each connection really uses, whether it came from DNS or from the URL."""
         family, kind, protocol, _, (address, *_) = address_info
         if self.refusal(address):
             raise RefusedAddressError(f"{address} is not allowed")

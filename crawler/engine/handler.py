@@ -6,7 +6,6 @@ import ssl
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import lru_cache
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -52,7 +51,7 @@ class HttpRequest:
     server: str | None = field(default=None, repr=False)
     """The address that the user configured for this service, which a client may trust more than others."""
     body: bytes = b""
-    """It is not stored, and is sent again after a retry or a redirect."""
+    """It is not stored, and is sent again after a retry or any redirect but a 303."""
     cap: int = BODY_CAP
     seconds: float = math.inf
     """A time limit. The client's own limit applies if it is shorter."""
@@ -209,7 +208,6 @@ def _decode_body(transfer: Transfer, wire: bytes) -> None:
         exchange.body_bytes = min(len(body), cap)
 
 
-@lru_cache(maxsize=256)
 def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace").strip()
     if name.lower() in _COOKIE_HEADERS:

@@ -1,4 +1,4 @@
-"""Mends the head of a response before aiohttp parses it, since aiohttp refuses slips that browsers read past."""
+"""Repairs a response's headers before aiohttp parses them, since aiohttp rejects mistakes that browsers accept."""
 
 import asyncio
 import re
@@ -16,7 +16,7 @@ _LONGEST_HEAD = 256 * 1024
 
 
 def mend_head(head: bytes) -> bytes:
-    """Drops lines that are no header, and settles how the body is framed as RFC 9112 section 6.3 does."""
+    """Drops invalid header lines, and resolves conflicting body lengths as RFC 9112 section 6.3 says."""
     status, *lines = re.split(rb"\r?\n", re.sub(rb"\r?\n[ \t]+", b" ", head.strip()))
     matches = (_FIELD.fullmatch(_CONTROL_CHARACTER.sub(b" ", line)) for line in lines)
     fields = [(match[1], match[2]) for match in matches if match]

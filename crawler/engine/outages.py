@@ -64,7 +64,7 @@ class OutageDetector(ABC):
         self._suspected_at = self._checked_to = self._answered_from = self._recovered_at = self._recovering_to = 0.0
 
     @abstractmethod
-    def _met_silence(self, scan: Scan) -> bool:
+    def _had_unanswered_request(self, scan: Scan) -> bool:
         """Also calls `_suspect` for a failure that was no request of ours, such as a lookup."""
 
     @abstractmethod
@@ -101,7 +101,7 @@ class OutageDetector(ABC):
                 await self._wait_until(lambda: not self._is_paused)
                 begun_at = monotonic()
                 result: Scan = await scan(row)
-            if not self._met_silence(result):
+            if not self._had_unanswered_request(result):
                 if is_repeat:
                     self._recovering_to = monotonic() + self._limits.recovery_seconds
                 return result

@@ -1,4 +1,4 @@
-"""Limits on how hard one origin and one address are pressed, shared by all the scans of a worker."""
+"""Limits on concurrency and request rate for each origin and address, shared by all the scans of a worker."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -32,7 +32,7 @@ class OriginGate:
     async def turn(self, address_slots: asyncio.Semaphore) -> AsyncIterator[None]:
         async with self._one_at_a_time if self.crawl_delay or self.is_slowed else self._slots:
             while True:
-                # The address's slot is given back during a wait, which other sites have no part in.
+                # Release the address's slot while waiting, so that other sites at that address are not held up.
                 async with address_slots:
                     wait = max(self._paused_until, self._last_end + self.crawl_delay) - monotonic()
                     if wait <= 0 or self.closed:

@@ -13,8 +13,7 @@ import certifi
 
 from crawler.engine.guard import AddressGuard
 from pipelines.lists.exclusions import Network
-from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP, PAGE_BODY_CAP
-from pipelines.site.site import ROBOTS_TOKEN
+from pipelines.observations import BODY_CAP, OPENAPI_BODY_CAP, PAGE_BODY_CAP, ROBOTS_TOKEN
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
 
@@ -42,12 +41,12 @@ class Limits:
     dead_list_seconds: float = 60
     """How long it waits where too little has answered to tell an outage from dead targets."""
     recovery_seconds: float = 10
-    """After an outage, failed scans are made again until none has been mended for this long."""
+    """After an outage, failed scans are repeated until no repeat has succeeded for this long."""
     rate_limit_pause_seconds: float = 0
     """The pause after a 429 without Retry-After. With 0, such a request is not made again."""
 
     def gentler(self) -> "Limits":
-        """One request at a time, and so as many times as long for the scan. A request gets no longer."""
+        """Sends one request at a time, and extends the scan's time limit to match. A request's limit is unchanged."""
         return replace(
             self,
             scan_seconds=self.scan_seconds * self.requests_at_once_per_site,

@@ -3,11 +3,11 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from time import perf_counter
 
 from crawler.mcp.stdio import METHOD_NOT_FOUND, Connection
-from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.formats.shapes import Json, items, mapping, text
 from pipelines.mcp.captures import DISCOVER, INITIALIZE, LISTS
 from pipelines.observations import GapError
@@ -24,8 +24,19 @@ _ENVELOPE = {
 }
 
 
+@dataclass(frozen=True)
+class SessionLimits:
+    discover_seconds: float = 10
+    """The silence after server/discover at which initialize is tried too, as in the official SDK."""
+    handshake_seconds: float = 30
+    listing_seconds: float = 30
+    burst_seconds: float = 10
+    burst_requests: int = 20
+    pages: int = 1000
+
+
 class Session:
-    def __init__(self, connection: Connection, limits: SandboxLimits) -> None:
+    def __init__(self, connection: Connection, limits: SessionLimits) -> None:
         self._connection, self._limits = connection, limits
         self.handshake: str | None = None
         self.revision: str | None = None
@@ -40,7 +51,21 @@ class Session:
     def _params(self) -> Json:
         return _ENVELOPE if self.handshake == DISCOVER else {}
 
-    async def open(self, *, discover: bool) -> None:
+    async def list_all(self, *, discover: bool) -> None:
+        """Raises GapError if the handshake or the list of tools fails. What was read until then is kept."""
+        step, seconds = "handshake", self._limits.handshake_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                await self._open(discover=discover)
+            step, seconds = "lists", self._limits.listing_seconds
+            async with asyncio.timeout(seconds):
+                # Some servers have tools that they do not declare, and clients list them anyway.
+                await self._list(_TOOLS, is_declared=self._declares(_TOOLS))
+        except TimeoutError:
+            raise GapError("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
+        await self._list_prompts_and_resources()
+
+    async def _open(self, *, discover: bool) -> None:
         probe = self._connection.request(DISCOVER, _ENVELOPE) if discover else None
         if discover:
             with suppress(TimeoutError):
@@ -72,12 +97,8 @@ class Session:
     def _declares(self, method: str) -> bool:
         return mapping(self.greeting.get("capabilities")).get(LISTS[method][0]) is not None
 
-    async def list_tools(self) -> None:
-        """Some servers have tools that they do not declare, and clients list them all the same."""
-        await self._list(_TOOLS, is_declared=self._declares(_TOOLS))
-
-    async def list_the_rest(self) -> None:
-        """A list that fails, hangs or ends the server is noted, and costs none of the others."""
+    async def _list_prompts_and_resources(self) -> None:
+        """A list that fails, hangs or ends the server is noted in `unlisted`, and the others are still asked for."""
         for method in (each for each in LISTS if each != _TOOLS and self._declares(each)):
             try:
                 async with asyncio.timeout(self._limits.listing_seconds):
@@ -125,12 +146,12 @@ class Session:
         waiting = {self._connection.request(method, self._params) for _ in range(requests)}
         with suppress(TimeoutError, GapError):
             async with asyncio.timeout(self._limits.burst_seconds):
-                self._connection.allowance = self._limits.output_bytes
+                self._connection.reset_output_limit()
                 while waiting:
                     response = await self._connection.response()
                     if response["id"] in waiting:
                         waiting.remove(response["id"])
-                        self._connection.allowance = self._limits.output_bytes
+                        self._connection.reset_output_limit()
                         if isinstance(mapping(response.get("result")).get(LISTS[method][1]), list):
                             latencies.append(round((perf_counter() - start) * 1000, 1))
         return {"requests": requests, "errors": requests - len(latencies), "latencies_ms": latencies}

@@ -6,7 +6,7 @@ from itertools import count
 
 from pydantic_core import from_json
 
-from crawler.package.sandbox.process import MEMORY, OUTPUT, PROCESSES, Process
+from crawler.engine.process import MEMORY, OUTPUT, PROCESSES, Process
 from pipelines.formats.shapes import Json
 from pipelines.observations import GapError
 
@@ -16,10 +16,9 @@ _OVER_LIMIT = {PROCESSES: "server_forked", MEMORY: "server_out_of_memory", OUTPU
 
 
 class Connection:
-    def __init__(self, process: Process, allowance: int) -> None:
+    def __init__(self, process: Process, output_bytes: int) -> None:
         self.process = process
-        self.allowance = allowance
-        """Bytes that will still be read."""
+        self._output_bytes = self._bytes_left = output_bytes
         self.junk_lines = 0
         self._ids = count(1)
 
@@ -55,6 +54,9 @@ class Connection:
                 number = str(message.get("id"))
                 return message | {"id": int(number) if number.isdecimal() and len(number) < 10 else None}
 
+    def reset_output_limit(self) -> None:
+        self._bytes_left = self._output_bytes
+
     def check_limits(self) -> None:
         if self.process.over:
             raise GapError(_OVER_LIMIT[self.process.over], f"The server {self.process.excess()}.")
@@ -63,10 +65,10 @@ class Connection:
         try:
             line = await self.process.stdout.readline()
             # Many tiny lines cost time, not bytes.
-            self.allowance -= max(len(line), _LEAST_LINE_COST)
+            self._bytes_left -= max(len(line), _LEAST_LINE_COST)
         except ValueError:
-            line, self.allowance = b"", -1
-        if self.allowance < 0:
+            line, self._bytes_left = b"", -1
+        if self._bytes_left < 0:
             self.process.stop(OUTPUT)
         self.check_limits()
         if not line:

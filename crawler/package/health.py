@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from crawler.engine.tasks import for_each
 from crawler.package.client import REQUESTS_AT_ONCE
+from crawler.package.ecosystem import DependencyHealth
 from crawler.package.job import Job
-from crawler.package.registry import Health
 from crawler.package.release import REGISTRIES
 from pipelines.observations import GapError
 from pipelines.package.observations import Observation
@@ -19,7 +19,7 @@ _MAX_REMEMBERED = 200_000
 async def observe_health(job: Job, tree: Tree) -> Observation:
     """Holds, by purl, each dependency that its registry answered for in time."""
     # Most trees in a sweep are much alike.
-    known: dict[str, Health] = job.shared.setdefault("health", {})
+    known: dict[str, DependencyHealth] = job.shared.setdefault("health", {})
     if len(known) > _MAX_REMEMBERED:
         known = job.shared["health"] = {}
 

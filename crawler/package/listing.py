@@ -1,4 +1,4 @@
-"""Reads an MCP registry's listing, page by page. That can take an hour, and must survive a bad minute."""
+"""Reads an MCP registry's listing, page by page. That can take an hour, so it waits out short failures."""
 
 import asyncio
 from collections.abc import Iterator
@@ -73,11 +73,11 @@ async def _read_pages(client: RegistryClient, first: URL, pages: SavedPages) -> 
 
 
 async def _read_page(client: RegistryClient, url: URL, server: URL, *, has_answered: bool) -> Json:
-    """A host that has never answered is more likely a wrong address than a bad minute, and is not waited for."""
+    """Does not wait for a host that has never answered, since its address is probably wrong."""
     waits = iter(PAGE_WAITS)
     while True:
         try:
-            answer = await client.get(str(url), "listing", server=str(server), seconds=_PAGE_SECONDS)
+            response = await client.get(str(url), "listing", server=str(server), seconds=_PAGE_SECONDS)
             break
         except GapError as error:
             is_temporary = error.code in ("server_error", "rate_limited") or (
@@ -86,7 +86,7 @@ async def _read_page(client: RegistryClient, url: URL, server: URL, *, has_answe
             if not is_temporary or (wait := next(waits, None)) is None:
                 raise
             await asyncio.sleep(wait)
-    page = answer.json()
+    page = response.json()
     if not isinstance(page.get("servers", {}), list | None):
         raise GapError("bad_answer", f"{client.exchanges[-1].url} is no listing of servers.")
     return page

@@ -5,8 +5,8 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 from urllib.parse import quote
 
+from crawler.package.ecosystem import DependencyHealth, ListedFile, ListedRelease
 from crawler.package.job import Job
-from crawler.package.registry import Health, Listing, Offer
 from pipelines.formats.shapes import Json, mapping, text
 from pipelines.observations import GapError
 from pipelines.package.manifests import describe
@@ -18,11 +18,11 @@ _PACKUMENT_CAP = 128 * 2**20
 async def _packument(job: Job, name: str, probe: str, *, keep: bool) -> tuple[Json, str]:
     server = await asyncio.to_thread(job.settings.npm_address, name)
     url, headers = f"{server}/{quote(name, safe='@')}", {"Accept": "application/json"}
-    answer = await job.client.get(url, probe, server=server, headers=headers, cap=_PACKUMENT_CAP, keep=keep)
-    return answer.json(), server
+    response = await job.client.get(url, probe, server=server, headers=headers, cap=_PACKUMENT_CAP, keep=keep)
+    return response.json(), server
 
 
-async def find(job: Job, name: str, version: str | None) -> Listing:
+async def find(job: Job, name: str, version: str | None) -> ListedRelease:
     packument, server = await _packument(job, name, "metadata", keep=True)
     if not (versions := mapping(packument.get("versions"))):
         raise GapError("no_such_package", f"The registry has no version of {name}.")
@@ -31,11 +31,13 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
     if not (manifest := mapping(versions.get(version))):
         raise GapError("no_such_version", f"The registry has no version {wanted} of {name}.")
     dist = mapping(manifest.get("dist"))
-    offer = Offer(f"{name.rpartition('/')[2]}-{version}.tgz", "tarball", text(dist.get("tarball")), _digest(dist))
+    listed_file = ListedFile(
+        f"{name.rpartition('/')[2]}-{version}.tgz", "tarball", text(dist.get("tarball")), _digest(dist)
+    )
     published_at = text(mapping(packument.get("time")).get(version)) or None
     notice = {"kind": "deprecated", "message": text(manifest["deprecated"])} if manifest.get("deprecated") else None
     kept = {key: value for key, value in manifest.items() if key != "readme"}
-    return Listing(version, published_at, [offer], server, kept, notice)
+    return ListedRelease(version, published_at, [listed_file], server, kept, notice)
 
 
 async def published_manifest(job: Job, name: str, version: str) -> Json:
@@ -61,11 +63,11 @@ def _digest(dist: Json) -> str | None:
     return f"sha1:{shasum.lower()}" if (shasum := text(dist.get("shasum"))) else None
 
 
-async def health(job: Job, name: str, version: str) -> Health:
+async def health(job: Job, name: str, version: str) -> DependencyHealth:
     packument, _ = await _packument(job, name, "health", keep=False)
     versions, times = mapping(packument.get("versions")), mapping(packument.get("time"))
     if not (manifest := mapping(versions.get(version))):
         raise GapError("no_such_version")
     has_repository = any(describe("npm", each).repository for each in (manifest, packument))
     last_release_at = max(text(times.get(each)) for each in versions)
-    return Health(bool(manifest.get("deprecated")), last_release_at or None, has_repository)
+    return DependencyHealth(bool(manifest.get("deprecated")), last_release_at or None, has_repository)

@@ -5,8 +5,8 @@ from base64 import b64decode
 from contextlib import suppress
 from urllib.parse import quote
 
+from crawler.package.ecosystem import DependencyHealth, ListedFile, ListedRelease
 from crawler.package.job import Job
-from crawler.package.registry import Health, Listing, Offer
 from pipelines.formats.shapes import Json, items, mapping, mappings, text, utf8
 from pipelines.observations import GapError
 from pipelines.package.manifests import describe, parse_manifest
@@ -58,7 +58,7 @@ async def _catalog_entries(job: Job, registration: str | None, probe: str) -> di
     return entries
 
 
-async def find(job: Job, name: str, version: str | None) -> Listing:
+async def find(job: Job, name: str, version: str | None) -> ListedRelease:
     content, registration = await _bases(job, name, "metadata")
     entries = await _catalog_entries(job, registration, "metadata")
     if not entries:
@@ -70,9 +70,9 @@ async def find(job: Job, name: str, version: str | None) -> Listing:
         raise GapError("no_such_version", f"The feed has no version {version or 'at all'} of {name}.")
     file = f"{name.lower()}.{wanted}.nupkg"
     url = f"{content}/{quote(wanted, safe='')}/{quote(file, safe='')}"
-    offer = Offer(file, "nupkg", url, await _digest(job, entries[wanted]))
+    listed_file = ListedFile(file, "nupkg", url, await _digest(job, entries[wanted]))
     published_at = _published(entries[wanted]) or None
-    return Listing(wanted, published_at, [offer], job.settings.nuget_index, notice=_notice(entries[wanted]))
+    return ListedRelease(wanted, published_at, [listed_file], job.settings.nuget_index, notice=_notice(entries[wanted]))
 
 
 def _notice(entry: Json) -> Json | None:
@@ -97,13 +97,13 @@ async def _digest(job: Job, entry: Json) -> str | None:
     return None
 
 
-async def health(job: Job, name: str, version: str) -> Health:
+async def health(job: Job, name: str, version: str) -> DependencyHealth:
     content, registration = await _bases(job, name, "health")
     entries = await _catalog_entries(job, registration, "health")
     if (version := _normal(version)) not in entries:
         raise GapError("no_such_version")
     url = f"{content}/{quote(version, safe='')}/{quote(name.lower(), safe='')}.nuspec"
-    answer = await job.client.get(url, "health", server=job.settings.nuget_index, keep=False)
-    repository = describe("nuget", parse_manifest("nuget", utf8(answer.require_ok().body))).repository
+    response = await job.client.get(url, "health", server=job.settings.nuget_index, keep=False)
+    repository = describe("nuget", parse_manifest("nuget", utf8(response.require_ok().body))).repository
     last_release_at = max(map(_published, entries.values()))
-    return Health(bool(entries[version].get("deprecation")), last_release_at or None, repository is not None)
+    return DependencyHealth(bool(entries[version].get("deprecation")), last_release_at or None, repository is not None)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from crawler.package.job import Job
-from crawler.package.oci_repository import Manifest, Repository, digest_of, size_of
+from crawler.package.oci_repository import ImageManifest, Repository, digest_of, size_of
 from crawler.package.sandbox.runtimes import ARCHITECTURE
 from pipelines.formats.shapes import Json, mapping, mappings, text
 from pipelines.observations import GapError
@@ -79,7 +79,7 @@ def image_parts(job: Job) -> tuple[list[Path], Json]:
     return [job.paths[digest_of(layer)] for layer in manifest["layers"]], manifest["config"]
 
 
-async def _manifests(repository: Repository, reference: str) -> list[Manifest]:
+async def _manifests(repository: Repository, reference: str) -> list[ImageManifest]:
     """From the one that the reference names, through any indexes, to that of one platform."""
     chain = []
     for _ in range(_MAX_INDEX_DEPTH):

@@ -1,6 +1,7 @@
 """Finds the SBOMs and build attestations of an image, by every route on which tools attach them."""
 
 import asyncio
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,44 +14,40 @@ from pipelines.formats.shapes import Json, mapping, mappings, text
 from pipelines.observations import GapError
 from pipelines.package.observations import registry_gap
 from pipelines.package.provenance import Attestation, ProvenanceSeen, Signature, is_build_predicate
-from pipelines.package.sbom import Sbom, SbomsSeen
-from pipelines.package.sbom_formats import listed_packages
+from pipelines.package.sbom import read_sboms
+from pipelines.package.sbom_formats import without_files
 
 Item = TypeVar("Item")
 
 MAX_ATTACHMENTS = 64
 MAX_ATTACHMENT_BYTES = 48 * 2**20
-MAX_LISTED_PACKAGES = 100_000
+MAX_SBOM_BYTES = 96 * 2**20
 _SBOM = re.compile(r"spdx|cyclonedx|sbom", re.IGNORECASE)
 _STATEMENT = re.compile(r"in-toto|dsse|sigstore\.bundle")
 _PREDICATE_ANNOTATIONS = ("dev.sigstore.bundle.predicateType", "in-toto.io/predicate-type", "predicateType")
 
 
-async def observe_attachments(job: Job) -> tuple[SbomsSeen, ProvenanceSeen]:
+async def observe_attachments(job: Job) -> tuple[Json, ProvenanceSeen]:
     """What could not be fetched makes a tree partial, and is a gap where nothing else was found."""
     digests = job.release["manifest"]["digests"]
     search = _Search(job)
     await search.run()
-    unread = [failure.observation()["detail"] for failure in search.failures]
-    sboms = SbomsSeen(name=job.release["name"], digests=digests, sboms=search.sboms, unread=unread + search.unreadable)
+    failures = [failure.observation() for failure in search.failures]
+    sboms = {"name": job.release["name"], "digests": digests, "documents": search.documents, "failures": failures}
+    # The gap is stored for people who query observations. Readers work it out again from the documents.
+    read = await asyncio.to_thread(read_sboms, sboms)
+    sboms |= {key: read[key] for key in ("gap", "detail") if key in read}
     provenance = ProvenanceSeen(digests=digests, attestations=search.attestations)
-    failure = search.failures[0] if search.failures else None
-    if not search.sboms:
-        gap = failure or GapError("no_sbom", " ".join(search.unreadable + search.other_formats))
-        sboms["gap"], sboms["detail"] = gap.code, gap.observation()["detail"]
-    if failure and not any(each["signature"]["status"] == "verified" for each in search.attestations):
-        provenance["gap"], provenance["detail"] = failure.code, unread[0]
+    if failures and not any(each["signature"]["status"] == "verified" for each in search.attestations):
+        provenance["gap"], provenance["detail"] = failures[0]["gap"], failures[0]["detail"]
     return sboms, provenance
 
 
 class _Search:
     def __init__(self, job: Job) -> None:
-        self.sboms: list[Sbom] = []
+        self.documents: list[Json] = []
         self.attestations: list[Attestation] = []
         self.failures: list[GapError] = []
-        self.unreadable: list[str] = []
-        """Signed SBOMs that do not parse."""
-        self.other_formats: list[str] = []
         self._job, self._repository = job, Repository(job)
         self._layers: dict[str, tuple[str, Json]] = {}
 
@@ -106,14 +103,12 @@ class _Search:
                 raise GapError("too_large", f"{layer['digest']} is over {MAX_ATTESTATION_BYTES // 2**20} MiB.")
             self.attestations.append(Attestation(predicate_type=predicate_type, signature=signature, bundle=document))
         elif _SBOM.search(predicate_type) or not (predicate_type or "messageSignature" in document):
-            packages = listed_packages(statement.get("predicate") if predicate_type else statement)
-            if packages is None:
-                problem = f"{layer['digest']} is no SPDX or CycloneDX JSON document."
-                (self.unreadable if signature else self.other_formats).append(problem)
-            elif len(packages) + sum(len(sbom["packages"]) for sbom in self.sboms) > MAX_LISTED_PACKAGES:
-                raise GapError("too_large", f"The image's SBOMs list over {MAX_LISTED_PACKAGES:,} packages.")
-            else:
-                self.sboms.append(Sbom(route=route, digest=layer["digest"], signature=signature, packages=packages))
+            content = json.dumps(without_files(statement.get("predicate") if predicate_type else statement))
+            if len(content) + sum(len(each["content"]) for each in self.documents) > MAX_SBOM_BYTES:
+                raise GapError("too_large", f"The image's SBOMs are over {MAX_SBOM_BYTES // 2**20} MiB in all.")
+            self.documents.append(
+                {"route": route, "digest": layer["digest"], "signature": signature, "content": content}
+            )
 
 
 def _may_matter(descriptor: Json) -> bool:

@@ -28,7 +28,7 @@ _MAX_REFERRER_PAGES = 10
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
 
 
-class Manifest(NamedTuple):
+class ImageManifest(NamedTuple):
     digest: str
     content: Json
 
@@ -63,7 +63,7 @@ class Repository:
     def url(self, kind: str, reference: str) -> str:
         return f"{self._api}{self._name}/{kind}/{reference}"
 
-    async def manifest(self, reference: str) -> Manifest:
+    async def manifest(self, reference: str) -> ImageManifest:
         """By tag or by digest."""
         answer = (await self._get(self.url("manifests", reference))).require_ok()
         declared = reference if ":" in reference else answer.headers.get("docker-content-digest", "")
@@ -73,7 +73,7 @@ class Repository:
         # The digest of a manifest in Docker's first schema leaves out its signatures.
         if declared and declared != digest and not (content.get("schemaVersion") == 1 and declared != reference):
             raise GapError("digest_mismatch", f"The manifest is {digest}, not the declared {declared}.")
-        return Manifest(digest, content)
+        return ImageManifest(digest, content)
 
     async def tagged(self, tag: str) -> Json:
         """Empty if there is no such tag."""

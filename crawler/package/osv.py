@@ -20,7 +20,7 @@ from warehouse.errors import UsageError
 
 # A kernel has some ten thousand records. An SBOM that lists it many times over is left partly unchecked.
 MAX_HITS = 100_000
-# Only a range without an end holds it, so it stands for the latest version where that is not known.
+# Stands in for an unknown latest version. Only an open-ended range matches it.
 _LATEST = "999999999.0.0"
 
 _Found = dict[Query, list[Json]]

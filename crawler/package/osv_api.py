@@ -65,10 +65,10 @@ class OsvApi:
             for query, token in page_tokens.items()
         ]
         url, content = f"{self._base}/querybatch", {"queries": batch}
-        answer = await self._client.post(
+        response = await self._client.post(
             url, "osv", content, server=self._server, cap=_ANSWER_CAP, seconds=_BATCH_SECONDS
         )
-        results = mappings(answer.json().get("results"))
+        results = mappings(response.json().get("results"))
         if len(results) != len(batch):
             raise GapError("bad_answer", f"OSV gave {len(results)} results for {len(batch)} queries.")
         return results
@@ -94,8 +94,8 @@ class OsvApi:
         if modified and place.exists() and (cached := mapping(load_json(place.read_bytes()))):
             return cached
         url = f"{self._base}/vulns/{quote(advisory_id, safe=':')}"
-        answer = await self._client.get(url, "osv", server=self._server, cap=_ANSWER_CAP, keep=False)
-        record = trimmed(answer.json())
+        response = await self._client.get(url, "osv", server=self._server, cap=_ANSWER_CAP, keep=False)
+        record = trimmed(response.json())
         if not advisory_id or record["id"] != advisory_id:
             raise GapError("bad_answer", f"{url} is not the record that was asked for.")
         self._cache.mkdir(parents=True, exist_ok=True)

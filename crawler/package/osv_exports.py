@@ -50,7 +50,7 @@ def showing_downloads(stage: _Stage) -> Iterator[None]:
 
 
 def fetch_exports(names: list[str], network: NetworkSettings, cache: Path) -> None:
-    """Before a sweep, so that no scan waits. Each scan that then lacks an export says so itself."""
+    """Downloads exports before a sweep, so that no scan waits. Each scan that needs a failed one reports the gap."""
     address = network.of(PackageSettings).osv_exports
 
     async def fetch(client: RegistryClient) -> None:

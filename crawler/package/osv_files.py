@@ -32,7 +32,7 @@ _TABLES = """
     CREATE TABLE affected (ecosystem, name, id, copy, is_malware, record);
     CREATE TEMP TABLE copies (id, modified, copy);
 """
-# Of several copies of one record, the schema says that the latest holds.
+# OSV's schema says that the latest copy of a record replaces the others.
 _FINISH = """
     DELETE FROM affected WHERE copy IN (
         SELECT copy FROM (SELECT copy, row_number() OVER (PARTITION BY id ORDER BY modified DESC) AS age FROM copies)

@@ -47,11 +47,11 @@ class PackageOutageDetector(OutageDetector):
         return origin_of(exchange.url) in self._registries
 
     def _suspect(self, origin: str | None = None) -> None:
-        # Local files can be swept with no network at all, so until a registry answers, `_met_silence` decides.
+        # Local files can be swept with no network at all, so until a registry answers, `_had_unanswered_request` decides.
         if self._witnesses:
             super()._suspect(origin)
 
-    def _met_silence(self, scan: Scan) -> bool:
+    def _had_unanswered_request(self, scan: Scan) -> bool:
         states = {state for name, state in scan.facts.items() if name.endswith("_state")}
         silent = [origin_of(each.url) for each in scan.exchanges if each.error in NO_ANSWER]
         if silent and (scan.facts["package_state"] == "registry_unavailable" or "osv_unavailable" in states):
@@ -61,7 +61,7 @@ class PackageOutageDetector(OutageDetector):
         return install_failed or bool(silent)
 
     def _must_be_outage(self) -> bool:
-        """Many silent hosts, of which none ever answered, are a list of dead bundles."""
+        """If many hosts are silent and none has ever answered, the list holds dead URLs and there is no outage."""
         return self._planned >= _LARGE_SWEEP and (bool(self._witnesses) or len(self._silent) < ENOUGH_TARGETS)
 
     async def _probe(self, origin: str) -> bool:

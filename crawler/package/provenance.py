@@ -39,7 +39,7 @@ def verified_statement(root: Path | None, form: str, served: Json) -> tuple[Sign
 
 
 async def observe_provenance(job: Job) -> ProvenanceSeen:
-    """Of any package but an image, whose attestations come with its SBOMs."""
+    """Not used for images, whose attestations are fetched with their SBOMs."""
     release = job.release
     if release["ecosystem"] not in ("npm", "pypi"):
         raise GapError("not_covered", "Its registry serves no attestations.")
@@ -87,9 +87,9 @@ async def _of_pypi(job: Job) -> list[Json]:
 
 
 async def _listed(job: Job, url: str, server: str, member: str, accept: str = "application/json") -> list[Json]:
-    answer = await job.client.get(
+    response = await job.client.get(
         url, "attestations", server=server, headers={"Accept": accept}, cap=MAX_ATTESTATION_BYTES
     )
-    if not isinstance(listed := answer.json().get(member), list):
+    if not isinstance(listed := response.json().get(member), list):
         raise GapError("bad_answer", f"{url} did not answer with attestations.")
     return mappings(listed)

@@ -1,4 +1,8 @@
-"""Verifies signed in-toto statements with Sigstore's library, offline. Who signed is reported, not judged."""
+"""Verifies signed in-toto statements with Sigstore's library, offline. Who signed is reported, not judged.
+
+The library's public API refuses the log entries that cosign 2 and npm 10 write. Reading those takes its private
+members, so the tests of provenance must pass before its version is raised.
+"""
 
 import hashlib
 import json

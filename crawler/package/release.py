@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from crawler.package import npm, nuget, pypi
+from crawler.package.archives.contents import observe_archive
 from crawler.package.artifacts import Artifact, measure
 from crawler.package.client import ARTIFACT_CAP
+from crawler.package.ecosystem import ListedFile, ListedRelease, Registry
 from crawler.package.job import Job
-from crawler.package.registry import Listing, Offer, Registry
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text, observe_archive
-from pipelines.package.manifests import describe, parse_manifest
+from pipelines.package.manifests import describe, manifest_text, parse_manifest
 from pipelines.package.observations import Observation, registry_gap
 from pipelines.package.signed_urls import shown_url
 from pipelines.package.targets import PackageTarget, parse_package, purl_of
@@ -39,8 +39,8 @@ async def observe_release(job: Job) -> Observation:
     try:
         listing = await _find(job)
         release |= {"version": listing.version, "published_at": listing.published_at, "notice": listing.notice}
-        release["files"] = [await _fetch(job, listing, offer) for offer in listing.offers]
-        kinds = {offer.name: _ARCHIVE_KINDS.get(offer.kind, offer.kind) for offer in listing.offers}
+        release["files"] = [await _fetch(job, listing, listed) for listed in listing.files]
+        kinds = {listed.name: _ARCHIVE_KINDS.get(listed.kind, listed.kind) for listed in listing.files}
         archives = [await asyncio.to_thread(observe_archive, path, kinds[name]) for name, path in job.paths.items()]
         job.seen["archives"] = {"archives": archives}
         manifest = listing.manifest or parse_manifest(target.ecosystem, manifest_text(archives[0]) or "")
@@ -66,36 +66,38 @@ def _package(target: PackageTarget, name: str) -> str:
     return f"mcpb:{project[1]}/{name}" if project else f"mcpb:{name}"
 
 
-async def _find(job: Job) -> Listing:
+async def _find(job: Job) -> ListedRelease:
     target = job.target
     if target.ecosystem in REGISTRIES and not target.path:
         return await REGISTRIES[target.ecosystem].find(job, target.name, target.version)
     if target.ecosystem not in _FILE_KINDS:
         raise GapError("unsupported_ecosystem", f"Sweepmark does not install {target.ecosystem} packages.")
     kind = "wheel" if target.name.lower().endswith(".whl") else _FILE_KINDS[target.ecosystem]
-    offer = Offer(target.name, kind, target.url or "", target.sha256 and f"sha256:{target.sha256}")
-    return Listing("", None, [offer], None)
+    listed = ListedFile(target.name, kind, target.url or "", target.sha256 and f"sha256:{target.sha256}")
+    return ListedRelease("", None, [listed], None)
 
 
-async def _fetch(job: Job, listing: Listing, offer: Offer) -> Observation:
+async def _fetch(job: Job, listing: ListedRelease, listed: ListedFile) -> Observation:
     """A ReleaseFile. Only the first is needed for the scan to go on."""
-    file = {"name": offer.name, "kind": offer.kind, "url": shown_url(offer.url) or None, **offer.notes}
+    file = {"name": listed.name, "kind": listed.kind, "url": shown_url(listed.url) or None, **listed.notes}
     try:
         if job.target.path:
             artifact = await asyncio.to_thread(_read_local, job.target.path)
         else:
-            artifact = await _download(job, listing, offer)
+            artifact = await _download(job, listing, listed)
     except GapError as error:
-        if offer is listing.offers[0]:
+        if listed is listing.files[0]:
             raise registry_gap(error, missing="no_such_version") from None
         return file | {"size": None, "digests": {}} | registry_gap(error, missing="registry_unavailable").observation()
-    job.paths[offer.name] = artifact.path
+    job.paths[listed.name] = artifact.path
     return file | {"size": artifact.size, "digests": artifact.digests}
 
 
-async def _download(job: Job, listing: Listing, offer: Offer) -> Artifact:
+async def _download(job: Job, listing: ListedRelease, listed: ListedFile) -> Artifact:
     server, is_published = listing.server, listing.server is not None
-    return await job.client.download(offer.url, "artifact", digest=offer.digest, server=server, immutable=is_published)
+    return await job.client.download(
+        listed.url, "artifact", digest=listed.digest, server=server, immutable=is_published
+    )
 
 
 def _read_local(path: Path) -> Artifact:
@@ -116,8 +118,8 @@ async def fetch_dependency(job: Job, reference: str, sha256: str | None) -> Path
             target = parse_package(reference)
             listing = await REGISTRIES[target.ecosystem].find(job, target.name, target.version)
         else:
-            offer = Offer("", "sdist", reference, sha256 and f"sha256:{sha256}")
-            listing = Listing("", None, [offer], job.settings.pypi_address())
-        return (await _download(job, listing, listing.offers[0])).path
+            listed = ListedFile("", "sdist", reference, sha256 and f"sha256:{sha256}")
+            listing = ListedRelease("", None, [listed], job.settings.pypi_address())
+        return (await _download(job, listing, listing.files[0])).path
     except (GapError, ValueError):
         return None

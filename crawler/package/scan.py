@@ -34,6 +34,7 @@ from pipelines.package.history import Captures
 from pipelines.package.observations import Observation, gap_of, release_gap
 from pipelines.package.reading import tree_of
 from pipelines.package.republication import has_fixed_version
+from pipelines.package.trees import Tree
 from warehouse.errors import UsageError
 
 _SURFACE = ("instructions", "tools", "prompts", "resources")
@@ -57,11 +58,15 @@ async def observe_package(job: Job, captures: Captures, ca_bundle: Path | None) 
 
 
 async def match_advisories(job: Job) -> None:
-    await _step(job, "advisories", lambda job: observe_advisories(job, tree_of(job.seen)))
+    await _step(job, "advisories", partial(_with_tree, observe_advisories))
+
+
+async def _with_tree(observe: Callable[[Job, Tree], Awaitable[Mapping[str, Any]]], job: Job) -> Mapping[str, Any]:
+    return await observe(job, await asyncio.to_thread(tree_of, job.seen))
 
 
 async def _step(job: Job, name: str, observe: Callable[[Job], Awaitable[Mapping[str, Any]]]) -> Observation:
-    """Stores what it saw, with the seq of each request that it made."""
+    """Runs one step, and stores its observation with the `seq` of each request that it made."""
     own = replace(job, client=job.client.branch())
     try:
         observation = dict(await observe(own))
@@ -145,7 +150,7 @@ async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
 
 
 def _launch_digest(job: Job, redact: Redactor) -> str:
-    """Equal for two captures that should list the same. No test value goes into it."""
+    """Two captures with the same digest were launched alike. Test values are left out of it."""
     values, release = job.launch_values, job.seen["release"]
     launch = [job.entry.get(key) or None for key in ("runtimeArguments", "packageArguments", "environmentVariables")]
     launch += [sorted(values.env), redact(list(values.arguments))]
@@ -154,7 +159,7 @@ def _launch_digest(job: Job, redact: Redactor) -> str:
 
 
 async def _look_up_tree(job: Job) -> None:
-    await together(match_advisories(job), _step(job, "health", lambda job: observe_health(job, tree_of(job.seen))))
+    await together(match_advisories(job), _step(job, "health", partial(_with_tree, observe_health)))
 
 
 def _install_settings(job: Job, ca_bundle: Path | None) -> InstallSettings:

@@ -30,18 +30,18 @@ async def observe_repository(job: Job) -> Observation:
     server = _server(job, repository)
     clone_url = f"{server}{path_of(repository)}.git" if server else repository
     try:
-        answer = await job.client.get(
+        response = await job.client.get(
             f"{clone_url}/info/refs?service=git-upload-pack",
             "repository",
             server=server,
             headers={"Git-Protocol": "version=2"},
             keep=False,
         )
-        if answer.status not in _NOT_THERE:
-            answer.require_ok()
+        if response.status not in _NOT_THERE:
+            response.require_ok()
     except GapError as error:
         raise _unavailable(error) from None
-    return {"url": repository, "is_public": answer.headers.get("content-type", "").startswith(_GIT_ANSWER)}
+    return {"url": repository, "is_public": response.headers.get("content-type", "").startswith(_GIT_ANSWER)}
 
 
 async def observe_policy(job: Job, repository: str) -> Observation:
@@ -54,11 +54,11 @@ async def observe_policy(job: Job, repository: str) -> Observation:
     for owner, file in ((each, f"{folder}SECURITY.md") for each in paths for folder in _POLICY_FOLDERS[forge]):
         host, raw = (_GITHUB_FILES, "") if server == GITHUB else (server, f"{marker}/raw")
         try:
-            answer = await job.client.get(f"{host}{owner}{raw}/HEAD/{file}", "policy", server=host)
+            response = await job.client.get(f"{host}{owner}{raw}/HEAD/{file}", "policy", server=host)
             if (
-                answer.status not in _NOT_THERE
-                and answer.require_ok().body.strip()
-                and not looks_like_html(answer.body)
+                response.status not in _NOT_THERE
+                and response.require_ok().body.strip()
+                and not looks_like_html(response.body)
             ):
                 return {"url": f"{forge}{owner}{marker}/blob/HEAD/{file}"}
         except GapError as error:

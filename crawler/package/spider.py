@@ -46,7 +46,7 @@ def _cache_of(folder: SweepFolder) -> Path:
 
 
 def check_inputs(network: NetworkSettings, targets: pa.Table, folder: SweepFolder) -> None:
-    """What is wrong for every package is refused before the first, and the advisories that they need are fetched."""
+    """Before the first scan, rejects settings that would fail for every package, and downloads OSV's exports."""
     settings = network.of(PackageSettings)
     if not (folder.is_single_scan or settings.rematch_of):
         settings.server_values.check_for_sweep(map(_target_of, targets.select(["target", "target_id"]).to_pylist()))
@@ -57,7 +57,7 @@ def check_inputs(network: NetworkSettings, targets: pa.Table, folder: SweepFolde
 
 
 def _target_of(row: dict[str, Any]) -> PackageTarget:
-    """A file's id is its whole path, whereas it may have been listed from another folder."""
+    """Uses a file's id, which is its absolute path, since the list may name it relative to another folder."""
     return parse_package(row["target_id"] if row["target_id"].startswith("file:") else row["target"])
 
 
@@ -66,14 +66,14 @@ class PackageSpider(ScanSpider):
 
     @property
     def scans_at_once(self) -> int:
-        """Installs and servers are bound by the processor, and the sandbox's time limits go by the wall clock."""
+        """One for each core. Installs and servers are CPU-bound, and the sandbox's time limits use the wall clock."""
         return min(self.network.limits.sites_at_once, max(1, (os.cpu_count() or 1) // self._workers))
 
     @asynccontextmanager
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
         network, cache = self.network, _cache_of(self.parts.folder)
-        store, shared = Store(cache.parent), dict[str, Any]()
-        if source := network.of(PackageSettings).rematch_of:
+        settings, store, shared = network.of(PackageSettings), Store(cache.parent), dict[str, Any]()
+        if source := settings.rematch_of:
             stored = StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
             observe: Observe = partial(_rematch, stored, RematchTimes(store))
         else:
@@ -83,18 +83,9 @@ class PackageSpider(ScanSpider):
             labels = dict(row["labels"] or ())
             target = _target_of(row)
             entry = mapping(load_json(labels.get(ENTRY_LABEL, "")))
-            job = Job(
-                target,
-                entry,
-                network.of(PackageSettings),
-                RegistryClient(connections),
-                datetime.now(UTC),
-                cache,
-                shared,
-            )
-            job.launch_values = network.of(PackageSettings).server_values.of(
-                target, is_alone=self.parts.folder.is_single_scan
-            )
+            values = settings.server_values.of(target, is_alone=self.parts.folder.is_single_scan)
+            client = RegistryClient(connections)
+            job = Job(target, entry, settings, client, datetime.now(UTC), cache, shared, launch_values=values)
             times = await observe(job, row)
             return await asyncio.to_thread(_finished, job, row, times)
 
@@ -114,7 +105,7 @@ async def _observe(captures: Captures, ca_bundle: Path | None, job: Job, _: dict
 async def _rematch(
     stored: StoredObservations, clock: RematchTimes, job: Job, row: dict[str, Any]
 ) -> dict[str, datetime]:
-    """Only the advisories are of today. The package was seen when it was, and is scored and attested as of then."""
+    """Looks up advisories again. The other observations, and so the score and verdict, keep their original date."""
     kept = stored.find(pc.field("scan_id") == dict(row["labels"])[SOURCE_LABEL])
     job.seen.update({each["name"]: stored.content(each) | {"requests": []} for each in kept})
     await match_advisories(job)

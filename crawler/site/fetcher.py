@@ -4,9 +4,9 @@ from crawler.engine.handler import HttpRequest
 from crawler.engine.scan_client import ScanClient
 from crawler.engine.tasks import for_each
 from crawler.engine.worker import Worker
-from pipelines.observations import ROBOTS_PROBE, Ask, Exchange
+from pipelines.observations import ROBOTS_PROBE, ROBOTS_TOKEN, Ask, Exchange
 from pipelines.site.responses import Needed
-from pipelines.site.site import ROBOTS_TOKEN, Site
+from pipelines.site.site import Site
 from pipelines.urls import origin_of, path_of
 
 

@@ -30,7 +30,7 @@ class SiteOutageDetector(OutageDetector):
         super().__init__(worker, folder, islice(_stored_origins(folder), ORIGINS_KEPT))
         self._lookup_failed_at = self._resolved_from = 0.0
 
-    def _met_silence(self, scan: Scan) -> bool:
+    def _had_unanswered_request(self, scan: Scan) -> bool:
         unresolved = [origin_of(each.url) for each in scan.exchanges if each.error == "dns_failure"]
         if scan.facts.get("dns_state") == "dns_failure":
             unresolved.append(scan.row["final_origin"])
@@ -40,15 +40,15 @@ class SiteOutageDetector(OutageDetector):
         return bool(unresolved) or any(each.error in NO_ANSWER for each in scan.exchanges)
 
     def _is_online(self, since: float) -> bool:
-        return super()._is_online(since) and (self._resolved_from > since or not self._doubts_resolver)
+        return super()._is_online(since) and (self._resolved_from > since or not self._is_resolver_suspect)
 
     @property
-    def _doubts_resolver(self) -> bool:
+    def _is_resolver_suspect(self) -> bool:
         return self._lookup_failed_at > self._resolved_from and bool(self._suffixes())
 
     def _must_be_outage(self) -> bool:
         # Failed lookups keep coming in a list of dead names, so the probe need only have answered during this check.
-        is_resolver_down = self._doubts_resolver and self._resolved_from <= self._checked_to
+        is_resolver_down = self._is_resolver_suspect and self._resolved_from <= self._checked_to
         return is_resolver_down or len(self._witnesses) >= ENOUGH_TARGETS
 
     async def _probe(self, origin: str) -> bool:
@@ -59,7 +59,9 @@ class SiteOutageDetector(OutageDetector):
         return any(exchange.status for exchange in site.log.exchanges)
 
     def _further_probes(self) -> dict[str, Callable[[], Coroutine[Any, Any, None]]]:
-        return {suffix: partial(self._resolve_under, suffix) for suffix in self._suffixes() if self._doubts_resolver}
+        return {
+            suffix: partial(self._resolve_under, suffix) for suffix in self._suffixes() if self._is_resolver_suspect
+        }
 
     def _suffixes(self) -> set[str]:
         hosts = (host_of(origin) for origin in (*self._silent, *self._witnesses))

@@ -150,7 +150,7 @@ def _active_scripts(tree: LexborHTMLParser) -> list[str]:
 
 
 def _remove_frame_around_content(tree: LexborHTMLParser) -> None:
-    """A wrapper of the whole page may have one of these class names too, and gives itself away by what it holds."""
+    """A wrapper of the whole page may have one of these class names too, and is recognised by its content."""
     content = "main" if tree.css_first("main") else "h1"
     found = {node.mem_id: node for node in tree.css(_FRAME_AROUND_CONTENT)[:_MAX_NODES]}
     for node in [each for each in found.values() if each.tag not in ("html", "body") and not each.css_first(content)]:

@@ -117,7 +117,7 @@ def _best_match(group: Group, path: str) -> tuple[int, bool]:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """Takes each literal piece at its first place, so that no pattern can make the match backtrack."""
+    """Matches each literal piece at its first occurrence, so that no pattern can cause backtracking."""
     anchored = pattern.endswith("$")
     if not anchored and "*" not in pattern:
         return path.startswith(pattern)

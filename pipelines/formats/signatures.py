@@ -46,7 +46,7 @@ def kind_by_path(path: str) -> str | None:
 
 
 def kind_by_markup(source: str, text: str) -> str | None:
-    """A mark that the page shows as text is being quoted."""
+    """Ignores a mark in the visible text, where the page is only quoting it."""
     source, text = source.lower(), text.lower()
     return _first_kind("markup", lambda pattern: (match := pattern.search(source)) and match[0] not in text)
 

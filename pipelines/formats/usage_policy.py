@@ -78,7 +78,7 @@ def parse_tdmrep(body: bytes) -> list[Stance] | None:
 
 
 def parse_rsl(body: bytes) -> list[Stance] | None:
-    """The uses that a licence prohibits. What it permits is on terms, so that contradicts no plain "no"."""
+    """The uses that a licence prohibits. Its permissions are conditional, so they never contradict a "no"."""
     root = load_xml(body.strip())
     if root is None or xml_name(root) != (_RSL_NAMESPACE, "rsl") or root.find("{*}content/{*}license") is None:
         return None

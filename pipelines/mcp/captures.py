@@ -57,7 +57,7 @@ def read_capture(observation: Json) -> Capture:
     modern_info = mapping(greeting.get("_meta")).get("io.modelcontextprotocol/serverInfo")
 
     def listed(method: str) -> list[Json]:
-        """An entry that is no object counts as an empty one, since a client stumbles over it all the same."""
+        """An entry that is not an object counts as an empty one, since clients still have to handle it."""
         pages = observation.get("pages", {}).get(method, [])
         return [mapping(item) for page in pages for item in items(page.get(LISTS[method][1]))]
 

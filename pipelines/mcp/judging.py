@@ -7,7 +7,6 @@ from pipelines.formats.shapes import Json, clipped, load_json, mapping, storable
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.markers import readable
 from pipelines.observations import GapError
-from pipelines.package.observations import Observation
 
 _MAX_NOTE = 300
 _GRADES = range(5)
@@ -63,7 +62,7 @@ def judge_messages(capture: Capture) -> list[Json]:
     return [{"role": "system", "content": PROMPT}, {"role": "user", "content": question}]
 
 
-def judge_facts(observation: Observation) -> Json:
+def judge_facts(observation: Json) -> Json:
     """The whole answer must be the object, since one found within it could be quoted from the schema."""
     if "answer" not in observation:
         return {"model": observation["model"]}

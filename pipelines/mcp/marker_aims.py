@@ -1,4 +1,4 @@
-"""Finds what a text is after, whatever its language: credential files, shell pipelines, and URLs that carry data out.
+"""Finds what an attack aims at, in any language: credential files, shell pipelines, and URLs that carry data out.
 
 Paths, commands and URLs are the same in every language. The few words around them that tell a request from a mention
 are listed for about fifteen. Texts come in lower case, with single spaces.

@@ -1,4 +1,4 @@
-"""Finds injection markers: text that works on a model behind its user's back.
+"""Finds injection markers: text that tries to steer a model without its user's knowledge.
 
 Honest descriptions are full of orders and warnings, so no single word is a marker. Each pattern needs an act and its
 object together, and has only bounded gaps, so that time follows the length of the text.
@@ -49,7 +49,7 @@ def find_in_capture(capture: Capture) -> tuple[list[Json], list[Json]]:
     distinct = {each for _, each, _ in texts}
     if sum(map(len, distinct)) > MAX_CHARACTERS:
         raise GapError("server_flooded", f"Its texts have over {MAX_CHARACTERS:,} characters.")
-    # Only what a text is after depends on its tool, and most texts are after nothing.
+    # Only the search for an attack's aims needs the tool's context, and most texts show no aim.
     anywhere = {each: find_markers(each) for each in distinct}
     found: dict[tuple[str, str], str] = {}
     for place, each, context in dict.fromkeys(texts):

@@ -22,7 +22,7 @@ _COMPARED = (*_LOWER_BOUNDS, *_UPPER_BOUNDS, *_CHILDREN, "required", "enum", "co
 _NO_BOUND = 2**53 - 1
 
 
-class _TooIntricateError(Exception):
+class _TooComplexError(Exception):
     pass
 
 
@@ -42,7 +42,7 @@ def _change(old: Json, new: Json) -> str | None:
         return None
     try:
         return _Comparison(old, new).first_break(old, new, "", 0)
-    except _TooIntricateError:
+    except _TooComplexError:
         return "its schema changed, and is too intricate to compare"
 
 
@@ -68,7 +68,7 @@ class _Comparison:
     def _spend(self, schema: Json, depth: int) -> None:
         self._steps_left -= sum(len(v) if isinstance(v, dict | list) else 1 for v in schema.values()) + 1
         if self._steps_left < 0 or depth > _MAX_DEPTH:
-            raise _TooIntricateError
+            raise _TooComplexError
 
     def _variants(self, schema: Json, root: Json, depth: int) -> list[Json]:
         """The same schema as alternatives of one type each, without $ref or a combinator at the top."""
@@ -90,7 +90,7 @@ class _Comparison:
         return both
 
     def _unmet(self, old: Json, offered: list[Json], path: str, depth: int) -> str | None:
-        """Why none of the new alternatives takes what this old one took."""
+        """Why no new alternative accepts the values that this old one accepted."""
         label = path or "its input"
         problem, values_left = f"{label} changed its type", _values(old)
         for new in offered:

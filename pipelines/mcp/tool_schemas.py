@@ -77,6 +77,6 @@ def _meta_validator() -> Any:
     meta = {key: value for key, value in Draft7Validator.META_SCHEMA.items() if key != "$id"}
     known = meta["properties"]
     newer = {"$defs": known["definitions"], "prefixItems": known["allOf"]}
-    # A bound that equals a test value is stored as a text, which is our doing.
+    # A bound that equals a test value was redacted to a string by us, so it is not the server's fault.
     bounds = {keyword: {"anyOf": [known[keyword], {"const": REDACTED}]} for keyword in _NUMERIC}
     return Draft7Validator(meta | {"properties": known | newer | bounds})

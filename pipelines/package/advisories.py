@@ -31,7 +31,7 @@ class AdvisoriesSeen(TypedDict):
     """Each package of any kind that the list of malware could not answer for."""
 
 
-class Finding(NamedTuple):
+class AdvisoryMatch(NamedTuple):
     id: str
     aliases: list[str]
     package: Dependency
@@ -41,7 +41,7 @@ class Finding(NamedTuple):
     summary: str
 
 
-def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[Finding]:
+def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[AdvisoryMatch]:
     groups = _alias_groups(list(seen["records"].values()))
     hits: dict[str, dict[str, list[Hit]]] = defaultdict(lambda: defaultdict(list))
     for hit in seen["hits"]:
@@ -53,20 +53,20 @@ def read_findings(seen: AdvisoriesSeen, tree: Tree) -> list[Finding]:
     ]
 
 
-def _finding(group: str, package: Dependency, hits: list[Hit], by_id: dict[str, Json]) -> Finding:
+def _finding(group: str, package: Dependency, hits: list[Hit], by_id: dict[str, Json]) -> AdvisoryMatch:
     queries = [Query(*hit["query"]) for hit in hits]
     records = [about(by_id[name], {query.key for query in queries}) for name in sorted({hit["id"] for hit in hits})]
     aliases = sorted({name for record in records for name in _names(record)} - {group})
-    # A record that has not caught up with a fix does not undo another's word that there is one.
+    # Use a fix that any one record names, even if the other records do not list it yet.
     sources = [[block for record in records for block in record["affected"]], *(each["affected"] for each in records)]
     fixed = next(filter(None, (first_fix(blocks, queries[0].version) for blocks in sources)), None)
     summary = next(filter(None, (record["summary"] for record in records)), "")
-    return Finding(group, aliases, package, *rating(records), fixed, summary)
+    return AdvisoryMatch(group, aliases, package, *rating(records), fixed, summary)
 
 
-def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
-    """An advisory that touches several packages counts once, where it weighs most."""
-    heaviest: dict[str, Finding] = {}
+def advisory_facts(seen: AdvisoriesSeen, findings: list[AdvisoryMatch]) -> Json:
+    """An advisory that affects several packages counts once, for the package where it costs most."""
+    heaviest: dict[str, AdvisoryMatch] = {}
     for finding in sorted(findings, key=_weight, reverse=True):
         if finding.package.is_production and not is_malware(finding.id):
             heaviest.setdefault(finding.id, finding)
@@ -77,7 +77,7 @@ def advisory_facts(seen: AdvisoriesSeen, findings: list[Finding]) -> Json:
     return {"source": seen["source"], "found": found, "unchecked": len(seen["unchecked"])}
 
 
-def _weight(finding: Finding) -> tuple[bool, int, bool]:
+def _weight(finding: AdvisoryMatch) -> tuple[bool, int, bool]:
     """A step in severity costs at least as much as being direct does."""
     return finding.fixed is not None, SEVERITIES.index(finding.severity or "medium"), finding.package.is_direct
 
@@ -87,16 +87,16 @@ def unchecked_for_malware(seen: AdvisoriesSeen) -> list[str]:
     return seen.get("unchecked_for_malware", [] if "gap" in seen else seen["unchecked"])
 
 
-def malware_facts(findings: list[Finding]) -> Json:
+def malware_facts(findings: list[AdvisoryMatch]) -> Json:
     return {"found": [_place(finding) for finding in findings if is_malware(finding.id)]}
 
 
-def _place(finding: Finding) -> Json:
+def _place(finding: AdvisoryMatch) -> Json:
     package = finding.package
     return {"id": finding.id, "package": package.name, "version": package.version, "path": list(package.path)}
 
 
-def advisory_rows(findings: list[Finding], *, graded: bool) -> list[Json]:
+def advisory_rows(findings: list[AdvisoryMatch], *, graded: bool) -> list[Json]:
     return [
         {
             "advisory_id": finding.id,

@@ -65,7 +65,7 @@ def ordered(ecosystem: str, version: str) -> Any:
 
 
 def affects(block: Json, version: str) -> bool:
-    """Raises Unordered if only a range could tell, and it cannot be put in order."""
+    """Raises Unordered if the answer depends on a range whose versions cannot be compared."""
     ecosystem = block["package"]["ecosystem"]
     if version in block["versions"]:
         return True

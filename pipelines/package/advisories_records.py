@@ -70,7 +70,7 @@ def _ratings(holder: Json) -> list[Json]:
 
 
 def rating(records: list[Json]) -> tuple[str | None, float | None]:
-    """The severity of the highest CVSS base score, with that score; failing one, the highest stated in a word."""
+    """The highest CVSS base score and its severity. Without a CVSS vector, the highest severity stated as a word."""
     ratings = [rated for record in records for holder in (record, *record["affected"]) for rated in holder["severity"]]
     if scored := list(filter(None, map(_cvss, ratings))):
         score, severity = max(scored)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipelines.formats.shapes import Json
 from pipelines.observations import GapError
 from pipelines.package.observations import Observations
-from pipelines.package.reading import Reading
+from pipelines.package.reading import PackageReader
 from warehouse.gaps import READ
 from warehouse.package.facts import FACT_GROUPS
 from warehouse.registry import PACKAGES
@@ -28,8 +28,8 @@ _STEP_OF_GROUP = {
 logger = logging.getLogger(__name__)
 
 
-def extract_facts(seen: Observations, reading: Reading | None = None) -> Json:
-    reading = reading or Reading(seen)
+def extract_facts(seen: Observations, reading: PackageReader | None = None) -> Json:
+    reading = reading or PackageReader(seen)
     facts: Json = {"extractor_version": EXTRACTOR_VERSION}
     for group in FACT_GROUPS:
         try:
@@ -48,7 +48,7 @@ def extract_facts(seen: Observations, reading: Reading | None = None) -> Json:
 
 def extract(seen: Observations) -> tuple[Json, dict[str, list[Json]]]:
     """Its facts, and its rows of dependencies, advisories and tools."""
-    reading, rows = Reading(seen), {}
+    reading, rows = PackageReader(seen), {}
     schemas = {table.name: table.schema for table in PACKAGES.further_tables}
     for name, read in reading.tables().items():
         try:

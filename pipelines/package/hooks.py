@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pipelines.formats.shapes import Json, clipped, load_json, mapping, text
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text
 from pipelines.package.hooks_python import sdist_hooks, wheel_hooks
+from pipelines.package.manifests import manifest_text
 
 NATIVE_BUILD, OPAQUE, DROPPER = "native_build", "opaque", "dropper"
 INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")

@@ -11,6 +11,13 @@ from pipelines.package.repositories import is_on_forge
 from pipelines.package.targets import python_name
 from pipelines.urls import without_credentials
 
+MANIFEST_PATHS = {
+    "npm": r"package\.json",
+    "sdist": r"PKG-INFO",
+    "wheel": r"[^/]+\.dist-info/METADATA",
+    "nupkg": r"[^/]+\.nuspec",
+    "mcpb": r"manifest\.json",
+}
 _MAX_CHARS = 500
 _SOURCE_LABELS = ("repository", "source", "sourcecode", "code", "github", "gitlab", "git")
 
@@ -20,6 +27,12 @@ class Description(NamedTuple):
     version: str
     repository: str | None
     license: str | None
+
+
+def manifest_text(archive: Json) -> str | None:
+    """The package.json, PKG-INFO, METADATA, nuspec or manifest.json in an archive's stored listing."""
+    pattern = re.compile(MANIFEST_PATHS[archive["kind"]], re.IGNORECASE)
+    return next((content for name, content in archive["files"].items() if pattern.fullmatch(name)), None)
 
 
 def parse_manifest(ecosystem: str, content: str) -> Json:

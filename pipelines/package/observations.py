@@ -42,12 +42,12 @@ def as_stored(observation: Observation) -> str:
 
 
 def gap_of(observation: Observation) -> str | None:
-    """The sandbox calls it a problem."""
+    """A capture stores its gap as `problem`."""
     return observation.get("gap") or (observation.get("problem") or {}).get("code")
 
 
 def release_gap(release: Observation) -> str | None:
-    """What keeps a package from being scored at all. An image whose layers could not be had still has its metadata."""
+    """The gap that prevents any score. An image whose layers could not be downloaded still has its metadata."""
     return gap_of(release) if "manifest" not in release or gap_of(release) == "digest_mismatch" else None
 
 
@@ -58,7 +58,7 @@ class ReleaseFile(TypedDict):
     url: str | None
     size: int | None
     digests: dict[str, str]
-    """Hex by algorithm, computed from the bytes: sha256 and sha512. Empty if it could not be had."""
+    """Hex by algorithm, computed from the bytes: sha256 and sha512. Empty if it could not be downloaded."""
     provenance: NotRequired[str | None]
     """PyPI: where the index says that its provenance is. None if it says there is none, absent if it does not say."""
     gap: NotRequired[str]

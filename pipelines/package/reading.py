@@ -14,7 +14,7 @@ from pipelines.mcp.surface import surface_changes, surface_facts, surface_of
 from pipelines.mcp.tools import hint_facts, tool_facts, tool_rows
 from pipelines.observations import GapError
 from pipelines.package.advisories import (
-    Finding,
+    AdvisoryMatch,
     advisory_facts,
     advisory_rows,
     malware_facts,
@@ -27,9 +27,10 @@ from pipelines.package.observations import Observations, gap_of, release_gap
 from pipelines.package.provenance import provenance_facts
 from pipelines.package.repositories import repository_url
 from pipelines.package.republication import has_fixed_version, republication_facts
-from pipelines.package.sbom import is_signed, sbom_tree
+from pipelines.package.sbom import is_signed, read_sboms, sbom_tree
 from pipelines.package.targets import purl_of
-from pipelines.package.trees import Dependency, Tree, read_tree, tree_facts
+from pipelines.package.trees import Dependency, Tree, tree_facts
+from pipelines.package.trees_formats import parse_tree
 from pipelines.package.withdrawals import notice_facts
 from warehouse.gaps import READ, package_gap_owner
 from warehouse.package.tables import ADVISORIES, DEPENDENCIES, TOOLS
@@ -39,15 +40,7 @@ _TOO_LARGE = ("truncated", "server_flooded")
 
 
 def tree_of(seen: Observations) -> Tree:
-    """The package alone, where nothing is known of its dependencies."""
-    release = seen["release"]
-    sboms: Any = seen.get("sbom")
-    if sboms and not gap_of(sboms):
-        return sbom_tree(sboms, release["repository"])
-    # The registry's name for it, since a tarball could call itself something else to slip past the malware list.
-    ecosystem, name, version = release["ecosystem"], release["name"], release["version"]
-    root = Dependency(ecosystem, name, version, purl_of(ecosystem, name, version), (f"{name}@{version}",))
-    return read_tree(seen["tree"])._replace(root=root) if "tree" in seen else Tree("resolver", root, (), (name,))
+    return PackageReader(seen).known_tree
 
 
 def _time(stated: str | None) -> datetime | None:
@@ -58,12 +51,16 @@ def _time(stated: str | None) -> datetime | None:
         return None
 
 
-class Reading:
+class PackageReader:
     """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
 
     def __init__(self, seen: Observations) -> None:
         self._seen = seen
         self._release = seen["release"]
+
+    def _require_release(self) -> None:
+        if gap := release_gap(self._release):
+            raise GapError(gap)
 
     def _whole(self, step: str) -> Any:
         if gap := release_gap(self._release) or gap_of(self._seen.get(step, {"gap": "not_collected"})):
@@ -71,15 +68,33 @@ class Reading:
         return self._seen[step]
 
     @cached_property
+    def _sboms(self) -> Any:
+        return read_sboms(self._seen.get("sbom", {"gap": "not_collected"}))
+
+    @cached_property
+    def _installed_tree(self) -> Tree | None:
+        return parse_tree(self._seen["tree"]) if "tree" in self._seen else None
+
+    @cached_property
+    def known_tree(self) -> Tree:
+        """Holds only the package itself if nothing is known of its dependencies."""
+        if not gap_of(self._sboms):
+            return sbom_tree(self._sboms, self._release["repository"])
+        # Use the registry's name, since a tarball could call itself something else to slip past the malware list.
+        ecosystem, name, version = (self._release[key] for key in ("ecosystem", "name", "version"))
+        root = Dependency(ecosystem, name, version, purl_of(ecosystem, name, version), (f"{name}@{version}",))
+        return (self._installed_tree or Tree("resolver", root, (), (name,)))._replace(root=root)
+
+    @property
     def _tree(self) -> Tree:
+        self._require_release()
         if self._release["ecosystem"] == "oci":
-            self._whole("sbom")
-        elif gap := release_gap(self._release):
-            raise GapError(gap)
-        elif "tree" not in self._seen:
+            if gap := gap_of(self._sboms):
+                raise GapError(gap)
+        elif self._installed_tree is None:
             cause = gap_of(self._seen["capture"]) or ""
             raise GapError(cause if cause.startswith("archive_") or cause in _NOT_READ_YET else "unresolved")
-        return tree_of(self._seen)
+        return self.known_tree
 
     @cached_property
     def _capture(self) -> Capture:
@@ -90,16 +105,15 @@ class Reading:
         return find_in_capture(self._capture)
 
     @cached_property
-    def _findings(self) -> list[Finding]:
+    def _findings(self) -> list[AdvisoryMatch]:
         seen: Any = self._seen["advisories"]
         if "hits" not in seen:
             raise GapError(seen["gap"])
-        return read_findings(seen, tree_of(self._seen))
+        return read_findings(seen, self.known_tree)
 
     @cached_property
     def _is_signed(self) -> bool | None:
-        sboms: Any = self._seen.get("sbom")
-        return is_signed(sboms, self._release["repository"]) if sboms and not gap_of(sboms) else None
+        return None if gap_of(self._sboms) else is_signed(self._sboms, self._release["repository"])
 
     def package(self) -> Json:
         release = self._release
@@ -130,7 +144,7 @@ class Reading:
         return {"url": self._whole("policy")["url"] if self.repository()["is_public"] else None}
 
     def tree(self) -> Json:
-        """A package that the list of malware could not answer for is as unknown as one that did not resolve."""
+        """A package that could not be checked against the malware list counts as unresolved."""
         tree = self._tree
         seen: Any = self._seen.get("advisories", {})
         if seen.get("has_malware_list") and self._release["ecosystem"] not in ("oci", "mcpb"):
@@ -140,13 +154,12 @@ class Reading:
 
     def peers(self) -> Json:
         tree = self._tree
-        if self._release["ecosystem"] in ("npm", "mcpb") and "others" not in self._seen["tree"]:
+        if self._release["ecosystem"] in ("npm", "mcpb") and not self._seen["tree"].keys() & {"others", "format"}:
             raise GapError("older_scan")
         return {"packages": len(tree.others)}
 
     def notice(self) -> Json:
-        if gap := release_gap(self._release):
-            raise GapError(gap)
+        self._require_release()
         return notice_facts(self._release)
 
     def health(self) -> Json:
@@ -176,8 +189,7 @@ class Reading:
         return facts | {"state": READ if seen["has_malware_list"] else "no_malware_list"}
 
     def hooks(self) -> Json:
-        if gap := release_gap(self._release):
-            raise GapError(gap)
+        self._require_release()
         ecosystem, archives = self._release["ecosystem"], self._seen.get("archives", {}).get("archives", [])
         hooks = read_hooks(
             ecosystem, archives, self._release["manifest"].get("scripts") if ecosystem == "npm" else None
@@ -186,8 +198,7 @@ class Reading:
         return {"state": hooks.problem.code if hooks.problem else unfetched or READ, "found": hooks.found}
 
     def dependency_hooks(self) -> Json:
-        if gap := release_gap(self._release):
-            raise GapError(gap)
+        self._require_release()
         if seen := self._seen.get("dependency_hooks"):
             return {"state": gap_of(seen) or READ, "found": dependency_hooks(seen.get("packages", []))}
         if self._release["ecosystem"] in ("nuget", "oci"):
@@ -199,8 +210,7 @@ class Reading:
 
     def capture(self) -> Json:
         """If the lists failed, the revision is kept but earns nothing, unless they were only too large."""
-        if gap := release_gap(self._release):
-            raise GapError(gap)
+        self._require_release()
         seen = self._seen["capture"]
         facts = capture_facts(read_capture(seen))
         state = READ if facts["revision"] and gap_of(seen) in _TOO_LARGE else gap_of(seen) or READ
@@ -210,7 +220,7 @@ class Reading:
         return tool_facts(self._capture)
 
     def markers(self) -> Json:
-        """A marker stands wherever it is found, but an absence takes every text."""
+        """A marker that was found always counts. Finding none counts only if every list was read."""
         found = self._marked[0]
         return {"state": "list_failed" if self._capture.unlisted and not found else READ, "found": found}
 
@@ -250,7 +260,7 @@ class Reading:
         return facts
 
     def _beside_capture(self, step: str) -> Any:
-        """A publisher is not charged with what a good capture would not have earned either."""
+        """If the capture failed by the publisher's fault and this step has a gap too, reports the step's gap."""
         if package_gap_owner(gap_of(self._seen.get("capture", {})) or "") == "publisher":
             self._whole(step)
         self._whole("capture")

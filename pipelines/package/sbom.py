@@ -2,9 +2,14 @@
 
 from typing import NotRequired, TypedDict
 
+from pipelines.formats.shapes import load_json
+from pipelines.observations import GapError
+from pipelines.package.observations import Observation
 from pipelines.package.provenance import CI_ISSUERS, Signature, binding
-from pipelines.package.sbom_formats import Listed
+from pipelines.package.sbom_formats import Listed, listed_packages
 from pipelines.package.trees import Dependency, Tree, path_to
+
+MAX_LISTED_PACKAGES = 100_000
 
 
 class Sbom(TypedDict):
@@ -27,8 +32,32 @@ class SbomsSeen(TypedDict):
     """Attachments that may be SBOMs and could not be read, each with the reason."""
 
 
+def read_sboms(seen: Observation) -> Observation:
+    """Parses the `documents` of the observation `sbom`, and gives a SbomsSeen. Older scans stored them parsed."""
+    if "documents" not in seen:
+        return seen
+    sboms: list[Sbom] = []
+    failures, unreadable, other_formats = list(seen["failures"]), list[str](), list[str]()
+    for each in seen["documents"]:
+        packages = listed_packages(load_json(each["content"]))
+        if packages is None:
+            problem = f"{each['digest']} is no SPDX or CycloneDX JSON document."
+            (unreadable if each["signature"] else other_formats).append(problem)
+        elif len(packages) + sum(len(sbom["packages"]) for sbom in sboms) > MAX_LISTED_PACKAGES:
+            detail = f"The image's SBOMs list over {MAX_LISTED_PACKAGES:,} packages."
+            failures.append(GapError("archive_bomb", detail).observation())
+        else:
+            sboms.append(
+                Sbom(route=each["route"], digest=each["digest"], signature=each["signature"], packages=packages)
+            )
+    unread = [failure["detail"] for failure in failures] + unreadable
+    read = {"name": seen["name"], "digests": seen["digests"], "sboms": sboms, "unread": unread}
+    cause = failures[0] if failures else GapError("no_sbom", " ".join(unreadable + other_formats)).observation()
+    return read if sboms else read | cause
+
+
 def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree:
-    """All that the signed SBOMs list or, if there is none, all that the others do."""
+    """The packages of the signed SBOMs, or of the unsigned ones if none is signed."""
     name, digest = seen["name"], seen["digests"][0]
     root = Dependency("oci", name, digest, f"pkg:oci/{name.rpartition('/')[2]}@{digest}", (f"{name}@{digest}",))
     dependencies: dict[object, Dependency] = {}

@@ -51,6 +51,19 @@ def listed_packages(document: Any) -> list[Listed] | None:
     return _walk(*read(document)) if listing == mappings(listing) else None
 
 
+def without_files(document: Any) -> Any:
+    """Drops the single files that an SPDX 2 document lists. They are most of its size, and are not packages."""
+    if not (files := {text(file.get("SPDXID")) for file in mappings(mapping(document).get("files"))}):
+        return document
+    relationships = [
+        each
+        for each in mappings(document.get("relationships"))
+        if each.get("relationshipType") not in ("CONTAINS", "OTHER")
+        or text(each.get("relatedSpdxElement")) not in files
+    ]
+    return document | {"files": [], "relationships": relationships}
+
+
 def _cyclonedx(document: Json) -> tuple[list[_Entry], _Edges]:
     entries = []
     subject = mapping(mapping(document.get("metadata")).get("component"))

@@ -42,7 +42,7 @@ class IndexFile(NamedTuple):
         return next((f"{name}:{hashes[name].lower()}" for name in known), None)
 
 
-class Project(NamedTuple):
+class IndexPage(NamedTuple):
     files: list[IndexFile]
     status: str
     status_reason: str
@@ -60,7 +60,7 @@ def _preference(file: IndexFile) -> tuple[bool, bool, Version]:
     return not file.listed.get("yanked"), not file.version.is_prerelease, file.version
 
 
-def read_project(body: bytes, url: str) -> Project:
+def read_project(body: bytes, url: str) -> IndexPage:
     page = mapping(load_json(body)) or _as_json(utf8(body))
     files = []
     for listed in mappings(page.get("files")):
@@ -75,7 +75,7 @@ def read_project(body: bytes, url: str) -> Project:
                 IndexFile(name, urljoin(url, text(listed.get("url"))).partition("#")[0], version, tags, listed, build)
             )
     status = mapping(page.get("project-status"))
-    return Project(files, text(status.get("status")), text(status.get("reason")))
+    return IndexPage(files, text(status.get("status")), text(status.get("reason")))
 
 
 def _as_json(html: str) -> Json:

@@ -32,7 +32,7 @@ class Tree(NamedTuple):
     """resolver, bundle or sbom."""
     root: Dependency
     dependencies: tuple[Dependency, ...]
-    """Those for production. Each name and version once, nearest first, less the root."""
+    """The production dependencies, nearest first. Each name and version comes once, and the root is left out."""
     unresolved: tuple[str, ...] = ()
     others: tuple[Dependency, ...] = ()
     """What else an install brings, such as peers and build requirements."""
@@ -82,7 +82,7 @@ def tree_observation(
 
 
 def path_to(name: str, version: str, above: tuple[str, ...]) -> tuple[str, ...]:
-    """A long one loses its middle, or a chain's paths would grow with the square of its length."""
+    """Cuts the middle out of a long path, so that a long chain does not take quadratic space."""
     return *(above if len(above) < _LONGEST_PATH else (*above[: _LONGEST_PATH - 2], "…")), f"{name}@{version}"
 
 

@@ -1,23 +1,60 @@
-"""Dependency graphs from what npm, uv, .NET and a bundle's own folders say."""
+"""Parses the observation `tree`: what npm, uv, .NET or a bundle's own folders said of a package's dependencies."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from packaging.metadata import RawMetadata
+from packaging.metadata import RawMetadata, parse_email
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from pipelines.formats.shapes import Json, mapping, text
-from pipelines.package.trees import graph, tree_observation
+from pipelines.formats.shapes import Json, load_json, mapping, text
+from pipelines.package.trees import Tree, graph, read_tree, tree_observation
 
 Identity = tuple[str, str, str]
 """Ecosystem, name and version."""
 
 _ROOT = ""
+_NPM_NEEDS = ("dependencies", "optionalDependencies", "peerDependencies", "devDependencies")
 
 
-def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str) -> Json:
+def parse_tree(seen: Json) -> Tree | None:
+    """None if nothing resolved. Such a tree must not earn what a partial one does."""
+    # Older scans stored the parsed graph.
+    tree = read_tree(seen if "packages" in seen else _parse(seen))
+    if seen.get("install_failed") and not tree.unresolved:
+        tree = tree._replace(unresolved=("its dependencies as a whole",))
+    return tree if tree.dependencies or tree.others or not tree.unresolved else None
+
+
+def _parse(seen: Json) -> Json:
+    root, unresolved = tuple(seen["root"]), seen.get("unresolved", ())
+    match seen["format"]:
+        case "npm":
+            return npm_tree(seen["source"], root, seen["manifests"], seen["start"], unresolved)
+        case "uv":
+            return uv_tree(root, seen["compiled"], unresolved, seen["build_tools"])
+        case "core-metadata":
+            return vendored_python_tree(root, [parse_email(each)[0] for each in seen["shipped"]], seen["declared"])
+        case _:
+            return dotnet_tree(root, mapping(load_json(seen["deps"])))
+
+
+def npm_observation(source: str, root: Identity, manifests: dict[str, Json], start: str) -> Json:
+    """Keeps only the names, versions and ranges, since a lock file's addresses can hold credentials."""
+    kept = {
+        folder: {key: text(manifest[key]) for key in ("name", "version") if key in manifest}
+        | {
+            key: {name: str(wanted) for name, wanted in needs.items()}
+            for key in _NPM_NEEDS
+            if (needs := mapping(manifest.get(key)))
+        }
+        for folder, manifest in manifests.items()
+    }
+    return {"format": "npm", "source": source, "root": root, "manifests": kept, "start": start}
+
+
+def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str, skipped: Iterable[str] = ()) -> Json:
     """`manifests` are by folder, as in a lock file. Peers, and whatever else is there, are not for production."""
     unresolved = []
 
@@ -46,7 +83,7 @@ def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str
     reached = {(each["name"], each["version"]) for each in graph(start, identify, brings)}
     loose = [folder for folder in manifests if folder and identify(folder)[1:] not in reached]
     installed = graph(start, identify, lambda folder: [*brings(folder), *(loose if folder == start else ())])
-    return tree_observation(source, packages, unresolved, installed)
+    return tree_observation(source, packages, [*unresolved, *skipped], installed)
 
 
 def _undeclared(manifests: dict[str, Json], start: str) -> list[str]:
@@ -97,7 +134,7 @@ def requirement(line: object) -> Requirement | None:
 
 
 def vendored_python_tree(root: Identity, shipped: list[RawMetadata], declared: list[str]) -> Json:
-    """All that a bundle ships counts. What nothing else in it needs is direct."""
+    """Every package in the bundle is a dependency. It is direct if no other package there requires it."""
 
     def names(lines: Iterable[str]) -> list[str]:
         return [canonicalize_name(each.name) for each in map(requirement, lines) if each]

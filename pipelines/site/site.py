@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pipelines.formats.homepage import Homepage, read_homepage
 from pipelines.formats.links import Link, parse_link_header
 from pipelines.formats.robots import Robots, parse_robots
-from pipelines.observations import ACCEPT_MARKDOWN, NOT_FOUND, ROBOTS_PROBE, Ask, DnsAnswer, ask_for_page
+from pipelines.observations import ACCEPT_MARKDOWN, NOT_FOUND, ROBOTS_PROBE, ROBOTS_TOKEN, Ask, DnsAnswer, ask_for_page
 from pipelines.site.comparing import are_identical, read_alike
 from pipelines.site.home_kind import judge_home
 from pipelines.site.landing import SITE
@@ -18,7 +18,6 @@ from pipelines.site.statuses import gap_in
 from pipelines.site.targets import SiteTarget
 from pipelines.urls import normal_url, origin_of, path_of
 
-ROBOTS_TOKEN = "sweepmark"
 _NO_HTTPS = ("connection_refused", "connection_error", "tls_error", "timeout")
 _MAX_REFERENCES = 200
 

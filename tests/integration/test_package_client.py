@@ -190,7 +190,7 @@ def test_nugets_latest_is_listed_and_stable_and_versions_are_normalised(registri
         registries.add_nuget(_nupkg(version), listed=is_listed)
     found = [run(lambda job: nuget.find(job, "A", each))[0] for each in (None, "1.01", "2.0.0.0-BETA+build")]  # noqa: B023
     assert [each.version for each in found] == ["1.0.0", "1.1.0", "2.0.0-beta"]
-    assert found[0].offers[0].digest == f"sha512:{hashlib.sha512(_nupkg('1.0.0')).hexdigest()}"
+    assert found[0].files[0].digest == f"sha512:{hashlib.sha512(_nupkg('1.0.0')).hexdigest()}"
 
 
 def test_repositories_and_their_policies(registries, run):

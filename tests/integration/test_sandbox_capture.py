@@ -15,7 +15,7 @@ import uvloop
 from mcp import Client, StdioServerParameters
 
 from crawler.package.sandbox.bubblewrap import SandboxSpec, sandboxed
-from crawler.package.sandbox.process import finish
+from crawler.package.sandbox.install import finish
 from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.mcp.captures import load_facts
 from tests.support.harness import program

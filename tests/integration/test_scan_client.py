@@ -59,3 +59,9 @@ def test_a_stream_is_left_once_the_caller_has_enough(server):
     server.routes["/a"] = Reply(b"data: 1\n\n", 200, {"Content-Length": 10**6})
     response, _ = get(f"{server.url}/a", on_chunk=lambda _, chunk: chunk.endswith(b"\n\n"))
     assert (response.gap, response.body) == (None, b"data: 1\n\n")
+
+
+def test_a_303_is_followed_with_a_get(server):
+    server.routes |= {"/a": Reply(status=303, headers={"Location": "/b"}), "/b": Reply(b"ok")}
+    _, rows = get(f"{server.url}/a", method="POST", body=b"{}")
+    assert ([each.method for each in rows], server.visits[1].body) == (["POST", "GET"], b"")

@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from crawler.site.render.processes import kill_tree
+from crawler.engine.process import kill_tree
 from tests.support.harness import command, program
 from tests.support.waiting import wait_for
 

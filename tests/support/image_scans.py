@@ -12,7 +12,7 @@ from crawler.package.oci import image_parts, observe_image
 from crawler.package.oci_attachments import observe_attachments
 from crawler.package.settings import PackageSettings
 from pipelines.package.provenance import provenance_facts
-from pipelines.package.sbom import is_signed, sbom_tree
+from pipelines.package.sbom import is_signed, read_sboms, sbom_tree
 from tests.support.oci_registry import OciRegistry, digest_of, open_url, tar_of
 from tests.support.registries import Registries, Reply, run_job
 from tests.support.sigstore_instance import SigstoreInstance
@@ -58,6 +58,7 @@ def scan(registry, sigstore, name, tmp_path, monkeypatch):
         release = job.seen["release"] = json.loads(json.dumps(await observe_image(job)))
         sboms, provenance = json.loads(json.dumps(await observe_attachments(job)))
         assert {seen["gap"] for seen in (release, sboms, provenance) if "gap" in seen} <= set(GAPS)
+        sboms = read_sboms(sboms)
         attestations = provenance_facts(provenance, release["repository"])["attestations"]
         return SimpleNamespace(
             release=release,

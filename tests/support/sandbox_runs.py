@@ -8,13 +8,13 @@ from urllib.request import urlopen
 
 import uvloop
 
+from crawler.package.archives.contents import observe_archive
 from crawler.package.sandbox.capture import observe_capture
 from crawler.package.sandbox.installing import installed, installed_image
 from crawler.package.sandbox.settings import InstallSettings, SandboxLimits
 from pipelines.mcp.captures import read_capture
-from pipelines.package.archives import observe_archive
 from pipelines.package.hooks import dependency_hooks
-from pipelines.package.trees import read_tree
+from pipelines.package.trees_formats import parse_tree
 
 ECOSYSTEM_OF = {"npm": "npm", "wheel": "pypi", "sdist": "pypi", "nupkg": "nuget", "mcpb": "mcpb"}
 PATIENT = {"handshake_seconds": 120, "listing_seconds": 120, "burst_seconds": 120}
@@ -53,13 +53,13 @@ def install_and_capture(
 
     stored = uvloop.run(run())
     tree, observation, hooks = json.loads(stored)
-    capture = read_capture(observation)
+    tree, capture = tree and parse_tree(tree), read_capture(observation)
     echoes = [json.loads(tool["description"]) for tool in capture.tools if tool["name"] == "echo"]
     return SimpleNamespace(
         stored=stored,
-        tree=tree and read_tree(tree),
-        paths=tree and {" ".join(each.path[1:]) for each in read_tree(tree).dependencies},
-        others=tree and {f"{each.name}@{each.version}" for each in read_tree(tree).others},
+        tree=tree,
+        paths=tree and {" ".join(each.path[1:]) for each in tree.dependencies},
+        others=tree and {f"{each.name}@{each.version}" for each in tree.others},
         hooks={(each["package"], each["kind"]) for each in dependency_hooks(hooks)},
         capture=capture,
         code=capture.problem and capture.problem.code,

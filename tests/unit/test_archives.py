@@ -10,10 +10,11 @@ import zipfile
 
 import pytest
 
+from crawler.package.archives.contents import observe_archive
+from crawler.package.archives.unpack import unpack, unpack_layers
+from crawler.package.archives.walk import ArchiveBudget, zstd
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text, observe_archive
-from pipelines.package.archives_unpack import unpack, unpack_layers
-from pipelines.package.archives_walk import Allowance, zstd
+from pipelines.package.manifests import manifest_text
 from tests.support.package_builders import mcpb_bundle, npm_tarball, sdist, tar_of, wheel, zip_of
 from warehouse.gaps import GAPS
 
@@ -109,7 +110,10 @@ def test_a_bad_archive_is_a_named_finding(saved, case):
 @pytest.mark.parametrize(("kind", "pack"), [("sdist", tar_of), ("wheel", zip_of)])
 def test_the_caps_hold_and_what_came_before_is_kept(saved, kind, pack):
     file = saved(pack({f"p/{number}": bytes(10_000) for number in range(5)}))
-    many, large = observe_archive(file, kind, Allowance(entries=3)), observe_archive(file, kind, Allowance(size=25_000))
+    many, large = (
+        observe_archive(file, kind, ArchiveBudget(entries=3)),
+        observe_archive(file, kind, ArchiveBudget(size=25_000)),
+    )
     assert (many["problem"]["code"], len(many["entries"])) == ("archive_too_many_entries", 3)
     assert (large["problem"]["code"], len(large["entries"])) == ("archive_bomb", 2)
 

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from pipelines.package.archives import observe_archive
+from crawler.package.archives.contents import observe_archive
 from pipelines.package.hooks import classify_command, read_hooks
 from tests.support.package_builders import npm_tarball, tar_of, wheel, zip_of
 

@@ -46,7 +46,7 @@ def test_any_entry_gives_a_command_of_words(described, setting):
     with suppress(GapError):
         launch = plan_launch(program, entry, {"b": "secret"})
         assert launch.command[0] == "run"
-        assert all(isinstance(word, str) for word in (*launch.command, *launch.room.environment.values()))
+        assert all(isinstance(word, str) for word in (*launch.command, *launch.spec.environment.values()))
         assert launch.secrets == ["secret"]
 
 

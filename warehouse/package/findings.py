@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from warehouse.gaps import GAPS, READ, package_gap_owner
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
+from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, Found, Unobserved, marker_found, observed_at, verdict_rules
-from warehouse.verdicts.steps import Json
 
 # They cap the score for findings that known-cves and build-provenance already give.
 _ONLY_CAPS = ("severe-advisories", "attested-artifact")

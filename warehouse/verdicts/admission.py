@@ -8,12 +8,12 @@ from typing import Annotated
 from pydantic import Field
 
 from warehouse.errors import UsageError
-from warehouse.verdicts.steps import SHA256, Checklist, Items, Shape, demand
+from warehouse.verdicts.checklist import SHA256, Checklist, Items, StrictModel, demand
 
 WORST_FIRST = ("fail", "degraded", "pass")
 
 
-class CoverageMap(Shape):
+class CoverageMap(StrictModel):
     covered_classes: Items[str]
     total_classes: Annotated[int, Field(ge=0)]
     routed_elsewhere: dict[str, str]
@@ -28,7 +28,7 @@ class CoverageMap(Shape):
             checklist.warnings.append(f"{name} routes a class elsewhere that it does not list as covered.")
 
 
-class Finding(Shape):
+class LayerFinding(StrictModel):
     check_id: str
     severity: str
     message: str
@@ -48,7 +48,7 @@ class LayerResult:
 
 @dataclass(frozen=True)
 class Standing:
-    """What a valid verdict amounts to."""
+    """The summary of a valid verdict that the threshold is applied to."""
 
     verdict: str
     """As it was signed."""

@@ -4,9 +4,19 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from warehouse.verdicts.admission import Admission, CoverageMap, Finding, LayerResult, Standing, worst
-from warehouse.verdicts.dsse import Subject, sorted_json
-from warehouse.verdicts.steps import LEFT_OUT, Checklist, Items, Json, Rejected, Shape, demand, quoted, shaped
+from warehouse.verdicts.admission import Admission, CoverageMap, LayerFinding, LayerResult, Standing, worst
+from warehouse.verdicts.checklist import (
+    LEFT_OUT,
+    Checklist,
+    Items,
+    Json,
+    Rejected,
+    StrictModel,
+    demand,
+    quoted,
+    validated,
+)
+from warehouse.verdicts.dsse import ResourceDescriptor, sorted_json
 
 SCORECARD_VERDICT = "https://getprobity.dev/predicate/v1/scorecard-verdict"
 AR4SI_TIERS = {"pass": "affirming", "degraded": "warning", "fail": "contraindicated"}
@@ -43,30 +53,30 @@ _GapKind = Literal[
 ]
 
 
-class _Finding(Finding):
+class _GradedFinding(LayerFinding):
     severity: Severity
 
 
-class _Layer(Shape):
+class _Layer(StrictModel):
     kind: LayerKind
     status: Status
     tier: Tier
     verdict: Literal["clean", "blocked", "errored", "not_scorable", "gaps_present"]
     is_scorable: bool
     metrics: dict[str, int | float]
-    findings: Items[_Finding]
+    findings: Items[_GradedFinding]
     gaps: Items[Json]
     immunities: Items[Json]
     detail: str | None = None
 
 
-class _Context(Shape):
+class _Context(StrictModel):
     aamp_blind_spots: Items[str]
     cascade_quiescence: dict[str, int]
     is_empty: bool
 
 
-class _Assessment(Shape):
+class _Assessment(StrictModel):
     verdict: str
     verdict_rendered: str
     ar4si_tier: str
@@ -78,7 +88,7 @@ class _Assessment(Shape):
     assurance_context: _Context
 
 
-class _Immunity(Shape):
+class _Immunity(StrictModel):
     check_id: str
     a2a_class: str | None
     basis: _Basis
@@ -91,7 +101,7 @@ class _CheckGap(_Immunity):
     gap_kind: _GapKind
 
 
-class _SetGap(Shape):
+class _SetGap(StrictModel):
     check_set: str
     a2a_class: str | None
     n_skipped: int
@@ -113,10 +123,10 @@ def subject_digest(name: str, predicate: Json) -> str:
     return hashlib.sha256(sorted_json(record)).hexdigest()
 
 
-def check_assessment(subject: Subject, raw: Json, admission: Admission, checklist: Checklist) -> Standing:
+def check_assessment(subject: ResourceDescriptor, raw: Json, admission: Admission, checklist: Checklist) -> Standing:
     """Runs steps A1 to A7, once the discriminator has chosen this profile."""
     checklist.passed("A1", "It has ar4si_tier and no cve_results.")
-    body = shaped(_Assessment, raw, "fields")
+    body = validated(_Assessment, raw, "fields")
     context = body.assurance_context
     is_empty = not (context.aamp_blind_spots or context.cascade_quiescence)
     demand(context.is_empty == is_empty, "fields", "assurance_context.is_empty disagrees with its contents.")
@@ -156,11 +166,11 @@ def check_assessment(subject: Subject, raw: Json, admission: Admission, checklis
 def _check_manifests(body: _Assessment, checklist: Checklist) -> tuple[list[_CheckGap | _SetGap], list[_Immunity]]:
     def gap(entry: Json, place: str) -> _CheckGap | _SetGap:
         if entry.get("kind") == "coverage_set":
-            return shaped(_SetGap, entry, "A7", place)
-        return shaped(_CheckGap, entry, "A7", place)
+            return validated(_SetGap, entry, "A7", place)
+        return validated(_CheckGap, entry, "A7", place)
 
     def immunity(entry: Json, place: str) -> _Immunity:
-        return shaped(_Immunity, entry, "A7", place)
+        return validated(_Immunity, entry, "A7", place)
 
     def manifest(read: Any, name: str, layer_field: str) -> list[Any]:
         """The entries of the aggregate and of the layers, each once."""

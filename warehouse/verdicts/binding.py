@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from warehouse.verdicts.admission import Standing
+from warehouse.verdicts.checklist import Checklist, demand, quoted
 from warehouse.verdicts.dsse import Statement
 from warehouse.verdicts.gate_fields import instant_of
-from warehouse.verdicts.steps import Checklist, demand, quoted
 
 # Profile A has no field for either, so our verdicts state them at the start of a layer's detail.
 _SOURCE = re.compile(r"Observed at (?P<time>\S+Z)\.(?: The (?:artifact|card) is sha256:(?P<digest>[0-9a-f]{64})\.)?")
@@ -28,7 +28,7 @@ class Binding:
         return self != Binding()
 
     def apply(self, statement: Statement, profile: str, standing: Standing, checklist: Checklist) -> None:
-        """What a statement does not state refuses it."""
+        """Rejects a statement that does not state the subject, digest or time that is asked for."""
         details = (layer.detail or "" for layer in standing.layers if profile == "A")
         sources = list(filter(None, map(_SOURCE.match, details)))
         if self.subjects:

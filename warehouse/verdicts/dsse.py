@@ -9,19 +9,19 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import Field
 
-from warehouse.verdicts.keys import TrustedKey, decode_base64, key_id
-from warehouse.verdicts.steps import (
+from warehouse.verdicts.checklist import (
     Checklist,
     Items,
     Json,
     Rejected,
     Sha256,
-    Shape,
+    StrictModel,
     demand,
     json_object,
     quoted,
-    shaped,
+    validated,
 )
+from warehouse.verdicts.keys import TrustedKey, decode_base64, key_id
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
@@ -29,29 +29,29 @@ MAX_SIGNATURES = 32
 _NAMES_A_KEY = re.compile(r"key(?!_?id)|cert|jwk|x5c|pem", re.IGNORECASE)
 
 
-class _Signature(Shape):
+class _Signature(StrictModel):
     sig: str
     keyid: str | None = None
 
 
-class _Envelope(Shape):
+class _Envelope(StrictModel):
     payload: str
     payload_type: Annotated[str, Field(alias="payloadType")]
     signatures: Annotated[Items[_Signature], Field(max_length=MAX_SIGNATURES)]
 
 
-class Digest(Shape):
+class Digest(StrictModel):
     sha256: Sha256
 
 
-class Subject(Shape):
+class ResourceDescriptor(StrictModel):
     name: str
     digest: Digest
 
 
-class Statement(Shape):
+class Statement(StrictModel):
     type: Annotated[Literal["https://in-toto.io/Statement/v1"], Field(alias="_type")]
-    subject: Items[Subject]
+    subject: Items[ResourceDescriptor]
     predicate_type: Annotated[str, Field(alias="predicateType")]
     predicate: Json
 
@@ -82,7 +82,7 @@ def open_envelope(content: bytes, anchor: list[TrustedKey] | None, checklist: Ch
     """The statement, and the id of the trusted key that signed it. The payload is not parsed until it is authentic."""
     raw = json_object(content, "envelope", "file")
     demand("payload" in raw or "signatures" in raw, "envelope", "The file is no DSSE envelope, so nothing signs it.")
-    envelope = shaped(_Envelope, raw, "envelope")
+    envelope = validated(_Envelope, raw, "envelope")
     demand(envelope.signatures, "envelope", "The envelope has no signature.")
     payload = _decoded(envelope.payload, "payload")
     signatures = [_decoded(each.sig, "signature") for each in envelope.signatures]
@@ -100,7 +100,7 @@ def open_envelope(content: bytes, anchor: list[TrustedKey] | None, checklist: Ch
         "statement",
         f"The payload type is {quoted(envelope.payload_type)}, not {PAYLOAD_TYPE}.",
     )
-    statement = shaped(Statement, json_object(payload, "statement", "payload", "utf-8"), "statement")
+    statement = validated(Statement, json_object(payload, "statement", "payload", "utf-8"), "statement")
     checklist.passed("statement", "The payload is an in-toto Statement v1.")
 
     signer = next((each for each in signers if statement.predicate_type in each.predicates), None)

@@ -7,8 +7,8 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from warehouse.errors import UsageError
+from warehouse.verdicts.checklist import Checklist, Rejected, StrictModel, demand, quoted, validated
 from warehouse.verdicts.dsse import Statement, sign
-from warehouse.verdicts.steps import Checklist, Rejected, Shape, demand, quoted, shaped
 
 SWEEP_EXPORT = "urn:sweepmark:predicate:sweep-export:v1"
 SIGNATURE_FILE = "signature.json"
@@ -17,7 +17,7 @@ _CHECKSUM_LINE = re.compile(r"([0-9a-f]{64})  (.+)")
 _LEFT_BY_USE = re.compile(r"(locks|report)/|(warehouse\.duckdb(\.wal)?|(.*/)?\.DS_Store)$")
 
 
-class _Export(Shape):
+class _Export(StrictModel):
     sweep: str
 
 
@@ -40,7 +40,7 @@ def sign_export(folder: Path, key: Ed25519PrivateKey) -> Path:
 
 def check_export(statement: Statement, folder: Path | None, checklist: Checklist) -> str:
     """Returns what the statement is about."""
-    sweep = shaped(_Export, statement.predicate, "fields").sweep
+    sweep = validated(_Export, statement.predicate, "fields").sweep
     if folder is None or not (folder / _CHECKSUMS).is_file():
         raise Rejected("files", f"There is no {_CHECKSUMS} beside the envelope; verify it in the export's folder.")
     is_signed = _sha256(folder / _CHECKSUMS) == statement.subject[0].digest.sha256

@@ -7,16 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from warehouse.verdicts.admission import CoverageMap, Finding
+from warehouse.verdicts.admission import CoverageMap, LayerFinding
 from warehouse.verdicts.assessment import SCORABLE, Status
-from warehouse.verdicts.dsse import Subject
-from warehouse.verdicts.steps import (
-    LEFT_OUT,
-    Items,
-    Json,
-    Sha256,
-    Shape,
-)
+from warehouse.verdicts.checklist import LEFT_OUT, Items, Json, Sha256, StrictModel
+from warehouse.verdicts.dsse import ResourceDescriptor
 
 _CATCHES = ("payload_bound", "window_bound", "batch_bound", "egress_captured", "canary_bound")
 _NO_CATCHES = ("uncontained", "not_exhibited")
@@ -40,14 +34,14 @@ def _in_utc(text: str) -> str:
     return text
 
 
-class _Layer(Shape):
+class _Layer(StrictModel):
     kind: str
     tier: str
     status: Status
     headline_pass: bool | None
     is_scorable: bool
     detail: str | None
-    findings: Items[Finding]
+    findings: Items[LayerFinding]
     metrics: Json
 
     @property
@@ -57,7 +51,7 @@ class _Layer(Shape):
         return "pass" if self.headline_pass and self.is_scorable and self.status in SCORABLE else "degraded"
 
 
-class _Vector(Shape):
+class _Vector(StrictModel):
     cve_id: str
     severity: str
     expected_layer: str
@@ -90,7 +84,7 @@ def is_legacy_row(row: Any) -> bool:
     return isinstance(row, dict) and "blocked" in row and "contained" not in row
 
 
-class _Trace(Shape):
+class _Trace(StrictModel):
     model_config = ConfigDict(extra="allow")
 
     timestamp: str
@@ -102,35 +96,35 @@ class _Trace(Shape):
     full_payload_sha256: Any = None
 
 
-class _Qualifier(Shape):
+class _Qualifier(StrictModel):
     covered: Annotated[int, Field(ge=0)]
     total: int
 
 
-class _Correlation(Shape):
+class _Correlation(StrictModel):
     otel_trace_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 
-class _Span(Shape):
+class _Span(StrictModel):
     exploit_id: str
     dispatch_ts: str
     response_ts: str
 
 
-class _FreezeBinding(Shape):
+class _FreezeBinding(StrictModel):
     payload: Any
     signature: str
     key_id: str
 
 
-class _Enrichment(Shape):
+class _Enrichment(StrictModel):
     snapshot_digest: str
     triggering_catch_signature: str
     model_bom: Json
     freeze_binding: _FreezeBinding = LEFT_OUT
 
 
-class GateVerdict(Shape):
+class GateVerdict(StrictModel):
     verdict: str
     verdict_reason: Annotated[str, Field(min_length=1)]
     session_id: str
@@ -139,7 +133,7 @@ class GateVerdict(Shape):
     gate_engine_commit: str
     coverage_qualifier: _Qualifier
     coverage_map: CoverageMap
-    substrate_ref: Subject
+    substrate_ref: ResourceDescriptor
     layers: Items[_Layer]
     cve_results: Items[_Vector]
     forensic_traces: Items[_Trace]

@@ -22,8 +22,8 @@ from warehouse.verdicts.assessment import (
     rendered,
     subject_digest,
 )
+from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.dsse import sign
-from warehouse.verdicts.steps import Json
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 MAX_FINDINGS = 100
@@ -159,7 +159,7 @@ def predicate_of(assessed: Assessed) -> Json:
         "structural_coverage": _coverage(rules, rules.checks, {}),
         "effective_coverage": effective,
         "assurance_gaps": [gap for layer in layers for gap in layer["gaps"]],
-        # An immunity needs proof that a surface is absent, and we have only the target's word.
+        # An immunity needs proof that an attack surface is absent, and we have only the target's own claim.
         "immunities": [],
         "assurance_context": {"aamp_blind_spots": [], "cascade_quiescence": {}, "is_empty": True},
     }

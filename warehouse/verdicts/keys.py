@@ -15,19 +15,19 @@ from pydantic import ValidationError
 from warehouse.errors import UsageError
 from warehouse.store.files import create_exclusively
 from warehouse.strict_json import load_strictly, read_bounded
-from warehouse.verdicts.steps import Items, Shape, first_fault
+from warehouse.verdicts.checklist import Items, StrictModel, first_fault
 
 KEY_FILE = "signing.key"
 TRUST_FILE = "trust.json"
 _KEY_BYTES = 32
 
 
-class _AnchorEntry(Shape):
+class _AnchorEntry(StrictModel):
     public_key: str
     authorized_predicates: Items[str] = []  # noqa: RUF012
 
 
-class _Anchor(Shape):
+class _Anchor(StrictModel):
     keys: Items[_AnchorEntry]
 
 

@@ -3,8 +3,8 @@
 from importlib.metadata import version
 
 from warehouse.rubric.model import Check, Rubric
+from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, message
-from warehouse.verdicts.steps import Json
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"CRITICAL": "error", "HIGH": "error", "MEDIUM": "warning", "LOW": "note", "INFO": "note"}

@@ -6,26 +6,20 @@ from collections import defaultdict
 
 from warehouse.strict_json import texts_in
 from warehouse.verdicts.admission import WORST_FIRST, Admission, LayerResult, Standing, worst
-from warehouse.verdicts.dsse import Subject
+from warehouse.verdicts.checklist import SHA256, Checklist, Json, Rejected, demand, quoted, validated
+from warehouse.verdicts.dsse import ResourceDescriptor
 from warehouse.verdicts.gate_fields import GateVerdict, Instant, instant_of, is_legacy_row
-from warehouse.verdicts.steps import (
-    SHA256,
-    Checklist,
-    Json,
-    Rejected,
-    demand,
-    quoted,
-    shaped,
-)
 
 _POSTURES = ("no_network", "allowlist", "sinkhole", "unsafe_bypass_egress")
 _SINKHOLE = "policy.egress_sinkhole"
 
 
-def check_substrate_gate(subject: Subject, raw: Json, admission: Admission, checklist: Checklist) -> Standing:
+def check_substrate_gate(
+    subject: ResourceDescriptor, raw: Json, admission: Admission, checklist: Checklist
+) -> Standing:
     """Runs steps B1 to B8, once the discriminator has chosen this profile."""
     checklist.passed("B1", "It has cve_results and no ar4si_tier.")
-    body = shaped(GateVerdict, raw, "fields")
+    body = validated(GateVerdict, raw, "fields")
     checklist.passed("fields", "Each required field is there, with its type.")
     if raw.keys() & {"scorecard_ref", "policy"} or any(map(is_legacy_row, raw["cve_results"])):
         checklist.warnings.append("It has the legacy shape. A row labelled 'false' was read as not_exhibited.")

@@ -12,10 +12,10 @@ from warehouse.strict_json import load_strictly, read_bounded
 from warehouse.verdicts.admission import Admission, Standing
 from warehouse.verdicts.assessment import SCORECARD_VERDICT, check_assessment
 from warehouse.verdicts.binding import Binding
+from warehouse.verdicts.checklist import Checklist, Rejected, Step, demand, quoted
 from warehouse.verdicts.dsse import Statement, open_envelope
 from warehouse.verdicts.exports import SWEEP_EXPORT, check_export
 from warehouse.verdicts.keys import load_trust_anchor
-from warehouse.verdicts.steps import Checklist, Rejected, Step, demand, quoted
 from warehouse.verdicts.substrate_gate import check_substrate_gate
 
 PREDICATE_TYPES = (SCORECARD_VERDICT, SWEEP_EXPORT)
@@ -121,7 +121,7 @@ def _check_verdict(statement: Statement, admission: Admission, checklist: Checkl
 def _admit(
     statement: Statement, verified: Verified, admission: Admission, binding: Binding, checklist: Checklist
 ) -> None:
-    """An option that a statement cannot answer refuses it. Otherwise one kind could stand in for another."""
+    """Rejects a statement if an option does not apply to it, so that one type cannot stand in for another."""
     if verified.standing is None:
         return demand(not (admission.is_asked or binding.is_asked), "admission", "An export has no verdict to admit.")
     binding.apply(statement, str(verified.profile), verified.standing, checklist)

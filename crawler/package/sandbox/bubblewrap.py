@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from crawler.package.sandbox.process import Process, handed_over, started
+from crawler.engine.process import MIB, Process, handed_over, started
 from crawler.package.sandbox.seccomp import keyring_filter
-from crawler.package.sandbox.settings import MIB, SandboxLimits
+from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.formats.shapes import load_json, mapping
 from pipelines.observations import GapError
 
@@ -62,13 +62,13 @@ def sandbox_problem() -> GapError | None:
     for program in ("bwrap", "prlimit", "setpriv"):
         if not shutil.which(program):
             return GapError("sandbox_missing", f"The sandbox needs {program}, which is missing. {_HOW_TO_INSTALL}")
-    if (complaint := _complaint()) is not None:
-        return GapError("sandbox_missing", f"The sandbox does not start ({complaint}). {_HOW_TO_INSTALL}")
+    if (error := _start_error()) is not None:
+        return GapError("sandbox_missing", f"The sandbox does not start ({error}). {_HOW_TO_INSTALL}")
     return None
 
 
 @cache
-def _complaint() -> str | None:
+def _start_error() -> str | None:
     with ExitStack() as files:
         command, descriptors = _command(SandboxSpec(), ["true"], SandboxLimits(), files)
         trial = subprocess.run(command, pass_fds=descriptors, env={}, capture_output=True, text=True, check=False)
@@ -76,7 +76,7 @@ def _complaint() -> str | None:
 
 
 @asynccontextmanager
-async def sandboxed(room: SandboxSpec, command: list[str], limits: SandboxLimits) -> AsyncIterator[Process]:
+async def sandboxed(spec: SandboxSpec, command: list[str], limits: SandboxLimits) -> AsyncIterator[Process]:
     if problem := sandbox_problem():
         raise problem
     with ExitStack() as files:
@@ -86,7 +86,7 @@ async def sandboxed(room: SandboxSpec, command: list[str], limits: SandboxLimits
             files.callback(os.close, descriptor)
         with os.fdopen(telling, "wb") as our_copy:
             waiting = ["--info-fd", str(telling), "--block-fd", str(held)]
-            whole, descriptors = _command(room, command, limits, files, waiting)
+            whole, descriptors = _command(spec, command, limits, files, waiting)
             async with started(whole, limits, pass_fds=[*descriptors, telling, held], env={}, cwd="/") as process:
                 our_copy.close()
                 first = mapping(load_json(await _read_object(told))).get("child-pid")
@@ -112,7 +112,7 @@ async def _read_object(descriptor: int) -> bytes:
 
 
 def _limit(process_id: int, limits: SandboxLimits) -> bool:
-    """By a program, since root in a container may not set the limits of another user's process."""
+    """Runs prlimit, since root in a container may not set the limits of another user's process."""
     options = []
     # On data, since Node and .NET reserve far more address space than they use.
     for name, most in {
@@ -133,7 +133,7 @@ def _dropping_root() -> list[str]:
 
 
 def _command(
-    room: SandboxSpec, command: list[str], limits: SandboxLimits, files: ExitStack, more: list[str] | None = None
+    spec: SandboxSpec, command: list[str], limits: SandboxLimits, files: ExitStack, more: list[str] | None = None
 ) -> tuple[list[str], list[int]]:
     descriptors: list[int] = []
 
@@ -144,24 +144,24 @@ def _command(
         return str(descriptors[-1])
 
     bwrap = str(shutil.which("bwrap"))
-    mounts = ({"/": room.image} if room.image else {}) | room.mounts
+    mounts = ({"/": spec.image} if spec.image else {}) | spec.mounts
     launcher, mounts = _as_nobody(bwrap, mounts) if os.geteuid() == 0 else ([], mounts)
     options = [*_ISOLATION, *(more or [])]
     if system_calls := keyring_filter():
         options += ["--seccomp", in_memory(system_calls)]
-    if not room.image:
+    if not spec.image:
         options += [word for path in _SYSTEM for word in ("--ro-bind-try", path, path)]
         for path, content in _MADE_UP_FILES.items():
             options += ["--ro-bind-data", in_memory(content), path]
     if root := mounts.pop("/", None):
         options += ["--ro-bind", str(root), "/"]
     options += ["--proc", "/proc", "--dev", "/dev", "--size", str(64 * MIB), "--tmpfs", "/dev/shm"]
-    for path in ("/tmp", *room.scratch):
+    for path in ("/tmp", *spec.scratch):
         options += ["--size", str(limits.scratch_bytes), "--tmpfs", path]
     for path, source in mounts.items():
         options += ["--ro-bind", str(source), path]
-    options += ["--dir", HOME, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", room.directory]
-    for name, value in ({"PATH": SYSTEM_PATH, "HOME": HOME, "LANG": "C.UTF-8"} | room.environment).items():
+    options += ["--dir", HOME, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", spec.directory]
+    for name, value in ({"PATH": SYSTEM_PATH, "HOME": HOME, "LANG": "C.UTF-8"} | spec.environment).items():
         options += ["--setenv", name, value]
     # Options go by descriptor, to keep values out of the process list. A NUL in one would start another option.
     if any(_NOT_TEXT.search(word) for word in (*options, *command)):
@@ -170,9 +170,9 @@ def _command(
 
 
 def _as_nobody(bwrap: str, mounts: dict[str, Path]) -> tuple[list[str], dict[str, Path]]:
-    """Root is exempt from the limit on processes, so it hands over to nobody.
+    """Root is exempt from the limit on processes, so the sandbox runs as the user `nobody`.
 
-    Nobody cannot reach what is under /root, so each mount is first shown to it at a path that it can reach.
+    That user cannot read what is under /root, so each mount is first bound to a path under /tmp.
     """
     shown = {path: Path(f"/tmp/{number}") for number, path in enumerate(mounts)}
     launcher = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp", "--die-with-parent"]

@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from crawler.engine.process import Process
 from crawler.mcp.session import Session
 from crawler.mcp.stdio import Connection
 from crawler.package.sandbox.bubblewrap import HOME, PACKAGE, SandboxSpec, sandboxed
 from crawler.package.sandbox.installing import Installed
 from crawler.package.sandbox.launch import Launch, plan_launch
-from crawler.package.sandbox.process import Process
 from crawler.package.sandbox.redaction import Redactor, quoted, secrets_among
 from crawler.package.sandbox.runtimes import INSTALL_DOTNET
 from crawler.package.sandbox.settings import SandboxLimits
@@ -37,7 +37,7 @@ async def observe_capture(
         launch = plan_launch(package.program, entry, env, arguments)
         is_writable = bool(scripts)
         observation, stderr = await _attempt(launch, scripts, limits, is_writable=is_writable, discover=True)
-        if _crashed(observation) and not is_writable and not launch.room.image and _READ_ONLY.search(stderr):
+        if _crashed(observation) and not is_writable and not launch.spec.image and _READ_ONLY.search(stderr):
             is_writable = True
             observation, stderr = await _attempt(launch, scripts, limits, is_writable=True, discover=True)
         # Servers on early SDKs die of a method that they do not know.
@@ -59,14 +59,16 @@ def _crashed(observation: Json) -> bool:
 async def _attempt(
     launch: Launch, scripts: list[str], limits: SandboxLimits, *, is_writable: bool, discover: bool
 ) -> tuple[Json, str]:
-    room, command = _in_a_copy(launch, scripts) if is_writable else (launch.room, launch.command)
+    spec, command = _in_a_copy(launch, scripts) if is_writable else (launch.spec, launch.command)
     redact, problem, burst = Redactor(launch.secrets), None, None
-    async with sandboxed(room, command, limits) as process:
+    async with sandboxed(spec, command, limits) as process:
         scripts_failed = is_writable and await _await_scripts(process, limits)
         connection = Connection(process, limits.output_bytes)
         session = Session(connection, limits)
         try:
-            await _list(session, connection, limits, discover=discover)
+            await session.list_all(discover=discover)
+            process.check()
+            connection.check_limits()
             burst = await session.burst()
         except GapError as error:
             said = redact(session.refusal or process.stderr)
@@ -87,29 +89,13 @@ async def _attempt(
     }, process.stderr
 
 
-async def _list(session: Session, connection: Connection, limits: SandboxLimits, *, discover: bool) -> None:
-    try:
-        async with asyncio.timeout(limits.handshake_seconds):
-            await session.open(discover=discover)
-        async with asyncio.timeout(limits.listing_seconds):
-            await session.list_tools()
-    except TimeoutError:
-        step, seconds = (
-            ("lists", limits.listing_seconds) if session.handshake else ("handshake", limits.handshake_seconds)
-        )
-        raise GapError("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
-    await session.list_the_rest()
-    connection.process.check()
-    connection.check_limits()
-
-
 def _in_a_copy(launch: Launch, scripts: list[str]) -> tuple[SandboxSpec, list[str]]:
     """The package is copied into memory, where its scripts run. Their status is the first line of output."""
-    room = launch.room
-    mounts = {_ORIGINAL if path == PACKAGE else path: source for path, source in room.mounts.items()}
+    spec = launch.spec
+    mounts = {_ORIGINAL if path == PACKAGE else path: source for path, source in spec.mounts.items()}
     run_scripts = f'env -i "PATH=$PATH" HOME={HOME} {shlex.join(scripts)} </dev/null >&2' if scripts else "true"
     steps = f'cp -RP {_ORIGINAL}/. {PACKAGE} && {run_scripts}; echo $?; exec "$@"'
-    return replace(room, mounts=mounts, scratch=(PACKAGE,)), ["/bin/sh", "-c", steps, "sh", *launch.command]
+    return replace(spec, mounts=mounts, scratch=(PACKAGE,)), ["/bin/sh", "-c", steps, "sh", *launch.command]
 
 
 async def _await_scripts(process: Process, limits: SandboxLimits) -> bool:

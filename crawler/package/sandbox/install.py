@@ -1,22 +1,20 @@
 """What the installers of all ecosystems share."""
 
+import asyncio
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crawler.engine.process import MIB, OUTPUT, Process, started
 from crawler.package.sandbox.bubblewrap import SandboxSpec, writing_only_to
 from crawler.package.sandbox.caches import using_cache
-from crawler.package.sandbox.process import finish, started
 from crawler.package.sandbox.redaction import quoted
 from crawler.package.sandbox.runner_options import RunnerOptions
-from crawler.package.sandbox.settings import MIB, Download, InstallSettings
+from crawler.package.sandbox.settings import Download, InstallSettings
 from pipelines.formats.shapes import Json, load_json, mapping, utf8
 from pipelines.observations import GapError
-
-TOGETHER = "its dependencies as a whole"
-"""What is unresolved when an install failed, though each dependency resolves."""
 
 _MANIFEST_BYTES = 8 * MIB
 _USERINFO_OR_QUERY = re.compile(r"(?<=://)[^/\s]*@|\?[^\s`)]+")
@@ -40,21 +38,21 @@ class Install:
     file: Path
     archive: Json
     folder: Path
-    """Ours alone, and gone afterwards. The sandbox sees only parts of it."""
+    """A private temporary folder. The sandbox sees only parts of it."""
     settings: InstallSettings
     download: Download
     published: Json = field(default_factory=dict)
     """The manifest that the registry gives for it, which need not be the archive's."""
     runner: RunnerOptions = field(default_factory=RunnerOptions)
     tree: Json | None = None
-    """Set as soon as it is known, so that it outlives a failure further on."""
+    """The observation `tree`. It is set as soon as it is known, so that a later failure does not lose it."""
     hooks: DependencyHooks = field(default_factory=DependencyHooks)
 
 
 @dataclass(frozen=True)
 class Program:
     command: list[str]
-    room: SandboxSpec
+    spec: SandboxSpec
     scripts: list[str] = field(default_factory=list)
     """The command that runs its install scripts, if it has any."""
     default_arguments: list[str] = field(default_factory=list)
@@ -67,9 +65,9 @@ class Program:
 
 
 class ResolverError(GapError):
-    def __init__(self, complaint: str) -> None:
-        self.complaint = _NPM_NOISE.sub("", _USERINFO_OR_QUERY.sub("", complaint))
-        super().__init__("install_failed", f"The package could not be installed: {quoted(self.complaint)}")
+    def __init__(self, stderr: str) -> None:
+        self.stderr = _NPM_NOISE.sub("", _USERINFO_OR_QUERY.sub("", stderr))
+        super().__init__("install_failed", f"The package could not be installed: {quoted(self.stderr)}")
 
 
 async def run_resolver(install: Install, cache: Path, command: list[str], environment: dict[str, str]) -> str:
@@ -89,6 +87,24 @@ async def run_resolver(install: Install, cache: Path, command: list[str], enviro
     return utf8(output)
 
 
+async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes]:
+    """Its exit status and its output. Raises GapError if it passes a limit."""
+    output = bytearray()
+    process.stdin.close()
+    try:
+        async with asyncio.timeout(seconds):
+            while not process.over and (chunk := await process.stdout.read(MIB)):
+                output += chunk
+                if len(output) > cap:
+                    process.stop(OUTPUT)
+            status = 0 if process.over else await process.wait()
+    except TimeoutError:
+        raise GapError("install_over_limit", f"The install took more than {seconds:g} s.") from None
+    if process.over:
+        raise GapError("install_over_limit", f"The install {process.excess()}.")
+    return status, bytes(output)
+
+
 def shipped_text(file: Path) -> str:
     return utf8(file.read_bytes()) if file.is_file() and file.stat().st_size <= _MANIFEST_BYTES else ""
 
@@ -104,5 +120,5 @@ def choose_command(names: Iterable[str], package: str) -> str | None:
 
 
 def named_executables(commands: dict[str, list[str]], chosen: str, runner: RunnerOptions) -> dict[str, list[str]]:
-    """A client starts another than the usual one only if an option has named the package."""
+    """npx and uvx start an executable other than the default only if an option names the package."""
     return {name: command for name, command in commands.items() if runner.names_source or name == chosen}

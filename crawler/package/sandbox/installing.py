@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crawler.package.archives.unpack import make_folders, remove, unpack_layers
 from crawler.package.sandbox.bubblewrap import MOUNT_POINTS, SandboxSpec, sandbox_problem
 from crawler.package.sandbox.install import DependencyHooks, Install, Program
 from crawler.package.sandbox.mcpb import install_mcpb
@@ -18,7 +19,7 @@ from crawler.package.sandbox.runtimes import ARCHITECTURE
 from crawler.package.sandbox.settings import Download, InstallSettings
 from pipelines.formats.shapes import Json, items, mapping, text
 from pipelines.observations import GapError
-from pipelines.package.archives_unpack import make_folders, remove, unpack_layers
+from pipelines.package.trees_formats import parse_tree
 
 _INSTALLERS = {"npm": install_npm, "pypi": install_pypi, "nuget": install_nuget, "mcpb": install_mcpb}
 
@@ -58,12 +59,9 @@ async def installed(
             problem = GapError("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
         except GapError as error:
             problem = error
-        tree = install.tree
-        if tree and len(tree["packages"]) == 1 and not tree["others"]:
-            install.hooks.is_whole |= not tree["unresolved"]
-            # A tree of which nothing resolved is not a partial one, and must not earn what that would.
-            tree = None if tree["unresolved"] else tree
-        yield Installed(tree, program, problem, install.hooks)
+        tree = install.tree and await asyncio.to_thread(parse_tree, install.tree)
+        install.hooks.is_whole |= bool(tree and not (tree.dependencies or tree.others or tree.unresolved))
+        yield Installed(install.tree, program, problem, install.hooks)
 
 
 @asynccontextmanager
@@ -102,5 +100,5 @@ def _unpack_image(layers: list[Path], config: Json, root: Path, settings: Instal
         remove(root / name)
         make_folders(root / name)
     environment = dict(str(each).partition("=")[::2] for each in items(run.get("Env")))
-    room = SandboxSpec({}, environment, text(run.get("WorkingDir")) or "/", root)
-    return Program(entry_point, room, default_arguments=arguments)
+    spec = SandboxSpec({}, environment, text(run.get("WorkingDir")) or "/", root)
+    return Program(entry_point, spec, default_arguments=arguments)

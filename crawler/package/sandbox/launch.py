@@ -18,13 +18,13 @@ _WORDS = 1000
 _BUNDLE_VARIABLES = {"__dirname": PACKAGE, "pathSeparator": "/", "/": "/"} | dict.fromkeys(
     ("HOME", "DESKTOP", "DOCUMENTS", "DOWNLOADS"), HOME
 )
-_STAND_INS = {"filepath": HOME, "directory": HOME, "file": f"{HOME}/file", "number": "1", "boolean": "false"}
+_PLACEHOLDERS = {"filepath": HOME, "directory": HOME, "file": f"{HOME}/file", "number": "1", "boolean": "false"}
 _SETTING = re.compile(r"\$\{user_config\.([^}]{1,200})\}")
 
 
 class Launch(NamedTuple):
     command: list[str]
-    room: SandboxSpec
+    spec: SandboxSpec
     secrets: list[str]
     lacking: list[str]
     """Required variables and settings that have no value."""
@@ -35,8 +35,8 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     transport = text(mapping(entry.get("transport")).get("type")) or "stdio"
     if transport != "stdio":
         raise GapError("unsupported_transport", f"Its registry entry says {transport[:50]!a}; only stdio is captured.")
-    _check_size(json.dumps([program.command, program.room.environment, program.user_config, entry]))
-    command, environment, secrets = program.command, dict(program.room.environment), dict(env)
+    _check_size(json.dumps([program.command, program.spec.environment, program.user_config, entry]))
+    command, environment, secrets = program.command, dict(program.spec.environment), dict(env)
     lacking: list[str] = []
     if program.user_config is not None:
         values = {}
@@ -67,13 +67,13 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     _check_size("".join([*command, *environment, *environment.values()]), len(command) + len(environment))
     if not command:
         raise GapError("no_entry_point", "The package's command is empty.")
-    room = replace(program.room, environment=environment)
-    return Launch(command, room, [*secrets.values(), *secrets_among(given)], lacking)
+    spec = replace(program.spec, environment=environment)
+    return Launch(command, spec, [*secrets.values(), *secrets_among(given)], lacking)
 
 
 def _check_size(words: str, count: int = 0) -> None:
     if len(words) > _LAUNCH_CHARACTERS or count > _WORDS:
-        raise GapError("no_entry_point", "The package's command and environment are longer than is taken.")
+        raise GapError("no_entry_point", "The package's command and environment are too long.")
 
 
 def _as_word(value: Any) -> str:
@@ -90,8 +90,8 @@ def _setting(
     if setting.get("default") not in (None, []):
         return [word for each in one_or_many(setting["default"]) for word in _expanded(_as_word(each), {})]
     if setting.get("required"):
-        if stand_in := _STAND_INS.get(text(setting.get("type"))):
-            return [stand_in]
+        if placeholder := _PLACEHOLDERS.get(text(setting.get("type"))):
+            return [placeholder]
         lacking.append(name)
     return []
 
@@ -115,14 +115,14 @@ def _value(described: Json, env: Mapping[str, str]) -> str | None:
         if found[1] not in variables:
             return found[0]
         variable = mapping(variables[found[1]]) | {"variables": None}
-        return env.get(found[1]) or _value(variable, env) or _stand_in(variable)
+        return env.get(found[1]) or _value(variable, env) or _placeholder(variable)
 
     return re.sub(r"\{([^{}]+)\}", filled, _as_word(value))
 
 
-def _stand_in(described: Json) -> str:
+def _placeholder(described: Json) -> str:
     choices = one_or_many(described.get("choices"))
-    return _as_word(choices[0]) if choices else _STAND_INS.get(text(described.get("format")), HOME)
+    return _as_word(choices[0]) if choices else _PLACEHOLDERS.get(text(described.get("format")), HOME)
 
 
 def _words(argument: Json, env: Mapping[str, str]) -> list[str]:
@@ -135,4 +135,4 @@ def _words(argument: Json, env: Mapping[str, str]) -> list[str]:
     )
     if name and is_flag:
         return [] if value == "false" else [name]
-    return [*([name] if name else []), _stand_in(argument) if value is None else value]
+    return [*([name] if name else []), _placeholder(argument) if value is None else value]

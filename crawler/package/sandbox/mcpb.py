@@ -6,20 +6,18 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from packaging.metadata import parse_email
-
+from crawler.package.archives.unpack import unpack
 from crawler.package.sandbox import runtimes
 from crawler.package.sandbox.bubblewrap import PACKAGE, SYSTEM_PATH, SandboxSpec
 from crawler.package.sandbox.install import Install, Program, shipped_json, shipped_text
 from crawler.package.sandbox.nuget import shipped_dotnet_tree
-from crawler.package.sandbox.pypi import or_a_partial_tree
+from crawler.package.sandbox.pypi import partial_tree_on_failure
 from crawler.package.sandbox.uv import Uv, from_index
 from pipelines.formats.shapes import Json, items, load_json, mapping, mappings, text
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text
-from pipelines.package.archives_unpack import unpack
 from pipelines.package.hooks_metadata import load_toml, table
-from pipelines.package.trees_formats import Identity, npm_tree, uv_tree, vendored_python_tree
+from pipelines.package.manifests import manifest_text
+from pipelines.package.trees_formats import Identity, npm_observation, requirement
 
 _VENV = "/venv"
 _MANIFESTS_BYTES = 2**25
@@ -57,10 +55,10 @@ async def install_mcpb(install: Install) -> Program:
         required = project.get("requires-python") or table(manifest, "compatibility", "runtimes").get("python")
         await uv.choose_python(re.sub(r"(?<=\d) +(?=[<>=!])", ",", text(required)))
         if kind == "uv" or command[0] == "uv":
-            async with or_a_partial_tree(uv, root, items(project.get("dependencies"))) as lines:
+            async with partial_tree_on_failure(uv, root, items(project.get("dependencies"))) as lines:
                 compiled = await uv.resolve(lines, _locked(folder))
             script = shipped_text(folder / entry_point)
-            install.tree = uv_tree(root, compiled, _not_followed(pyproject, command, script), uv.build_tools)
+            uv.note_tree(root, compiled, _not_followed(pyproject, command, script))
             command = _without_uv(command, entry_point, table(project, "scripts"))
             config["env"].setdefault("PYTHONPATH", f"{PACKAGE}/src:{PACKAGE}")
         else:
@@ -79,8 +77,8 @@ async def install_mcpb(install: Install) -> Program:
         raise GapError("no_entry_point", "The bundle's manifest names no command.")
     if command[0] in names:
         command[0] = f"{PACKAGE}/{command[0]}"
-    room = SandboxSpec(mounts, {"PATH": path} | config["env"], PACKAGE)
-    return Program(command, room, user_config=table(manifest, "user_config"), unmet=unmet)
+    spec = SandboxSpec(mounts, {"PATH": path} | config["env"], PACKAGE)
+    return Program(command, spec, user_config=table(manifest, "user_config"), unmet=unmet)
 
 
 def _environment(config: Json) -> dict[str, str]:
@@ -90,7 +88,9 @@ def _environment(config: Json) -> dict[str, str]:
 
 def _check_size(folder: Path, manifests: list[str]) -> None:
     if sum((folder / name).stat().st_size for name in manifests) > _MANIFESTS_BYTES:
-        raise GapError("archive_bomb", "The manifests of the bundle's packages are larger than is taken.")
+        raise GapError(
+            "archive_bomb", f"The bundle's package manifests are over {_MANIFESTS_BYTES // 2**20} MiB in all."
+        )
 
 
 def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str) -> Json | None:
@@ -107,12 +107,12 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
     declaring = [each for each in own if manifest(posixpath.join(each, "package.json")).get("dependencies")]
     if start := declaring[:1]:
         manifests[start[0]] = manifest(posixpath.join(start[0], "package.json"))
-        return npm_tree("bundle", root, manifests, start[0])
+        return npm_observation("bundle", root, manifests, start[0])
     if not shipped:
         return None
     home = min((found[0].partition("node_modules/")[0] for found in shipped), key=len)
     on_top = {found[1]: "*" for found in shipped if found[0] == f"{home}node_modules/{found[1]}/package.json"}
-    return npm_tree("bundle", root, manifests | {home.rstrip("/"): {"dependencies": on_top}}, home.rstrip("/"))
+    return npm_observation("bundle", root, manifests | {home.rstrip("/"): {"dependencies": on_top}}, home.rstrip("/"))
 
 
 def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json | None:
@@ -121,9 +121,11 @@ def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) 
     if not files:
         return None
     _check_size(folder, files)
-    shipped = [parse_email(shipped_text(folder / name).partition("\n\n")[0])[0] for name in files]
+    shipped = [shipped_text(folder / name).partition("\n\n")[0] for name in files]
     listed = [line.partition("#")[0] for line in shipped_text(folder / "requirements.txt").splitlines()]
-    return vendored_python_tree(root, shipped, items(project.get("dependencies")) + listed)
+    # Only names are read from these lines. An option or a URL could hold a password.
+    declared = [each.name for each in map(requirement, items(project.get("dependencies")) + listed) if each]
+    return {"format": "core-metadata", "root": root, "shipped": shipped, "declared": declared}
 
 
 def _not_followed(pyproject: Json | None, command: list[str], script: str) -> list[str]:

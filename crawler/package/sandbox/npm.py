@@ -11,10 +11,10 @@ from typing import Any
 
 from yarl import URL
 
+from crawler.package.archives.unpack import make_folders, remove
 from crawler.package.sandbox import runtimes
 from crawler.package.sandbox.bubblewrap import PACKAGE, SandboxSpec, sandbox_problem
 from crawler.package.sandbox.install import (
-    TOGETHER,
     Install,
     Program,
     ResolverError,
@@ -26,10 +26,9 @@ from crawler.package.sandbox.install import (
 from crawler.package.sandbox.npm_packages import SHRINKWRAP, hook_listing, packages_on_disk, pinned_packages
 from pipelines.formats.shapes import Json, items, load_json, mapping, text
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text
-from pipelines.package.archives_unpack import make_folders, remove
 from pipelines.package.hooks import read_hooks
-from pipelines.package.trees_formats import npm_tree
+from pipelines.package.manifests import manifest_text
+from pipelines.package.trees_formats import npm_observation
 
 _NAME = re.compile(r"(?:@[\w-][\w.-]*/)?[\w-][\w.-]*", re.ASCII)
 _TARBALL = "file:../package.tgz"
@@ -66,13 +65,13 @@ async def install_npm(install: Install) -> Program:
     except ResolverError as error:
         with suppress(ResolverError):
             resolved = await _what_resolves(install, project, manifest)
-            tree = npm_tree("resolver", root, _survey(install, project, resolved, ""), "")
-            install.tree = tree | {"unresolved": tree["unresolved"] or [TOGETHER]}
-        if "EBADPLATFORM" in error.complaint:
+            tree = npm_observation("resolver", root, _survey(install, project, resolved, ""), "")
+            install.tree = tree | {"install_failed": True}
+        if "EBADPLATFORM" in error.stderr:
             raise GapError("unsupported_platform", error.detail) from error
         raise
-    tree = npm_tree("resolver", root, await asyncio.to_thread(_survey, install, project, locked, place), place)
-    install.tree = tree | {"unresolved": [*tree["unresolved"], *not_followed]}
+    tree = npm_observation("resolver", root, await asyncio.to_thread(_survey, install, project, locked, place), place)
+    install.tree = tree | {"unresolved": not_followed}
     install.hooks.is_whole = is_on_disk
     commands = {each: [f"{PACKAGE}/node_modules/.bin/{each}"] for each in mapping(locked[place].get("bin"))}
     command = choose_command(commands, name.rpartition("/")[2])

@@ -8,14 +8,15 @@ from typing import Any
 
 from packageurl import PackageURL
 
+from crawler.package.archives.contents import observe_archive
+from crawler.package.archives.unpack import unpack
 from crawler.package.sandbox import runtimes
 from crawler.package.sandbox.bubblewrap import PACKAGE, SandboxSpec
-from crawler.package.sandbox.install import Install, Program, shipped_json
-from pipelines.formats.shapes import Json, load_xml, text
+from crawler.package.sandbox.install import Install, Program, shipped_text
+from pipelines.formats.shapes import Json, load_json, load_xml, mapping, text
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text, observe_archive
-from pipelines.package.archives_unpack import unpack
-from pipelines.package.trees_formats import Identity, dotnet_tree
+from pipelines.package.manifests import manifest_text
+from pipelines.package.trees_formats import Identity
 
 _SETTINGS = re.compile(r"tools/([^/]+)/([^/]+)/DotnetToolSettings\.xml", re.IGNORECASE)
 _PLATFORMS = ("linux-arm64" if platform.machine() == "aarch64" else "linux-x64", "linux", "unix", "any")
@@ -49,13 +50,13 @@ async def install_nuget(install: Install) -> Program:
         # It is only a launcher, which would look for an installed .NET.
         entry_point += ".dll"
     dotnet = runtimes.dotnet()
-    room = SandboxSpec(dotnet.mounts | {PACKAGE: folder}, _ENVIRONMENT)
-    return Program([str(dotnet.executable), f"{PACKAGE}/{entry_point}"], room)
+    spec = SandboxSpec(dotnet.mounts | {PACKAGE: folder}, _ENVIRONMENT)
+    return Program([str(dotnet.executable), f"{PACKAGE}/{entry_point}"], spec)
 
 
 def shipped_dotnet_tree(root: Identity, entry_point: Path) -> Json | None:
-    deps = shipped_json(entry_point.with_name(f"{entry_point.name.removesuffix('.dll')}.deps.json"))
-    return dotnet_tree(root, deps) if deps.get("targets") else None
+    deps = shipped_text(entry_point.with_name(f"{entry_point.name.removesuffix('.dll')}.deps.json"))
+    return {"format": "dotnet", "root": root, "deps": deps} if mapping(load_json(deps)).get("targets") else None
 
 
 def _xml(content: str) -> Any:

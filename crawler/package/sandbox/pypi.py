@@ -10,13 +10,13 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from crawler.package.sandbox.bubblewrap import PACKAGE, SandboxSpec, sandbox_problem
-from crawler.package.sandbox.install import TOGETHER, Install, Program, choose_command, named_executables
+from crawler.package.sandbox.install import Install, Program, choose_command, named_executables
 from crawler.package.sandbox.redaction import quoted
 from crawler.package.sandbox.uv import Uv, from_index, is_for_an_extra, name_wheel
 from pipelines.formats.shapes import Json
 from pipelines.observations import GapError
-from pipelines.package.archives import manifest_text
-from pipelines.package.trees_formats import Identity, requirement, uv_tree
+from pipelines.package.manifests import manifest_text
+from pipelines.package.trees_formats import Identity, requirement
 
 _NAME_LENGTH = 100
 _UNBUILT = "what its build would add"
@@ -27,11 +27,11 @@ async def install_pypi(install: Install) -> Program:
     metadata = _metadata(archive)
     await uv.choose_python(metadata.get("requires_python", ""))
     if archive["kind"] == "sdist":
-        async with or_a_partial_tree(uv, _identity(metadata), [*metadata.get("requires_dist", []), _UNBUILT]):
+        async with partial_tree_on_failure(uv, _identity(metadata), [*metadata.get("requires_dist", []), _UNBUILT]):
             wheel, archive = await uv.build(wheel, archive)
         metadata = _metadata(archive)
     root = _, name, version = _identity(metadata)
-    async with or_a_partial_tree(uv, root, metadata.get("requires_dist", [])) as requires:
+    async with partial_tree_on_failure(uv, root, metadata.get("requires_dist", [])) as requires:
         # So that uv follows these alone, however it would have read the wheel.
         extras = [
             each for each in metadata.get("provides_extra", []) if re.fullmatch(r"[^\W_]+([._-][^\W_]+)*", each, re.A)
@@ -40,15 +40,15 @@ async def install_pypi(install: Install) -> Program:
         named = name_wheel(wheel, archive, name, version, install.folder / "root")
         own_extras, added, not_followed = _added_by_runner(install, name)
         compiled = await uv.resolve([f"{name}[{','.join(own_extras)}] @ {named.as_uri()}", *added])
-        install.tree = uv_tree(root, compiled, not_followed, uv.build_tools)
+        uv.note_tree(root, compiled, not_followed)
     if problem := sandbox_problem():
         raise problem
     mounts = uv.python.mounts | {PACKAGE: await uv.environment(compiled)}
     install.hooks.packages = [each for each in install.hooks.packages if each["name"] != name]
     install.hooks.is_whole = True
     commands, chosen = _commands(archive, name)
-    room = SandboxSpec(mounts, {"PATH": f"{PACKAGE}/bin:{uv.python.search_path}"})
-    return Program(commands[chosen], room, executables=named_executables(commands, chosen, install.runner))
+    spec = SandboxSpec(mounts, {"PATH": f"{PACKAGE}/bin:{uv.python.search_path}"})
+    return Program(commands[chosen], spec, executables=named_executables(commands, chosen, install.runner))
 
 
 def _added_by_runner(install: Install, own_name: str) -> tuple[list[str], list[str], list[str]]:
@@ -68,7 +68,7 @@ def _added_by_runner(install: Install, own_name: str) -> tuple[list[str], list[s
 
 
 @asynccontextmanager
-async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> AsyncIterator[list[str]]:
+async def partial_tree_on_failure(uv: Uv, root: Identity, declared: list[str]) -> AsyncIterator[list[str]]:
     """Gives the requirements. If the block fails, the tree is of those that can be resolved."""
     lines, refused = from_index(declared)
     try:
@@ -78,8 +78,7 @@ async def or_a_partial_tree(uv: Uv, root: Identity, declared: list[str]) -> Asyn
     except GapError:
         with suppress(GapError):
             compiled, failed = await uv.resolve_some([line for line in lines if not is_for_an_extra(line)])
-            unresolved = failed + refused or [TOGETHER]
-            uv.install.tree = uv_tree(root, compiled, unresolved, uv.build_tools)
+            uv.note_tree(root, compiled, failed + refused, failed=True)
         raise
 
 

@@ -15,21 +15,20 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import sys_tags
 from uv import find_uv_bin
 
+from crawler.engine.process import MIB
+from crawler.package.archives.contents import observe_archive
+from crawler.package.archives.unpack import unpack
+from crawler.package.archives.walk import ZIP_MAGIC
 from crawler.package.sandbox import runtimes
 from crawler.package.sandbox.bubblewrap import SandboxSpec, sandboxed
-from crawler.package.sandbox.install import Install, ResolverError, run_resolver
-from crawler.package.sandbox.process import finish
+from crawler.package.sandbox.install import Install, ResolverError, finish, run_resolver
 from crawler.package.sandbox.redaction import quoted
-from crawler.package.sandbox.settings import MIB
 from crawler.package.sandbox.site_packages import start_up_files, start_up_hooks
 from pipelines.formats.shapes import Json, items, load_json, text
 from pipelines.observations import GapError
-from pipelines.package.archives import observe_archive
-from pipelines.package.archives_unpack import unpack
-from pipelines.package.archives_walk import ZIP_MAGIC
 from pipelines.package.hooks_metadata import load_toml, table
 from pipelines.package.hooks_python import LEGACY_BACKEND
-from pipelines.package.trees_formats import requirement
+from pipelines.package.trees_formats import Identity, requirement
 
 _BUILDS = 10
 _BUILT_WHEEL_BYTES = 256 * MIB
@@ -45,7 +44,7 @@ class Uv:
     missing_python: str | None = None
     """A version to resolve for, though this machine lacks it."""
     metadata: list[Json] = field(default_factory=list)
-    """What uv is to believe about a package, in place of reading or building it."""
+    """Metadata given to uv, so that it does not read or build these packages."""
     builds: int = 0
     build_tools: str = ""
     """The pinned requirements of every build so far."""
@@ -77,7 +76,7 @@ class Uv:
                 await self._build_dependencies(lines, pins, unbuilt)
                 unbuilt = set()
             except ResolverError as error:
-                more = set(_NEEDS_BUILD.findall(error.complaint)) - unbuilt
+                more = set(_NEEDS_BUILD.findall(error.stderr)) - unbuilt
                 if not more or self.builds + len(unbuilt) >= _BUILDS:
                     raise
                 unbuilt |= more
@@ -93,8 +92,14 @@ class Uv:
         failed = [line for half in halves for line in (await self.resolve_some(half))[1]]
         return await self._compile([line for line in lines if line not in failed], (), *_ANNOTATED), failed
 
+    def note_tree(self, root: Identity, compiled: str, unresolved: list[str], *, failed: bool = False) -> None:
+        # The package itself is pinned by its path in our temporary folder.
+        compiled = compiled.replace(self.install.folder.as_uri(), "file://")
+        output = {"compiled": compiled, "build_tools": self.build_tools}
+        self.install.tree = {"format": "uv", "root": root, "unresolved": unresolved, "install_failed": failed} | output
+
     async def environment(self, compiled: str) -> Path:
-        """Each is filled once. uv runs an environment's Python, so a second install would run the first one's code."""
+        """Makes a new environment. uv runs its Python, so a second install there would run the first one's code."""
         self._require_python()
         folder = self._new_path()
         await self._run("venv", "--no-project", "--relocatable", f"--python={self.python.executable}", str(folder))
@@ -129,10 +134,10 @@ class Uv:
         self.build_tools += f"\n{compiled}"
         tools = await self.environment(compiled)
         environment = {"PATH": f"/tools/bin:{self.python.search_path}"}
-        room = SandboxSpec(self.python.mounts | {"/tools": tools, "/source": source}, environment)
+        spec = SandboxSpec(self.python.mounts | {"/tools": tools, "/source": source}, environment)
         script = Path(__file__).with_name("build_wheel.py").read_text()
         limits = self.install.settings.limits
-        async with sandboxed(room, ["/tools/bin/python", "-c", script, json.dumps(arguments)], limits) as process:
+        async with sandboxed(spec, ["/tools/bin/python", "-c", script, json.dumps(arguments)], limits) as process:
             status, output = await finish(process, limits.install_seconds, _BUILT_WHEEL_BYTES)
         if status:
             raise GapError("install_failed", f"Its build failed, without a network: {quoted(process.stderr)}")

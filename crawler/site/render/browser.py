@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
-from crawler.site.render.processes import kill_tree, resident_bytes
+from crawler.engine.process import kill_tree, resident_bytes
 from warehouse.errors import UsageError
 
 MEMORY_CAP_BYTES = 3 * 2**30
@@ -22,7 +22,7 @@ _WATCH_SECONDS = 0.2
 
 
 class Browser:
-    """Shows one page at a time, so that a page which overruns a limit is the only one to pay for it."""
+    """Shows one page at a time, so that a page which passes a limit affects no other page."""
 
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None

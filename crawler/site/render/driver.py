@@ -18,7 +18,7 @@ from playwright.async_api import CDPSession, Error, Page
 from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerProcess
 
-from crawler.site.render.processes import kill_tree
+from crawler.engine.process import kill_tree
 from pipelines.formats.homepage import read_homepage
 
 _MAX_MARKUP_CHARS = 8 * 2**20
@@ -66,7 +66,7 @@ class BrowserSpider(Spider):
     async def _open(self, url: str, proxy: str, user_agent: str, seconds: float) -> dict[str, Any]:
         assert self.crawler.engine
         deadline = monotonic() + seconds
-        # A context for each page, so that no site meets what another left behind.
+        # A context for each page, so that sites share no cookies or storage.
         context = {
             "proxy": _proxy(proxy),
             "user_agent": user_agent,
@@ -159,7 +159,7 @@ def _send(answer: dict[str, Any]) -> None:
 def _listen(loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[str]) -> None:
     for line in sys.stdin:
         loop.call_soon_threadsafe(orders.put_nowait, line)
-    # The sweep is gone, perhaps killed, and nobody else would stop the browser.
+    # The sweep has ended or was killed, so this process must stop the browser itself.
     kill_tree(os.getpid())
 
 

@@ -8,12 +8,13 @@ from functools import cache
 
 import trustme
 
+from crawler.engine.tasks import cancel
 from pipelines.observations import Exchange
 
 Relay = Callable[[str, str, dict[str, str]], Awaitable[Exchange | None]]
 """Takes a method, a URL and headers by lower-case name. Returns the answer, or None to refuse."""
 
-# Those of the connection or of a coding that is undone, cookies, and those that would open other connections.
+# Headers that the browser does not get: hop-by-hop and encoding headers, cookies, and those that open connections.
 _WITHHELD = frozenset(
     """
     connection keep-alive transfer-encoding content-length content-encoding upgrade set-cookie set-cookie2
@@ -42,9 +43,7 @@ async def open_proxy(relay: Relay) -> AsyncIterator[str]:
         yield "http://{}:{}".format(*server.sockets[0].getsockname())
     finally:
         server.close()
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await cancel(running)
     if errors:
         raise errors[0]
 

@@ -66,7 +66,7 @@ async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]
     finally:
         idle.append(browser)
         fetcher.spool.close()
-    return Scan(row | visit.account(), site.log.exchanges, {}, {}, lambda: None)
+    return Scan(row | visit.request_columns(), site.log.exchanges, {}, {}, lambda: None)
 
 
 class _Visit:
@@ -92,7 +92,7 @@ class _Visit:
             shown["schema_types_gained"] = [name for name in shown["schema_types"] if name not in given]
         return shown
 
-    def account(self) -> dict[str, Any]:
+    def request_columns(self) -> dict[str, Any]:
         return {
             "requests": sum(exchange.sent for exchange in self._site.log.exchanges),
             "refusals": [{"url": url, "reason": reason} for url, reason in sorted(self._refusals.items())],

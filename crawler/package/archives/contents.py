@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from pipelines.formats.shapes import Json, utf8
-from pipelines.observations import GapError
-from pipelines.package.archives_walk import (
+from crawler.package.archives.walk import (
     FILE,
     FOLDER,
     GZIP_MAGIC,
     ZIP_MAGIC,
-    Allowance,
+    ArchiveBudget,
     Member,
     ambiguous,
     magic_of,
@@ -22,15 +20,11 @@ from pipelines.package.archives_walk import (
     tar_members,
     zip_members,
 )
+from pipelines.formats.shapes import Json, utf8
+from pipelines.observations import GapError
 from pipelines.package.hooks_metadata import modules_read_by_backend
+from pipelines.package.manifests import MANIFEST_PATHS
 
-_MANIFESTS = {
-    "npm": r"package\.json",
-    "sdist": r"PKG-INFO",
-    "wheel": r"[^/]+\.dist-info/METADATA",
-    "nupkg": r"[^/]+\.nuspec",
-    "mcpb": r"manifest\.json",
-}
 _BUILD_FILES = {
     "sdist": r"pyproject\.toml|setup\.cfg|hatch\.toml",
     "wheel": r"[^/]+\.dist-info/(WHEEL|entry_points\.txt)|([^/]+\.data/.+/)?[^/]*\.pth",
@@ -39,13 +33,13 @@ _BUILD_FILES = {
 _KEPT_BYTES = 8 * 2**20
 
 
-def observe_archive(file: Path, kind: str, allowance: Allowance | None = None) -> Json:
+def observe_archive(file: Path, kind: str, budget: ArchiveBudget | None = None) -> Json:
     """`kind` is npm, sdist, wheel, nupkg or mcpb. After a problem, the listing holds what came before it."""
     archive: Json = {"kind": kind, "entries": [], "files": {}, "problem": None}
-    wanted = re.compile(f"{_MANIFESTS[kind]}|{_BUILD_FILES.get(kind, '(?!)')}", re.IGNORECASE)
+    wanted = re.compile(f"{MANIFEST_PATHS[kind]}|{_BUILD_FILES.get(kind, '(?!)')}", re.IGNORECASE)
     try:
         with reading():
-            _keep(members(file, kind, allowance), wanted.fullmatch, archive["files"], archive["entries"])
+            _keep(members(file, kind, budget), wanted.fullmatch, archive["files"], archive["entries"])
             if kind == "sdist" and (modules := modules_read_by_backend(archive)):
                 _keep(members(file, kind), modules.__contains__, archive["files"], [])
     except GapError as problem:
@@ -53,20 +47,14 @@ def observe_archive(file: Path, kind: str, allowance: Allowance | None = None) -
     return archive
 
 
-def manifest_text(archive: Json) -> str | None:
-    """Its package.json, PKG-INFO, METADATA, nuspec or manifest.json."""
-    pattern = re.compile(_MANIFESTS[archive["kind"]], re.IGNORECASE)
-    return next((content for name, content in archive["files"].items() if pattern.fullmatch(name)), None)
-
-
-def members(file: Path, kind: str, allowance: Allowance | None = None) -> Iterator[Member]:
+def members(file: Path, kind: str, budget: ArchiveBudget | None = None) -> Iterator[Member]:
     """Its files, under the names that its own installer gives them."""
     magic = magic_of(file)
     is_zip = kind != "npm" and (kind != "sdist" or magic.startswith(ZIP_MAGIC))
     if kind == "sdist" and magic.startswith(GZIP_MAGIC) and zipfile.is_zipfile(file):
         raise ambiguous("the file is both a tar and a zip")
     top, seen = None, set()
-    for member in (zip_members if is_zip else tar_members)(file, allowance or Allowance()):
+    for member in (zip_members if is_zip else tar_members)(file, budget or ArchiveBudget()):
         if member.kind == FOLDER:
             continue
         if member.kind != FILE:
@@ -94,7 +82,7 @@ def _installed_name(name: str, kind: str) -> str:
 
 
 def _keep(files: Iterator[Member], is_wanted: Callable[[str], object], kept: Json, names: list[str]) -> None:
-    room, folded = _KEPT_BYTES, set()
+    bytes_left, folded = _KEPT_BYTES, set()
     for member in files:
         names.append(member.name)
         if not is_wanted(member.name):
@@ -102,8 +90,10 @@ def _keep(files: Iterator[Member], is_wanted: Callable[[str], object], kept: Jso
         if member.name.lower() in folded:
             raise ambiguous(f"{member.name[:200]!a} is there twice, in different letter case")
         folded.add(member.name.lower())
-        room -= member.size
-        if room < 0:
-            raise GapError("archive_bomb", f"{member.name[:200]!a} is larger than a build file may be.")
+        bytes_left -= member.size
+        if bytes_left < 0:
+            raise GapError(
+                "archive_bomb", f"{member.name[:200]!a} takes the build files over {_KEPT_BYTES // 2**20} MiB."
+            )
         with member.open() as stream:
             kept[member.name] = utf8(stream.read(member.size))

@@ -10,7 +10,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -39,20 +38,21 @@ _DAMAGE = (
 )
 
 
-@dataclass
-class Allowance:
-    """What an archive, or all the layers of an image, may still hold."""
+class ArchiveBudget:
+    """Counts the entries and bytes of an archive, or of all the layers of an image, against their limits."""
 
-    entries: int = 100_000
-    size: int = 2 * 2**30
+    def __init__(self, entries: int = 100_000, size: int = 2 * 2**30) -> None:
+        self._max_entries, self._max_size = entries, size
+        self._entries = self._size = 0
 
-    def spend(self, entries: int, size: int) -> None:
-        self.entries -= entries
-        self.size -= size
-        if self.entries < 0:
-            raise GapError("archive_too_many_entries", "The archive has more entries than are walked.")
-        if self.size < 0:
-            raise GapError("archive_bomb", "The archive unpacks to more than is taken.")
+    def add_entry(self, size: int) -> None:
+        self._entries += 1
+        self._size += size
+        if self._entries > self._max_entries:
+            raise GapError("archive_too_many_entries", f"The archive has more than {self._max_entries:,} entries.")
+        if self._size > self._max_size:
+            limit = f"{self._max_size // 2**20:,} MiB"
+            raise GapError("archive_bomb", f"The archive is larger than the limit of {limit} when unpacked.")
 
 
 class Member(NamedTuple):
@@ -112,15 +112,15 @@ class _Metered:
             return self._stream.read(size)
         self._left -= max(size, 0)
         if self._left < 0:
-            raise GapError("archive_bomb", "The archive's headers are larger than is taken.")
+            raise GapError("archive_bomb", "The archive's headers are larger than the limit.")
         self.last_read = self._stream.read(size if size >= 0 else self._left)
         # Before Python 3.11.10, tarfile takes quadratic time over a run of digits.
         if re.search(rb"\d{300}", self.last_read):
-            raise GapError("archive_bomb", "A header of the archive holds an absurd number.")
+            raise GapError("archive_bomb", "A header of the archive holds a number of 300 digits or more.")
         return self.last_read
 
 
-def tar_members(file: Path, allowance: Allowance, *, is_layer: bool = False) -> Iterator[Member]:
+def tar_members(file: Path, budget: ArchiveBudget, *, is_layer: bool = False) -> Iterator[Member]:
     """A layer's paths may start at the root."""
     magic = magic_of(file)
     opener: Any = gzip.open if magic.startswith(GZIP_MAGIC) else zstd.open if magic == _ZSTD_MAGIC else open
@@ -139,14 +139,14 @@ def tar_members(file: Path, allowance: Allowance, *, is_layer: bool = False) -> 
             kind = _tar_kind(info)
             if info.size < 0 or (info.size and kind != FILE):
                 raise ambiguous(f"{info.name[:200]!a} has a size that it cannot have")
-            allowance.spend(1, info.size + info.offset_data - info.offset)
+            budget.add_entry(info.size + info.offset_data - info.offset)
             name = safe_name(info.name.lstrip("/") if is_layer else info.name)
             yield Member(name, kind, info.size, partial(tar.extractfile, info), info.linkname)
         # tarfile stops at the first block that is no header, and npm reads on.
         if not is_layer and (metered.last_read + stream.read(_TAR_PADDING_BYTES)).strip(b"\0"):
             raise ambiguous("there is more after the end of the tar")
         if not is_layer and stream.read(1):
-            raise GapError("archive_bomb", "The tar is padded with more than is taken.")
+            raise GapError("archive_bomb", f"The tar has more than {_TAR_PADDING_BYTES // 2**20} MiB of padding.")
 
 
 def _tar_kind(info: tarfile.TarInfo) -> str:
@@ -154,7 +154,7 @@ def _tar_kind(info: tarfile.TarInfo) -> str:
     return next((kind for kind, test in tests.items() if test()), DEVICE)
 
 
-def zip_members(file: Path, allowance: Allowance) -> Iterator[Member]:
+def zip_members(file: Path, budget: ArchiveBudget) -> Iterator[Member]:
     with file.open("rb") as stream:
         metered: Any = _Metered(stream)
         with metered.headers(_ZIP_DIRECTORY_BYTES):
@@ -165,7 +165,7 @@ def zip_members(file: Path, allowance: Allowance) -> Iterator[Member]:
         if starts[0] != 0:
             raise ambiguous("there is something before the first entry")
         for info, next_start in zip(infos, starts[1:], strict=True):
-            allowance.spend(1, info.file_size)
+            budget.add_entry(info.file_size)
             _check_local_header(stream, info, next_start)
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("an entry is neither stored nor deflated")

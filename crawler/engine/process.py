@@ -1,4 +1,4 @@
-"""A child process with bounded output, which is stopped when it and its children take too much."""
+"""Runs a child process, and stops it when it and its children pass a limit on output, memory, disk or processes."""
 
 import asyncio
 import os
@@ -6,19 +6,28 @@ import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from typing import IO, Any, cast
 
 import psutil
 import uvloop
 
-from crawler.package.sandbox.settings import MIB, SandboxLimits
 from pipelines.formats.shapes import utf8
-from pipelines.observations import GapError
 
+MIB = 2**20
 _STDERR_BYTES = 2**16
 _WATCH_SECONDS = 0.25
 _EXIT_SECONDS = 0.002
 PROCESSES, MEMORY, DISK, OUTPUT = "processes", "memory", "disk", "output"
+
+
+@dataclass(frozen=True)
+class ProcessLimits:
+    memory_bytes: int = 2048 * MIB
+    processes: int = 128
+    install_bytes: int = 4096 * MIB
+    """The most that it may write to disk."""
+    output_bytes: int = 8 * MIB
 
 
 class _Tail(asyncio.Protocol):
@@ -39,7 +48,7 @@ class _Tail(asyncio.Protocol):
 class Process:
     stdin: asyncio.WriteTransport
 
-    def __init__(self, child: "subprocess.Popen[bytes]", limits: SandboxLimits) -> None:
+    def __init__(self, child: "subprocess.Popen[bytes]", limits: ProcessLimits) -> None:
         self._child, self._limits = child, limits
         self.stdout = asyncio.StreamReader(limits.output_bytes)
         self.tail = _Tail(limits.output_bytes, lambda: self.stop(OUTPUT))
@@ -63,20 +72,16 @@ class Process:
         return status
 
     def check(self, *, writes_to_disk: bool = False) -> None:
-        """The kernel's limits hold for each process alone. This one is for all of them together."""
+        """Applies the limits to the whole process tree. The kernel's own limits apply to each process separately."""
         if self._child.poll() is not None:
             return
-        top = psutil.Process(self._child.pid)
-        family, memory, written = [top, *top.children(recursive=True)], 0, 0
-        for member in family:
-            with suppress(psutil.Error):
-                memory += member.memory_info().rss
-                written += member.io_counters().write_chars if writes_to_disk and psutil.LINUX else 0
-        if len(family) > self._limits.processes:
+        family, limits = _process_tree(self._child.pid), self._limits
+        counts_writes = writes_to_disk and psutil.LINUX
+        if len(family) > limits.processes:
             self.stop(PROCESSES)
-        elif memory > self._limits.memory_bytes:
+        elif _total(family, lambda each: each.memory_info().rss) > limits.memory_bytes:
             self.stop(MEMORY)
-        elif written > self._limits.install_bytes:
+        elif counts_writes and _total(family, lambda each: each.io_counters().write_chars) > limits.install_bytes:
             self.stop(DISK)
 
     def excess(self) -> str:
@@ -89,6 +94,34 @@ class Process:
         }[self.over or OUTPUT]
 
 
+def _process_tree(pid: int) -> list[psutil.Process]:
+    """A process and its descendants, including those that have left its process group, as Chromium does."""
+    try:
+        root = psutil.Process(pid)
+        return [*root.children(recursive=True), root]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def _total(processes: list[psutil.Process], measure: Callable[[psutil.Process], int]) -> int:
+    """Skips the processes that have ended meanwhile."""
+    amount = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            amount += measure(process)
+    return amount
+
+
+def resident_bytes(pid: int) -> int:
+    return _total(_process_tree(pid), lambda process: process.memory_info().rss)
+
+
+def kill_tree(pid: int) -> None:
+    for process in _process_tree(pid):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 def handed_over(pipe: IO[bytes] | None) -> IO[bytes]:
     """Closes a pipe, and returns a copy for the event loop to own."""
     # uvloop closes the descriptor and then the file, whose number another thread may have been given meanwhile.
@@ -99,7 +132,7 @@ def handed_over(pipe: IO[bytes] | None) -> IO[bytes]:
 
 @asynccontextmanager
 async def started(
-    command: list[str], limits: SandboxLimits, *, writes_to_disk: bool = False, **options: Any
+    command: list[str], limits: ProcessLimits, *, writes_to_disk: bool = False, **options: Any
 ) -> AsyncIterator[Process]:
     """uvloop's own subprocesses take no umask, and copy the whole of this process to start."""
     loop, pipe = asyncio.get_running_loop(), subprocess.PIPE
@@ -126,21 +159,3 @@ async def started(
         stack.callback(lambda: None if process.stdin.is_closing() else process.stdin.abort())
         stack.callback(asyncio.create_task(watch()).cancel)
         yield process
-
-
-async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes]:
-    """Its exit status and its output. Raises GapError if it passes a limit."""
-    output = bytearray()
-    process.stdin.close()
-    try:
-        async with asyncio.timeout(seconds):
-            while not process.over and (chunk := await process.stdout.read(MIB)):
-                output += chunk
-                if len(output) > cap:
-                    process.stop(OUTPUT)
-            status = 0 if process.over else await process.wait()
-    except TimeoutError:
-        raise GapError("install_over_limit", f"The install took more than {seconds:g} s.") from None
-    if process.over:
-        raise GapError("install_over_limit", f"The install {process.excess()}.")
-    return status, bytes(output)

@@ -6,7 +6,7 @@ from crawler.package.job import Job
 from pipelines.formats.shapes import Json
 
 
-class Offer(NamedTuple):
+class ListedFile(NamedTuple):
     """A file of a release."""
 
     name: str
@@ -17,12 +17,12 @@ class Offer(NamedTuple):
     """Further members of its ReleaseFile."""
 
 
-class Listing(NamedTuple):
+class ListedRelease(NamedTuple):
     """A release as its registry describes it."""
 
     version: str
     published_at: str | None
-    offers: list[Offer]
+    files: list[ListedFile]
     server: str | None
     manifest: Json | None = None
     """None where it has to be read from the archive."""
@@ -30,13 +30,13 @@ class Listing(NamedTuple):
     """The `kind` and `message` of what the registry says against this version."""
 
 
-class Health(NamedTuple):
+class DependencyHealth(NamedTuple):
     is_deprecated: bool
     last_release_at: str | None
     has_repository: bool
 
 
 class Registry(Protocol):
-    async def find(self, job: Job, name: str, version: str | None) -> Listing: ...
+    async def find(self, job: Job, name: str, version: str | None) -> ListedRelease: ...
 
-    async def health(self, job: Job, name: str, version: str) -> Health: ...
+    async def health(self, job: Job, name: str, version: str) -> DependencyHealth: ...

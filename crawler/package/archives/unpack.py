@@ -9,19 +9,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
 
-from pipelines.observations import GapError
-from pipelines.package.archives import members
-from pipelines.package.archives_walk import (
+from crawler.package.archives.contents import members
+from crawler.package.archives.walk import (
     DEVICE,
     FILE,
     FOLDER,
     SYMLINK,
-    Allowance,
+    ArchiveBudget,
     Member,
     reading,
     safe_name,
     tar_members,
 )
+from pipelines.observations import GapError
 
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 _LINK_HOPS = 40
@@ -41,12 +41,12 @@ def unpack(file: Path, kind: str, folder: Path) -> None:
 
 def unpack_layers(layers: list[Path], root: Path, size: int, seconds: float) -> None:
     make_folders(root)
-    allowance, deadline = Allowance(_IMAGE_ENTRIES, size), monotonic() + seconds
+    budget, deadline = ArchiveBudget(_IMAGE_ENTRIES, size), monotonic() + seconds
     with reading(), _writing():
         for layer in layers:
             # A whiteout hides only what lower layers made, wherever in its layer it stands.
             made: set[Path] = set()
-            for member in tar_members(layer, allowance, is_layer=True):
+            for member in tar_members(layer, budget, is_layer=True):
                 if monotonic() > deadline:
                     raise GapError("install_over_limit", f"Unpacking the image took more than {seconds:g} s.")
                 if member.name:

@@ -15,13 +15,13 @@ Sha256 = Annotated[str, StringConstraints(pattern=f"^{SHA256}$", to_lower=True)]
 _QUOTED_LENGTH = 100
 
 
-class Shape(BaseModel):
+class StrictModel(BaseModel):
     """Ignores unknown fields and coerces nothing. A field that defaults to None may be left out, yet not be null."""
 
     model_config = ConfigDict(strict=True, defer_build=True)
 
 
-S = TypeVar("S", bound=Shape)
+S = TypeVar("S", bound=StrictModel)
 LEFT_OUT: Any = None
 
 
@@ -71,7 +71,7 @@ def first_fault(error: ValidationError, place: str = "") -> str:
     return f"{path}: {fault['msg'].removeprefix('Value error, ')}"
 
 
-def shaped(shape: type[S], value: Any, step: str, place: str = "") -> S:
+def validated(shape: type[S], value: Any, step: str, place: str = "") -> S:
     try:
         return shape.model_validate(value)
     except ValidationError as error:

@@ -1,0 +1,1 @@
+"""Reads and unpacks untrusted archives."""
