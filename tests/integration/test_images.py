@@ -7,7 +7,7 @@ from base64 import b64encode
 import pytest
 
 from crawler.package import oci_attachments
-from pipelines.package import sbom
+from pipelines.package import sbom as sbom_reader
 from pipelines.package.sbom import sbom_tree
 from tests.support import image_scans
 from tests.support.harness import query, write_list
@@ -167,7 +167,7 @@ def test_sboms_that_do_not_parse_are_named(scan, registry, name, image):
     [("MAX_ATTACHMENT_BYTES", 6000), ("MAX_SBOM_BYTES", 6000), ("MAX_LISTED_PACKAGES", 50), ("MAX_ATTACHMENTS", 1)],
 )
 def test_an_sbom_over_a_limit_leaves_the_tree_partial(scan, registry, sigstore, name, image, monkeypatch, limit, value):
-    monkeypatch.setattr(sbom if limit == "MAX_LISTED_PACKAGES" else oci_attachments, limit, value)
+    monkeypatch.setattr(sbom_reader if limit == "MAX_LISTED_PACKAGES" else oci_attachments, limit, value)
     long = SBOMS[SPDX] | {"packages": SBOMS[SPDX]["packages"] * 100}
     registry.attach(
         name,
