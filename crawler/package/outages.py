@@ -47,7 +47,7 @@ class PackageOutageDetector(OutageDetector):
         return origin_of(exchange.url) in self._registries
 
     def _suspect(self, origin: str | None = None) -> None:
-        # Local files can be swept with no network at all, so until a registry answers, `_had_unanswered_request` decides.
+        # Local files can be swept offline, so until a registry answers, only a failed scan starts a check.
         if self._witnesses:
             super()._suspect(origin)
 

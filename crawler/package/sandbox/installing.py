@@ -59,7 +59,7 @@ async def installed(
             problem = GapError("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
         except GapError as error:
             problem = error
-        tree = install.tree and await asyncio.to_thread(parse_tree, install.tree)
+        tree = await asyncio.to_thread(parse_tree, install.tree) if install.tree else None
         install.hooks.is_whole |= bool(tree and not (tree.dependencies or tree.others or tree.unresolved))
         yield Installed(install.tree, program, problem, install.hooks)
 
