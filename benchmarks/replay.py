@@ -26,16 +26,16 @@ def make_store(demo, root, scans, name="big"):
     import pyarrow as pa
 
     import sweepmark
-    from pipelines.site.survey import EXTRACTOR_VERSION
-    from warehouse.registry import SITES
-    from warehouse.site.facts import FACT_GROUPS
+    from pipelines.part_writer import facts_tags
+    from warehouse.registry import kind_named
     from warehouse.store.compaction import SCANS_PER_FILE
     from warehouse.store.store import Store
     from warehouse.store.sweep_folder import new_id
-    from warehouse.store.tables import SCAN_ATTEMPTS, SITE_FACTS
+    from warehouse.store.tables import SCAN_ATTEMPTS
 
+    kind = kind_named("site")
     naming, chance = random.Random(0), random.Random(name)
-    real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(SITE_FACTS.schema)
+    real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(kind.facts.schema)
     folder = Store.open_or_create(root).folder(name)
     folder.describe({"sweep": name, "kind": "site", "planned": scans, "started_at": datetime.now(UTC)})
     for start in range(0, scans, SCANS_PER_FILE):
@@ -50,21 +50,20 @@ def make_store(demo, root, scans, name="big"):
             "ecosystem": chance.choices("abcdefgh", k=len(numbers)),
             "scanned_at": [datetime.now(UTC)] * len(numbers),
         }
-        facts = keys | {"extractor_version": [EXTRACTOR_VERSION] * len(numbers)}
-        for group in FACT_GROUPS:
+        facts = keys | {"extractor_version": [kind.extractor_version] * len(numbers)}
+        for group in kind.fact_groups.values():
             drawn = pa.array(chance.choices(range(len(real)), k=len(numbers)))
             facts |= {column.name: real[column.name].take(drawn) for column in group.columns()}
         facts["home_words"] = [chance.randrange(1000) for _ in numbers]
         facts["home_controls"] = [chance.randrange(100, 150) for _ in numbers]
         facts["home_named_controls"] = [chance.randrange(40, 101) for _ in numbers]
         listing = {each: listing.get(each, [None] * len(numbers)) for each in SCAN_ATTEMPTS.schema.names}
-        content, group_id = {SCAN_ATTEMPTS: listing, SITE_FACTS: facts}, new_id()
+        content, group_id = {SCAN_ATTEMPTS: listing, kind.facts: facts}, new_id()
         tables = {
-            t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in SITES.part_tables
+            t: pa.table(content[t], t.schema) if t in content else t.schema.empty_table() for t in kind.part_tables
         }
-        folder.commit(
-            [folder.write(t, rows, group=group_id, extractor_version=EXTRACTOR_VERSION) for t, rows in tables.items()]
-        )
+        tags = {kind.facts: facts_tags(kind)}
+        folder.commit([folder.write(t, rows, group=group_id, **tags.get(t, {})) for t, rows in tables.items()])
 
 
 def time_queries(root):

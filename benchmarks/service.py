@@ -24,7 +24,7 @@ from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from tests.support.harness import ROOT, network_flags
 from tests.support.served import eventually, served_by_command
-from warehouse.registry import SITES
+from warehouse.registry import kind_named
 from warehouse.store.parts import read_columns
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import FileWriter, new_id
@@ -64,7 +64,7 @@ def write_parts(root, parts, written):
     """Stands in for a sweep, at many times its pace: commits the demo's scans under new names until it is ended."""
     folder = Store(root).folder("writing")
     folder.describe({"sweep": "writing", "kind": "site"})
-    tables = {table: demo_rows(table) for table in SITES.part_tables}
+    tables = {table: demo_rows(table) for table in kind_named("site").part_tables}
     for number in range(parts + 10_000):
         group, files = new_id(), []
         for table, rows in tables.items():
@@ -150,7 +150,7 @@ def main(scans="1000000", single_scans="3000", kept=None):
             in_own_process(make_store, DEMO, big, int(scans))
             measure("-m", "sweepmark", "rescore", "--store", big)
         targets = add_requests(big)
-        with service(f"{Store(big).sweep('big').scans:,} scans", big, web) as client:
+        with service(f"{Store(big).sweep('big').scans():,} scans", big, web) as client:
             pages(client, targets[: 2 * REPEATS + 2 : 2], baseline)
             parts = int(scans) // PART_SCANS
             context = multiprocessing.get_context("spawn")

@@ -3,16 +3,16 @@
 import json
 from pathlib import Path
 
-from warehouse.analysis.diff.changes import CAUSES, CHANGES
+from warehouse.analysis.diff.changes import CHANGES, causes
 from warehouse.gaps import GAPS, package_gap_owner
 from warehouse.reasons import explain
 from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.read_fields import READ_FIELDS
-from warehouse.rubric.worth import PACKAGE_WORTH_HEADER, WORTH_LEGEND, package_worth_table, worth_table
+from warehouse.rubric.worth import FLAT_WORTH_HEADER, WORTH_LEGEND, flat_worth_table, worth_table
 from warehouse.store.columns import sql_type
-from warehouse.store.views import VIEWS
+from warehouse.store.views import all_views
 
 NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"
 FORMAT_PARTS = (model.Rubric, model.Check, model.Rule, model.Scope, model.Profile, model.Signal, model.Detection)
@@ -118,7 +118,7 @@ def package_rubric_page():
         f"Bands: {', '.join(f'{name} from {band.score:g}' for name, band in rubric.grades.items())}.",
         table(("category", "weight"), ((name, f"{weight:g}") for name, weight in rubric.dimensions.items())),
         "## Worth",
-        table(PACKAGE_WORTH_HEADER, package_worth_table(rubric)),
+        table(FLAT_WORTH_HEADER, flat_worth_table(rubric)),
         "## Packages that are not measured",
         blockers_table(rubric),
         "## Checks",
@@ -141,7 +141,7 @@ def package_rubric_page():
 
 def views_page():
     blocks, described = [], {}
-    for view in VIEWS:
+    for view in all_views():
         first = described.setdefault(view.columns, view.name)
         blocks += [f"## {view.name}", view.description]
         blocks.append(
@@ -168,7 +168,7 @@ def views_page():
         CHANGES.description,
         column_table(CHANGES.columns),
     ]
-    return page("Data dictionary", *blocks, table(("cause", "meaning"), ((code(c), m) for c, m in CAUSES.items())))
+    return page("Data dictionary", *blocks, table(("cause", "meaning"), ((code(c), m) for c, m in causes().items())))
 
 
 def format_page():
@@ -205,11 +205,11 @@ def file_schema():
         part.pop("required", None)
         part["properties"] = {name: nullable(definition) for name, definition in part["properties"].items()}
     schema["properties"]["extends"] = {"type": "string", "description": "A shipped rubric, or a file beside this one."}
-    of_packages = {
-        "properties": {"kind": {"const": "package"}},
-        "required": ["kind", *(name for name in required if name not in model.PACKAGE_FIELDS)],
+    without_profiles = {
+        "properties": {"kind": {"not": {"const": "site"}}},
+        "required": ["kind", *(name for name in required if name not in model.WITHOUT_PROFILES)],
     }
-    complete = [{"required": ["extends"]}, {"required": required}, of_packages]
+    complete = [{"required": ["extends"]}, {"required": required}, without_profiles]
     conditions = {"required": ["name", "version"], "anyOf": complete}
     return (
         json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema | conditions, indent=1) + "\n"

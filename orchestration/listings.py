@@ -9,15 +9,12 @@ from crawler.engine.settings import NetworkSettings
 from crawler.package.listing import listed_servers, listing_url, read_pages
 from pipelines.lists.server_lists import package_rows
 from pipelines.lists.target_lists import TargetList, list_of_rows, read_target_list
-from pipelines.package.history import SOURCE_LABEL
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
-from warehouse.registry import PACKAGES
-from warehouse.store.attempts import superseded_ids, without
 from warehouse.store.parts import read_columns
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
-from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, SCAN_ATTEMPTS, TARGETS
+from warehouse.store.tables import REJECTED_LINES, TARGETS
 
 
 def is_registry(source: str) -> bool:
@@ -72,17 +69,3 @@ def listing_to_retry(store: Store, sweep: str, **selection: int | None) -> Targe
         raise UsageError(f"Sweep {sweep} only matched advisories again; run rematch anew in place of a retry.")
     given: dict[str, Any] = {option: value for option, value in selection.items() if value is not None}
     return replace(planned_listing(folder), **given)
-
-
-def scanned_packages(store: Store, sweep: str) -> TargetList:
-    """The targets of a sweep, each labelled with its latest scan."""
-    folder = store.sweep(sweep)
-    if folder.kind is not PACKAGES or not folder.scans:
-        raise UsageError(f"Sweep {sweep} has scanned no package; name one that has.")
-    scans = read_columns(folder, SCAN_ATTEMPTS, SCAN_ATTEMPTS.schema.names)
-    rows = without(scans, superseded_ids(folder)).sort_by("line").to_pylist(maps_as_pydicts="strict")
-    digest = hashlib.sha256("\n".join(row["scan_id"] for row in rows).encode()).hexdigest()
-    listing = list_of_rows(
-        sweep, digest, (row | {"labels": row["labels"] | {SOURCE_LABEL: row["scan_id"]}} for row in rows)
-    )
-    return replace(listing, repeats=read_columns(folder, REPEATED_LINES, listing.repeats.column_names))

@@ -15,12 +15,13 @@ import pyarrow as pa
 
 from crawler.engine.guard import is_public
 from crawler.engine.settings import NetworkSettings
-from crawler.package.settings import PackageSettings
 from pipelines.lists.target_lists import TargetList
 from pipelines.observations import Exchange
-from pipelines.site.plan import added_paths, probe_plan
-from pipelines.urls import has_public_suffix, is_address, is_localhost, registrable_domain
-from warehouse.errors import UsageError, did_you_mean, require_extra
+from pipelines.urls import has_public_suffix, is_address, is_localhost
+from warehouse.errors import UsageError, did_you_mean
+from warehouse.kind import TargetKind, added_paths
+from warehouse.registry import kind_named
+from warehouse.rubric.loading import current_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store.columns import INTEGER, TEXT
 from warehouse.store.store import Store
@@ -34,17 +35,16 @@ _RECORDED_SOFTWARE = (
     *("sweepmark", "scrapy", "aiohttp", "duckdb", "pyarrow", "dnspython", "certifi"),
     *("selectolax", "lxml", "markdown-it-py", "publicsuffixlist"),
 )
-_PACKAGE_SOFTWARE = ("packaging", "sigstore", "pypi-attestations", "univers", "cvss")
-PACKAGE_PLAN = "package-1"
 # A sweep in which these changed half-way would be two experiments under one name.
 _FIXED_FOR_A_SWEEP = {
     "list_sha256": "list",
+    "kind": "--kind",
     "top": "--top",
     "sample": "--sample",
     "seed": "--seed",
     "declared_profile": "--profile",
     "robots_policy": "robots.txt policy",
-    "probe_plan": "set of paths for its rubrics to read",
+    "probe_plan": "set of paths for its rubrics and plugins to read",
 }
 _MAY_CHANGE = ("user_agent", "limits", "vantage", "software")
 
@@ -57,14 +57,16 @@ class SweepRequest:
     profile: str | None = None
 
     def __post_init__(self) -> None:
-        if self.listing.kind == "package":
-            require_extra("packages", "sigstore", "pypi_attestations", "univers", "cvss", "uv", "psutil")
-            if self.profile is not None:
-                raise UsageError("Packages have no profiles; leave out --profile.")
+        kinds = self.listing.kinds
+        things = " and ".join(kind.plural for kind in kinds)
+        for kind in kinds:
+            kind.require_installed()
+        if self.profile is not None and not any(kind.has_profiles for kind in kinds):
+            raise UsageError(f"{things.capitalize()} have no profiles; leave out --profile.")
         for rubric in self.rubrics:
-            if rubric.kind != self.listing.kind:
-                raise UsageError(f"{rubric.id} scores {rubric.kind}s; give --rubric one for {self.listing.kind}s.")
-            if self.profile is not None and self.profile not in rubric.profiles:
+            if rubric.of not in kinds:
+                raise UsageError(f"{rubric.id} scores {rubric.of.plural}; give --rubric one for {things}.")
+            if self.profile is not None and rubric.of.has_profiles and self.profile not in rubric.profiles:
                 raise UsageError(
                     f"{rubric.id} has no profile {self.profile}{did_you_mean(self.profile, rubric.profiles)}; "
                     f"choose one of {', '.join(rubric.profiles)}."
@@ -74,9 +76,10 @@ class SweepRequest:
 
     @property
     def lacks_contact(self) -> bool:
-        hosts = (host for chunk in self.listing.targets["host"].chunks for host in chunk.unique().to_pylist())
+        targets = self.listing.targets_of(*(kind for kind in self.listing.kinds if kind.needs_contact))
+        hosts = (host for chunk in targets["host"].chunks for host in chunk.unique().to_pylist())
         public = islice(filter(self._may_be_public, hosts), MAX_ANONYMOUS_HOSTS + 1)
-        return self.listing.kind == "site" and not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
+        return not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
 
     def _may_be_public(self, host: str) -> bool:
         if is_address(host):
@@ -86,9 +89,11 @@ class SweepRequest:
 
     def description(self) -> dict[str, Any]:
         """The columns of `sweeps` that the request settles."""
-        listing, is_sites = self.listing, self.listing.kind == "site"
-        return _conditions(listing.kind, self.network) | {
-            "kind": listing.kind,
+        listing = self.listing
+        paths = [path for rubric in self.rubrics for path in rubric.read_paths]
+        plan = [word for kind in listing.kinds for word in kind.probe_plan(paths)]
+        return _conditions(listing.kinds, self.network) | {
+            "kind": ",".join(kind.name for kind in listing.kinds),
             "list_name": listing.name,
             "list_sha256": listing.sha256,
             "listed": listing.listed,
@@ -99,23 +104,26 @@ class SweepRequest:
             "sample": listing.sample,
             "seed": listing.seed,
             "declared_profile": self.profile,
-            "probe_plan": probe_plan(path for rubric in self.rubrics for path in rubric.read_paths)
-            if is_sites
-            else PACKAGE_PLAN,
+            "probe_plan": " ".join(sorted(plan, key=lambda word: word.startswith("/"))),
         }
 
 
-def _conditions(kind: str, network: NetworkSettings) -> dict[str, Any]:
+def _conditions(kinds: Sequence[TargetKind], network: NetworkSettings) -> dict[str, Any]:
     """The columns of `sweeps` that say how, from where and with what it is crawled."""
-    is_sites = kind == "site"
-    software = _RECORDED_SOFTWARE + (() if is_sites else _PACKAGE_SOFTWARE)
+    software = [*_RECORDED_SOFTWARE, *(name for kind in kinds for name in kind.software)]
     return {
         "user_agent": network.user_agent,
         "robots_policy": "ignore" if network.ignore_robots else "obey",
         "limits": network.limits.as_map(),
-        "vantage": network.vantage() | ({} if is_sites else network.of(PackageSettings).vantage()),
+        "vantage": network.vantage() | {key: each for kind in kinds for key, each in kind.vantage(network).items()},
         "software": {"python": platform.python_version()} | {name: version(name) for name in software},
     }
+
+
+def rubrics_for(kinds: Sequence[TargetKind], given: Sequence[Rubric] = ()) -> list[Rubric]:
+    """The given rubrics, and the current one of each kind that they leave without."""
+    scored = {rubric.of for rubric in given}
+    return [*dict.fromkeys(given), *(current_rubric(kind.name) for kind in kinds if kind not in scored)]
 
 
 def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = False) -> str:
@@ -137,16 +145,19 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
 def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     """Stores the plan in one commit. For a sweep that has one, checks that the request is the same."""
     wanted, listing = request.description(), request.listing
-    if listing.kind == "package":
-        from crawler.package.spider import check_inputs
-
-        check_inputs(request.network, listing.targets, folder)
+    for kind in listing.kinds:
+        kind.prepare(request.network, listing.targets_of(kind), folder)
     if folder.exists:
         _resume(folder, wanted)
         return
-    shard_key = registrable_domain if listing.kind == "site" else str
     shards = max(min(len(listing.targets), MIN_SHARDS), -(-len(listing.targets) // TARGETS_PER_SHARD))
-    shard_of = (zlib.crc32(shard_key(host).encode()) % shards for host in listing.targets["host"].to_pylist())
+    batches = listing.targets.select(["kind", "host"]).to_batches(2**16)
+    keys = (
+        kind_named(kind).shard_key(host)
+        for batch in batches
+        for kind, host in zip(*batch.to_pydict().values(), strict=True)
+    )
+    shard_of = (zlib.crc32(key.encode()) % shards for key in keys)
     targets = listing.targets.append_column("shard", pa.array(shard_of, INTEGER))
     with folder.writing():
         files = _keep_listing_requests(folder, listing.exchanges) if listing.exchanges else []
@@ -185,12 +196,12 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
 
 def continue_sweep(folder: SweepFolder, network: NetworkSettings) -> None:
     """Holds network settings to the plan as a resume does, without reading the list."""
-    _resume(folder, _conditions(folder.kind.name, network))
+    _resume(folder, _conditions(folder.kinds, network))
 
 
 def reopen_sweep(folder: SweepFolder, network: NetworkSettings) -> None:
     """Marks a sweep as unfinished, before further attempts are added to it."""
-    _note_changes(folder, folder.description(), _conditions(folder.kind.name, network))
+    _note_changes(folder, folder.description(), _conditions(folder.kinds, network))
 
 
 def _note_changes(folder: SweepFolder, stored: dict[str, Any], wanted: dict[str, Any]) -> None:

@@ -1,11 +1,12 @@
 """Replays a rubric over stored sweeps. Nothing here touches the network or reads a clock."""
 
 from contextlib import ExitStack, suppress
+from itertools import chain
 
 from orchestration.progress import Stage, no_progress
 from pipelines.reextraction import reextract
 from warehouse.errors import UsageError
-from warehouse.registry import SITES
+from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import score_sweeps
@@ -18,36 +19,34 @@ from warehouse.store.views import write_warehouse
 _SWEEPS_AT_ONCE = 100
 
 
-def update_facts(folder: SweepFolder, rubrics: list[Rubric], stage: Stage = no_progress) -> None:
-    """Rebuilds the facts that an earlier release made, if one of the rubrics cannot score them."""
-    if any(_needs_newer_facts(folder, rubric) for rubric in rubrics):
-        reextract(folder, stage("Extracting", 0, folder.scans))
-
-
-def _needs_newer_facts(folder: SweepFolder, rubric: Rubric) -> bool:
-    if folder.extractor_version >= rubric.extractor_version:
+def needs_extraction(folder: SweepFolder, rubric: Rubric) -> bool:
+    """Whether the rubric reads facts that the sweep lacks, since an earlier release or plugin made it."""
+    kind, version = rubric.of, folder.extractor_version(rubric.of)
+    if version < rubric.extractor_version:
+        if not all(folder.files(table.name) for table in kind.extractor(set()).tables):
+            raise UsageError(
+                f"{rubric.id} needs facts that sweep {folder.name} lacks, and this copy has no bodies to make them "
+                f"from; give --rubric {newest_rubric_for(kind.name, version).id}, or use a whole copy."
+            )
+        return True
+    if not (kind.probe_versions and folder.files(BODIES.name)):
         return False
-    if folder.kind is SITES and not folder.files(BODIES.name):
-        older = newest_rubric_for(rubric.kind, folder.extractor_version)
-        raise UsageError(
-            f"{rubric.id} needs facts that sweep {folder.name} lacks, and this copy has no bodies to make them from; "
-            f"give --rubric {older.id}, or use a whole copy."
-        )
-    return True
+    read = kind.plugin_groups.intersection(chain(*compile_rubric(rubric).sources.values()))
+    return any(read & kind.outdated_groups(folder.facts(scans.group)) for scans in folder.scan_files(kind))
 
 
 def rescore(
     store: Store, rubric: Rubric, sweep: str | None = None, *, extract_again: bool = False, stage: Stage = no_progress
 ) -> tuple[list[str], list[str]]:
     """Scores one sweep, or all. Returns those scored, and those passed over since another command has them."""
-    folders = [folder for folder in ([store.sweep(sweep)] if sweep else store.sweeps()) if folder.scans]
-    if not (folders := [folder for folder in folders if folder.kind.name == rubric.kind]):
+    kind = rubric.of
+    if not (folders := [each for each in ([store.sweep(sweep)] if sweep else store.sweeps()) if each.scans(kind)]):
         place = f"Sweep {sweep}" if sweep else "The store"
         raise UsageError(f"{place} has no scan of a {rubric.kind} for {rubric.id} to score; run a sweep first.")
     store.check_rubric_name(rubric)
-    total = sum(folder.scans for folder in folders)
-    outdated = {each for each in folders if extract_again or _needs_newer_facts(each, rubric)}
-    extracted = (stage if outdated else no_progress)("Extracting", 0, sum(folder.scans for folder in outdated))
+    total = sum(folder.scans(kind) for folder in folders)
+    outdated = {each for each in folders if extract_again or needs_extraction(each, rubric)}
+    extracted = (stage if outdated else no_progress)("Extracting", 0, sum(folder.scans(kind) for folder in outdated))
     scored = stage(f"Scoring {rubric.id}", 0, total)
     done = []
     try:
@@ -60,7 +59,7 @@ def rescore(
                         held.append(folder)
                 for folder in held:
                     if folder in outdated:
-                        reextract(folder, extracted)
+                        reextract(folder, kind, extracted, everything=extract_again)
                 score_sweeps(store, held, rubric, scored, same_facts=not extract_again)
                 done += held
     finally:

@@ -1,16 +1,18 @@
 """Finds the targets of a sweep that failed, wholly or in part, for a reason that may be temporary."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawler.engine.settings import NetworkSettings
 from warehouse.gaps import TEMPORARY_GAPS
-from warehouse.registry import SITES, TargetKind
+from warehouse.kind import Row, TargetKind
 from warehouse.store.attempts import retried_lines
 from warehouse.store.parts import RowStream, select
 from warehouse.store.sweep_folder import SweepFolder
@@ -46,24 +48,22 @@ def count_retriable(folder: SweepFolder) -> int:
 
 
 def _due_by_attempt(folder: SweepFolder) -> dict[int, dict[int, int]]:
-    kind, retried = folder.kind, retried_lines(folder)
-    schema = select(kind.facts, [*kind.states, kind.seen_when[0], "scan_failed_requests"])
+    retried = retried_lines(folder)
     due: dict[int, dict[int, int]] = defaultdict(dict)
-    for file in folder.files(SCAN_ATTEMPTS.name):
-        scans = RowStream.of(folder, file.group, SCAN_ATTEMPTS, select(SCAN_ATTEMPTS, ["line", "attempt"]))
-        for facts in folder.batches(folder.facts(file.group), schema):
-            rows = scans.take(len(facts))
-            for name in schema.names:
-                rows = rows.append_column(name, facts[name])
-            for row in rows.filter(_may_improve(kind)).to_pylist():
-                last, counted = retried.get(row["line"], (1, 1))
-                if row["attempt"] == counted:
-                    due[last + 1][row["line"]] = kind.amount_read(row)
+    for kind in folder.kinds:
+        for row in _temporary_failures(folder, kind):
+            last, counted = retried.get(row["line"], (1, 1))
+            if row["attempt"] == counted:
+                due[last + 1][row["line"]] = kind.amount_read(row)
     return due
 
 
-def _may_improve(kind: TargetKind) -> pc.Expression:
+def _temporary_failures(folder: SweepFolder, kind: TargetKind) -> Iterator[Row]:
     conditions = [pc.field(state).isin(TEMPORARY_GAPS) for state in kind.states]
-    if kind is SITES:
-        conditions.append(pc.field("scan_failed_requests") > 0)
-    return reduce(or_, conditions)
+    if kind.failed_requests_fact:
+        conditions.append(pc.field(kind.failed_requests_fact) > 0)
+    schema = select(kind.facts, [*kind.states, *(kind.seen_when or ())[:1], kind.failed_requests_fact or ""])
+    for file in folder.scan_files(kind):
+        scans = RowStream.of(folder, file.group, SCAN_ATTEMPTS, select(SCAN_ATTEMPTS, ["line", "attempt"]))
+        for facts in folder.batches(folder.facts(file.group), schema):
+            yield from scans.beside(pa.Table.from_batches([facts])).filter(reduce(or_, conditions)).to_pylist()

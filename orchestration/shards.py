@@ -1,6 +1,7 @@
 """Scans the targets of some shards that are due: those not yet in the store, or those to try again."""
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -8,12 +9,9 @@ import pyarrow.compute as pc
 
 from crawler.engine.run import crawl
 from crawler.engine.settings import NetworkSettings
-from crawler.engine.spider import ScanSpider
-from crawler.site.spider import SiteSpider
 from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
-from pipelines.site.plan import with_current_version
-from warehouse.registry import SITES
+from warehouse.kind import TargetKind, added_paths
 from warehouse.store.attempts import scan_id
 from warehouse.store.columns import INTEGER
 from warehouse.store.parts import read_columns
@@ -32,27 +30,29 @@ def scan_shards(
     """`workers` is how many processes share the limit per address."""
     with folder.writing():
         folder.refresh()
-        parts = PartWriter(folder, shards, on_scan, retry.read_before if retry else None)
-        crawl(_spider(folder), _due(folder, shards, retry), network, parts, workers)
+        for kind in folder.kinds:
+            if first := next(due := _due(folder, kind, shards, retry), None):
+                parts = PartWriter(folder, kind, shards, on_scan, retry.read_before if retry else None)
+                crawl(kind.spider(), chain([first], due), network, parts, workers)
 
 
-def _spider(folder: SweepFolder) -> type[ScanSpider]:
-    if folder.kind is SITES:
-        return SiteSpider
-    from crawler.package.spider import PackageSpider
-
-    return PackageSpider
-
-
-def _due(folder: SweepFolder, shards: Collection[int], retry: Retry | None) -> Iterator[dict[str, Any]]:
+def _due(
+    folder: SweepFolder, kind: TargetKind, shards: Collection[int], retry: Retry | None
+) -> Iterator[dict[str, Any]]:
     attempt = retry.attempt if retry else 1
     done = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt"], pc.field("attempt") == attempt)["line"]
     is_due = pc.field("shard").isin(pa.array(sorted(shards), INTEGER)) & ~pc.field("line").isin(done.combine_chunks())
+    is_due &= pc.field("kind") == kind.name
     if retry:
         is_due &= pc.field("line").isin(pa.array(retry.read_before, INTEGER))
     description = folder.description()
-    plan = with_current_version(description["probe_plan"]) if folder.kind is SITES else description["probe_plan"]
-    constants = {"attempt": attempt, "probe_plan": plan, "declared_profile": description["declared_profile"]}
+    # An earlier release may have begun the sweep, and each scan records the plan that it follows.
+    plan = " ".join(kind.probe_plan(added_paths(description["probe_plan"])))
+    constants = {
+        "attempt": attempt,
+        "probe_plan": plan,
+        "declared_profile": description["declared_profile"] if kind.has_profiles else None,
+    }
     (targets,) = folder.files(TARGETS.name)
     for batch in folder.batches(targets, TARGETS.schema):
         due = batch.filter(is_due)

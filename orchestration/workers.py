@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 
 from crawler.engine.settings import NetworkSettings
 from orchestration.retrying import Retry
@@ -34,7 +33,7 @@ def scan_in_processes(
     processes = {}
     for number in range(workers):
         reports, sender = context.Pipe(duplex=False)
-        arguments = (store.root, sweep, range(number, shards, workers), network, workers, retry, sender)
+        arguments = (store, sweep, range(number, shards, workers), network, workers, retry, sender)
         processes[reports] = context.Process(target=_work, args=arguments)
         processes[reports].start()
         sender.close()
@@ -71,7 +70,7 @@ def _cause_of_death(exit_code: int) -> WorkerDiedError | None:
 
 
 def _work(
-    root: Path,
+    store: Store,
     sweep: str,
     shards: range,
     network: NetworkSettings,
@@ -90,7 +89,7 @@ def _work(
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        scan_shards(Store(root).sweep(sweep), shards, network, report, workers, retry)
+        scan_shards(store.sweep(sweep), shards, network, report, workers, retry)
     except (KeyboardInterrupt, UsageError, OSError) as error:
         with suppress(BrokenPipeError):
             sender.send(error)

@@ -1,12 +1,13 @@
 """Gathers finished scans into parts, and commits each part whole."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from time import monotonic
 from typing import Any, Protocol
 
 import pyarrow as pa
 
 from pipelines.observations import Scan
+from warehouse.kind import TargetKind
 from warehouse.store.sweep_folder import FileWriter, SweepFolder, new_id
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
 
@@ -29,14 +30,20 @@ class ItemWriter(Protocol):
     def commit(self) -> None: ...
 
 
+def facts_tags(kind: TargetKind, kept_probes: Iterable[str] = ()) -> dict[str, Any]:
+    """What a manifest says of a file of facts that today's code has made."""
+    probes = " ".join(sorted({*kind.probe_versions, *kept_probes}))
+    return {"extractor_version": kind.extractor_version, "probes": probes or None}
+
+
 class _Part:
-    def __init__(self, folder: SweepFolder) -> None:
+    def __init__(self, folder: SweepFolder, kind: TargetKind) -> None:
         self.id = new_id()
         self.opened = monotonic()
         self.scans = 0
         self.size = 0
-        self.facts = folder.kind.facts
-        self.tables = [table for table in folder.kind.part_tables if table is not BODIES]
+        self.kind = kind
+        self.tables = [table for table in kind.part_tables if table is not BODIES]
         self.bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=self.id)
         self.batches: dict[str, list[pa.RecordBatch]] = {table.name: [] for table in self.tables}
         self._rows: dict[str, list[dict[str, Any]]] = {table.name: [] for table in self.tables}
@@ -47,7 +54,7 @@ class _Part:
     def add(self, scan: Scan) -> None:
         keys = {"scan_id": scan.row["scan_id"], "sweep": scan.row["sweep"], "part_id": self.id}
         self._rows[SCAN_ATTEMPTS.name].append(scan.row | keys)
-        self._rows[self.facts.name].append(scan.facts | keys)
+        self._rows[self.kind.facts.name].append(scan.facts | keys | {"extractor_version": self.kind.extractor_version})
         for table, rows in scan.further_rows.items():
             self._rows[table] += [row | keys for row in rows]
         for exchange in scan.exchanges:
@@ -80,12 +87,14 @@ class PartWriter:
     def __init__(
         self,
         folder: SweepFolder,
+        kind: TargetKind,
         shards: Collection[int],
         on_scan: Callable[[], None],
         read_before: Mapping[int, int] | None = None,
     ) -> None:
         """`read_before` says, by line of the list, how much a target's best attempt so far has read."""
         self.folder = folder
+        self._kind = kind
         self._read_before = read_before or {}
         self._shards = shards
         self._on_scan = on_scan
@@ -93,9 +102,9 @@ class PartWriter:
 
     def add(self, scan: Scan) -> None:
         read_before = self._read_before.get(scan.row["line"])
-        scan.row["read_less"] = read_before is not None and self.folder.kind.amount_read(scan.facts) < read_before
+        scan.row["read_less"] = read_before is not None and self._kind.amount_read(scan.facts) < read_before
         # A part that an error leaves half made is dropped, and a resume scans its targets again.
-        part, self._part = self._part or _Part(self.folder), None
+        part, self._part = self._part or _Part(self.folder, self._kind), None
         part.add(scan)
         self._part = part
         scan.release()
@@ -116,8 +125,8 @@ class PartWriter:
         files = [part.bodies.close()]
         for table in part.tables:
             rows = pa.Table.from_batches(part.batches[table.name])
-            version = rows["extractor_version"][0].as_py() if table is part.facts else None
-            files.append(self.folder.write(table, rows, group=part.id, extractor_version=version))
+            tags = facts_tags(self._kind) if table == self._kind.facts else {}
+            files.append(self.folder.write(table, rows, group=part.id, **tags))
         self.folder.commit(files, shards=self._shards)
 
 

@@ -8,9 +8,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from pipelines.package.targets import is_package, parse_package
-from pipelines.site.targets import InvalidTargetError
 from pipelines.urls import normal_url, origin_of, path_of
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError
 from warehouse.verdicts.binding import Binding
 
 _AGE = re.compile(r"(\d{1,6}(?:\.\d+)?) *(s|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?)")

@@ -48,8 +48,6 @@ def uncommented_warehouse(monkeypatch):
 def cli(capsys, tmp_path, monkeypatch, uncommented_warehouse):
     """Runs a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    # Keeps the choice that `rescore` makes from the processes of later tests.
-    monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "")
 
     def invoke(*arguments):
         code = run([str(each) for each in arguments])

@@ -12,7 +12,7 @@ from pipelines.mcp.captures import Capture
 from pipelines.mcp.judging import OPTIONS, judge_facts, judge_messages
 from pipelines.observations import GapError
 from pipelines.package.observations import Observation
-from warehouse.store.files import create_exclusively
+from warehouse.files import create_exclusively
 
 _SECONDS = 300
 _ANSWER_CAP = 2**20

@@ -14,7 +14,7 @@ from pipelines.package.advisories import about
 from pipelines.package.advisories_names import Query
 from pipelines.package.advisories_records import trimmed
 from pipelines.urls import without_credentials
-from warehouse.store.files import scratch_beside
+from warehouse.files import scratch_beside
 
 QUERIES_IN_A_BATCH = 1000
 MAX_PAGES = 50

@@ -20,7 +20,7 @@ from pipelines.package.advisories import about
 from pipelines.package.advisories_names import EXPORTS, export_of, package_key
 from pipelines.package.advisories_records import is_malware, trimmed
 from warehouse.errors import UsageError
-from warehouse.store.files import locked, scratch_beside
+from warehouse.files import locked, scratch_beside
 
 MAX_RECORD_BYTES = 32 * 2**20
 _MAX_YAML_DEPTH = 64

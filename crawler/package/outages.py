@@ -15,6 +15,7 @@ from crawler.package.client import Connections, RegistryClient, open_connections
 from crawler.package.settings import PackageSettings
 from pipelines.observations import Exchange, GapError, Scan
 from pipelines.urls import normal_url, origin_of
+from warehouse.registry import kind_named
 from warehouse.store.parts import read_columns
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import REQUESTS
@@ -32,7 +33,9 @@ class PackageOutageDetector(OutageDetector):
 
     def __init__(self, worker: Worker, folder: SweepFolder) -> None:
         answered = (pc.field("seq") == 0) & pc.field("scan_id").is_valid() & pc.field("status").is_valid()
-        urls = read_columns(folder, REQUESTS, ["scan_id", "seq", "url", "status"], answered)["url"].to_pylist()
+        urls = read_columns(folder, REQUESTS, ["scan_id", "seq", "url", "status"], answered, kind_named("package"))[
+            "url"
+        ].to_pylist()
         super().__init__(worker, folder, list(dict.fromkeys(map(origin_of, urls)))[-ORIGINS_KEPT:])
         self._registries = set(self._witnesses)
 

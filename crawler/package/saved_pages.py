@@ -10,7 +10,7 @@ from time import time
 
 from crawler.engine.bodies import BodySpool
 from pipelines.observations import Exchange
-from warehouse.store.files import scratch_beside
+from warehouse.files import scratch_beside
 
 RESUME_WITHIN_SECONDS = 24 * 3600
 _FIELDS = [field.name for field in fields(Exchange) if field.name != "read_body"]

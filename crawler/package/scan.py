@@ -15,6 +15,7 @@ from crawler.engine.resolver import is_out_of_resources
 from crawler.engine.tasks import together
 from crawler.package.dependency_hooks import observe_dependency_hooks
 from crawler.package.health import observe_health
+from crawler.package.history import Captures
 from crawler.package.job import Job
 from crawler.package.judge import observe_judge
 from crawler.package.oci import image_parts, observe_image
@@ -30,7 +31,6 @@ from crawler.package.source import observe_policy, observe_repository
 from pipelines.formats.shapes import mapping, text
 from pipelines.mcp.captures import Capture, read_capture
 from pipelines.observations import GapError
-from pipelines.package.history import Captures
 from pipelines.package.observations import Observation, gap_of, release_gap
 from pipelines.package.reading import tree_of
 from pipelines.package.republication import has_fixed_version

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pipelines.package.targets import PackageTarget, parse_package
-from pipelines.site.targets import InvalidTargetError
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError
 
 TARGET_MARK = "::"
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)

@@ -17,6 +17,7 @@ from crawler.engine.settings import NetworkSettings
 from crawler.engine.spider import Scanner, ScanSpider
 from crawler.engine.worker import Worker
 from crawler.package.client import RegistryClient
+from crawler.package.history import SOURCE_LABEL, Captures, RematchTimes, StoredObservations, history_key
 from crawler.package.job import Job
 from crawler.package.osv import check_osv
 from crawler.package.osv_exports import fetch_exports
@@ -29,7 +30,6 @@ from pipelines.lists.server_lists import ENTRY_LABEL
 from pipelines.observations import Scan
 from pipelines.package.advisories_names import exports_for
 from pipelines.package.extraction import extract
-from pipelines.package.history import SOURCE_LABEL, Captures, RematchTimes, StoredObservations, history_key
 from pipelines.package.observations import as_stored, gap_of, release_gap
 from pipelines.package.targets import PackageTarget, parse_package
 from pipelines.urls import normal_url, origin_of
@@ -42,7 +42,7 @@ Observe = Callable[[Job, dict[str, Any]], Awaitable[dict[str, datetime]]]
 
 
 def _cache_of(folder: SweepFolder) -> Path:
-    return folder.path.parent.parent / "cache"
+    return folder.storage.local_folder / "cache"
 
 
 def check_inputs(network: NetworkSettings, targets: pa.Table, folder: SweepFolder) -> None:
@@ -72,7 +72,7 @@ class PackageSpider(ScanSpider):
     @asynccontextmanager
     async def scanner(self, worker: Worker) -> AsyncIterator[Scanner]:
         network, cache = self.network, _cache_of(self.parts.folder)
-        settings, store, shared = network.of(PackageSettings), Store(cache.parent), dict[str, Any]()
+        settings, store, shared = network.of(PackageSettings), Store.holding(self.parts.folder), dict[str, Any]()
         if source := settings.rematch_of:
             stored = StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
             observe: Observe = partial(_rematch, stored, RematchTimes(store))

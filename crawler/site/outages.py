@@ -16,6 +16,7 @@ from pipelines.site.responses import ExchangeLog
 from pipelines.site.site import Site
 from pipelines.site.targets import parse_site
 from pipelines.urls import host_of, origin_of, public_suffix
+from warehouse.registry import kind_named
 from warehouse.store.parts import select
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
@@ -78,6 +79,6 @@ class SiteOutageDetector(OutageDetector):
 def _stored_origins(folder: SweepFolder) -> Iterator[str]:
     """Sites that answered earlier in the sweep. A second pass may have none but dead ones of its own."""
     schema = select(SCAN_ATTEMPTS, ["final_origin"])
-    for file in reversed(folder.files(SCAN_ATTEMPTS.name)):
+    for file in reversed(folder.scan_files(kind_named("site"))):
         for batch in folder.batches(file, schema):
             yield from batch["final_origin"].drop_null().unique().to_pylist()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from functools import partial
@@ -12,14 +13,14 @@ from crawler.engine.worker import Worker
 from crawler.site.fetcher import Fetcher
 from crawler.site.outages import SiteOutageDetector
 from pipelines.observations import Exchange, Scan
-from pipelines.site.discovery import agent_questions
+from pipelines.site.probes.dns import agent_questions
 from pipelines.site.responses import ExchangeLog
 from pipelines.site.site import Site
 from pipelines.site.survey import Survey
 from pipelines.site.targets import parse_site
 from pipelines.urls import origin_of
 from warehouse.errors import UsageError
-from warehouse.store.tables import DNS_ANSWERS
+from warehouse.site.tables import DNS_ANSWERS
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +33,30 @@ class SiteSpider(ScanSpider):
         return detector.watching(partial(scan_site, detector.worker), self.scans_at_once)
 
 
+class DocumentSpider(ScanSpider):
+    """Requests what a survey of its own asks for, with the conduct of a site scan."""
+
+    name = "documents"
+    survey: Callable[[dict[str, Any], ExchangeLog], Survey]
+
+    def scanner(self, worker: Worker) -> AbstractAsyncContextManager[Scanner]:
+        detector = SiteOutageDetector(worker, self.parts.folder)
+        return detector.watching(partial(self._scan, detector.worker), self.scans_at_once)
+
+    async def _scan(self, worker: Worker, row: dict[str, Any]) -> Scan:
+        scanned_at, survey = datetime.now(UTC), self.survey(row, log := ExchangeLog(live=True))
+        async with Fetcher(worker, survey.site) as fetcher:
+            while asks := survey.next_asks():
+                await fetcher.fetch_wave(asks)
+        origin = next((origin_of(each.url) for each in reversed(log.exchanges) if each.status), None)
+        scanned = row | {"scanned_at": scanned_at, "final_origin": origin}
+        return Scan(scanned, log.exchanges, {}, survey.facts(), fetcher.spool.close)
+
+
 async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
     scanned_at = datetime.now(UTC)
-    site = Site(parse_site(row["target"]), ExchangeLog(live=True), [])
-    survey = Survey(site, row["probe_plan"])
+    site = Site(parse_site(row["target"]), ExchangeLog(live=True), [], row["probe_plan"])
+    survey = Survey(site)
     fetcher = Fetcher(worker, site)
     try:
         async with fetcher:
@@ -52,7 +73,7 @@ async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
             site.log.add(
                 Exchange(f"{origin}/", "homepage", [], error="internal_error", error_detail=ascii(error)[:300])
             )
-        survey = Survey(Site(site.target, site.log, site.dns_answers), row["probe_plan"])
+        survey = Survey(Site(site.target, site.log, site.dns_answers, site.probe_plan))
     facts = survey.facts()
     final_origin = origin_of(facts["home_url"]) if facts.get("home_url") else None
     scanned = row | {"scanned_at": scanned_at, "final_origin": final_origin}

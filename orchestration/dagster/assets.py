@@ -17,14 +17,11 @@ from orchestration.dagster.checks import (
 from orchestration.dagster.figures import first_summary, listing_figures, rate, score_figures, size_figures
 from orchestration.dagster.observations import observations
 from orchestration.dagster.project import SWEEPS, Project
-from orchestration.replay import rescore, update_facts
-from orchestration.steps import begin_sweep, compact_sweep, finish_sweep, score_sweep, unscanned
-from pipelines.reextraction import reextract
+from orchestration.replay import rescore
+from orchestration.steps import begin_sweep, extract_facts, finish_sweep, score_sweep
 from warehouse.analysis.summary import summarise_sweep
 from warehouse.rubric.loading import load_rubric
-from warehouse.store.sweep_folder import SweepFolder
-from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
-from warehouse.store.views import write_warehouse
+from warehouse.store.tables import SCORES
 
 Context = dg.AssetExecutionContext
 Result = dg.MaterializeResult[None]
@@ -44,20 +41,14 @@ def target_list(context: Context, project: dg.ResourceParam[Project]) -> Result:
 def facts(context: Context, project: dg.ResourceParam[Project]) -> Iterator[Result]:
     """Typed measurements. A shard writes them with its observations; an upgrade in mid-sweep has them made again."""
     with project.holding(context.partition_key) as folder:
-        if len(_extractor_versions(folder)) > 1:
-            reextract(folder, lambda _: None)
-        update_facts(folder, project.schedule(folder.name).rubrics(folder.kind.name))
+        extract_facts(folder, project.rubrics(folder))
         figures = {
-            "rows": folder.scans,
-            "columns": len(folder.kind.facts.columns),
-            "extractor_version": max(_extractor_versions(folder), default=0),
+            "rows": folder.scans(),
+            "columns": sum(len(kind.facts.columns) for kind in folder.kinds),
+            "extractor_version": max(map(folder.extractor_version, folder.scanned_kinds), default=0),
         }
         checks = [check_accounted_for(folder), check_nothing_left(project, folder)]
     yield dg.MaterializeResult(metadata=figures, check_results=checks)
-
-
-def _extractor_versions(folder: SweepFolder) -> set[int]:
-    return {folder.facts(scans.group).extractor_version or 0 for scans in folder.files(SCAN_ATTEMPTS.name)}
 
 
 @dg.asset(partitions_def=SWEEPS, deps=[facts], check_specs=[STEADY_COVERAGE])
@@ -66,10 +57,10 @@ def scores(context: Context, project: dg.ResourceParam[Project]) -> Iterator[Res
     with project.holding(context.partition_key) as folder:
         require_accounted_for(folder)
         started = monotonic()
-        rubrics = project.schedule(folder.name).rubrics(folder.kind.name)
+        rubrics = project.rubrics(folder)
         score_sweep(project.store, folder, rubrics)
-    speed = {"scans_per_second": rate(folder.scans, monotonic() - started)}
-    summary = summarise_sweep(project.store, folder.name, rubrics[0].id)
+    speed = {"scans_per_second": rate(folder.scans(), monotonic() - started)}
+    summary = summarise_sweep(project.store, folder.name, rubrics[0])
     yield dg.MaterializeResult(
         metadata=score_figures(summary) | speed, check_results=[check_steady_coverage(project, summary)]
     )
@@ -80,16 +71,13 @@ def compacted_sweep(context: Context, project: dg.ResourceParam[Project]) -> Res
     """The sweep in a few large files, published in warehouse.duckdb."""
     with project.holding(context.partition_key) as folder:
         require_accounted_for(folder)
-        if not any(folder.whole_scores(str(file.rubric_hash)) for file in folder.files(SCORES.name)):
+        scored = {
+            each.of for each in project.store.newest_rubrics(folder.files(SCORES.name)) if folder.whole_scores(each)
+        }
+        if not scored.issuperset(folder.scanned_kinds):
             raise dg.Failure(f"{folder.name} has scans without scores; run the whole sweep again to score them.")
         summary = first_summary(project.store, folder)
-        compact_sweep(folder)
-        if unscanned(folder):
-            # It stays unfinished, so that it can be resumed.
-            write_warehouse(project.store)
-            folder.discard_uncommitted()
-        else:
-            finish_sweep(project.store, folder)
+        finish_sweep(project.store, folder)
         return dg.MaterializeResult(metadata=score_figures(summary) | size_figures(folder))
 
 
@@ -115,9 +103,7 @@ def replayed_scores(context: Context, project: dg.ResourceParam[Project], config
     require_accounted_for(project.store.sweep(context.partition_key))
     rubric = load_rubric(config.rubric)
     rescore(project.store, rubric, context.partition_key)
-    return dg.MaterializeResult(
-        metadata=score_figures(summarise_sweep(project.store, context.partition_key, rubric.id))
-    )
+    return dg.MaterializeResult(metadata=score_figures(summarise_sweep(project.store, context.partition_key, rubric)))
 
 
 SWEEP_ASSETS = [target_list, observations, facts, scores, compacted_sweep, report]

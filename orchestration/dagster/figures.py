@@ -6,7 +6,7 @@ import dagster as dg
 
 from warehouse.analysis.summary import Summary, summarise_sweep, unselected
 from warehouse.reasons import explain
-from warehouse.rubric.loading import current_id
+from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import SCORES
@@ -27,6 +27,7 @@ def score_figures(summary: Summary) -> dict[str, Any]:
         "rejected": sweep["rejected"],
         "merged duplicates": sweep["duplicates"],
         "not selected": unselected(sweep),
+        **({"other kinds": summary.other_kinds} if summary.other_kinds else {}),
         "not scanned": summary.unscanned,
         "excluded": summary.excluded,
         **({"same origin": summary.same_origin} if summary.same_origin else {}),
@@ -52,10 +53,11 @@ def score_figures(summary: Summary) -> dict[str, Any]:
 
 def first_summary(store: Store, folder: SweepFolder) -> Summary:
     """Under the current rubric, so that a replay changes nothing, or else under the sweep's oldest scores."""
-    rubrics, current = [str(file.rubric) for file in folder.files(SCORES.name)], current_id(folder.kind.name)
+    rubrics, current = store.newest_rubrics(folder.files(SCORES.name)), current_rubric(folder.kinds[0].name)
     return summarise_sweep(store, folder.name, current if current in rubrics else rubrics[0])
 
 
 def size_figures(folder: SweepFolder) -> dict[str, Any]:
-    sizes = [file.stat().st_size for file in folder.path.glob("*/*.parquet")]
-    return {"files": len(sizes), "megabytes": round(sum(sizes) / 1e6, 2), "path": dg.MetadataValue.path(folder.path)}
+    sizes = [size for key, size in folder.storage.sizes(folder.prefix).items() if key.endswith(".parquet")]
+    path = dg.MetadataValue.path(folder.storage.address(folder.prefix))
+    return {"files": len(sizes), "megabytes": round(sum(sizes) / 1e6, 2), "path": path}

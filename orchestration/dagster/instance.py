@@ -12,7 +12,6 @@ from dagster._cli import cli
 
 from orchestration.dagster.settings import Deployment
 from warehouse.errors import UsageError
-from warehouse.store.files import locked
 from warehouse.store.store import Store
 
 # The URL may hold a password, so it is kept out of the store and out of the broker's messages.
@@ -34,7 +33,7 @@ def point_dagster_at(store: Store, deployment: Deployment) -> None:
 
 def serve(store: Store, deployment: Deployment, module: str, host: str, port: int) -> None:
     """Runs the web server and the daemon on the definitions in a module, until interrupted."""
-    with locked(store.root / "locks" / "dagster", wait=False) as acquired:
+    with store.storage.lease("dagster", wait=False) as acquired:
         if not acquired:
             raise UsageError(f"Dagster is already running on {store.root}; use that one, or stop it first.")
         _write_instance(store, deployment)

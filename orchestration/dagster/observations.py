@@ -15,8 +15,7 @@ from orchestration.planning import TARGETS_PER_SHARD, SweepRequest, continue_swe
 from orchestration.retrying import gentler
 from orchestration.shards import scan_shards
 from orchestration.site.rendering import render_sweep, unrendered
-from orchestration.steps import require_contact, unscanned
-from warehouse.store.files import locked
+from orchestration.steps import plan_retry, require_contact, unscanned
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import REQUESTS
 
@@ -42,7 +41,7 @@ def deal_retries(
     context: dg.OpExecutionContext, project: dg.ResourceParam[Project], steps: list[dict[str, Any]]
 ) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     with project.holding(context.partition_key) as folder:
-        if (retry := project.due_retry(folder)) is None:
+        if not project.may_retry(folder) or (retry := plan_retry(folder, project.rubrics(folder))) is None:
             return
         reopen_sweep(folder, gentler(project.network))
         shards = folder.description()["shards"]
@@ -87,7 +86,7 @@ def _scan(project: Project, sweep: str, deal: ShardBatch) -> int:
     with project.holding(sweep, shared=True) as folder, ExitStack() as locks:
         # If a step is handed out again while it still runs, the second run waits and finds nothing left to do.
         for shard in shards:
-            locks.enter_context(locked(project.store.root / "locks" / f"{sweep}.shard-{shard}"))
+            locks.enter_context(folder.storage.lease(f"{sweep}.shard-{shard}"))
         _hold_to_plan(project, folder, network)
         retry = project.due_retry(folder) if deal.is_retry else None
         scan_shards(folder, shards, network, lambda: scans.append(None), workers, retry)
@@ -100,7 +99,7 @@ def _hold_to_plan(project: Project, folder: SweepFolder, network: NetworkSetting
     """Each step reads sweepmark.toml anew, so each is a resume, with what that refuses and records."""
     if not network.contact:
         require_contact(SweepRequest(planned_listing(folder), [], network))
-    with locked(project.store.root / "locks" / f"{folder.name}.describe"):
+    with folder.storage.lease(f"{folder.name}.describe"):
         folder.refresh()
         continue_sweep(folder, network)
 
@@ -117,7 +116,7 @@ def count_observations(
     return dg.Output(
         None,
         metadata={
-            "scans": folder.scans,
+            "scans": folder.scans(),
             "unscanned": unscanned(folder),
             "scans_per_second": rate(sum(step["scans"] for step in steps), seconds),
             "requests": sum(file.rows for file in folder.files(REQUESTS.name)),

@@ -12,6 +12,7 @@ from crawler.engine.settings import NetworkSettings
 from orchestration.dagster.settings import Schedule, Settings
 from orchestration.retrying import Retry, second_pass
 from orchestration.steps import unscanned
+from warehouse.rubric.model import Rubric
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
 
@@ -50,11 +51,15 @@ class Project:
                     sleep(1)
             yield folder
 
+    def rubrics(self, folder: SweepFolder) -> list[Rubric]:
+        return self.schedule(folder.name).rubrics(folder.kinds)
+
+    def may_retry(self, folder: SweepFolder) -> bool:
+        return self.schedule(folder.name).retry_unmeasured and not unscanned(folder)
+
     def due_retry(self, folder: SweepFolder) -> Retry | None:
         """A schedule gives a target one further attempt, however often its run is repeated."""
-        if not self.schedule(folder.name).retry_unmeasured or unscanned(folder):
-            return None
-        return second_pass(folder)
+        return second_pass(folder) if self.may_retry(folder) else None
 
     def finished_sweeps(self) -> list[SweepFolder]:
         """Oldest first, without single scans."""

@@ -11,13 +11,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from crawler.engine.settings import NetworkSettings
 from orchestration.listings import is_registry, planned_listing, read_listing
-from orchestration.planning import SweepRequest
+from orchestration.planning import SweepRequest, rubrics_for
 from orchestration.site.rendering import require_browser
 from orchestration.steps import require_contact
 from pipelines.lists.target_lists import select_targets
 from warehouse.errors import UsageError, did_you_mean
-from warehouse.registry import PACKAGES
-from warehouse.rubric.loading import current_id, load_rubric
+from warehouse.kind import TargetKind
+from warehouse.rubric.loading import load_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
@@ -49,13 +49,14 @@ class Schedule(_Table):
     timezone: str = "UTC"
     rubric: list[str] = []
     profile: Annotated[str, AfterValidator(str.lower)] | None = None
+    kind: list[str] = []
     top: _Count | None = None
     sample: _Count | None = None
     seed: int | None = Field(default=None, ge=0, le=2**63 - 1)
     render: bool = False
     retry_unmeasured: bool = True
 
-    @field_validator("rubric", mode="before")
+    @field_validator("rubric", "kind", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
@@ -96,22 +97,24 @@ class Schedule(_Table):
             listing = planned_listing(folder)
         else:
             source = self.source if is_registry(self.source) else str(Path(self.source).expanduser().absolute())
-            listing = select_targets(read_listing(source, network, store=store), self.top, self.sample, self.seed)
-        request = SweepRequest(listing, self.rubrics(listing.kind), network, self.profile)
+            listing = select_targets(
+                read_listing(source, network, store=store), self.top, self.sample, self.seed, self.kind
+            )
+        request = SweepRequest(listing, self.rubrics(listing.kinds), network, self.profile)
         require_contact(request)
         if self.render:
-            require_browser(listing.kind)
+            require_browser(listing.kinds)
         return request
 
     def check(self, network: NetworkSettings) -> None:
         """Raises now what would fail the sweep next month. It asks no registry."""
         if is_registry(self.source):
-            self.rubrics(PACKAGES.name)
+            self.rubrics([])
         else:
             self.request(network)
 
-    def rubrics(self, kind: str) -> list[Rubric]:
-        return list(dict.fromkeys(map(load_rubric, self.rubric or [current_id(kind)])))
+    def rubrics(self, kinds: list[TargetKind]) -> list[Rubric]:
+        return rubrics_for(kinds, list(map(load_rubric, self.rubric)))
 
 
 class Deployment(_Table):

@@ -65,7 +65,7 @@ def rubric_files(context: dg.SensorEvaluationContext, project: dg.ResourceParam[
                 run_config=dg.RunConfig({replayed_scores.op.name: Replay(rubric=str(path.absolute()))}),
             )
             for folder in folders
-            if folder.kind.name == rubric.kind and not folder.whole_scores(rubric.content_hash)
+            if folder.scans(rubric.of) and not folder.whole_scores(rubric)
         ]
     if not requests:
         return dg.SensorResult(skip_reason=" ".join(faults) or "No sweep lacks scores under a rubric file.")

@@ -1,7 +1,7 @@
 """Opens in a browser the homepages that a sweep could read and has not yet rendered."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -16,21 +16,22 @@ from pipelines.observations import Scan
 from pipelines.part_writer import PART_SECONDS, PartWriter
 from warehouse.errors import UsageError, require_extra
 from warehouse.gaps import READ
-from warehouse.registry import SITES
+from warehouse.kind import TargetKind
+from warehouse.registry import kind_named
 from warehouse.site.tables import RENDERS
 from warehouse.store.attempts import superseded_ids, without
 from warehouse.store.columns import INTEGER
 from warehouse.store.parts import read_columns
 from warehouse.store.sweep_folder import SweepFolder
-from warehouse.store.tables import SCAN_ATTEMPTS, SITE_FACTS
+from warehouse.store.tables import SCAN_ATTEMPTS
 
 BROWSERS_PER_WORKER = 3
 
 
-def require_browser(kind: str) -> None:
+def require_browser(kinds: Iterable[TargetKind]) -> None:
     """Starts Chromium once, so that a fault is told now and not after hours of scanning."""
-    if kind != SITES.name:
-        raise UsageError(f"Only sites have a homepage to render; leave --render out for a list of {kind}s.")
+    if not any(kind.can_render for kind in kinds):
+        raise UsageError("Only sites have a homepage to render; leave --render out for a list that has none.")
     _require_extra()
     from crawler.site.render.browser import Browser
 
@@ -71,7 +72,9 @@ def _require_extra() -> None:
 def _due(folder: SweepFolder, shards: Collection[int] | None) -> pa.Table:
     folder.refresh()
     is_open = (pc.field("home_state") == READ) & pc.field("home_is_page")
-    pages = read_columns(folder, SITE_FACTS, ["scan_id", "home_state", "home_is_page"], is_open)["scan_id"]
+    pages = read_columns(folder, kind_named("site").facts, ["scan_id", "home_state", "home_is_page"], is_open)[
+        "scan_id"
+    ]
     in_shards = pc.field("shard").isin(pa.array(shards, INTEGER)) if shards else None
     scans = read_columns(folder, SCAN_ATTEMPTS, ["scan_id", "sweep", "target", "shard", "final_origin"], in_shards)
     scans = without(scans.filter(pc.is_in(scans["scan_id"], pages.combine_chunks())), superseded_ids(folder))
@@ -82,7 +85,7 @@ class _RenderWriter(PartWriter):
     """Commits renders on their own, since the parts that hold their scans never change."""
 
     def __init__(self, folder: SweepFolder, shards: Collection[int], on_render: Callable[[], None]) -> None:
-        super().__init__(folder, shards, on_render)
+        super().__init__(folder, kind_named("site"), shards, on_render)
         self._rows: list[dict[str, Any]] = []
         self._committed_at = monotonic()
 

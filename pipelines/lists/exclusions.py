@@ -4,9 +4,10 @@ import ipaddress
 import re
 
 from pipelines.lists.files import read_file, rows_of
-from pipelines.site.targets import InvalidTargetError, parse_site
+from pipelines.site.targets import parse_site
 from pipelines.urls import is_address, normal_host
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

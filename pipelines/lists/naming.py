@@ -1,48 +1,30 @@
-"""A target of either kind, as the store names it."""
+"""Gives a target its kind and its name in the store."""
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from pipelines.package.signed_urls import shown_url
-from pipelines.package.targets import is_package, parse_package
-from pipelines.site.targets import InvalidTargetError, parse_site, require_site
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError, Naming, TargetKind
+from warehouse.registry import default_kind, kind_claiming
 
-# A name that is in normal form already, as nearly all in a top list are. Parsing each would take several times as long.
-_PLAIN_SITE = re.compile(r"(?:https://)?(?!.{254})((?:(?!-)[a-z0-9-]{1,63}+(?<!-)\.)++[a-z]{2,63})")
-
-
-class Naming(NamedTuple):
-    kind: str
-    target: str
-    target_id: str
-    host: str
-    """Of a package, its id without a version."""
-    ecosystem: str | None = None
-
-
-def name_site(text: str) -> Naming:
-    if match := _PLAIN_SITE.fullmatch(text):
-        return Naming("site", text, match[1], match[1])
-    site = parse_site(text)
-    return Naming("site", site.listed, site.id, site.host)
-
-
-def name_package(text: str) -> Naming:
-    package = parse_package(text)
-    return Naming("package", package.listed, package.id, package.package, package.ecosystem)
+Namer = Callable[[str], Naming]
+_OWN_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+]*:", re.IGNORECASE)
 
 
 def name_target(text: str) -> Naming:
     """For the one target of a command."""
-    if not is_package(text):
-        return name_site(require_site(text).listed)
+    kind = kind_claiming(text)
     try:
-        return name_package(text)
+        return kind.name_target(text)
     except InvalidTargetError as error:
-        shown = shown_url(text)[:200]
-        raise UsageError(f"{shown!r} {error}; give a purl such as pkg:npm/NAME or pkg:pypi/NAME@1.0.") from None
+        raise UsageError(f"{shown_url(text)[:200]!r} {error}; give {kind.example}.") from None
 
 
-Namer = Callable[[str], Naming]
+def list_namer(usual: TargetKind) -> Namer:
+    """For a list in which most lines are of the usual kind.
+
+    Among sites, only a scheme such as pkg: marks another kind. A URL that ends in .tgz there still names its site.
+    """
+    is_default = usual is default_kind()
+    return lambda text: (usual if is_default and not _OWN_SCHEME.match(text) else kind_claiming(text)).name_target(text)

@@ -7,10 +7,9 @@ from typing import Any
 from urllib.parse import quote
 
 from pipelines.formats.shapes import Json, clipped, mapping, mappings, text
-from pipelines.lists.naming import Naming, name_package
 from pipelines.package.signed_urls import shown_url
-from pipelines.package.targets import purl_of
-from pipelines.site.targets import InvalidTargetError
+from pipelines.package.targets import name_package, purl_of
+from warehouse.kind import InvalidTargetError, Naming
 
 ENTRY_LABEL = "server_package"
 _OFFICIAL = "io.modelcontextprotocol.registry/official"

@@ -1,11 +1,12 @@
-"""Reads a list of sites or packages in whatever form users have it, and selects from it."""
+"""Reads a list of targets in whatever form users have it, and selects from it."""
 
 import hashlib
 import heapq
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -15,14 +16,15 @@ import pyarrow.compute as pc
 
 from pipelines.formats.shapes import load_json, without_bom
 from pipelines.lists.files import HEAD_LINES, Row, read_file, rows_of
-from pipelines.lists.naming import Namer, Naming, name_package, name_site, name_target
+from pipelines.lists.naming import Namer, list_namer, name_target
 from pipelines.lists.server_lists import package_rows, servers_in
 from pipelines.observations import Exchange
 from pipelines.package.signed_urls import shown_url
-from pipelines.package.targets import is_package
-from pipelines.site.targets import InvalidTargetError
 from pipelines.urls import has_public_suffix
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError, Naming, TargetKind
+from warehouse.registry import default_kind, kind_claiming, kind_named, kinds
+from warehouse.store.columns import TEXT
 from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
@@ -64,9 +66,18 @@ class TargetList:
     repeats: pa.Table = field(default_factory=_REPEATED.empty_table)
     """The lines that name a target again."""
 
-    @property
-    def kind(self) -> str:
-        return str(self.targets["kind"][0].as_py())
+    @cached_property
+    def kinds(self) -> list[TargetKind]:
+        present = self.targets["kind"].unique().to_pylist()
+        return [kind for name, kind in kinds().items() if name in present]
+
+    def targets_of(self, *wanted: TargetKind) -> pa.Table:
+        is_all = set(self.kinds) <= set(wanted)
+        return (
+            self.targets
+            if is_all
+            else self.targets.filter(pc.is_in(self.targets["kind"], pa.array((kind.name for kind in wanted), TEXT)))
+        )
 
 
 @dataclass(frozen=True)
@@ -94,8 +105,10 @@ def read_target_list(name: str) -> TargetList:
         )
     rows = rows_of(content, name)
     head = list(islice(rows, HEAD_LINES))
-    namer = name_package if _lists_packages(head) else name_site
-    layout, first_data_row = _find_layout(head, name, namer)
+    usual = _usual_kind(head)
+    layout, first_data_row = _find_layout(head, name, usual.name_target)
+    is_own_column = [usual.list_column] == list(map(_key, layout.names[layout.target :][:1]))
+    namer = usual.name_target if is_own_column else list_namer(usual)
     file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
     data = chain(head[first_data_row:], rows)
     complaint = "no valid site or package{}; give one name, URL or purl a line, or a domain column"
@@ -150,11 +163,17 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
     return kind, target, target_id, host, line, rank, rank_bucket, ecosystem, labels or ()
 
 
-def _lists_packages(head: list[Row]) -> bool:
-    """A sweep has one kind of target: that of most of its list's first lines, unless it has a domain column."""
-    packages = sum(any(map(is_package, cells)) for _, cells in head)
-    either = sum(any(is_package(cell) or _target_in(cell, name_site) for cell in cells) for _, cells in head)
-    return packages * 2 > either and "domain" not in map(_key, head[0][1])
+def _usual_kind(head: list[Row]) -> TargetKind:
+    """The kind of most of a list's first lines. It decides which column holds the targets."""
+    default, votes = default_kind(), Counter[TargetKind]()
+    if head and default.list_column in [_key(cell) for cell in head[0][1]]:
+        return default
+    for _, cells in head:
+        if claimed := [kind for kind in map(kind_claiming, cells) if kind is not default]:
+            votes[claimed[0]] += 1
+        elif any(_target_in(cell, default.name_target) for cell in cells):
+            votes[default] += 1
+    return max(kinds().values(), key=votes.__getitem__)
 
 
 def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
@@ -219,7 +238,9 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
     target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
     rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
     ranked = (
-        row for row in rows if rank is not None and max(rank, target) < len(row) and _target_in(row[target], name_site)
+        row
+        for row in rows
+        if rank is not None and max(rank, target) < len(row) and _target_in(row[target], default_kind().name_target)
     )
     ranks = {_rank(row[rank or 0]) for row in ranked} - {None}
     is_crux = keys[target] == "origin" and bool(ranks) and all(_CRUX_BUCKET.fullmatch(str(each)) for each in ranks)
@@ -246,9 +267,14 @@ def _column_names(cells: list[str]) -> list[str]:
     return list(names)
 
 
-def select_targets(listing: TargetList, top: int | None, sample: int | None, seed: int | None) -> TargetList:
-    """Takes the top first, then a sample of that, and keeps the list's order."""
+def select_targets(
+    listing: TargetList, top: int | None, sample: int | None, seed: int | None, only: Sequence[str] = ()
+) -> TargetList:
+    """Takes the kinds first, then the top of those, then a sample of that, and keeps the list's order."""
     targets, repeats = listing.targets, listing.repeats
+    if only and not len(targets := listing.targets_of(*map(kind_named, only))):
+        has = " and ".join(kind.plural for kind in listing.kinds)
+        raise EmptyListError(f"{listing.name} names only {has}; give --kind one of those, or leave it out.")
     if top is not None:
         targets = _top(targets, top)
         for rank in ("rank", "rank_bucket"):

@@ -11,10 +11,9 @@ from pipelines.observations import GapError
 from pipelines.package.observations import Observations
 from pipelines.package.reading import PackageReader
 from warehouse.gaps import READ
-from warehouse.package.facts import FACT_GROUPS
-from warehouse.registry import PACKAGES
+from warehouse.package.facts import EXTRACTOR_VERSION, FACT_GROUPS
+from warehouse.registry import kind_named
 
-EXTRACTOR_VERSION = 3
 _MAX_EVIDENCE = 50
 # Other groups have a step of their own name, or make no request.
 _STEP_OF_GROUP = {
@@ -49,7 +48,7 @@ def extract_facts(seen: Observations, reading: PackageReader | None = None) -> J
 def extract(seen: Observations) -> tuple[Json, dict[str, list[Json]]]:
     """Its facts, and its rows of dependencies, advisories and tools."""
     reading, rows = PackageReader(seen), {}
-    schemas = {table.name: table.schema for table in PACKAGES.further_tables}
+    schemas = {table.name: table.schema for table in kind_named("package").further_tables}
     for name, read in reading.tables().items():
         try:
             pa.RecordBatch.from_pylist(found := read(), schemas[name])
@@ -69,6 +68,6 @@ def rows_of_part(scans: pa.Table, observations: pa.Table) -> dict[str, list[Json
     made: dict[str, list[Json]] = defaultdict(list)
     for scan in scans.to_pylist():
         facts, rows = extract({name: json.loads(content) for name, content in stored[scan["scan_id"]].items()})
-        for table, its_rows in (rows | {PACKAGES.facts.name: [facts]}).items():
+        for table, its_rows in (rows | {kind_named("package").facts.name: [facts]}).items():
             made[table] += [row | scan for row in its_rows]
     return made

@@ -9,8 +9,8 @@ from urllib.parse import quote, unquote
 from packageurl import PackageURL
 
 from pipelines.package.signed_urls import shown_url
-from pipelines.site.targets import InvalidTargetError
 from pipelines.urls import MAX_URL_LENGTH, normal_url, without_credentials
+from warehouse.kind import InvalidTargetError, Naming
 
 # `npm pack` writes .tgz, and a Python build writes .tar.gz.
 _FILE_ENDINGS = {".tgz": "npm", ".whl": "pypi", ".tar.gz": "pypi", ".nupkg": "nuget", ".mcpb": "mcpb", ".dxt": "mcpb"}
@@ -133,3 +133,9 @@ def _image_repository(name: str, repository_url: str) -> str:
     if not (slash and (re.search(r"[.:]", host) or host == "localhost")):
         host, path = _DOCKER_HUB, reference
     return f"{host}/library/{path}" if host == _DOCKER_HUB and "/" not in path else f"{host}/{path}"
+
+
+def name_package(text: str) -> Naming:
+    """Its host is its id without a version."""
+    package = parse_package(text)
+    return Naming("package", package.listed, package.id, package.package, package.ecosystem)

@@ -38,10 +38,13 @@ def remembered(reader: Callable[["Site"], T]) -> Callable[["Site"], T]:
 
 
 class Site:
-    def __init__(self, target: SiteTarget, log: ExchangeLog, dns_answers: list[DnsAnswer]) -> None:
+    def __init__(
+        self, target: SiteTarget, log: ExchangeLog, dns_answers: list[DnsAnswer], probe_plan: str = ""
+    ) -> None:
         self.target = target
         self.log = log
         self.dns_answers = dns_answers
+        self.probe_plan = probe_plan
         self.memory: dict[Callable[..., Any], Any] = {}
         self._robots: dict[str, tuple[Response, Robots]] = {}
 

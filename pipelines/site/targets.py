@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from pipelines.urls import MAX_URL_LENGTH, is_address, make_origin, normal_host, without_credentials
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError, Naming
 
+# A name that is in normal form already, as nearly all in a top list are. Parsing each would take several times as long.
+_PLAIN_SITE = re.compile(r"(?:https://)?(?!.{254})((?:(?!-)[a-z0-9-]{1,63}+(?<!-)\.)++[a-z]{2,63})")
 _SITE = re.compile(
     r"(?:(?P<scheme>[a-z][a-z0-9+.-]*)://|//)?(?P<user>[^/?#\s]*@)?"
     r"(?P<host>\[[^\]]*\]|[^/?#:\s]*)(?::(?P<port>[^/?#]*))?(?:[/?#].*)?",
     re.IGNORECASE,
 )
-
-
-class InvalidTargetError(ValueError):
-    """Its message completes the sentence "The target ..."."""
 
 
 class SiteTarget(NamedTuple):
@@ -38,7 +37,7 @@ class SiteTarget(NamedTuple):
 def parse_site(text: str) -> SiteTarget:
     text = text.strip()
     if text.lower().startswith("pkg:"):
-        raise InvalidTargetError("is a package, which needs a list of its own")
+        raise InvalidTargetError("is a package, not a site")
     if text.count(":") > 1 and "/" not in text and "]:" not in text and (address := normal_host(text)):
         return SiteTarget(text, None, address, None)
     match = _SITE.fullmatch(text) if len(text) <= MAX_URL_LENGTH else None
@@ -66,3 +65,10 @@ def require_site(text: str) -> SiteTarget:
         return parse_site(text)
     except InvalidTargetError as error:
         raise UsageError(f"{without_credentials(text)!r} {error}; give a name such as example.com, or a URL.") from None
+
+
+def name_site(text: str) -> Naming:
+    if match := _PLAIN_SITE.fullmatch(text):
+        return Naming("site", text, match[1], match[1])
+    site = parse_site(text)
+    return Naming("site", site.listed, site.id, site.host)

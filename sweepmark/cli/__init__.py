@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from sweepmark.cli import (
-    packages,
     reading,
     replaying,
     reporting,
@@ -22,11 +21,12 @@ from sweepmark.cli import (
 )
 from sweepmark.cli.strict_command import StrictCommand
 from sweepmark.cli.terminal import say
+from sweepmark.package.rematch import rematch
 from warehouse.errors import UsageError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(sweeping.demo, sweeping.scan, sweeping.sweep, packages.rematch),
+    *(sweeping.demo, sweeping.scan, sweeping.sweep, rematch),
     *(reading.show, reading.sql, reading.export, reporting.report, serving.serve),
     *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, verifying.verify),
 )

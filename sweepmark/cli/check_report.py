@@ -1,8 +1,9 @@
-"""Prints what the records of sites and packages share: fixes, passes, and checks that were left out."""
+"""Prints what all records share: fixes, passes, and checks that were left out."""
 
 from typing import Any
 
 from sweepmark.cli.terminal import say, say_command
+from warehouse.reasons import REASONS
 from warehouse.records.record import fixes
 
 GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
@@ -12,7 +13,7 @@ _EVIDENCE_SHOWN = 3
 Record = dict[str, Any]
 
 
-def print_fixes(record: Record) -> None:
+def print_fixes(record: Record, *, with_commands: bool = False) -> None:
     mendable = fixes(record)
     say()
     say("Fixes, in order of points gained" if mendable else "Nothing to fix.", "bold")
@@ -26,7 +27,7 @@ def print_fixes(record: Record) -> None:
             say(line, "dim", indent=8)
         if check["fix"]:
             say(f"Fix: {check['fix']}", indent=8)
-        if record["kind"] == "site":
+        if with_commands:
             say_command(f"$ {check['reproduce']}", indent=8)
 
 
@@ -45,3 +46,20 @@ def print_the_rest(checks: list[Record]) -> None:
         say("Left out, as out of scope", "bold")
         for why, names in left_out.items():
             say(f"{why}: {', '.join(names)}", indent=2)
+
+
+def print_unread(checks: list[Record]) -> None:
+    """One cause often keeps many checks from being read, and is told once."""
+    causes: dict[str, list[Record]] = {}
+    for check in checks:
+        if check["naReason"] in ("not_measured", "not_collected"):
+            causes.setdefault(check["reason"], []).append(check)
+    if causes:
+        say()
+        say("Could not be read", "bold")
+    for reason, unread in causes.items():
+        is_explained = unread[0]["detail"].partition(".")[0].endswith(" was not measured") and reason in REASONS
+        detail = REASONS[reason].meaning if is_explained else unread[0]["detail"]
+        say(f"{', '.join(check['id'] for check in unread)}: {detail}", indent=2)
+        if unread[0]["remedy"]:
+            say(unread[0]["remedy"], "dim", indent=4)

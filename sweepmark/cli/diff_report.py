@@ -4,7 +4,8 @@ from typing import Any
 
 from sweepmark.cli.panel_report import has_moved, print_panel
 from sweepmark.cli.terminal import say, say_table
-from warehouse.analysis.diff.changes import CAUSES
+from warehouse.analysis.diff.changes import causes
+from warehouse.registry import kind_named
 
 _CHECKS_SHOWN = 20
 _CHECKS_PER_MOVER = 4
@@ -12,7 +13,7 @@ _CHANGES_SHOWN = 50
 
 
 def print_diff(diff: dict[str, Any]) -> None:
-    targets, scores = diff["targets"], diff["scores"]
+    targets, scores, kind = diff["targets"], diff["scores"], kind_named(diff["kind"])
     say(f"{diff['before']} -> {diff['after']}", "bold")
     say("Targets: {compared:,} on both sides, {scoredOnBothSides:,} of them with a score on both.".format(**targets))
     if targets["onlyBefore"] or targets["onlyAfter"]:
@@ -20,20 +21,20 @@ def print_diff(diff: dict[str, Any]) -> None:
     if scores["meanShift"] is not None:
         say("Mean score: {meanBefore:.2f} -> {meanAfter:.2f} ({meanShift:+.2f}).".format(**scores))
         say("Median shift: {medianShift:+.1f}. Up {up:,}, down {down:,}, unchanged {unchanged:,}.".format(**scores))
-    levels = [("Levels", diff["levelMoves"])] if diff["kind"] == "site" else []
+    levels = [("Levels", diff["levelMoves"])] if kind.has_profiles else []
     for name, moves in (("Grades", diff["gradeMoves"]), *levels):
         texts = ("{} -> {} ({:,})".format(*("none" if v is None else v for v in move.values())) for move in moves)
         say(f"{name}: {', '.join(texts) or 'no moves'}")
     if diff["rubricChanges"]:
         say(f"Rubric: {'; '.join(diff['rubricChanges'])}")
     if diff["panel"]:
-        print_panel(diff["panel"], diff["kind"])
+        print_panel(diff["panel"], kind)
     if not diff["causes"]:
         say("No score moved." if has_moved(diff["panel"]) else "Nothing moved.")
         return
     say()
     say_table(
-        ("cause", "targets", "meaning"), ((c, f"{n:,}", CAUSES[c]) for c, n in diff["causes"].items()), numeric=[1]
+        ("cause", "targets", "meaning"), ((c, f"{n:,}", causes()[c]) for c, n in diff["causes"].items()), numeric=[1]
     )
     if checks := diff["checks"][:_CHECKS_SHOWN]:
         say()
@@ -43,7 +44,7 @@ def print_diff(diff: dict[str, Any]) -> None:
         say_table(("check", "cause", "targets", "gained points", "lost points"), rows, numeric=(2, 3, 4))
     if changed := diff["surfaceChanges"]:
         say()
-        say_table(("package", "changed by its publisher"), (list(each.values()) for each in changed[:_CHANGES_SHOWN]))
+        say_table((kind.name, "changed by its publisher"), (list(each.values()) for each in changed[:_CHANGES_SHOWN]))
         if len(changed) > _CHANGES_SHOWN:
             say(f"These are the first {_CHANGES_SHOWN}; --out writes them all.", "dim")
     if diff["movers"]:

@@ -6,6 +6,7 @@ from typing import Any
 from sweepmark.cli.terminal import say, say_table
 from warehouse.analysis.census.choices import spoken
 from warehouse.analysis.census.grouping import NO_GROUP
+from warehouse.kind import TargetKind
 from warehouse.reasons import explain
 
 _ROWS_SHOWN = 80
@@ -16,7 +17,7 @@ def has_moved(panel: dict[str, Any] | None) -> bool:
     return panel is not None and any(_lines(panel["checks"]))
 
 
-def print_panel(panel: dict[str, Any], kind: str) -> None:
+def print_panel(panel: dict[str, Any], kind: TargetKind) -> None:
     left, joined = (sum(each["targets"] for each in panel[move]) for move in ("left", "joined"))
     say()
     say(f"Panel: {panel['stayed']:,} with a score in both sweeps; {left:,} left and {joined:,} joined.", "bold")
@@ -29,7 +30,7 @@ def print_panel(panel: dict[str, Any], kind: str) -> None:
     if (policies := panel["policyChanges"]) is not None:
         rows = [(each["crawler"], "{before} -> {after}".format(**each), f"{each['targets']:,}") for each in policies]
         _table(("crawler", "change of policy", "sites"), rows, [2])
-    elif kind == "site":
+    elif kind.has_crawler_policy:
         say("Crawler policies were not compared, since a sweep has none; sweepmark rescore --reextract reads them.")
     if groups := panel.get("groups"):
         by = spoken(groups["by"])

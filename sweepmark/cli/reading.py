@@ -57,15 +57,19 @@ def sql(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Query the views."""
+    import duckdb
+
     from sweepmark.cli.results import explaining_sql_errors, print_table, standard_output
     from warehouse.store.exporting import write_csv, write_json
+    from warehouse.store.snapshot import read_snapshot
     from warehouse.store.store import Store
     from warehouse.store.views import connect
 
-    with connect(Store(store)) as views, explaining_sql_errors():
-        if not views.extract_statements(query):
+    opened = Store(store)
+    with explaining_sql_errors():
+        if not duckdb.extract_statements(query):
             raise UsageError("The query is empty; try SHOW TABLES.")
-        result = views.execute(query)
+        result = read_snapshot(opened, lambda _: connect(opened).execute(query))
         if output is SqlFormat.TABLE:
             print_table(result)
         else:
@@ -97,8 +101,9 @@ def export(
     from warehouse.sql import literal
     from warehouse.store.citable import CHECKSUMS_FILE, write_citable_copy
     from warehouse.store.exporting import write_csv, write_file, write_json_lines
+    from warehouse.store.snapshot import read_snapshot
     from warehouse.store.store import Store
-    from warehouse.store.views import VIEWS, connect
+    from warehouse.store.views import all_views, connect
 
     sweeps, rubrics = sorted(set(sweep or ())), sorted(set(rubric or ()))
     if citable or no_bodies:
@@ -111,25 +116,26 @@ def export(
             say(f"Left out {name}, which is no released rubric; --rubric {name} publishes it.", to_stderr=True)
         say(f"Wrote {', '.join(sweeps)} to {citable}. Cite it by the SHA-256 of its {CHECKSUMS_FILE}: {copy.digest}")
         return
-    view, tables = view or "scores", {each.name: each for each in VIEWS}
+    opened = Store(store)
+    view, tables = view or "scores", {each.name: each for each in all_views()}
     if (table := tables.get(view.lower())) is None:
         raise UsageError(f"There is no view {view}{did_you_mean(view, tables)}; choose one of {', '.join(tables)}.")
     output = export_format(out, output)
-    opened = Store(store, [Store(store).sweep(name).name for name in sweeps] or ["*"])
-    with connect(opened) as views, explaining_sql_errors():
-        scored = [name for (name,) in views.execute("SELECT DISTINCT rubric FROM checks").fetchall()]
-        for name in (name for name in rubrics if name not in scored or "rubric" not in table.schema.names):
-            remedy = (
-                f"give --rubric one of {', '.join(scored)}" if scored and name not in scored else "leave out --rubric"
-            )
-            raise UsageError(f"{table.name} has no rows under {name}; {remedy}.")
-        query = f"FROM {table.name}" + (f" WHERE rubric IN ({', '.join(map(literal, rubrics))})" if rubrics else "")
+    for name in sweeps:
+        opened.sweep(name)
+    scored = [each.id for each in opened.showing(sweeps or ["*"]).rubrics()]
+    for name in (name for name in rubrics if name not in scored or "rubric" not in table.schema.names):
+        remedy = f"give --rubric one of {', '.join(scored)}" if scored and name not in scored else "leave out --rubric"
+        raise UsageError(f"{table.name} has no rows under {name}; {remedy}.")
+    query = f"FROM {table.name}" + (f" WHERE rubric IN ({', '.join(map(literal, rubrics))})" if rubrics else "")
+    with explaining_sql_errors():
         if out:
-            write_file(views, query, out, output)
+            read_snapshot(opened, lambda _: write_file(connect(opened, sweeps=sweeps), query, out, output), sweeps)
             say(f"Wrote {table.name} to {out}.", to_stderr=True)
         else:
+            result = read_snapshot(opened, lambda _: connect(opened, sweeps=sweeps).execute(query), sweeps)
             with standard_output() as file:
-                (write_csv if output is ExportFormat.CSV else write_json_lines)(views.execute(query), file)
+                (write_csv if output is ExportFormat.CSV else write_json_lines)(result, file)
 
 
 def export_format(out: Path | None, chosen: ExportFormat | None) -> ExportFormat:

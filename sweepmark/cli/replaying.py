@@ -1,11 +1,8 @@
 """The commands that judge stored observations again."""
 
 import json
-import os
-import platform
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -30,25 +27,16 @@ def rescore(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Replay a rubric over stored sweeps, without the network."""
-    _choose_allocator()
+    from warehouse.registry import kinds
     from warehouse.rubric.loading import current_rubric
     from warehouse.store.store import Store, find_rubric
 
-    named, opened = find_rubric(rubric, store) if rubric else None, Store(store)
-    if named:
-        rubrics = [named]
-    else:
-        kinds = {each.kind.name for each in ([opened.sweep(sweep)] if sweep else opened.sweeps()) if each.scans}
-        rubrics = [current_rubric(kind) for kind in sorted(kinds or {"site"}, reverse=True)]
+    opened = Store(store)
+    scanned = {kind for each in ([opened.sweep(sweep)] if sweep else opened.sweeps()) for kind in each.scanned_kinds}
+    current = [current_rubric(name) for name, kind in kinds().items() if kind in scanned] or [current_rubric()]
+    rubrics = [find_rubric(rubric, opened)] if rubric else current
     for each in rubrics:
         _rescore(opened, store, each, sweep, reextract=reextract)
-
-
-def _choose_allocator() -> None:
-    """Arrow's default one fragments as bodies stream through it. Arrow reads the choice once, when it is imported."""
-    # Its wheels for ARM have no jemalloc, and would warn.
-    if (sys.platform, platform.machine()) == ("linux", "x86_64"):
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "jemalloc")
 
 
 def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
@@ -91,22 +79,33 @@ def diff(
     by: Annotated[
         str | None, Option(metavar="GROUPING", help="Also give the panel's figures by group, as in report --by.")
     ] = None,
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help="In sweeps with several kinds of target, the one to compare.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Show what moved between two scorings, and why."""
     from sweepmark.cli.diff_report import print_diff
     from warehouse.analysis.diff.comparison import compare
     from warehouse.store.exporting import write_file
+    from warehouse.store.snapshot import Snapshot, read_snapshot
     from warehouse.store.store import Store
 
     file_format = export_format(out, None)
-    with compare(Store(store), before, after, by) as comparison:
-        summary = comparison.summary()
-        if out:
-            write_file(
-                comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format
-            )
-            say(f"Wrote the changes to {out}.", to_stderr=True)
+    opened = Store(store)
+
+    def read(_: Snapshot) -> dict[str, Any]:
+        with compare(opened, before, after, by, kind and kind.lower()) as comparison:
+            if out:
+                write_file(
+                    comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format
+                )
+                say(f"Wrote the changes to {out}.", to_stderr=True)
+            return comparison.summary()
+
+    summary = read_snapshot(opened, read)
+    if not kind and ":" not in before + after and len(opened.sweep(before).scanned_kinds) > 1:
+        say(f"This compares the {summary['kind']}s; --kind chooses another kind of target.", to_stderr=True)
     if as_json:
         print(json.dumps(summary, indent=2))
     else:

@@ -18,11 +18,12 @@ app = typer.Typer(help="List, read and check rubrics.", rich_markup_mode=None)
 def list_rubrics(store: StoreOption = DEFAULT_STORE) -> None:
     """List the rubrics that ship, and those that have scored the store."""
     from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
-    from warehouse.store.store import Store
+    from warehouse.store.store import open_if_there
 
+    opened = open_if_there(store)
     shipped = map(shipped_rubric, shipped_ids())
     sources = {each: "shipped, current" if each.id == current_id(each.kind) else "shipped" for each in shipped}
-    for rubric in Store(store).rubrics() if Store.is_at(store) else ():
+    for rubric in opened.rubrics() if opened else ():
         sources.setdefault(rubric, "in the store")
     rows = ((each.id, str(len(each.checks)), each.content_hash[:12], source) for each, source in sources.items())
     say_table(("rubric", "checks", "hash", "source"), rows, numeric=[1])
@@ -38,32 +39,32 @@ def show(
 ) -> None:
     """Show a rubric's checks, profiles, grades and levels. With --json, all of it."""
     from warehouse.rubric.loading import current_id
-    from warehouse.store.store import find_rubric
+    from warehouse.store.store import find_rubric, open_if_there
 
-    rubric = find_rubric(name or current_id(), store)
+    rubric = find_rubric(name or current_id(), open_if_there(store))
     if as_json:
         print(rubric.model_dump_json(indent=2, ensure_ascii=True))
         return
     say(f"{rubric.id}: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
     for line in filter(None, (rubric.description, *rubric.changes)):
         say(line)
-    if rubric.kind == "package":
+    if not rubric.of.has_profiles:
         say(f"Categories: {', '.join(f'{name} {weight:g}' for name, weight in rubric.dimensions.items())}")
-        _say_package_checks(rubric)
+        _say_flat_worth(rubric)
     else:
-        _say_site_sections(rubric)
+        _say_profiles(rubric)
     say()
     say(f"Grades: {', '.join(f'{grade} from {band.score:g}' for grade, band in rubric.grades.items())}")
 
 
-def _say_package_checks(rubric: "Rubric") -> None:
-    from warehouse.rubric.worth import PACKAGE_WORTH_HEADER, package_worth_table
+def _say_flat_worth(rubric: "Rubric") -> None:
+    from warehouse.rubric.worth import FLAT_WORTH_HEADER, flat_worth_table
 
     say()
-    say_table(PACKAGE_WORTH_HEADER, package_worth_table(rubric), numeric=(2, 3))
+    say_table(FLAT_WORTH_HEADER, flat_worth_table(rubric), numeric=(2, 3))
 
 
-def _say_site_sections(rubric: "Rubric") -> None:
+def _say_profiles(rubric: "Rubric") -> None:
     say(f"Tier pools: {', '.join(f'{tier} {pool:g}' for tier, pool in rubric.tiers.items())}")
     say()
     checks = ((n, c.dimension, c.tier, f"{c.weight:g}", rubric.scope_name(c)) for n, c in rubric.checks.items())
@@ -84,19 +85,19 @@ def check(
     """Validate a rubric without scoring, and print each check's worth under each profile."""
     from warehouse.rubric.lint import lint
     from warehouse.rubric.loading import load_rubric
-    from warehouse.store.store import Store
+    from warehouse.store.store import open_if_there
 
-    rubric = load_rubric(file)
-    if Store.is_at(store):
-        Store(store).check_rubric_name(rubric)
+    opened, rubric = open_if_there(store), load_rubric(file)
+    if opened:
+        opened.check_rubric_name(rubric)
     say(f"{rubric.id} is valid: {len(rubric.checks)} checks, hash {rubric.content_hash}", "bold")
-    if rubric.kind == "package":
-        _say_package_checks(rubric)
+    if not rubric.of.has_profiles:
+        _say_flat_worth(rubric)
     else:
         _say_worth(rubric)
     # Last, where the table does not push them off the screen.
-    for doubt in lint(rubric):
-        say(f"Warning: {file}: {doubt}.", "yellow", to_stderr=True)
+    for warning in lint(rubric):
+        say(f"Warning: {file}: {warning}.", "yellow", to_stderr=True)
 
 
 def _say_worth(rubric: "Rubric") -> None:

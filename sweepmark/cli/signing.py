@@ -16,7 +16,7 @@ from warehouse.errors import UsageError
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-    from warehouse.records.record import Row
+    from warehouse.kind import Row
     from warehouse.store.store import Store
 
 
@@ -64,33 +64,33 @@ def attest(
 
 
 def print_sarif(store: "Store", scan: "Row") -> None:
-    from orchestration.attesting import assess_scan
-    from warehouse.package.findings import package_checks
+    from warehouse.registry import kind_named
     from warehouse.verdicts.sarif import sarif_log
 
-    if scan["kind"] != "package":
-        raise UsageError(f"{scan['target_id']} is a site, and SARIF is for packages; use --json.")
-    print(json.dumps(sarif_log(assess_scan(store, scan), package_checks()), indent=2))
+    kind = kind_named(scan["kind"])
+    rubric = kind.sarif_rubric()
+    print(json.dumps(sarif_log(kind.assess(store, scan), rubric), indent=2))
 
 
 def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
-    from orchestration.attesting import assess_scan
     from orchestration.lookup import find_scan, is_server_json
     from pipelines.lists.target_lists import read_target_list
+    from warehouse.registry import kind_named
     from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
     if is_server_json(target) and (count := len(read_target_list(target).targets)) > 1:
         raise UsageError(f"{target} names {count} packages, and a verdict is on one; attest each by its purl.")
     opened = Store(store)
-    assessed = assess_scan(opened, find_scan(opened, target, sweep))
+    scan = find_scan(opened, target, sweep)
+    assessed = kind_named(scan["kind"]).assess(opened, scan)
     signed = sign_verdict(assessed, key)
     _write(signed.envelope, out)
     say(f"Signed {signed.rendering} for {assessed.name}.", to_stderr=True)
 
 
 def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
-    from orchestration.attesting import assess_sweep
+    from warehouse.store.attempts import superseded_ids
     from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
@@ -100,15 +100,17 @@ def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store:
             raise UsageError(f"{out} is a file, and a sweep has a verdict for each target; give --out a folder.")
         out.mkdir(parents=True, exist_ok=True)
     verdicts, left_out = Counter({"pass": 0, "degraded": 0, "fail": 0}), 0
-    for target_id, assessed in assess_sweep(folder):
+    superseded = set(superseded_ids(folder).to_pylist())
+    groups = (kind.assess_group(folder, file) for kind in folder.kinds for file in folder.scan_files(kind))
+    for scan, assessed in (each for group in groups for each in group if each[0]["scan_id"] not in superseded):
         if assessed is None:
             left_out += 1
             continue
         signed = sign_verdict(assessed, key)
-        _write(signed.envelope, out and out / _file_name(target_id))
+        _write(signed.envelope, out and out / _file_name(scan["target_id"]))
         verdicts[signed.verdict] += 1
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
-    lack = "no A2A agent card that could be read" if folder.kind.name == "site" else "nothing that could be read"
+    lack = " or ".join(dict.fromkeys(kind.unassessed for kind in folder.kinds))
     say(f"Verdicts signed: {counts}. Targets with {lack}: {left_out:,}.", to_stderr=True)
 
 

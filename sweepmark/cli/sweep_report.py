@@ -9,10 +9,10 @@ from typing import Any
 
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
 from orchestration.retrying import count_retriable
-from pipelines.site.plan import BARE_SITE_REQUESTS
 from sweepmark.cli.terminal import command_line, say, say_command, say_table
 from warehouse.analysis.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
 from warehouse.reasons import explain
+from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
 from warehouse.store.store import Store
 from warehouse.store.tables import SCORES
@@ -44,25 +44,31 @@ def print_dry_run(request: SweepRequest) -> None:
     rejected = request.listing.rejected.slice(0, REJECTED_SHOWN).to_pylist()
     _print_listing(request.description(), ((row["line"], row["text"], row["reason"]) for row in rejected))
     guard, targets = request.network.guard, request.listing.targets
-    if request.listing.kind == "site":
-        excluded = sum(map(guard.excludes_host, targets["host"].to_pylist())) if guard.has_exclusions else 0
-        _step("excluded", excluded)
-        _step("to scan", sites := len(targets) - excluded)
-        most = sites * request.network.limits.requests_per_site
-        say(f"That is about {sites * BARE_SITE_REQUESTS:,} requests, and at most {most:,}.")
-    else:
-        _step("to scan", len(targets))
-        for ecosystem, count in Counter(targets["ecosystem"].to_pylist()).most_common():
-            _step(f"  {ecosystem}", count)
+    for kind in request.listing.kinds:
+        of_kind = request.listing.targets_of(kind)
+        if len(request.listing.kinds) > 1:
+            say(kind.plural.capitalize(), "bold")
+        if usual := kind.usual_requests():
+            excluded = sum(map(guard.excludes_host, of_kind["host"].to_pylist())) if guard.has_exclusions else 0
+            _step("excluded", excluded)
+            _step("to scan", count := len(of_kind) - excluded)
+            most = count * request.network.limits.requests_per_site
+            say(f"That is about {count * usual:,} requests, and at most {most:,}.")
+        else:
+            _step("to scan", len(of_kind))
+            for ecosystem, count in Counter(of_kind["ecosystem"].drop_null().to_pylist()).most_common():
+                _step(f"  {ecosystem}", count)
     say(f"First in the plan: {', '.join(targets['target'].slice(0, 5).to_pylist())}")
     if request.lacks_contact:
         say(f"With over {MAX_ANONYMOUS_HOSTS} public hosts, the sweep itself will need --contact.")
 
 
-def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> None:
+def print_summary(store: Store, store_path: Path, sweep: str, rubric: Rubric) -> None:
     summary = summarise_sweep(store, sweep, rubric)
-    say(f"Sweep {sweep}, under {rubric}", "bold")
+    say(f"Sweep {sweep}, under {rubric.id}", "bold")
     _print_listing(summary.sweep, summary.first_rejected)
+    if summary.other_kinds:
+        _step("other kinds", summary.other_kinds)
     _step("excluded", summary.excluded)
     if summary.same_origin:
         _step("same origin", summary.same_origin)
@@ -84,9 +90,10 @@ def print_summary(store: Store, store_path: Path, sweep: str, rubric: str) -> No
     say("Try next:")
     if summary.best_target:
         say_command(command_line(store_path, "show", summary.best_target), indent=2)
-    last = "profile" if summary.sweep["kind"] == "site" else "ceiling"
+    last = "profile" if rubric.of.has_profiles else "ceiling"
     columns = f"host, score, grade, {last}" if summary.scored else "host, blocked_note"
-    query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)} ORDER BY score DESC LIMIT 20"
+    of_kind = f" AND rubric = {literal(rubric.id)}" if summary.other_kinds else ""
+    query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)}{of_kind} ORDER BY score DESC LIMIT 20"
     say_command(command_line(store_path, "sql", query), indent=2)
 
 
@@ -119,7 +126,7 @@ def print_demo_scores(store: Store, sweep: str) -> None:
     query = """SELECT host, concat_ws(' to ', coalesce(score::VARCHAR, '-'), nullif(score_max, score)), grade,
         coalesce(level::VARCHAR, '-'),
         coalesce('not measured: ' || blocked_reason, profile) FROM scores ORDER BY score DESC, host"""
-    with connect(store, [SCORES], sweep) as views:
+    with connect(store, [SCORES], [sweep]) as views:
         say_table(("site", "score", "grade", "level", "profile"), views.execute(query).fetchall(), numeric=(1, 3))
 
 

@@ -15,8 +15,8 @@ from sweepmark.cli.options import (
     WorkersOption,
     with_options,
 )
-from sweepmark.cli.packages import progress_of, registry_listing, target_to_scan
-from sweepmark.cli.terminal import progress, say
+from sweepmark.cli.targets import registry_listing, target_to_scan
+from sweepmark.cli.terminal import progress, progress_of, say
 from warehouse.errors import UsageError
 
 
@@ -25,7 +25,7 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
     from sweepmark.cli.sweep_report import print_demo_scores, print_summary
     from sweepmark.demo.run import run_demo
     from warehouse.analysis.report.writing import write_report
-    from warehouse.rubric.loading import current_id
+    from warehouse.rubric.loading import current_rubric
     from warehouse.store.store import Store
 
     opened = Store.open_or_create(store)
@@ -35,7 +35,7 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
     say("These sites are made up, and so are their scores.", "bold")
     print_demo_scores(opened, name)
     say()
-    print_summary(opened, store, name, current_id())
+    print_summary(opened, store, name, current_rubric())
     say()
     say(f"Report: {write_report(opened, sweep=name)}")
 
@@ -61,18 +61,17 @@ def scan(
     **options: Any,
 ) -> None:
     """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
-    from orchestration.planning import SweepRequest
+    from orchestration.planning import SweepRequest, rubrics_for
     from orchestration.single_scans import scan_one
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
-    from warehouse.rubric.loading import current_rubric
     from warehouse.store.store import Store
 
     network = network_settings(**options)
     listing = target_to_scan(target, is_gate=fail_under is not None)
-    request = SweepRequest(listing, [current_rubric(listing.kind)], network, profile and profile.lower())
+    request = SweepRequest(listing, rubrics_for(listing.kinds), network, profile and profile.lower())
     opened = Store.open_or_create(store)
-    with progress_of(listing.kind):
+    with progress_of(listing.kinds):
         record, reused = scan_one(opened, request, fresh=fresh or fail_under is not None)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
@@ -81,11 +80,11 @@ def scan(
         return
     is_under = not (record["score"] is not None and record["score"] >= fail_under)
     if record["score"] is None:
-        say(f"The {listing.kind} has no score, so it passes no gate.", to_stderr=True)
+        say(f"The {record['kind']} has no score, so it passes no gate.", to_stderr=True)
     elif is_under:
-        say(f"The {listing.kind} did not reach a score of {fail_under:g}.", to_stderr=True)
+        say(f"The {record['kind']} did not reach a score of {fail_under:g}.", to_stderr=True)
     if refusal := record.get("gateRefusal"):
-        say(f"The package passes no gate. {refusal}", to_stderr=True)
+        say(f"The {record['kind']} passes no gate. {refusal}", to_stderr=True)
     if is_under or refusal:
         raise typer.Exit(1)
 
@@ -112,6 +111,10 @@ def sweep(
             help="Targets at once in each worker. Default: 100 sites, or a package for each core.",
         ),
     ] = None,
+    kind: Annotated[
+        list[str] | None,
+        Option("--kind", metavar="KIND", help="Only targets of this kind, such as site. Can be repeated."),
+    ] = None,
     top: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="Only the N best ranked.")] = None,
     sample: Annotated[int | None, Option(metavar="N", min=1, max=2**31 - 1, help="A random N, after --top.")] = None,
     seed: Annotated[
@@ -132,7 +135,7 @@ def sweep(
 ) -> None:
     """Sweep a list of sites or packages: crawl, store and score."""
     from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
-    from orchestration.planning import SweepRequest, choose_name
+    from orchestration.planning import SweepRequest, choose_name, rubrics_for
     from orchestration.steps import require_contact, run_sweep
     from pipelines.lists.target_lists import EmptyListError, select_targets
     from sweepmark.cli.sweep_report import print_dry_run, print_resume_hint, print_retry_hint, print_summary
@@ -146,7 +149,8 @@ def sweep(
     if name is not None:
         check_sweep_name(name)
     network = network_settings(concurrency=concurrency, **options)
-    given = list(dict.fromkeys(map(load_rubric, rubric or [])))
+    given = list(map(load_rubric, rubric or []))
+    only = [each.lower() for each in kind or ()]
     changed_since = None if since is None else parse_since(since)
     try:
         if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
@@ -155,16 +159,15 @@ def sweep(
             listing = registry_listing(
                 target_list, changed_since, network, store, name, retry=retry_unmeasured, dry_run=dry_run
             )
-            listing = select_targets(listing, top, sample, seed)
+            listing = select_targets(listing, top, sample, seed, only)
         else:
-            listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed)
+            listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed, only)
     except EmptyListError:
         if since is None:
             raise
         say(f"No package has changed since {since}.")
         return
-    current = current_id(listing.kind)
-    rubrics = given or [load_rubric(current)]
+    rubrics = rubrics_for(listing.kinds, given)
     request = SweepRequest(listing, rubrics, network, profile and profile.lower())
     if dry_run:
         print_dry_run(request)
@@ -182,14 +185,14 @@ def sweep(
     elif retry_unmeasured:
         say(f"Found no sweep to retry, so {name} begins anew. To retry another, give its --name.", to_stderr=True)
     try:
-        with progress_of(listing.kind) as stage:
+        with progress_of(listing.kinds) as stage:
             run_sweep(opened, name, request, workers, stage, retry_unmeasured=retry_unmeasured, render=render)
     except KeyboardInterrupt:
         print_resume_hint(name)
         raise
     for each in rubrics:
         warn_of_errors(opened, each, [name])
-        print_summary(opened, store, name, each.id)
+        print_summary(opened, store, name, each)
     print_retry_hint(opened, name)
-    if current not in (each.id for each in rubrics):
+    for current in sorted({current_id(each.kind) for each in rubrics} - {each.id for each in rubrics}):
         say(f"latest_scores prefers {current}; sweepmark rescore adds its scores.", to_stderr=True)

@@ -4,10 +4,11 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -17,6 +18,9 @@ from rich.table import Table
 from rich.text import Text
 
 from sweepmark.cli.options import DEFAULT_STORE
+
+if TYPE_CHECKING:
+    from warehouse.kind import TargetKind
 
 # C0 and C1 controls, line separators, and the marks that reorder text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -115,4 +119,13 @@ def progress() -> Iterator[Callable[[str, int, int], Callable[[int], None]]]:
 
             return advance
 
+        yield stage
+
+
+@contextmanager
+def progress_of(kinds: Iterable["TargetKind"]) -> Iterator[Callable[[str, int, int], Callable[[int], None]]]:
+    """Also shows what a kind does besides scanning, such as downloading advisories."""
+    with progress() as stage, ExitStack() as shown:
+        for kind in kinds:
+            shown.enter_context(kind.showing_progress(stage))
         yield stage

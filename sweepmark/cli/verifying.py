@@ -76,9 +76,9 @@ def verify(
 def _verify_record(content: bytes, name: str, rubric: str | None, store: Path, *, as_json: bool) -> None:
     from sweepmark.cli.verification_report import print_verification
     from warehouse.records.verification import verify_record
-    from warehouse.store.store import find_rubric
+    from warehouse.store.store import find_rubric, open_if_there
 
-    verified = verify_record(content, name, find_rubric(rubric, store) if rubric else None)
+    verified = verify_record(content, name, find_rubric(rubric, open_if_there(store)) if rubric else None)
     print_verification(verified, as_json=as_json)
     if verified.result not in ("intact", "superseded"):
         raise typer.Exit(1)

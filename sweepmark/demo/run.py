@@ -1,8 +1,6 @@
 """The demo: two real sweeps of made-up sites of every profile, grade and kind of refusal."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from itertools import count
 from zlib import crc32
 
@@ -43,11 +41,8 @@ def run_demo(store: Store, stage: Stage) -> str:
     # One query scores both, since planning it takes longer than running it.
     folders, rubric = [store.sweep(f"{name}-earlier"), store.sweep(name)], current_rubric()
     scans = sum(folder.description()["planned"] for folder in folders)
-    with ThreadPoolExecutor(1) as aside:
-        # The report comes next, and can load while DuckDB works.
-        aside.submit(lambda: import_module("warehouse.analysis.report.charts").warm_up())
-        score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
-        write_warehouse(store)
+    score_sweeps(store, folders, rubric, stage(f"Scoring {rubric.id}", 0, scans))
+    write_warehouse(store)
     return name
 
 

@@ -7,18 +7,26 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from pipelines.urls import MAX_URL_LENGTH
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
-from warehouse.records.record import Row
+from warehouse.kind import Row
 from warehouse.records.verification import verify_record
+from warehouse.registry import kinds
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 
-Kind = Literal["site", "package"]
+
+def _known_kind(name: str) -> str:
+    if name not in kinds():
+        raise ValueError(f"it must be one of {', '.join(kinds())}")
+    return name
+
+
+Kind = Annotated[str, AfterValidator(_known_kind)]
 _FAULTS_DEGRADE_FOR = timedelta(hours=24)
 
 
@@ -164,7 +172,7 @@ async def verify(request: Request) -> Verification:
 
 @router.get("/rubric.json", summary="Read the current rubric", responses=_answers())
 def read_rubric(
-    service: Served, kind: Annotated[Kind, Query(description="site, the default, or package.")] = "site"
+    service: Served, kind: Annotated[Kind, Query(description="The kind of target, such as site or package.")] = "site"
 ) -> dict[str, Any]:
     """Every check, weight and rule, with the rubric's `hash`. `changes` says how each earlier version differs."""
     rubric = service.index.rubrics[kind]

@@ -9,13 +9,15 @@ from typing import Any, Literal, NamedTuple
 import duckdb
 
 from warehouse.errors import UsageError
-from warehouse.records.record import Row
-from warehouse.registry import KINDS
+from warehouse.kind import Lookup, Row
+from warehouse.records.lookup import best_match_sql
+from warehouse.registry import kinds
 from warehouse.rubric.codes import cause_sql, gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
-from warehouse.sql import first_line, literal, open_database
+from warehouse.sql import literal, open_database
+from warehouse.store.snapshot import read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SINGLE_SCAN, DataFile, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
@@ -60,7 +62,6 @@ class ScanIndex:
     """A store's files never change, so each is read once. Readers go on while a refresh is under way."""
 
     def __init__(self, store: Store) -> None:
-        self.rubrics = {kind: current_rubric(kind) for kind in KINDS}
         self.listed_sweeps: dict[str, list[DataFile]] = {}
         """The scores of each sweep that is no single scan."""
         self.reported_files: frozenset[DataFile] = frozenset()
@@ -75,11 +76,7 @@ class ScanIndex:
 
     def refresh(self) -> None:
         with self._refreshing:
-            try:
-                self._refresh()
-            except (UsageError, OSError):
-                # Another command may have replaced a file just after we listed it.
-                self._refresh()
+            read_snapshot(self._store, lambda _: self._refresh())
 
     def follow(self, stop: threading.Event) -> None:
         """Takes in what other commands write, until it is stopped."""
@@ -87,18 +84,21 @@ class ScanIndex:
             try:
                 self.refresh()
                 self.is_readable = True
-            except (UsageError, OSError) as error:
+            except (UsageError, OSError, duckdb.Error) as error:
                 if self.is_readable:
                     logging.getLogger(__name__).error(error)
                 self.is_readable = False
 
-    def history(self, target_id: str, or_host: str | None) -> list[Row]:
-        """A target's scans, newest first. Failing any, those of the target on that host which was scanned last."""
-        latest = "SELECT arg_max(target_id, scanned_at) FROM scans WHERE host = ?"
-        query = """FROM scans WHERE target_id = ({})
+    @property
+    def rubrics(self) -> dict[str, Rubric]:
+        return {kind: current_rubric(kind) for kind in kinds()}
+
+    def history(self, lookup: Lookup) -> list[Row]:
+        """The scans of the target that matches best, newest first. An exact match wins, as it has its own page."""
+        best = best_match_sql("scans", lookup._replace(prefers_exact=True))
+        return self._rows(f"""FROM scans WHERE target_id = (SELECT target_id FROM ({best}))
             QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY scanned_at DESC, rubric IS NULL) = 1
-            ORDER BY scanned_at DESC, scan_id DESC"""
-        return self._rows(query.format("?"), target_id) or self._rows(query.format(latest), or_host)
+            ORDER BY scanned_at DESC, scan_id DESC""")
 
     def search(self, text: str, kind: str | None, order: Order, page: int) -> tuple[list[Row], int]:
         """A page of the targets whose name contains the text or whose ecosystem it is, and how many there are."""
@@ -113,7 +113,7 @@ class ScanIndex:
     def counts(self) -> dict[str, int]:
         """Targets of each kind."""
         rows = self._rows("SELECT kind, count(*) AS targets FROM scans WHERE is_listed GROUP BY kind")
-        return dict.fromkeys(KINDS, 0) | {row["kind"]: row["targets"] for row in rows}
+        return dict.fromkeys(kinds(), 0) | {row["kind"]: row["targets"] for row in rows}
 
     def faults(self) -> list[Row]:
         """Each check that raised an internal error: in how many scans, and when last."""
@@ -130,16 +130,13 @@ class ScanIndex:
     def _refresh(self) -> None:
         known, self._folders = self._folders, {}
         # Raises if the store is gone, which would otherwise pass for an empty one.
-        Store(self._store.root)
+        self._store.check_format()
         for name in self._store.sweep_names():
-            folder, sources = known.get(name) or (SweepFolder(self._store.root, name), None)
+            folder, sources = known.get(name) or (SweepFolder(self._store.storage, name), None)
             self._folders[name] = folder, self._sources_of(folder) if folder.refresh() or sources is None else sources
         wanted = {source for _, sources in self._folders.values() for source in sources}
-        try:
-            if wanted != self._sources.keys():
-                self._load(wanted)
-        except duckdb.Error as error:
-            raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
+        if wanted != self._sources.keys():
+            self._load(wanted)
         folders = (folder for folder, _ in self._folders.values())
         listed = [each for each in folders if each.exists and not (each.is_single_scan or each.is_held_back)]
         self.listed_sweeps = {folder.name: folder.files(SCORES.name) for folder in listed}
@@ -152,12 +149,13 @@ class ScanIndex:
         sources: list[_Source] = []
         if folder.is_held_back:
             return sources
-        for rubric in (newest_rubric_for(kind, folder.extractor_version) for kind in KINDS):
+        for kind in folder.scanned_kinds:
+            rubric = newest_rubric_for(kind.name, folder.extractor_version(kind))
             scores = (file for file in folder.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
-            sources += [_Source(f"{folder.path}/{file.path}", rubric) for file in scores]
-            if folder.whole_scores(rubric.content_hash):
-                return sources
-        return sources + [_Source(f"{folder.path}/{file.path}", None) for file in folder.files(SCAN_ATTEMPTS.name)]
+            sources += [_Source(folder.address(file), rubric) for file in scores]
+            if not folder.whole_scores(rubric):
+                sources += [_Source(folder.address(file), None) for file in folder.scan_files(kind)]
+        return sources
 
     def _load(self, wanted: set[_Source]) -> None:
         sources = {source: number for source, number in self._sources.items() if source in wanted}
@@ -181,15 +179,15 @@ class ScanIndex:
 
 
 def _ecosystem(kind: str) -> str:
-    return f"CASE WHEN NOT ({_IS_SINGLE} AND {kind} = 'site') THEN ecosystem END AS ecosystem"
+    copying = [name for name, each in kinds().items() if each.takes_listed_labels]
+    return f"CASE WHEN NOT ({_IS_SINGLE} AND {kind} IN {copying}) THEN ecosystem END AS ecosystem"
 
 
 def _select(paths: list[str], rubric: Rubric | None, first_source: int) -> str:
     shared = f"SELECT {first_source} + file_index AS source, {_SHARED}"
     if rubric is None:
         attempts = parquet_sql(paths, SCAN_ATTEMPTS.schema)
-        kind = "coalesce(kind, 'site')"
-        return f"""{shared}, part_id, {kind} AS kind, {_ecosystem(kind)}
+        return f"""{shared}, part_id, kind, {_ecosystem("kind")}
             FROM {attempts} WHERE read_less IS NOT true"""
     faulty = {name: f"{cause_sql(column('check', name))} IN ({_FAULTS})" for name in rubric.checks}
     names = ", ".join(f"CASE WHEN {condition} THEN {literal(name)} END" for name, condition in faulty.items())

@@ -10,18 +10,18 @@ from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 
-from pipelines.package.targets import is_package
 from pipelines.urls import MAX_URL_LENGTH, without_credentials
 from sweepmark.service.api import Kind
 from sweepmark.service.index import PAGE_ROWS, Order
 from sweepmark.service.responses import page, target_path, waiting_page
 from sweepmark.service.scanning import Ticket
 from sweepmark.service.state import Served, chosen_scan
-from warehouse.analysis.census.choices import groupings_of
 from warehouse.records.record import fixes
+from warehouse.registry import kind_claiming, kinds
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.worth import WORTH_LEGEND, worth_table
+from warehouse.store.sweep_folder import SweepFolder
 
 MAX_PAGES = 200
 _HISTORY_SHOWN = 100
@@ -80,6 +80,7 @@ def list_targets(
         "targets.html",
         request,
         asked=asked,
+        kind_choices={"": "all"} | {name: each.plural for name, each in kinds().items()},
         rows=rows,
         total=total,
         first=(number - 1) * PAGE_ROWS + 1,
@@ -96,8 +97,7 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
             request,
             404,
             target=without_credentials(typed),
-            is_package=is_package(typed),
-            rubric=service.index.rubrics["site"],
+            rubric=service.index.rubrics[kind_claiming(typed).name],
         )
     if (scan := chosen_scan(history, sweep or None)) is None:
         raise HTTPException(404, f"{history[0]['target_id']} has no scan in that sweep; its page lists those it has.")
@@ -116,14 +116,15 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
 
 @router.get("/reports")
 def list_reports(request: Request, service: Served) -> Response:
-    sweeps = [(service.store.sweep(name).description(), scores) for name, scores in service.index.listed_sweeps.items()]
+    folders = {service.store.sweep(name): scores for name, scores in service.index.listed_sweeps.items()}
+    sweeps = [(folder.description(), scores and _groupings(folder)) for folder, scores in folders.items()]
     sweeps.sort(key=lambda pair: pair[0]["started_at"], reverse=True)
-    return page("reports.html", request, sweeps=sweeps, groupings_of=groupings_of)
+    return page("reports.html", request, sweeps=sweeps)
 
 
 @router.get("/reports/{sweep}/{by}/{name:path}")
 def show_report(sweep: str, by: str, name: str, request: Request, service: Served) -> Response:
-    if not service.index.listed_sweeps.get(sweep) or by not in groupings_of(service.store.sweep(sweep).kind.name):
+    if not service.index.listed_sweeps.get(sweep) or by not in _groupings(service.store.sweep(sweep)):
         raise HTTPException(404, "There is no such report; /reports lists those there are.")
     build = service.reports.build(sweep, by)
     if build is None or not build.done():
@@ -144,7 +145,7 @@ def show_methodology(request: Request, service: Served, kind: Kind = "site") -> 
         request,
         rubric=rubric,
         versions=versions,
-        worth=_worth(rubric) if kind == "package" else None,
+        worth=None if rubric.of.has_profiles else _worth(rubric),
         limits=service.network.limits,
     )
 
@@ -158,6 +159,10 @@ def show_check(kind: str, name: str, request: Request, service: Served) -> Respo
     return page(
         "check.html", request, rubric=rubric, name=name, check=check, worth=_worth(rubric)[name], legend=WORTH_LEGEND
     )
+
+
+def _groupings(folder: SweepFolder) -> list[str]:
+    return list(dict.fromkeys(by for kind in folder.kinds for by in kind.groupings))
 
 
 def _worth(rubric: Rubric) -> dict[str, dict[str, str]]:

@@ -17,6 +17,7 @@ from starlette.exceptions import HTTPException
 
 from warehouse.analysis.report.pages import page_environment
 from warehouse.errors import UsageError
+from warehouse.registry import kinds
 
 NAV = [("Scan", "/"), ("Targets", "/targets"), ("Reports", "/reports"), ("Method", "/methodology"), ("API", "/docs")]
 _UNITS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "minute": 60}
@@ -36,7 +37,7 @@ def age(time: datetime) -> str:
 
 
 _TEMPLATES = page_environment(PackageLoader("sweepmark.service"))
-_TEMPLATES.globals |= {"nav": NAV, "target_path": target_path}
+_TEMPLATES.globals |= {"nav": NAV, "target_path": target_path, "kinds": kinds}
 _TEMPLATES.filters |= {
     "age": age,
     "utc": lambda time: f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC",

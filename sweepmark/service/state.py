@@ -9,22 +9,23 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated
 
-import duckdb
 from fastapi import Depends, HTTPException, Request
 
 from crawler.engine.settings import NetworkSettings
 from orchestration.reuse import REUSE_FOR, reusable_record
-from pipelines.package.targets import is_package, parse_package
-from pipelines.site.targets import InvalidTargetError, parse_site, require_site
+from pipelines.site.targets import require_site
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import Processes
 from sweepmark.service.reports import Reports
 from sweepmark.service.responses import visitors_input
 from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
-from warehouse.errors import UsageError
-from warehouse.records.record import Row, latest_scan, latest_scan_under, load_scan, record_of
-from warehouse.registry import SITES
+from warehouse.kind import InvalidTargetError, Lookup, Row
+from warehouse.records.lookup import latest_scan
+from warehouse.records.record import make_record
+from warehouse.registry import kind_claiming, kind_named
+from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
+from warehouse.sql import literal
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SINGLE_SCAN
 
@@ -47,7 +48,7 @@ class Service:
         """Given `published`, it shows only the sweeps that match those patterns, and its visitors' scans."""
         self.is_private = published is None
         suffix = "" if self.is_private else _VISITORS_SUFFIX
-        self.store = store if published is None else Store(store.root, [*published, f"scan-*{suffix}"])
+        self.store = store if published is None else store.showing([*published, f"scan-*{suffix}"])
         self.network, self.limits = network, limits
         self.index = ScanIndex(self.store)
         self.index.refresh()
@@ -74,43 +75,38 @@ class Service:
 
     def history(self, typed: str) -> list[Row]:
         """The scans of a target, however it is spelled."""
-        target_id, host = typed, None
+        kind = kind_claiming(typed)
+        lookup = Lookup(kind.name, typed)
         with suppress(InvalidTargetError):
-            if typed.strip().lower().startswith("pkg:"):
-                package = parse_package(typed)
-                target_id, host = package.id, None if package.version else package.package
-            elif not is_package(typed):
-                site = parse_site(typed)
-                target_id, host = site.id, site.host if site.port is None else None
-        return self.index.history(target_id, host)
+            # Resolving a visitor's path would tell them about this machine's files.
+            if not kind.local_file(typed):
+                lookup = kind.lookup(typed)
+        return self.index.history(lookup)
 
     def result(self, scan: Row) -> Result:
         """Kept by the number of its source too, since a rescoring may have extracted new facts."""
-        key = (scan["source"], scan["sweep"], scan["scan_id"], scan["part_id"], scan["kind"])
-        try:
-            return self._result(*key)
-        except (UsageError, OSError, duckdb.IOException):
-            # The sweep may have merged its parts while we read one.
-            return self._result(*key)
+        return self._result(scan["source"], scan["sweep"], scan["scan_id"], scan["part_id"], scan["kind"])
 
     def listing(self, scan: Row, history: list[Row]) -> Row:
         """What the list said of the target. A single scan's own copy may be of a list that is not published."""
         for each in (scan, *history):
-            if each["kind"] != SITES.name or not re.match(SINGLE_SCAN, each["sweep"]):
-                return self._listing(each["sweep"], each["target_id"])
+            if not kind_named(each["kind"]).takes_listed_labels or not re.match(SINGLE_SCAN, each["sweep"]):
+                return self._listing(each["sweep"], Lookup(each["kind"], each["target_id"]))
         return {"rank": None, "ecosystem": None, "labels": {}}
 
     def scan(self, typed: str, profile: str | None, request: Request, *, fresh: bool) -> Row | Ticket:
         """A stored scan that can be reused, or else the ticket of a new one."""
-        if is_package(typed):
-            raise HTTPException(400, "The service scans only sites; scan a package with sweepmark scan.")
+        if not (kind := kind_claiming(typed)).is_open_to_visitors:
+            raise HTTPException(400, f"The service scans only sites; scan a {kind.name} with sweepmark scan.")
         with visitors_input():
             site = require_site(typed)
             sweep_request = self.queue.request(site, (profile or "").strip().lower() or None)
-        for scan in () if fresh else self.index.history(site.id, None):
+        lookup = Lookup(kind.name, site.id)
+        for scan in () if fresh else self.index.history(lookup):
             if scan["scanned_at"] < datetime.now(UTC) - REUSE_FOR:
                 break
-            if alike := latest_scan_under(self.store, site.id, sweep_request.profile, scan["sweep"]):
+            has_profile = f"declared_profile IS NOT DISTINCT FROM {literal(sweep_request.profile)}"
+            if alike := latest_scan(self.store, lookup, [scan["sweep"]], has_profile):
                 with self._making_records:
                     if alike["scan_id"] == scan["scan_id"] and reusable_record(
                         self.store, sweep_request, scan["sweep"]
@@ -121,20 +117,19 @@ class Service:
 
     def scan_of(self, ticket: Ticket) -> Row:
         """The ticket's scan must have ended."""
-        scans = self.index.history(ticket.target_id, None) if ticket.stored.result() else []
+        scans = self.history(ticket.target_id) if ticket.stored.result() else []
         if scan := chosen_scan(scans, ticket.sweep):
             return scan
         raise HTTPException(500, "The scan failed on our side, which says nothing about the site; try again later.")
 
     def _read_result(self, _source: int, sweep: str, scan_id: str, part_id: str | None, kind: str) -> Result:
-        scan = {"sweep": sweep, "scan_id": scan_id, "part_id": part_id}
         with self._making_records:
-            stored = load_scan(self.store, scan, with_bodies=bool(self.index.rubrics[kind].read_paths))
-            return Result(stored.newest_rubric, record_of(stored, stored.newest_rubric))
+            record = make_record(self.store, {"sweep": sweep, "scan_id": scan_id, "part_id": part_id, "kind": kind})
+        return Result(shipped_rubric(f"{record['rubricName']}@{record['rubric']}"), record)
 
-    def _read_listing(self, sweep: str, target_id: str) -> Row:
+    def _read_listing(self, sweep: str, lookup: Lookup) -> Row:
         with self._making_records:
-            scan = latest_scan(self.store, target_id, sweep=sweep) or {}
+            scan = latest_scan(self.store, lookup, [sweep]) or {}
         return {"rank": scan.get("rank"), "ecosystem": scan.get("ecosystem"), "labels": dict(scan.get("labels") or ())}
 
 

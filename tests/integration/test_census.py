@@ -23,7 +23,7 @@ from tests.support.harness import query
 from tests.support.site_changes import moved, serve, together
 from warehouse.analysis.report.writing import build_report
 from warehouse.analysis.summary import summarise_sweep
-from warehouse.rubric.loading import load_rubric
+from warehouse.rubric.loading import load_rubric, shipped_rubric
 from warehouse.site import crawlers
 from warehouse.store import views
 from warehouse.store.store import Store
@@ -183,7 +183,7 @@ def test_crawler_policy(store):
 def test_a_newer_list_of_crawlers_replays_over_stored_facts(store, monkeypatch):
     newer = crawlers.CrawlerList("next", [crawlers.Crawler("NewBot", "Nobody", "search")])
     monkeypatch.setattr("warehouse.analysis.census.blocking.crawler_list", lambda: newer)
-    with views.connect(Store(store), sweep="june") as connection:
+    with views.connect(Store(store), sweeps=["june"]) as connection:
         assert connection.sql("SELECT crawler, blocked FROM crawler_blocking").fetchall() == [("NewBot", 3)]
 
 
@@ -211,7 +211,7 @@ def test_vendors_are_facts_on_walled_sites_too(store):
 
 
 def test_an_origin_counts_once_in_every_command(store, cli):
-    summary = summarise_sweep(Store(store), "june", "site@0.8")
+    summary = summarise_sweep(Store(store), "june", shipped_rubric("site@0.8"))
     scores = sorted(score for (score,) in query(store, """SELECT score FROM scores
         WHERE sweep = 'june' AND rubric = 'site@0.8' AND score IS NOT NULL AND host NOT LIKE 'alias%'"""))  # fmt: skip
     median = statistics.median(scores)

@@ -21,8 +21,8 @@ from tests.support.site_changes import (
     setting,
     together,
 )
+from warehouse.registry import kind_named
 from warehouse.rubric.loading import current_rubric
-from warehouse.site.facts import FACT_COLUMNS
 
 PERFECT = together(*f.EVERY)
 XML, HTML, BLOB = "application/xml", "text/html", "application/octet-stream"
@@ -340,7 +340,11 @@ def test_the_cases_reach_every_rule(swept):
 
 
 def test_every_declared_fact_is_filled_for_some_site(swept):
-    unfilled = [c.name for c in FACT_COLUMNS if all(getattr(row, c.name) is None for row in swept.facts.values())]
+    unfilled = [
+        name
+        for name in kind_named("site").group_of_fact
+        if all(getattr(row, name) is None for row in swept.facts.values())
+    ]
     # test_census.py has sites with these.
     assert unfilled == ["home_platform", "home_generator", "home_cdn", "robots_managed_by"]
 

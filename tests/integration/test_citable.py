@@ -13,7 +13,7 @@ from sweepmark.demo import features as f
 from tests.support.few_checks import write_few_checks
 from tests.support.harness import ROOT, program, query, sweep
 from warehouse.store.store import Store
-from warehouse.store.views import VIEWS
+from warehouse.store.views import all_views
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def test_the_copy_holds_that_sweep_whole_and_its_checksums_hold(cli, store, tmp_
     result = export(cli, store, "copy")
     copy, checksums = tmp_path / "copy", (tmp_path / "copy" / "SHA256SUMS").read_bytes()
     assert (result.code, hashlib.sha256(checksums).hexdigest() in result.out) == (0, True)
-    for view in (view.name for view in VIEWS if "sweep" in view.schema.names):
+    for view in (view.name for view in all_views() if "sweep" in view.schema.names):
         assert query(copy, f"FROM {view} ORDER BY ALL") == query(
             store, f"FROM {view} WHERE sweep = 'march' ORDER BY ALL"
         )

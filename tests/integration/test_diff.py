@@ -3,17 +3,19 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from crawler.engine.settings import Limits
-from pipelines.site import survey
+from pipelines.site.probes import LLMS
 from pipelines.site.reading import Reading
 from sweepmark.demo import features as f
 from sweepmark.demo.server import made_up_web
 from tests.support.harness import ROOT, query, sweep
 from tests.support.site_changes import record, remove, serve
+from warehouse.registry import kind_named
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 # Host: what it has, what changes before the second sweep, and the expected rows.
@@ -133,9 +135,8 @@ checks:
 
 
 def test_the_extractor(diff, cli, monkeypatch):
-    for module in ("pipelines.site.survey", "pipelines.reextraction"):
-        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
-    monkeypatch.setitem(survey.READERS, "llms", lambda site: Reading({"found": False}))
+    monkeypatch.setattr(kind_named("site"), "extractor_version", 1000)
+    monkeypatch.setitem(kind_named("site").probes, "llms", replace(LLMS, read=lambda site: Reading({"found": False})))
     assert cli("rescore", "--reextract", "--sweep", "two").code == 0
     assert "--reextract" in cli("diff", "one", "two").err
     assert cli("rescore", "--reextract", "--sweep", "one", "--rubric", "site@0.6").code == 0

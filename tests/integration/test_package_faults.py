@@ -230,7 +230,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("orchestration.steps.compact_sweep", stop)
+        patch.setattr("orchestration.steps.score_sweep", stop)
         assert cli("sweep", registries.url, *registries.flags()).code == 130
     registries.add_server("acme/b", {"registryType": "npm", "identifier": "b", "version": "1.0.0"})
     assert "resuming" in cli("sweep", registries.url, *registries.flags()).err

@@ -11,7 +11,9 @@ from tests.support.osv_records import block, record, serve_exports
 from tests.support.package_builders import ECHO_TOOLS, TOOLS, npm_tarball, server_source, wheel, wheel_name
 from tests.support.registries import Registries
 from tests.support.statements import KEY, predicate_of
-from warehouse.records.record import latest_scan, make_record
+from warehouse.kind import Lookup
+from warehouse.records.lookup import latest_scan
+from warehouse.records.record import make_record
 from warehouse.records.verification import verify_record
 from warehouse.store.store import Store
 
@@ -130,7 +132,7 @@ def test_the_verdict_and_the_score_agree(swept, name):
 @pytest.mark.parametrize("name", FIRST)
 def test_a_record_verifies_and_a_better_verdict_in_it_does_not(swept, name):
     store = Store(swept.store)
-    made = make_record(store, latest_scan(store, f"pkg:npm/{name}", sweep="first"))
+    made = make_record(store, latest_scan(store, Lookup("package", f"pkg:npm/{name}"), ["first"]))
     assert verify_record(json.dumps(made).encode(), name).disagreements == []
     if FIRST[name][1] == "fail":
         forged = json.dumps(made | {"verdict": "pass", "gateRefusal": None}).encode()

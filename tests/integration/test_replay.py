@@ -1,10 +1,7 @@
 """Replay over a stored sweep whose sites are gone, and verification of its records."""
 
 import json
-import platform
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -14,6 +11,7 @@ from tests.support.few_checks import quick_sweep, write_few_checks
 from tests.support.harness import ROOT, Swept, query, sweep
 from tests.support.replayed_sweep import VERSIONS, add_sites, replayed_sweep
 from tests.support.site_changes import serve
+from warehouse.registry import kind_named
 from warehouse.rubric.loading import load_rubric, shipped_rubric
 
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
@@ -41,22 +39,8 @@ def replayed(cli, store, text):
     return swept
 
 
-@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="chosen on x86-64 Linux only")
-@pytest.mark.parametrize(
-    ("chosen", "used"), [({}, "jemalloc"), ({"ARROW_DEFAULT_MEMORY_POOL": "system"}, "system")], ids=["ours", "users"]
-)
-def test_a_rescore_chooses_its_allocator_before_arrow_is_imported(store, chosen, used):
-    script = (
-        "import sys; from sweepmark.cli import run; assert run(sys.argv[1:]) == 0; "
-        "import pyarrow; print(pyarrow.default_memory_pool().backend_name)"
-    )
-    output = subprocess.check_output([sys.executable, "-c", script, "rescore", "--store", store], env=chosen, text=True)
-    assert output.split()[-1] == used
-
-
 def test_reextraction_keeps_the_facts_of_other_versions(cli, store, monkeypatch):
-    for module in ("pipelines.site.survey", "pipelines.reextraction"):
-        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
+    monkeypatch.setattr(kind_named("site"), "extractor_version", 1000)
     assert cli("rescore", "--reextract").code == 0
     assert query(
         store, "SELECT count(DISTINCT extractor_version), count(*) FROM site_facts JOIN scans USING (scan_id)"

@@ -23,8 +23,12 @@ from sweepmark.service.state import Service
 from tests.support.harness import ROOT, query, write_list
 from tests.support.served import AS_BROWSER, eventually, served_in_thread
 from warehouse.errors import UsageError
+from warehouse.kind import Lookup
 from warehouse.records import record as records
+from warehouse.records.lookup import latest_scan
+from warehouse.rubric.compiler import CompiledRubric
 from warehouse.rubric.loading import current_rubric
+from warehouse.store.compaction import compact
 from warehouse.store.store import Store
 from warehouse.store.tables import SCORES
 
@@ -118,11 +122,11 @@ def test_the_index_follows_a_store_that_changes(golden):
     files = folder.files(SCORES.name)
     assert listed() == scores
     folder.commit([], remove=files)
-    sweeping.compact_sweep(folder)
+    compact(folder)
     assert listed() == [(target, None) for target, _ in scores]
     folder.commit(files)
     assert listed() == scores
-    shutil.rmtree(folder.path)
+    shutil.rmtree(folder.storage.address(folder.prefix))
     index.refresh()
     assert index.counts() == {"site": 0, "package": 0}
 
@@ -180,7 +184,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
     llms_txt(mended)
     worse.routes["/robots.txt"] = Reply(status=500)
     with monkeypatch.context() as patch:
-        for step in ("compact_sweep", "score_sweep", "finish_sweep"):
+        for step in ("score_sweep", "finish_sweep"):
             patch.setattr(sweeping, step, lambda *_, **__: None)
         sweeping.run_sweep(store, "june", request, retry_unmeasured=True)
     untouched = ("june:1:1", ["june:1:1"], "june:1:1")
@@ -192,11 +196,11 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
 
 def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
     def made():
-        scans = [records.latest_scan(golden, "", or_host=host) for host in ("ready-shop.test", "bot-wall.test")]
+        scans = [latest_scan(golden, Lookup("site", host)) for host in ("ready-shop.test", "bot-wall.test")]
         return [records.make_record(golden, scan) for scan in scans]
 
     with monkeypatch.context() as patch:
-        patch.delattr(records, "score_scans")
+        patch.delattr(CompiledRubric, "query")
         stored = made()
     folder = golden.sweep("demo")
     folder.commit([], remove=folder.files(SCORES.name))

@@ -22,12 +22,13 @@ from sweepmark.demo import features as f
 from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep, write_list
 from tests.support.small_sweeps import add_sites, assert_whole, fingerprints
+from warehouse.registry import kind_named
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.compaction import compact
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import CommitConflictError, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
-from warehouse.store.views import VIEWS
+from warehouse.store.views import all_views
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +56,9 @@ def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, mon
     plan_sweep(folder := store.folder("s"), SweepRequest(listing, [current_rubric()], network))
     shards = range(folder.description()["shards"])
     scan_shards(folder, shards[:5], network, lambda: None)
-    before = folder.scans
-    for module in ("pipelines.site.survey", "pipelines.reextraction"):
-        monkeypatch.setattr(f"{module}.EXTRACTOR_VERSION", 1000)
-    reextract(folder, lambda _: None)
+    before = folder.scans()
+    monkeypatch.setattr(kind_named("site"), "extractor_version", 1000)
+    reextract(folder, kind_named("site"), lambda _: None, everything=True)
     scan_shards(folder, shards, network, lambda: None)
     compact(folder)
     assert 1 < before < 7
@@ -70,7 +70,7 @@ def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, mon
 def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):
     Store.open_or_create(tmp_path)
     with sweepmark.connect(tmp_path) as empty, sweepmark.connect(swept.store) as full:
-        for view in VIEWS:
+        for view in all_views():
             without_rows, with_rows = (views.sql(f"FROM {view.name}") for views in (empty, full))
             assert bool(without_rows.fetchall()) == (view.name in ("reasons", "crawlers"))
             assert (with_rows.columns, with_rows.types) == (view.schema.names, without_rows.types)
@@ -89,7 +89,7 @@ def test_a_copy_opens_in_a_plain_client_without_the_original(swept, tmp_path, mo
         uncommented = (
             "SELECT count(*), count(comment) FROM duckdb_columns() WHERE database_name = 'warehouse' AND NOT internal"
         )
-        assert client.sql(uncommented).fetchall() == [(total := sum(len(view.columns) for view in VIEWS), total)]
+        assert client.sql(uncommented).fetchall() == [(total := sum(len(view.columns) for view in all_views()), total)]
 
 
 def test_views_read_only_what_manifests_list(swept, tmp_path):

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from crawler.engine.settings import Limits
-from pipelines.site import plan, survey
 from sweepmark.demo import features as f
 from sweepmark.service.scanning import ScanLimits
 from tests.support.golden import GOLDEN
 from tests.support.harness import query, sweep
 from tests.support.served import served_in_thread
 from tests.support.site_changes import serve
+from warehouse.registry import kind_named
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.store.store import Store
 
@@ -73,13 +73,13 @@ def test_a_copy_without_bodies_says_which_rubric_can_score_it(store, cli):
 def test_a_sweep_that_an_earlier_release_began_can_be_finished(web, tmp_path, monkeypatch):
     web.add("a.test", f.readable_page, serve("/llms.txt", status=503))
     with monkeypatch.context() as patch:
-        patch.setattr(plan, "PLAN_VERSION", "site-1")
-        patch.setattr(survey, "EXTRACTOR_VERSION", 1)
-        patch.setattr("orchestration.steps._due_retry", lambda *_, **__: 1 / 0)
+        patch.setattr(kind_named("site"), "plan_version", "1")
+        patch.setattr(kind_named("site"), "extractor_version", 1)
+        patch.setattr("orchestration.steps.plan_retry", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             sweep(web, tmp_path, rubrics=[shipped_rubric("site@0.7")])
     web.add("a.test", f.readable_page, f.llms_txt)
     swept = sweep(web, tmp_path)
     assert swept.observed("a.test", "llms-txt") == "pass"
     assert query(swept.store, "SELECT probe_plan FROM scan_attempts ORDER BY attempt") == [("site-1",), ("site-2",)]
-    assert Store(swept.store).sweep("test").extractor_version == 2
+    assert Store(swept.store).sweep("test").extractor_version(kind_named("site")) == 2

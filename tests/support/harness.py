@@ -15,7 +15,9 @@ from crawler.engine.settings import Limits
 from orchestration.planning import SweepRequest
 from orchestration.steps import run_sweep
 from pipelines.lists.target_lists import read_target_list
-from warehouse.records.record import latest_scan, make_record
+from warehouse.kind import Lookup
+from warehouse.records.lookup import latest_scan
+from warehouse.records.record import make_record
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 
@@ -89,7 +91,7 @@ class Swept:
 
     def record(self, host):
         store = Store(self.store)
-        return make_record(store, latest_scan(store, "", or_host=host), self.rubric)
+        return make_record(store, latest_scan(store, Lookup("site", host, host)), self.rubric)
 
 
 def write_list(folder, targets):

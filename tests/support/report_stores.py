@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import pyarrow as pa
 
 from tests.support.package_rows import PERFECT, unread
-from warehouse.registry import KINDS
 from warehouse.rubric.loading import current_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import score_sweeps
@@ -93,10 +92,15 @@ def write_sweep(root, name, rows, rubric=None, **manifest):
         | {"target": row["host"], "target_id": row["host"], "scanned_at": PERFECT["scanned_at"]}
         for line, row in enumerate(rows, 1)
     ]
-    kind, group = KINDS[rubric.kind], new_id()
+    kind, group = rubric.of, new_id()
     content = {
         t: pa.Table.from_pylist(rows if t in (SCAN_ATTEMPTS, kind.facts) else [], t.schema) for t in kind.part_tables
     }
-    folder.commit([folder.write(table, each, group=group, extractor_version=1) for table, each in content.items()])
+    folder.commit(
+        [
+            folder.write(table, each, group=group, extractor_version=1 if table == kind.facts else None)
+            for table, each in content.items()
+        ]
+    )
     score_sweeps(store, [folder], rubric)
     return store

@@ -4,9 +4,10 @@ import pyarrow as pa
 
 from tests.support.package_rows import ATTESTATION, PERFECT, unread
 from warehouse.package.verdicts import assess_packages
-from warehouse.store.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
+from warehouse.registry import kind_named
+from warehouse.store.tables import SCAN_ATTEMPTS
 
-SCHEMA = pa.unify_schemas([SCAN_ATTEMPTS.schema, PACKAGE_FACTS.schema])
+SCHEMA = pa.unify_schemas([SCAN_ATTEMPTS.schema, kind_named("package").facts.schema])
 CAPTURED = ("capture", "tools", "markers", "cautions", "hints", "stability", "changes", "judge", "load")
 MALWARE = {"malware_found": [{"id": "MAL-2026-1", "package": "notes", "version": "2.0.0", "path": []}]}
 CLEAN, GAPS, BLOCKED, NOT_RUN = "clean", "gaps_present", "blocked", "not_scorable"

@@ -11,7 +11,7 @@ from tests.support.verdict_cases import CASES, assess, dependency_hook
 from warehouse.records.record import outcomes_of
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import shipped_rubric
-from warehouse.rubric.worth import package_worth
+from warehouse.rubric.worth import worth_of
 from warehouse.verdicts.issuing import predicate_of
 
 RUBRIC = shipped_rubric("package@1.1")
@@ -52,7 +52,7 @@ def test_points_and_caps():
 
 
 def test_the_weights_are_those_of_the_first_version():
-    assert {name: worth for name, worth in package_worth(RUBRIC).items() if worth} == pytest.approx(WORTH)
+    assert {name: worth for name, worth in worth_of(RUBRIC).items() if worth} == pytest.approx(WORTH)
 
 
 def test_every_rule_is_reached():

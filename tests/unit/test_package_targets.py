@@ -15,8 +15,8 @@ from pipelines.package.repositories import repository_url
 from pipelines.package.simple_index import files_to_read, read_project
 from pipelines.package.targets import parse_package
 from pipelines.package.trees import read_tree, tree_observation
-from pipelines.site.targets import InvalidTargetError
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError
 
 HEX = "ab" * 32
 
@@ -99,7 +99,7 @@ def test_a_list_with_a_purl_column(tmp_path):
         ("pkg:npm/a", "pkg:npm/a", "npm", "A"),
         ("pkg:pypi/b-b@1", "pkg:pypi/b-b", "pypi", "B"),
     ]
-    assert (listing.kind, listing.duplicates, listing.rejected["line"].to_pylist()) == ("package", 1, [5])
+    assert (listing.kinds[0].name, listing.duplicates, listing.rejected["line"].to_pylist()) == ("package", 1, [5])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

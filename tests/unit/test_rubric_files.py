@@ -10,7 +10,7 @@ import yaml
 from tests.support.harness import ROOT
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.lint import lint
-from warehouse.rubric.loading import SHIPPED_FOLDER, current_rubric, load_rubric, shipped_ids, shipped_rubric
+from warehouse.rubric.loading import current_rubric, load_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.validation import validate
 from warehouse.sql import open_database
 
@@ -73,7 +73,7 @@ def test_the_published_schema_takes_real_files_and_refuses_wrong_ones():
     def is_valid(text):
         return validator.is_valid(json.loads(json.dumps(yaml.safe_load(text))))
 
-    assert all(is_valid(path.read_text()) for path in (EXAMPLE, *SHIPPED_FOLDER.glob("*.yaml")))
+    assert all(is_valid(path.read_text()) for path in (EXAMPLE, *current_rubric().of.rubric_folder.glob("*.yaml")))
     wrong = (
         "checks: {https: {wieght: 1}}",
         "checks: {https: {weight: -1}}",

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from pipelines.lists.exclusions import read_exclusions
 from pipelines.lists.target_lists import read_target_list, select_targets
-from pipelines.site.targets import InvalidTargetError, parse_site
+from pipelines.site.targets import parse_site
 from warehouse.errors import UsageError
+from warehouse.kind import InvalidTargetError
 
 OWN = 'domain,ecosystem,owner\na.com,shops,Café\nb.org,news,"Smith, Jones"\n'
 MAJESTIC = "GlobalRank,TldRank,Domain,TLD,RefSubNets,RefIPs,IDN_Domain,IDN_TLD,PrevGlobalRank,PrevTldRank,PrevRefSubNets,PrevRefIPs"

@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from warehouse.analysis.census.counting import STANDINGS_NEED
+from warehouse.analysis.census.counting import standings_tables
 from warehouse.analysis.census.stages import STANDINGS
 from warehouse.rubric.codes import gap_code
 from warehouse.rubric.formula import column
@@ -26,6 +26,8 @@ REJECTED_SHOWN = 10
 class Summary:
     sweep: dict[str, Any]
     rubric: str
+    planned: int
+    """Targets of the rubric's kind."""
     first_rejected: list[tuple[int, str, str]]
     excluded: int
     same_origin: int
@@ -50,18 +52,22 @@ class Summary:
         return self.unmeasured / max(1, self.unmeasured + self.scored)
 
     @property
+    def other_kinds(self) -> int:
+        return int(self.sweep["planned"]) - self.planned
+
+    @property
     def unscanned(self) -> int:
-        return int(self.sweep["planned"]) - self.excluded - self.same_origin - self.unmeasured - self.scored
+        return self.planned - self.excluded - self.same_origin - self.unmeasured - self.scored
 
 
 def unselected(sweep: dict[str, Any]) -> int:
-    """The targets that --top and --sample left out, given a row of `sweeps`."""
+    """The targets that --kind, --top and --sample left out, given a row of `sweeps`."""
     return int(sweep["listed"] - sweep["rejected"] - sweep["duplicates"] - sweep["planned"])
 
 
-def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
-    with _spilling(connect(store, [*STANDINGS_NEED, REJECTED_LINES], sweep=sweep)) as views:
-        _count(views, "scan_id, standing, blocked_reason, grade, score_max", rubric, [sweep])
+def summarise_sweep(store: Store, sweep: str, rubric: Rubric) -> Summary:
+    with _spilling(connect(store, [*standings_tables(), REJECTED_LINES], [sweep])) as views:
+        _count(views, "scan_id, standing, blocked_reason, grade, score_max", rubric.id, [sweep])
 
         def rows(select: str, rest: str = "") -> list[Any]:
             return views.execute(f"SELECT {select} FROM counted {rest}").fetchall()
@@ -82,7 +88,8 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
         ).fetchall()
         return Summary(
             sweep=store.sweep(sweep).description(),
-            rubric=rubric,
+            rubric=rubric.id,
+            planned=store.sweep(sweep).planned(rubric.of),
             first_rejected=list(rejected),
             excluded=reasons.pop("excluded", 0),
             same_origin=reasons.pop("same_origin", 0),
@@ -98,7 +105,7 @@ def summarise_sweep(store: Store, sweep: str, rubric: str) -> Summary:
 
 def headline_figures(store: Store, rubric: str, sweeps: list[str]) -> list[tuple[str, int, int, float | None]]:
     """For each sweep: its scans, how many origins have a score, and their median."""
-    with _spilling(connect(store, STANDINGS_NEED)) as views:
+    with _spilling(connect(store, standings_tables())) as views:
         _count(views, "sweep", rubric, sweeps)
         query = "SELECT sweep, count(*), count(score), median(score) FROM counted GROUP BY sweep ORDER BY 2 DESC, sweep"
         return list(views.execute(query).fetchall())
@@ -127,9 +134,9 @@ def _spilling(views: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConne
 def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tuple[str, str, int]]:
     """Each check that a fault of the rubric's or of ours left not measured, with the gap and the number of scans."""
     places = [(check, gap) for check in rubric.checks for gap in ("rule_error", "internal_error")]
-    counts = ", ".join(f"count_if({column('check', check)} = {gap_code(gap)})" for check, gap in places)
+    counts = ", ".join(f"count_if({column('check', check)} = {gap_code(gap, rubric.of)})" for check, gap in places)
     folders = map(store.sweep, sweeps)
-    files = [each.path / file.path for each in folders if (file := each.whole_scores(rubric.content_hash))]
+    files = [each.address(file) for each in folders if (file := each.whole_scores(rubric))]
     if not files:
         return []
     with open_database() as database:

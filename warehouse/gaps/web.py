@@ -160,4 +160,5 @@ WEB_GAPS = {
         "the answer came from another site",
         "The owner can serve the homepage from the site's own origin.",
     ),
+    "no_document": Gap(77, "publisher", "the address holds no such document", "Check the address in the list."),
 }

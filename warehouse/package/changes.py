@@ -1,19 +1,12 @@
 """What a diff adds for packages: each change to a server's tools, prompts, resources, instructions or file."""
 
-from typing import Any
-
 import duckdb
 
 from warehouse.analysis.diff.sides import Side
 from warehouse.store.parts import select
-from warehouse.store.tables import PACKAGE_FACTS, SCAN_ATTEMPTS
 from warehouse.store.views import parquet_sql
 
-MAX_LISTED = 1000
-_FACTS = select(
-    PACKAGE_FACTS,
-    ["scan_id", "package_version", "artifact_sha256", "surface_state", "surface_parts", "surface_unlisted"],
-)
+_FACTS = ["scan_id", "package_version", "artifact_sha256", "surface_state", "surface_parts", "surface_unlisted"]
 # A list that either side could not read whole is not compared.
 _PARTS = """
     SELECT target_id, place, map(list(member), list(digest)) AS members FROM (
@@ -35,27 +28,20 @@ _CHANGES = f"""
     WHERE a.package_version = b.package_version AND a.artifact_sha256 <> b.artifact_sha256"""
 
 
-def add_surface_changes(
-    database: duckdb.DuckDBPyConnection, before: Side, after: Side, before_scores: str, after_scores: str
-) -> None:
+def add_surface_changes(database: duckdb.DuckDBPyConnection, sides: dict[Side, str]) -> None:
     """Adds rows to `changes`. They are the package's doing, whether or not they moved a score."""
-    if before.folder.name == after.folder.name:
-        return
-    database.execute(f"""
-        CREATE TEMP VIEW both_sides AS SELECT target_id, a, b
-        FROM {_facts(before, before_scores)} AS a JOIN {_facts(after, after_scores)} AS b USING (target_id)""")
+    before, after = (_facts(side, scores) for side, scores in sides.items())
+    database.execute(
+        f"CREATE TEMP VIEW both_sides AS SELECT target_id, a, b FROM {before} AS a JOIN {after} AS b USING (target_id)"
+    )
     database.execute(f"""
         INSERT INTO changes BY NAME
         SELECT target_id, host, 'package' AS cause, change, score_before, score_after
         FROM ({_CHANGES}) JOIN pairs USING (target_id)""")
 
 
-def listed_changes(database: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
-    query = f"SELECT target_id, change FROM changes WHERE change IS NOT NULL ORDER BY ALL LIMIT {MAX_LISTED}"
-    return [{"target": target, "change": change} for target, change in database.execute(query).fetchall()]
-
-
 def _facts(side: Side, scores: str) -> str:
-    folder = side.folder
-    paths = [folder.path / folder.facts(scans.group).path for scans in folder.files(SCAN_ATTEMPTS.name)]
-    return f"(SELECT target_id, facts.* FROM {scores} JOIN {parquet_sql(paths, _FACTS)} AS facts USING (scan_id))"
+    folder, kind = side.folder, side.rubric.of
+    paths = [folder.address(folder.facts(scans.group)) for scans in folder.scan_files(kind)]
+    facts = parquet_sql(paths, select(kind.facts, _FACTS))
+    return f"(SELECT target_id, facts.* FROM {scores} JOIN {facts} AS facts USING (scan_id))"

@@ -1,8 +1,9 @@
-"""The fact columns of a package scan, in groups as for sites. Columns are only ever added."""
+"""The fact columns of a package scan."""
 
-from warehouse.site.facts import fact_group
-from warehouse.store.columns import BIG_INTEGER, FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, records_of
+from warehouse.store.columns import BIG_INTEGER, FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, fact_group, records_of
 
+# Raise it when the same observations come to give other facts.
+EXTRACTOR_VERSION = 3
 ECOSYSTEMS = ("npm", "pypi", "nuget", "oci", "mcpb")
 _MARKERS = records_of(kind=TEXT, place=TEXT, excerpt=TEXT)
 _CHANGES = records_of(place=TEXT, change=TEXT, before=TEXT, after=TEXT)
@@ -215,6 +216,3 @@ FACT_GROUPS = (
         texts_compared=(FLAG, "There is a capture of it from the 30 days before, of a server started in the same way."),
     ),
 )
-
-FACT_COLUMNS = tuple(column for group in FACT_GROUPS for column in group.columns())
-GROUP_OF_FACT = {column.name: group.name for group in FACT_GROUPS for column in group.columns()}

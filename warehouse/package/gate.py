@@ -1,22 +1,22 @@
 """The verdict in a package's record, and whether a gate may let the package pass."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from warehouse.gaps import GAPS
-from warehouse.records.text import MAX_LINE, Row, cut
+from warehouse.kind import Row
+from warehouse.package.findings import assess_package, package_checks
+from warehouse.records.record import StoredScan, outcomes_of
+from warehouse.records.text import MAX_LINE, cut
 from warehouse.rubric.model import Rubric
+from warehouse.verdicts.issuing import predicate_of, verdict_rules
 
 _MAX_REASONS = 20
 
 
-def verdict_fields(rubric: Rubric, facts: Row, checks: list[Row], outcomes_under: Callable[[Rubric], list[Row]]) -> Row:
+def verdict_fields(rubric: Rubric, stored: StoredScan, checks: list[Row]) -> Row:
     """It is the verdict that `attest` signs. `checks` are the scan's outcomes under `rubric`."""
-    # Here, so that a site's record does not load the signing library.
-    from warehouse.package.findings import assess_package, package_checks
-    from warehouse.verdicts.issuing import predicate_of
-
     is_own = rubric.content_hash == package_checks().content_hash
-    assessed = assess_package(facts, checks if is_own else outcomes_under(package_checks()))
+    assessed = assess_package(stored.facts, checks if is_own else next(outcomes_of(package_checks(), stored.row)))
     if assessed is None:
         refusal = "It could not be read, so it has no verdict."
         return {"verdict": None, "verdictRendered": None, "verdictReasons": [], "gateRefusal": refusal}
@@ -37,3 +37,19 @@ def verdict_fields(rubric: Rubric, facts: Row, checks: list[Row], outcomes_under
         "verdictReasons": reasons,
         "gateRefusal": None if may_pass else f"Its verdict is {predicate['verdict']}. {' '.join(reasons[:3])}",
     }
+
+
+def verdict_contradictions(stated: Row, capped_by: str | None) -> Iterator[tuple[str, object, str]]:
+    """A verdict also rests on facts that a record lacks, so the outcomes only say how good it can be at most."""
+    rules = verdict_rules("package")
+    needed = {name for name, check in rules.checks.items() if check.covers not in rules.optional}
+    lacks = any(each["status"] == "na" and each["id"] in needed for each in stated["checks"])
+    verdict = stated.get("verdict")
+    if capped_by and verdict not in (None, "fail"):
+        yield "verdict", verdict, "fail"
+    elif lacks and verdict not in (None, "fail", "degraded"):
+        yield "verdict", verdict, "degraded at best"
+    if verdict and not str(stated.get("verdictRendered", verdict)).lower().startswith(str(verdict)):
+        yield "verdictRendered", stated["verdictRendered"], str(verdict).upper()
+    if capped_by and not stated.get("gateRefusal", True):
+        yield "gateRefusal", stated["gateRefusal"], "a refusal"

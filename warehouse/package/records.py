@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from warehouse.gaps import READ
+from warehouse.kind import Row
 from warehouse.package.tables import ADVISORIES, PACKAGE_OBSERVATIONS, TOOLS
-from warehouse.records.text import MAX_LINE, Row
-from warehouse.rubric.codes import Kind, decode
-from warehouse.rubric.model import Rubric
+from warehouse.records.text import MAX_LINE
 
 MAX_ROWS = 1000
 _WORST_FIRST = "NOT malware, fixed_in IS NULL, list_position(['critical', 'high', 'medium', NULL, 'low'], severity)"
@@ -30,16 +29,7 @@ PACKAGE_ROWS = {
 """For each table, the clauses that pick a record's rows, and the columns under the record's names."""
 
 
-def capping_check(rubric: Rubric, failed: set[str]) -> str | None:
-    """Of the failed checks that cap the score, the one with the lowest cap."""
-    caps = {
-        name: cap for name, each in rubric.checks.items() if name in failed and (cap := each.caps_score) is not None
-    }
-    return min(caps, key=caps.__getitem__, default=None)
-
-
-def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, list[Row]]) -> Row:
-    failed = {name for name, check in rubric.checks.items() if decode(scored[f"check:{name}"], check).kind is Kind.FAIL}
+def package_fields(facts: Row, further: dict[str, list[Row]]) -> Row:
     capture = {
         "handshake": facts["capture_handshake"],
         "revision": facts["capture_revision"],
@@ -53,11 +43,6 @@ def package_fields(rubric: Rubric, scored: Row, facts: Row, further: dict[str, l
         "isLocal": bool(facts["package_is_local"]),
         "artifactSha256": facts["artifact_sha256"],
         "repository": facts["package_repository"],
-        "level": None,
-        "profile": None,
-        "ceiling": scored["ceiling"],
-        "cappedBy": capping_check(rubric, failed),
-        "dimensionWeights": rubric.dimensions,
         "dependencyCount": facts["tree_packages"],
         "capture": capture if facts["tools_state"] == READ else None,
         "tools": further[TOOLS.name],

@@ -5,18 +5,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from warehouse.gaps import GAPS
+from warehouse.kind import Row
 from warehouse.rubric.codes import Kind, Outcome
 from warehouse.rubric.compiler import PLACEHOLDER
 from warehouse.rubric.model import Check, Rubric
 
 MAX_LINE = 500
-Row = dict[str, Any]
 
 
 def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, scored: Row, facts: Row) -> str:
     if outcome.rule is None:
         lead = "Not collected" if outcome.observed is Kind.NOT_COLLECTED else "Not measured"
-        seen = f"{lead}: {GAPS[outcome.reason].meaning}. {_problem(outcome.reason, facts)}".rstrip()
+        seen = f"{lead}: {GAPS[outcome.reason].meaning}. {rubric.of.gap_detail(outcome.reason, facts)}".rstrip()
     else:
         seen = PLACEHOLDER.sub(lambda match: as_text(values[match[1]]), outcome.rule.detail)
         seen = seen or f"{outcome.reason.replace('_', ' ').capitalize()}."
@@ -43,13 +43,6 @@ def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, score
     return cut(seen, MAX_LINE - len(notes)) + notes
 
 
-def _problem(gap: str, facts: Row) -> str:
-    """What a package's scan said of the gap, which may name the remedy."""
-    if gap in (facts.get("package_state"), facts.get("artifact_state")):
-        return facts["package_problem"] or ""
-    return facts["capture_problem"] or "" if gap == facts.get("tools_state") else ""
-
-
 def _either(names: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
@@ -69,11 +62,6 @@ def request_line(request: Row) -> str:
     size = f"{request['body_bytes']} bytes" if has_size else None
     parts = (content, size, request["truncated"] and "truncated", request["error"])
     return f"{asked} -> {request['status']} {', '.join(filter(None, parts))}"
-
-
-def dns_line(answer: Row) -> str:
-    records = "; ".join(f"{record['type']} {record['value']}" for record in answer["records"])
-    return f"DNS {answer['type']} {answer['name']} -> {answer['rcode']} {records}".rstrip()
 
 
 def score_range(score: float, score_max: float | None) -> str:

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Annotated, Any, Literal
 
 import pyarrow as pa
@@ -13,8 +14,8 @@ from pydantic.alias_generators import to_camel
 
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
-from warehouse.package.records import capping_check
-from warehouse.records.text import Row
+from warehouse.kind import Row
+from warehouse.registry import default_kind, kind_named
 from warehouse.rubric.codes import Kind, encode
 from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
@@ -59,7 +60,7 @@ class _Outcome(_Fields):
 class _Record(_Fields):
     host: str
     rubric: str
-    rubric_name: str = "site"
+    rubric_name: str = Field(default_factory=lambda: default_kind().name)
     rubric_hash: str | None = None
     fingerprint: str
     checks: list[_Outcome]
@@ -69,12 +70,7 @@ class _Record(_Fields):
     profile: str | None = "general"
     commercial_signal: bool | None = False
     blocked_note: str | None = None
-    kind: Literal["site", "package"] = "site"
-    purl: str | None = None
-
-    @property
-    def subject(self) -> str:
-        return self.purl or "" if self.kind == "package" else self.host
+    kind: str = Field(default_factory=lambda: default_kind().name)
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,8 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
     if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
         raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
-    fingerprint = _fingerprint(record)
+    subject = stated.get(field := kind_named(record.kind).subject_field)
+    fingerprint = _fingerprint(record, {field: record.host.strip().lower() if field == "host" else subject})
     matches = fingerprint == record.fingerprint
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
     result: Result = "unverified"
@@ -111,7 +108,7 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         is_older = rubric is None and claimed != current_id(record.kind)
         found += _disagreements(stated, record, rubric or shipped_rubric(claimed))
         result = "tampered" if found else "superseded" if is_older else "intact"
-    return Verification(result, record.subject, claimed, matches, found, _unbound(stated, record))
+    return Verification(result, str(subject or ""), claimed, matches, found, _unbound(stated, record))
 
 
 def _parse(content: bytes, name: str) -> tuple[Row, _Record]:
@@ -127,7 +124,7 @@ def _parse(content: bytes, name: str) -> tuple[Row, _Record]:
         raise UsageError(f"{name} is not usable JSON ({error}); {remedy}.") from None
 
 
-def _fingerprint(record: _Record) -> str:
+def _fingerprint(record: _Record, subject: Row) -> str:
     """The scoring query cannot make this one, since a record may name checks and a rubric that we do not have."""
     rows = [
         [
@@ -138,14 +135,13 @@ def _fingerprint(record: _Record) -> str:
         ]
         for each in sorted(record.checks, key=lambda each: each.id)
     ]
-    subject = {"purl": record.purl} if record.kind == "package" else {"host": record.host.strip().lower()}
     bound = {"v": 2, **subject, "rubric": record.rubric, "checks": rows}
     text = json.dumps(bound, separators=(",", ":"), ensure_ascii=False)
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def _unbound(stated: Row, record: _Record) -> list[str]:
-    bound = {*_DERIVED, "fingerprint", "rubric", "rubricName", "checks", "purl" if record.kind == "package" else "host"}
+    bound = {*_DERIVED, "fingerprint", "rubric", "rubricName", "checks", kind_named(record.kind).subject_field}
     of_checks = dict.fromkeys(key for check in stated["checks"] for key in check if key not in _BOUND_IN_A_CHECK)
     return [*(key for key in stated if key not in bound), *(f"checks.{key}" for key in of_checks)]
 
@@ -153,8 +149,9 @@ def _unbound(stated: Row, record: _Record) -> list[str]:
 def _disagreements(stated: Row, record: _Record, rubric: Rubric) -> Iterator[Disagreement]:
     """A field that the record leaves out makes no claim, except the upper end of a range."""
     profile = record.profile
-    if rubric.kind == "package":
+    if not rubric.of.has_profiles:
         (profile,) = rubric.profiles
+    if rubric.of.counts_every_check:
         counted = {each.id for each in record.checks if each.counted}
         yield from (Disagreement(check, "not counted", "counted") for check in rubric.checks if check not in counted)
     if profile not in rubric.profiles:
@@ -167,8 +164,7 @@ def _disagreements(stated: Row, record: _Record, rubric: Rubric) -> Iterator[Dis
             yield Disagreement(field, value, derived[field])
     if stated.get("blockedReason") and scored["score"] is not None:
         yield Disagreement("blockedReason", stated["blockedReason"], None)
-    if rubric.kind == "package":
-        yield from _verdict_disagreements(stated, record, derived["cappedBy"])
+    yield from starmap(Disagreement, rubric.of.contradictions(stated, derived["cappedBy"]))
     # An edit to one outcome changes the worth of many, which would bury the cause.
     if derived["score"] == record.score:
         yield from _check_disagreements(stated["checks"], rubric, scored)
@@ -183,7 +179,7 @@ def _derived(record: _Record, rubric: Rubric, scored: Row) -> Row:
         "levelName": level.name if level else None,
         "dimensions": {name: scored[f"dimension:{name}"] for name in rubric.dimensions},
         "dimensionWeights": rubric.dimensions,
-        "cappedBy": capping_check(rubric, {each.id for each in record.checks if each.status == "fail"}),
+        "cappedBy": rubric.capping_check({each.id for each in record.checks if each.status == "fail"}),
     }
 
 
@@ -199,28 +195,10 @@ def _check_disagreements(checks: list[Row], rubric: Rubric, scored: Row) -> Iter
                 yield Disagreement(f"{name}.{field}", stated[field], value)
 
 
-def _verdict_disagreements(stated: Row, record: _Record, capped_by: str | None) -> Iterator[Disagreement]:
-    """A verdict also rests on facts that a record lacks, so the outcomes only say how good it can be at most."""
-    from warehouse.verdicts.issuing import verdict_rules
-
-    rules = verdict_rules("package")
-    needed = {name for name, check in rules.checks.items() if check.covers not in rules.optional}
-    lacks = any(each.status == "na" and each.id in needed for each in record.checks)
-    verdict = stated.get("verdict")
-    if capped_by and verdict not in (None, "fail"):
-        yield Disagreement("verdict", verdict, "fail")
-    elif lacks and verdict not in (None, "fail", "degraded"):
-        yield Disagreement("verdict", verdict, "degraded at best")
-    if verdict and not str(stated.get("verdictRendered", verdict)).lower().startswith(str(verdict)):
-        yield Disagreement("verdictRendered", stated["verdictRendered"], str(verdict).upper())
-    if capped_by and not stated.get("gateRefusal", True):
-        yield Disagreement("gateRefusal", stated["gateRefusal"], "a refusal")
-
-
 def _recompute(record: _Record, rubric: Rubric, profile: str) -> dict[str, Any]:
     codes = {each.id: each.code for each in record.checks}
     is_blocked = all(each.status == "na" for each in record.checks) and (record.score is None or record.blocked_note)
-    row: dict[str, Any] = {"host": "", "profile": profile, "commercial": bool(record.commercial_signal)}
+    row: dict[str, Any] = {"profile": profile, "commercial": bool(record.commercial_signal)}
     row |= {"blocked_reason": "blocked" if is_blocked else None}
     row |= {f"observed:{name}": codes.get(name, encode(Kind.OUT_OF_SCOPE)) for name in rubric.checks}
     return apply_formula(rubric, pa.RecordBatch.from_pylist([row]))[0]

@@ -8,7 +8,8 @@ From bit 24: the owner of a gap, by its position from 1, where the cause alone d
 from dataclasses import dataclass
 from enum import IntEnum
 
-from warehouse.gaps import GAP_NAMES, GAPS, OWNERS, package_gap_owner
+from warehouse.gaps import GAP_NAMES, GAPS, OWNERS
+from warehouse.kind import TargetKind
 from warehouse.rubric.model import Check, Rule
 from warehouse.sql import literal
 
@@ -46,12 +47,11 @@ def encode(kind: Kind, points: int = 0, cause: int = 0, owner: str | None = None
     return stated_owner << OWNER_SHIFT | cause << CAUSE_SHIFT | kind << KIND_SHIFT | points
 
 
-def gap_code(gap: str, target_kind: str = "site") -> int:
-    cause = GAPS[gap].number
-    if target_kind == "package":
-        # Every check of a package counts, so even what was never collected is not measured.
-        return encode(Kind.NOT_MEASURED, cause=cause, owner=package_gap_owner(gap))
-    return encode(Kind.NOT_COLLECTED if gap == "not_collected" else Kind.NOT_MEASURED, cause=cause)
+def gap_code(gap: str, of: TargetKind | None = None) -> int:
+    """Where a ceiling depends on whose gap it is, the code states the owner."""
+    is_counted = gap != "not_collected" or (of is not None and of.counts_every_check)
+    owner = of.gap_owner(gap) if of and not of.has_profiles else None
+    return encode(Kind.NOT_MEASURED if is_counted else Kind.NOT_COLLECTED, cause=GAPS[gap].number, owner=owner)
 
 
 def rule_kind(rule: Rule) -> Kind:
@@ -76,7 +76,7 @@ def observed_sql(code: str) -> str:
 
 
 def is_publishers_sql(code: str) -> str:
-    """Whether a package's outcome is anything but another's gap."""
+    """Whether an outcome is anything but another's gap."""
     return f"({code} >> {OWNER_SHIFT}) IN (0, {OWNERS.index('publisher') + 1})"
 
 

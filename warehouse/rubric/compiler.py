@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from threading import Lock
 
 import pyarrow as pa
 
 from warehouse.gaps import GAPS, READ
-from warehouse.registry import KINDS
+from warehouse.kind import TargetKind
 from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser
 from warehouse.rubric.formula import Formula, Replacements, column, round_half_up_sql
@@ -19,17 +20,16 @@ from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
-_SCAN_NAMES = {"site": ("host", "final_origin", "scanned_at"), "package": ("scanned_at",)}
 _SCOPE_NAMES = {"profile": "profile", "commercial": "commercial"}
 _CARRIED = ("scan_id", "sweep", "target", "target_id", "host", "ecosystem", "scanned_at", "extractor_version")
 _RANGE_NOTE = "printf('So much could not be read that the score lies anywhere from %.1f to %.1f.', lowest, highest)"
 _USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
-_NOT_OF_PACKAGES = {"profile": "NULL::VARCHAR", "profile_basis": "NULL::VARCHAR", "commercial": "NULL::BOOLEAN"}
+_WITHOUT_PROFILES = {"profile": "NULL::VARCHAR", "profile_basis": "NULL::VARCHAR", "commercial": "NULL::BOOLEAN"}
 
 
-def fact_names(target_kind: str) -> list[str]:
+def fact_names(kind: TargetKind) -> list[str]:
     """The columns that a rubric of this kind can read."""
-    return [*_SCAN_NAMES[target_kind], *KINDS[target_kind].group_of_fact]
+    return [*kind.scan_columns, *kind.group_of_fact]
 
 
 def select_through(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
@@ -46,15 +46,15 @@ class CompiledRubric:
 
     def __init__(self, rubric: Rubric) -> None:
         self.rubric = rubric
-        self._is_package = rubric.kind == "package"
-        self._kind = KINDS[rubric.kind]
-        self._fact_names = {name: name for name in fact_names(rubric.kind)}
-        self._rule_error = gap_code("rule_error", rubric.kind)
+        self._kind = rubric.of
+        self._fact_names = {name: name for name in fact_names(rubric.of)}
+        self._rule_error = gap_code("rule_error", rubric.of)
         self.reads = {path: f"{READ_PREFIX}{number}" for number, path in enumerate(rubric.read_paths)}
         self._expressions: list[tuple[str, str | None, Expression]] = []
         self.sources: dict[str, list[str]] = {}
         """For each check, the fact groups that its rules read."""
-        self._parser = ExpressionParser(rubric.values)
+        self._parser, self._parsing = ExpressionParser(rubric.values), Lock()
+        self._placeholders: dict[str, dict[str, Expression]] = {}
         self._scored_uses: set[tuple[str, ...]] = set()
         self.clock_rules: dict[str, list[int]] = {}
         """For each check, the positions of the rules whose condition reads the scan's time."""
@@ -75,16 +75,15 @@ class CompiledRubric:
 
     @property
     def source(self) -> str:
-        """What expressions read. To them, a package's host is the purl of the version that was scanned."""
-        as_scanned = "(SELECT * REPLACE (coalesce(package_purl, target_id) AS host), host AS listed_host FROM input)"
-        return as_scanned if self._is_package else "input"
+        """What expressions read. `subject` is what the fingerprint binds."""
+        return f"(SELECT *, {self._kind.subject_sql} AS subject FROM input)"
 
-    def query(self, also: Iterable[str] = ()) -> str:
+    def query(self) -> str:
         """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
         rubric = self.rubric
         given = {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
-        if self._is_package:
-            given |= _NOT_OF_PACKAGES | {"host": "listed_host"}
+        if not self._kind.has_profiles:
+            given |= _WITHOUT_PROFILES
         if rubric.max_range is not None:
             given["blocked_note"] = f"CASE WHEN is_range_wide THEN {_RANGE_NOTE} ELSE blocked_note END"
         names = (each.name for each in SCORES.columns)
@@ -92,13 +91,13 @@ class CompiledRubric:
         selected += [column("check", name) for name in rubric.checks]
         selected += [column("dimension", name) for name in rubric.dimensions]
         selected += [column("signal", name) for name in rubric.signals]
-        return select_through(self.source, self._steps, [*selected, *also])
+        return select_through(self.source, self._steps, selected)
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
         """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
         needed = {path[0] for path in self._scored_uses} | {*_CARRIED, "declared_profile"}
         needed |= {f"{group}_state" for groups in self.sources.values() for group in groups}
-        needed |= {"package_purl", "package_ecosystem"}
+        needed |= set(re.findall(r"\w+", f"{self._kind.subject_sql} {self._kind.ecosystem_fact}"))
         fields = {field.name: field for field in (*SCAN_ATTEMPTS.schema, *self._kind.facts.schema)}
         kept = [field for name, field in fields.items() if everything or name in needed]
         for read in self.reads.values():
@@ -111,35 +110,43 @@ class CompiledRubric:
     def needs_field(self, path: str, field: str) -> bool:
         return any(use[0] == self.reads[path] and use[1:2] in ((), (field,)) for use in self._scored_uses)
 
-    @cached_property
+    @property
     def placeholders(self) -> dict[str, dict[str, Expression]]:
         """For each check, the SQL in its detail sentences. Only records need it, so a sweep never parses it."""
-        return {
-            name: {
-                source: self._parse(source, f"checks.{name}.rules[{n}].detail", None, self._names(check), scored=False)
-                for n, rule in enumerate(check.rules)
-                for source in PLACEHOLDER.findall(rule.detail)
+        # The service makes records in several threads, and the parser has one connection.
+        with self._parsing:
+            self._placeholders = self._placeholders or {
+                name: {
+                    source: self._parser.parse(source, f"checks.{name}.rules[{n}].detail", self._names(check))
+                    for n, rule in enumerate(check.rules)
+                    for source in PLACEHOLDER.findall(rule.detail)
+                }
+                for name, check in self.rubric.checks.items()
             }
-            for name, check in self.rubric.checks.items()
-        }
+            return self._placeholders
 
     def every_expression(self) -> list[tuple[str, str | None, Expression]]:
         """Each one's place, the SQL type that it must have, and itself."""
         values = [(f"values.{name}", source) for name, source in self.rubric.values.items()]
-        parsed = [(place, None, self._parser.parse(source, place, self._fact_names)) for place, source in values]
-        self.placeholders  # noqa: B018 - parsing them adds them to the list
-        return [*parsed, *self._expressions]
+        with self._parsing:
+            parsed = [(place, None, self._parser.parse(source, place, self._fact_names)) for place, source in values]
+        details = (
+            (f"checks.{name}.rules[{n}].detail", None, self.placeholders[name][source])
+            for name, check in self.rubric.checks.items()
+            for n, rule in enumerate(check.rules)
+            for source in PLACEHOLDER.findall(rule.detail)
+        )
+        return [*parsed, *self._expressions, *details]
 
     def _names(self, check: Check) -> dict[str, str]:
         return self._fact_names | {alias: self.reads[path] for alias, path in check.reads.items()}
 
     def _parse(
-        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] | None = None, scored: bool = True
+        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] | None = None
     ) -> Expression:
         expression = self._parser.parse(source, place, names or self._fact_names)
         self._expressions.append((place, sql_type, expression))
-        if scored:
-            self._scored_uses |= expression.uses
+        self._scored_uses |= expression.uses
         return expression
 
     def _condition(self, source: str, place: str, names: Mapping[str, str] | None = None) -> str:
@@ -157,7 +164,7 @@ class CompiledRubric:
 
     def _gaps(self) -> list[str]:
         """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
-        kind = self.rubric.kind
+        kind = self._kind
         branches = " ".join(f"WHEN {literal(gap)} THEN {gap_code(gap, kind)}" for gap in GAPS)
         sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
         return [
@@ -196,7 +203,7 @@ class CompiledRubric:
             branches.append(f"WHEN {condition.sql if condition else 'true'} THEN {code}")
         read_gaps = [column("gap", self.reads[path]) for path in check.reads.values()]
         code = f"coalesce({', '.join([*read_gaps, 'TRY(CASE ' + ' '.join(branches) + ' END)', str(self._rule_error)])})"
-        return _where_covered(check, code)
+        return _where_covered(self._kind, check, code)
 
     def _unless_unread(self, condition: Expression, code: str) -> str:
         """What was not read is NULL, so a test such as `x IS NULL` would give credit for it.
@@ -276,13 +283,13 @@ class CompiledRubric:
             {" ".join(leaders)} END"""
 
 
-def _where_covered(check: Check, code: str) -> str:
+def _where_covered(kind: TargetKind, check: Check, code: str) -> str:
     if not check.not_covered:
         return code
-    condition = f"package_ecosystem IN ({', '.join(map(literal, check.not_covered))})"
+    condition = f"{kind.ecosystem_fact} IN ({', '.join(map(literal, check.not_covered))})"
     if check.caps_score is not None:
         condition += f" AND {kind_sql(code)} <> {Kind.FAIL}"
-    return f"CASE WHEN {condition} THEN {gap_code('not_covered', 'package')} ELSE {code} END"
+    return f"CASE WHEN {condition} THEN {gap_code('not_covered', kind)} ELSE {code} END"
 
 
 @lru_cache(maxsize=16)

@@ -46,10 +46,7 @@ class Replacements(list[str]):
 
 
 class Formula:
-    """Reads `host`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check.
-
-    For a package, `host` is its purl.
-    """
+    """Reads `subject`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check."""
 
     def __init__(self, rubric: Rubric, scopes: Mapping[str, str]) -> None:
         self._rubric = rubric
@@ -58,14 +55,14 @@ class Formula:
         for check_id, check in rubric.checks.items():
             self._cells.setdefault((check.tier, check.dimension), []).append(check_id)
         self._tiers = [tier for tier in rubric.tiers if any(tier == cell[0] for cell in self._cells)]
-        self._is_package = rubric.kind == "package"
+        self._has_ceiling = not rubric.of.has_profiles
         self._has_range = rubric.max_range is not None
 
     def steps(self) -> list[list[str]]:
         """Lists of columns, each computed from those before it."""
         rubric = self._rubric
         scopes = list(dict.fromkeys(self._scopes.values()))
-        ceiling = self._as_score(_mean(self._pool_terms("open"))) if self._is_package else "NULL::DOUBLE"
+        ceiling = self._as_score(_mean(self._pool_terms("open"))) if self._has_ceiling else "NULL::DOUBLE"
         score_max = "CASE WHEN blocked_reason IS NULL THEN highest END" if self._has_range else "NULL::DOUBLE"
         return [
             [f"{sql} AS {column('scope', str(n))}" for n, sql in enumerate(scopes)]
@@ -75,7 +72,7 @@ class Formula:
             [sql for cell in self._cells for sql in self._cell_columns(cell)],
             [
                 f"{_mean(self._tier_terms(measure, tier))} AS {column(measure, tier)}"
-                for measure in ("earned", "measured", *["open"] * self._is_package, *["possible"] * self._has_range)
+                for measure in ("earned", "measured", *["open"] * self._has_ceiling, *["possible"] * self._has_range)
                 for tier in self._tiers
             ],
             *(self._range_steps() if self._has_range else []),
@@ -157,7 +154,7 @@ class Formula:
         }
         if self._has_range:
             shares["possible"] = f"({earned} / 1000 + {counted} - {measured}) / nullif({counted}, 0)"
-        if self._is_package:
+        if self._has_ceiling:
             own = self._weighted(
                 checks, Kind.NOT_MEASURED, lambda c: f" * ({is_publishers_sql(column('check', c))})::INT"
             )
@@ -195,7 +192,7 @@ class Formula:
         def met(checks: list[str]) -> list[str]:
             return [f"{column('kind', check)} IN ({Kind.PASS}, {Kind.OUT_OF_SCOPE})" for check in checks]
 
-        if self._is_package:
+        if not self._rubric.of.has_profiles:
             return "NULL::INTEGER"
         held = 0
         branches = ["WHEN score IS NULL THEN NULL"]
@@ -223,7 +220,5 @@ class Formula:
                 f"WHEN {Kind.WARN} THEN concat({warned}, {share}, ',1]') ELSE {uncounted} END"
             )
         middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
-        key, subject = ("purl", "host") if self._is_package else ("host", "lower(trim(host))")
-        return (
-            f"""sha256(concat('{{"v":2,"{key}":', to_json({subject})::VARCHAR, {middle}, {", ".join(rows)}, ']}}'))"""
-        )
+        start = literal(f'{{"v":2,"{self._rubric.of.subject_field}":')
+        return f"sha256(concat({start}, to_json(subject)::VARCHAR, {middle}, {', '.join(rows)}, ']}}'))"

@@ -11,11 +11,11 @@ import yaml
 from pydantic import ValidationError
 
 from warehouse.errors import UsageError, did_you_mean
+from warehouse.registry import default_kind, kind_named, kinds
 from warehouse.rubric.explaining import explain
 from warehouse.rubric.model import Rubric, RubricError
 from warehouse.rubric.validation import validate
 
-SHIPPED_FOLDER = Path(__file__).parent.parent / "rubrics"
 MAX_FILE_BYTES = 2**20
 _MAX_NESTING = 20
 _MAX_NODES = 200_000
@@ -29,21 +29,22 @@ def version_order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"[0-9]{1,9}", version)]
 
 
-def shipped_ids(kind: str = "*") -> list[str]:
+def shipped_ids(kind: str | None = None) -> list[str]:
     """Of one kind of target, after which its rubrics are named, or of all. Oldest first."""
-    return sorted((path.stem for path in SHIPPED_FOLDER.glob(f"{kind}@*.yaml")), key=version_order)
+    chosen = [kind_named(kind)] if kind else kinds().values()
+    return sorted((name for each in chosen for name in each.rubric_files), key=version_order)
 
 
-def current_id(kind: str = "site") -> str:
-    return shipped_ids(kind)[-1]
+def current_id(kind: str | None = None) -> str:
+    return shipped_ids(kind or default_kind().name)[-1]
 
 
 @cache
 def shipped_rubric(rubric_id: str) -> Rubric:
-    return Rubric.model_validate(_resolve(SHIPPED_FOLDER / f"{rubric_id}.yaml", 0))
+    return Rubric.model_validate(_resolve(rubric_id, 0))
 
 
-def current_rubric(kind: str = "site") -> Rubric:
+def current_rubric(kind: str | None = None) -> Rubric:
     return shipped_rubric(current_id(kind))
 
 
@@ -96,13 +97,14 @@ def _file_at_fault(path: Path, problem: str) -> Path:
     return path
 
 
-def _resolve(path: Path, ancestors: int) -> dict[str, Any]:
-    own = _read_mapping(path)
+def _resolve(source: Path | str, ancestors: int) -> dict[str, Any]:
+    """`source` is a file, or the id of a shipped rubric."""
+    own = _read_mapping(source)
     extends = own.pop("extends", None)
     if extends is None:
         return own
-    parent = SHIPPED_FOLDER / f"{extends}.yaml" if extends in shipped_ids() else path.parent / str(extends)
-    if not parent.is_file():
+    parent = extends if extends in shipped_ids() else Path(source).parent / str(extends)
+    if isinstance(parent, Path) and not parent.is_file():
         hint = did_you_mean(str(extends), shipped_ids())
         raise RubricError("extends", f"{extends} is neither a shipped rubric nor a file beside this one{hint}")
     if ancestors >= _MAX_ANCESTORS:
@@ -181,10 +183,10 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _read_mapping(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_FILE_BYTES:
+def _read_mapping(path: Path | str) -> dict[str, Any]:
+    if isinstance(path, Path) and path.stat().st_size > MAX_FILE_BYTES:
         raise RubricError("file", f"it is over {MAX_FILE_BYTES // 2**20} MiB; shorten it")
-    source = path.read_bytes()
+    source = path.read_bytes() if isinstance(path, Path) else kind_named(path.partition("@")[0]).rubric_files[path]
     try:
         _check_nesting(source)
         content = yaml.load(source, _Loader)

@@ -6,6 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from warehouse.kind import TargetKind
+from warehouse.registry import kind_named, kinds
+
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
 SqlName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,63}$")]
 Sql = Annotated[str, Field(min_length=1, max_length=20_000)]
@@ -14,23 +17,23 @@ Score = Annotated[float, Field(ge=0, le=100, strict=True)]
 UrlPath = Annotated[str, Field(pattern=r"^/[^\s#\\]{0,500}$")]
 LevelNumber = Annotated[int, Field(ge=0, le=100)]
 
-# A package rubric is a site rubric with one tier, one scope and one profile, which its file need not declare.
+# The rubric of a kind without profiles has one tier, one scope and one profile, which its file need not declare.
 _ONLY = "all"
-PACKAGE_FIELDS: dict[str, Any] = {
+WITHOUT_PROFILES: dict[str, Any] = {
     "tiers": {_ONLY: 100},
     "commercial": "false",
     "scopes": {_ONLY: {"when": "true"}},
     "detection": {"threshold": 0, "margin": 0, "fallback": _ONLY},
     "profiles": {_ONLY: {}},
 }
-_PACKAGE_CHECK_FIELDS = {"tier": _ONLY, "reproduce": "sweepmark scan {target} --fresh"}
+_CHECK_WITHOUT_PROFILES = {"tier": _ONLY, "reproduce": "sweepmark scan {target} --fresh"}
 
 
-class _Part(BaseModel):
+class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-class Rule(_Part):
+class Rule(_Section):
     """One way in which a check can end."""
 
     when: Sql | None = None
@@ -49,8 +52,8 @@ class Rule(_Part):
     """Sentence for records. SQL between braces is replaced by its value."""
 
 
-class Check(_Part):
-    """One question about a site or a package."""
+class Check(_Section):
+    """One question about a target."""
 
     dimension: Id
     """One of the rubric's dimensions."""
@@ -91,7 +94,7 @@ class Check(_Part):
     """The first that matches wins."""
 
 
-class Scope(_Part):
+class Scope(_Section):
     """A set of sites to which checks apply."""
 
     when: Sql
@@ -100,7 +103,7 @@ class Scope(_Part):
     """Says why a check was left out."""
 
 
-class Profile(_Part):
+class Profile(_Section):
     """A kind of site."""
 
     dimensions: dict[Id, Weight] = {}
@@ -109,7 +112,7 @@ class Profile(_Part):
     """Checks that a level also needs."""
 
 
-class Signal(_Part):
+class Signal(_Section):
     """Evidence for a profile."""
 
     profile: Id
@@ -120,7 +123,7 @@ class Signal(_Part):
     """Condition."""
 
 
-class Detection(_Part):
+class Detection(_Section):
     """How signals choose a profile."""
 
     threshold: Weight
@@ -131,7 +134,7 @@ class Detection(_Part):
     """The profile of an unknown or ambiguous site."""
 
 
-class Blocker(_Part):
+class Blocker(_Section):
     """A reason to give no score."""
 
     when: Sql
@@ -140,7 +143,7 @@ class Blocker(_Part):
     """Sentence for blocked_note. SQL between braces is replaced by its value."""
 
 
-class Grade(_Part):
+class Grade(_Section):
     """A band of scores."""
 
     score: Score
@@ -149,7 +152,7 @@ class Grade(_Part):
     """The band in plain words."""
 
 
-class Level(_Part):
+class Level(_Section):
     """A step of readiness. Levels are cumulative."""
 
     name: str
@@ -160,16 +163,16 @@ class Level(_Part):
     """Checks that must pass, unless out of scope."""
 
 
-class Rubric(_Part):
+class Rubric(_Section):
     """A whole rubric. A file with `extends` gives only what differs, and null drops an entry."""
 
     name: Id
     """With the version, it makes the id: site@0.8."""
     version: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     """Text, so write it in quotes. Only a version that ends in -draft may change once it has scored a store."""
-    kind: Literal["site", "package"] = "site"
-    """The kind of target that it scores. A package rubric has no tiers, commercial, scopes, detection, profiles,
-    signals or levels."""
+    kind: SqlName = "site"
+    """The kind of target that it scores, such as site or package. Only a site rubric has tiers, commercial, scopes,
+    detection, profiles, signals and levels."""
     description: str = ""
     """What this version is for. Not inherited."""
     changes: list[str] = []
@@ -206,17 +209,26 @@ class Rubric(_Part):
 
     @model_validator(mode="before")
     @classmethod
-    def _complete_package_rubric(cls, fields: Any) -> Any:
-        if not (isinstance(fields, dict) and fields.get("kind") == "package"):
+    def _complete_without_profiles(cls, fields: Any) -> Any:
+        if not (isinstance(fields, dict) and "kind" in fields):
+            return fields
+        if (kind := kinds().get(str(fields["kind"]))) is None:
+            raise RubricError("kind", f"there is no kind of target {fields['kind']}; give one of {', '.join(kinds())}")
+        if kind.has_profiles:
             return fields
         if isinstance(checks := fields.get("checks"), dict):
-            checks = {name: _PACKAGE_CHECK_FIELDS | c if isinstance(c, dict) else c for name, c in checks.items()}
+            checks = {name: _CHECK_WITHOUT_PROFILES | c if isinstance(c, dict) else c for name, c in checks.items()}
             fields = fields | {"checks": checks}
-        return PACKAGE_FIELDS | fields
+        return WITHOUT_PROFILES | fields
 
     @property
     def id(self) -> str:
         return f"{self.name}@{self.version}"
+
+    @property
+    def of(self) -> TargetKind:
+        """The kind of target that it scores."""
+        return kind_named(self.kind)
 
     @property
     def is_draft(self) -> bool:
@@ -237,6 +249,11 @@ class Rubric(_Part):
 
     def dimension_weights(self, profile: str) -> dict[str, float]:
         return self.dimensions | self.profiles[profile].dimensions
+
+    def capping_check(self, failed: set[str]) -> str | None:
+        """Of the failed checks that cap the score, the one with the lowest cap."""
+        caps = {name: check.caps_score for name, check in self.checks.items() if check.caps_score is not None}
+        return min((name for name in caps if name in failed), key=caps.__getitem__, default=None)
 
     def scope_name(self, check: Check) -> str:
         return check.scope if isinstance(check.scope, str) else ", ".join(check.scope)

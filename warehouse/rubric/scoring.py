@@ -51,7 +51,9 @@ def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, An
     formula = compile_rubric(rubric).formula
     results = ["score", "score_max", "ceiling", "grade", "level", "confidence"]
     results += [column("dimension", name) for name in rubric.dimensions]
-    query = select_through("input", formula.steps(), [*results, *formula.worth_columns()])
+    query = select_through(
+        "(SELECT *, '' AS subject FROM input)", formula.steps(), [*results, *formula.worth_columns()]
+    )
     return [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
 
 
@@ -84,8 +86,8 @@ def score_sweeps(
     schema = first.schema
     scores = RowStream(chain([first], batches), schema)
     for folder in folders:
-        superseded = len(superseded_ids(folder))
-        if count := folder.scans - superseded:
+        superseded = len(superseded_ids(folder, rubric.of))
+        if count := folder.scans(rubric.of) - superseded:
             with folder.writing():
                 writer = FileWriter(
                     folder,
@@ -119,7 +121,7 @@ def _counted_inputs(
     compiled: CompiledRubric, folder: SweepFolder, extractor_version: int | None
 ) -> Iterator[pa.RecordBatch]:
     names, superseded = compiled.input_schema().names, superseded_ids(folder)
-    for scans in folder.files(SCAN_ATTEMPTS.name):
+    for scans in folder.scan_files(compiled.rubric.of):
         for rows in _inputs(compiled, folder, folder.facts(scans.group, extractor_version)):
             yield from without(rows.select(names), superseded).to_batches()
 
@@ -127,23 +129,19 @@ def _counted_inputs(
 def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile) -> Iterator[pa.Table]:
     names = {*compiled.input_schema().names, *(("part_id", "scan_paths", "scan_state") if compiled.reads else ())}
     scans_schema = select(SCAN_ATTEMPTS, names)
-    facts_schema = select(folder.kind.facts, names - set(scans_schema.names))
+    facts_schema = select(compiled.rubric.of.facts, names - set(scans_schema.names))
     scans = RowStream.of(folder, facts_file.group, SCAN_ATTEMPTS, scans_schema)
     facts = RowStream(folder.batches(facts_file, facts_schema), facts_schema)
 
-    def with_facts(rows: pa.Table) -> pa.Table:
-        columns = [*rows.columns, *facts.take(len(rows)).columns]
-        return pa.Table.from_arrays(columns, [*scans_schema.names, *facts_schema.names])
-
     if not compiled.reads:
         while len(rows := scans.take(_BATCH_ROWS)):
-            yield with_facts(rows)
+            yield facts.beside(rows)
         return
     requests = RowStream.of(folder, facts_file.group, REQUESTS, select(REQUESTS, REQUEST_COLUMNS))
     needs_bodies = any(map(compiled.needs_text, compiled.reads))
     bodies = RowStream.of(folder, facts_file.group, BODIES, BODIES.schema) if needs_bodies else None
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if bodies else BODIES.schema.empty_table()
-        yield from with_reads(compiled, with_facts(rows), requests.take_part(part_id), part_bodies)
+        yield from with_reads(compiled, facts.beside(rows), requests.take_part(part_id), part_bodies)
         # Or they would be held while the next part's are read.
         del part_bodies

@@ -8,24 +8,21 @@ import duckdb
 import pyarrow as pa
 
 from warehouse.errors import did_you_mean
-from warehouse.package.facts import ECOSYSTEMS
-from warehouse.registry import KINDS
 from warehouse.rubric.compiler import CompiledRubric, compile_rubric, fact_names
-from warehouse.rubric.model import PACKAGE_FIELDS, Check, Rubric, RubricError
+from warehouse.rubric.model import WITHOUT_PROFILES, Check, Rubric, RubricError
 from warehouse.sql import first_line, open_sealed_database
 from warehouse.store.columns import FLAG, TEXT
 
 MAX_READ_PATHS = 20
-_OTHER_KINDS_CHECK_FIELDS = {"site": ("not_covered", "caps_score"), "package": ("reads", "not_scored")}
 _NUMERIC_TYPES = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", "SMALLINT", "TINYINT")
 
 
 def validate(rubric: Rubric) -> None:
-    if rubric.kind == "package":
+    if not rubric.of.has_profiles:
         stated = rubric.model_dump(exclude_defaults=True)
-        for field in (*PACKAGE_FIELDS, "signals", "levels", "max_range"):
-            if stated.get(field) != PACKAGE_FIELDS.get(field):
-                raise RubricError(field, "a package rubric has no use for it; remove it")
+        for field in (*WITHOUT_PROFILES, "signals", "levels", "max_range"):
+            if stated.get(field) != WITHOUT_PROFILES.get(field):
+                raise RubricError(field, f"a {rubric.kind} rubric has no use for it; remove it")
     _require("detection.fallback", "profile", [rubric.detection.fallback], rubric.profiles)
     for name, profile in rubric.profiles.items():
         _require(f"profiles.{name}.dimensions", "dimension", profile.dimensions, rubric.dimensions)
@@ -33,7 +30,7 @@ def validate(rubric: Rubric) -> None:
         for number, checks in profile.levels.items():
             _require(f"profiles.{name}.levels.{number}", "check", checks, rubric.checks)
         if not any(rubric.dimension_weights(name).values()):
-            place = f"profiles.{name}" if rubric.kind == "site" else "dimensions"
+            place = f"profiles.{name}" if rubric.of.has_profiles else "dimensions"
             raise RubricError(place, "every dimension weighs 0; give one a weight")
     for name, signal in rubric.signals.items():
         _require(f"signals.{name}.profile", "profile", [signal.profile], rubric.profiles)
@@ -54,7 +51,7 @@ def validate(rubric: Rubric) -> None:
 
 
 def _taken_names(rubric: Rubric) -> set[str]:
-    return {*fact_names(rubric.kind), "profile", "commercial"}
+    return {*fact_names(rubric.of), "profile", "commercial"}
 
 
 def _refuse_misspellings(rubric: Rubric) -> None:
@@ -82,11 +79,11 @@ def _require(place: str, what: str, names: Iterable[str], known: Collection[str]
 
 
 def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
-    for field in _OTHER_KINDS_CHECK_FIELDS[rubric.kind]:
+    for field in rubric.of.unused_check_fields:
         if getattr(check, field) != Check.model_fields[field].default:
             raise RubricError(f"{place}.{field}", f"a {rubric.kind} rubric has no use for it; remove it")
-    _require(f"{place}.not_covered", "ecosystem", check.not_covered, ECOSYSTEMS)
-    _require(f"{place}.depends_on", "group of facts", check.depends_on, set(KINDS[rubric.kind].group_of_fact.values()))
+    _require(f"{place}.not_covered", "ecosystem", check.not_covered, rubric.of.ecosystems)
+    _require(f"{place}.depends_on", "group of facts", check.depends_on, rubric.of.fact_groups)
     _require(f"{place}.dimension", "dimension", [check.dimension], rubric.dimensions)
     _require(f"{place}.tier", "tier", [check.tier], rubric.tiers)
     if isinstance(check.scope, str):
@@ -94,7 +91,7 @@ def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
     else:
         _require(f"{place}.scope", "profile", check.scope, rubric.profiles)
     if check.not_scored:
-        endpoint_facts = [name for name in fact_names(rubric.kind) if name.endswith("_endpoints")]
+        endpoint_facts = [name for name in fact_names(rubric.of) if name.endswith("_endpoints")]
         _require(f"{place}.not_scored", "list of endpoints", [check.not_scored], endpoint_facts)
     for name in check.reads.keys() & (_taken_names(rubric) | rubric.values.keys()):
         raise RubricError(f"{place}.reads.{name}", "a fact or value has this name; choose another")
@@ -104,8 +101,8 @@ def _validate_check(rubric: Rubric, place: str, check: Check) -> None:
             raise RubricError(f"{at}.when", "the last rule must have no condition, and every other rule one")
         if (rule.status == "na") != (rule.na_reason is not None):
             raise RubricError(f"{at}.na_reason", "give it with status na, and only then")
-        if rubric.kind == "package" and rule.na_reason not in (None, "not_measured"):
-            raise RubricError(f"{at}.na_reason", "every check of a package counts; make it not_measured")
+        if rubric.of.counts_every_check and rule.na_reason not in (None, "not_measured"):
+            raise RubricError(f"{at}.na_reason", f"every check of a {rubric.kind} counts; make it not_measured")
         if rule.gap_owner and rule.na_reason in (None, "out_of_scope"):
             raise RubricError(f"{at}.gap_owner", "only what could not be read is a gap; remove it")
         if rule.points is not None and rule.status != "warn":

@@ -1,7 +1,6 @@
-"""What each check is worth under each profile or to a package, from the scoring query's own formula."""
+"""What each check is worth, in points of the 100, by the scoring query's own formula."""
 
 from functools import lru_cache
-from typing import Any
 
 import pyarrow as pa
 
@@ -12,39 +11,42 @@ from warehouse.rubric.scoring import apply_formula
 WORTH_LEGEND = (
     "Worth, in points of the 100: without a commercial signal / with one, where they differ. - is out of scope."
 )
-PACKAGE_WORTH_HEADER = ("check", "category", "weight", "points of the 100", "not covered in")
+FLAT_WORTH_HEADER = ("check", "category", "weight", "points of the 100", "not covered in")
 
 
-def package_worth_table(rubric: Rubric) -> list[list[str]]:
-    worth = package_worth(rubric)
+def worth_of(
+    rubric: Rubric, profile: str | None = None, commercial: bool | None = None, uncounted: frozenset[str] = frozenset()
+) -> dict[str, float | None]:
+    """By check. It depends only on the profile, the commercial signal, and the checks that would not count in scope."""
+    return _worth_by_profile(rubric, uncounted)[profile or rubric.detection.fallback, bool(commercial)]
+
+
+@lru_cache(maxsize=64)
+def _worth_by_profile(rubric: Rubric, uncounted: frozenset[str]) -> dict[tuple[str, bool], dict[str, float | None]]:
+    codes = {
+        f"observed:{name}": encode(Kind.OUT_OF_SCOPE if name in uncounted else Kind.FAIL) for name in rubric.checks
+    }
+    cases = [(profile, commercial) for profile in rubric.profiles for commercial in (False, True)]
+    rows = [{"profile": p, "commercial": c, "blocked_reason": None} | codes for p, c in cases]
+    scored = apply_formula(rubric, pa.RecordBatch.from_pylist(rows))
+    return {
+        case: {name: row[f"worth:{name}"] for name in rubric.checks} for case, row in zip(cases, scored, strict=True)
+    }
+
+
+def flat_worth_table(rubric: Rubric) -> list[list[str]]:
+    """For a rubric without profiles."""
     return [
-        [name, check.dimension, f"{check.weight:g}", f"{worth[name]:.2f}", ", ".join(check.not_covered)]
+        [name, check.dimension, f"{check.weight:g}", f"{worth_of(rubric)[name]:.2f}", ", ".join(check.not_covered)]
         for name, check in rubric.checks.items()
     ]
 
 
-@lru_cache(maxsize=16)
-def package_worth(rubric: Rubric) -> dict[str, float]:
-    """Every check of a package counts, so each is worth the same to all."""
-    (row,) = _score_failures(rubric, [False])
-    return {name: row[f"worth:{name}"] for name in rubric.checks}
-
-
-def _score_failures(rubric: Rubric, commercial_signals: list[bool]) -> list[dict[str, Any]]:
-    measured = {f"observed:{name}": encode(Kind.FAIL) for name in rubric.checks}
-    targets = [
-        {"host": "", "profile": profile, "commercial": commercial, "blocked_reason": None} | measured
-        for profile in rubric.profiles
-        for commercial in commercial_signals
-    ]
-    return apply_formula(rubric, pa.RecordBatch.from_pylist(targets))
-
-
 def worth_table(rubric: Rubric) -> list[list[str]]:
     """A row for each check: its id, then a cell for each profile."""
-    scored = _score_failures(rubric, [False, True])
-    table = []
-    for name in rubric.checks:
-        texts = ["-" if row[f"worth:{name}"] is None else f"{row[f'worth:{name}']:.2f}" for row in scored]
-        table.append([name, *("/".join(dict.fromkeys(pair)) for pair in zip(texts[::2], texts[1::2], strict=True))])
-    return table
+
+    def cell(name: str, profile: str) -> str:
+        values = (worth_of(rubric, profile, commercial)[name] for commercial in (False, True))
+        return "/".join(dict.fromkeys("-" if value is None else f"{value:.2f}" for value in values))
+
+    return [[name, *(cell(name, profile) for profile in rubric.profiles)] for name in rubric.checks]

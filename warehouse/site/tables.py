@@ -1,7 +1,23 @@
-"""What a browser gained on a homepage. No rubric can read it."""
+"""The tables that only site scans fill."""
 
 from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXTS, TIME, Column, Table, records_of
+from warehouse.store.tables import PART_ID, SCAN_ID, SWEEP
 
+DNS_ANSWERS = Table(
+    "dns_answers",
+    "A DNS question and its answer.",
+    (
+        SCAN_ID,
+        SWEEP,
+        PART_ID,
+        Column("name", TEXT, "The name asked for."),
+        Column("type", TEXT, "The record type asked for."),
+        Column("rcode", TEXT, "The response code, or NO_ANSWER, or OFF where --doh off kept it from being asked."),
+        Column("records", records_of(type=TEXT, value=TEXT), "The answer section. TXT strings are joined."),
+    ),
+)
+
+# No rubric can read it.
 RENDERS = Table(
     "renders",
     "A scan's homepage as Chromium showed it, in a sweep with --render.",

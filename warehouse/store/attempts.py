@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.kind import TargetKind
 from warehouse.store.columns import TEXT
 from warehouse.store.parts import read_columns
 from warehouse.store.sweep_folder import SweepFolder
@@ -13,19 +14,19 @@ def scan_id(sweep: str, line: int, attempt: int) -> str:
     return f"{sweep}:{line}:{attempt}"
 
 
-def retried_lines(folder: SweepFolder) -> dict[int, tuple[int, int]]:
+def retried_lines(folder: SweepFolder, kind: TargetKind | None = None) -> dict[int, tuple[int, int]]:
     """For each line of the list that was tried more than once, its last attempt and the one that counts."""
-    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt", "read_less"], pc.field("attempt") > 1)
+    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt", "read_less"], pc.field("attempt") > 1, kind)
     lines: dict[int, tuple[int, int]] = {}
     for line, attempt, read_less in zip(*later.sort_by("attempt").to_pydict().values(), strict=True):
         lines[line] = attempt, lines.get(line, (1, 1))[1] if read_less else attempt
     return lines
 
 
-def superseded_ids(folder: SweepFolder) -> pa.Array:
+def superseded_ids(folder: SweepFolder, kind: TargetKind | None = None) -> pa.Array:
     ids = (
         scan_id(folder.name, line, attempt)
-        for line, (last, counted) in retried_lines(folder).items()
+        for line, (last, counted) in retried_lines(folder, kind).items()
         for attempt in range(1, last + 1)
         if attempt != counted
     )

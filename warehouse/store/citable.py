@@ -13,13 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.errors import UsageError
-from warehouse.registry import SITES
 from warehouse.rubric.loading import shipped_ids
 from warehouse.store.exporting import plain
 from warehouse.store.store import FORMAT, Store
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
-from warehouse.store.views import VIEWS, write_warehouse
+from warehouse.store.views import all_views, write_warehouse
 
 CITATION_FILE = "citation.json"
 CHECKSUMS_FILE = "SHA256SUMS"
@@ -54,8 +53,10 @@ def write_citable_copy(
         left_out = scored - {*shipped_ids(), *drafts}
         copy, citations = Store.open_or_create(Path(scratch, "copy")), []
         for folder in folders:
-            tables = (table for table in VIEWS if with_bodies or table is not BODIES)
+            tables = (table for table in all_views() if with_bodies or table is not BODIES)
             files = [file for table in tables for file in folder.files(table.name) if file.rubric not in left_out]
+            for kind in folder.kinds:
+                copy.declare(kind)
             _copy_files(folder, copy.folder(folder.name), files)
             for content_hash in filter(None, (file.rubric_hash for file in files)):
                 copy.keep_rubric(store.rubric(content_hash))
@@ -73,15 +74,16 @@ def write_citable_copy(
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
     for file in files:
-        (target.path / file.path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source.path / file.path, target.path / file.path)
-        if source.is_single_scan and source.kind is SITES and file.table in _WITH_LISTING:
-            _blank_listing(target.path / file.path)
+        with source.storage.open(source.key(file)) as original, target.storage.writing(target.key(file)) as path:
+            with path.open("wb") as copy:
+                shutil.copyfileobj(original, copy)
+            if source.is_single_scan and source.kinds[0].takes_listed_labels and file.table in _WITH_LISTING:
+                _blank_listing(path)
     target.commit(files)
 
 
 def _blank_listing(path: Path) -> None:
-    """A single scan of a site takes these columns from a list, which is not being published."""
+    """A single scan takes these columns from a list, which is not being published."""
     schema, rows = (table := pq.read_table(path, partitioning=None)).schema, table.to_pylist()
     if any(row.get(name) for row in rows for name in LISTED_COLUMNS):
         blank = dict.fromkeys(LISTED_COLUMNS)

@@ -1,6 +1,7 @@
 """How a column and a table are declared. Schemas, view comments and the data dictionary come from these."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ _SQL_TYPES = {
     TIME: "TIMESTAMPTZ",
     pa.binary(): "BLOB",
 }
+PLUGIN_TYPES = {name: each for each, name in _SQL_TYPES.items()} | {"VARCHAR[]": TEXTS}
+"""The types that a plugin's facts can have, by the names under which a store declares them."""
 
 
 class Column(NamedTuple):
@@ -35,12 +38,34 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     name: str
-    description: str
-    columns: tuple[Column, ...]
+    description: str = field(compare=False)
+    columns: tuple[Column, ...] = field(compare=False)
 
     @cached_property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+class FactGroup(NamedTuple):
+    """The facts about one thing that a scan reads. Columns are only ever added.
+
+    Its `_state` column says whether the thing could be read, so the rubric engine can withhold a verdict by itself.
+    """
+
+    name: str
+    subject: str
+    facts: tuple[Column, ...]
+
+    def columns(self) -> Iterator[Column]:
+        yield Column(f"{self.name}_state", TEXT, f"read, or the gap that kept {self.subject} from being read.")
+        yield Column(f"{self.name}_evidence", pa.list_(INTEGER), "The seq of each request behind these facts.")
+        for fact in self.facts:
+            yield fact._replace(name=f"{self.name}_{fact.name}")
+
+
+def fact_group(name: str, subject: str, /, **facts: tuple[pa.DataType, str]) -> FactGroup:
+    """Each fact is given as its type and its description."""
+    return FactGroup(name, subject, tuple(Column(fact, *declared) for fact, declared in facts.items()))
 
 
 def records_of(**fields: pa.DataType) -> pa.DataType:

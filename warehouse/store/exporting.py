@@ -13,7 +13,7 @@ from typing import Any, TextIO
 import duckdb
 import pyarrow.parquet as pq
 
-from warehouse.store.files import scratch_beside
+from warehouse.files import scratch_beside
 
 _BATCH_ROWS = 2048
 # The characters that start a formula, by OWASP's list, in their full-width forms too.

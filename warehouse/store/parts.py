@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import UsageError
+from warehouse.kind import TargetKind
 from warehouse.store.columns import Table
 from warehouse.store.sweep_folder import SweepFolder
 
@@ -16,11 +17,16 @@ def select(table: Table, names: Iterable[str]) -> pa.Schema:
 
 
 def read_columns(
-    folder: SweepFolder, table: Table, names: Iterable[str], where: pc.Expression | None = None
+    folder: SweepFolder,
+    table: Table,
+    names: Iterable[str],
+    where: pc.Expression | None = None,
+    kind: TargetKind | None = None,
 ) -> pa.Table:
-    """A few narrow columns of a whole sweep."""
+    """A few narrow columns of a whole sweep, or of its scans of one kind."""
     schema = select(table, names)
-    batches = (batch for file in folder.files(table.name) for batch in folder.batches(file, schema))
+    files = (file for file in folder.files(table.name) if not kind or folder.files(kind.facts.name, file.group))
+    batches = (batch for file in files for batch in folder.batches(file, schema))
     return pa.Table.from_batches([batch if where is None else batch.filter(where) for batch in batches], schema)
 
 
@@ -48,6 +54,11 @@ class RowStream:
 
     def take(self, count: int) -> pa.Table:
         return pa.Table.from_batches(self.batches(count), self._schema)
+
+    def beside(self, rows: pa.Table) -> pa.Table:
+        """Takes as many rows as `rows` has, and joins the two side by side."""
+        taken = self.take(len(rows))
+        return pa.Table.from_arrays([*rows.columns, *taken.columns], [*rows.column_names, *taken.column_names])
 
     def take_part(self, part_id: str) -> pa.Table:
         """Takes the rows of a part, which are adjacent. A part may have none in this table."""

@@ -1,5 +1,7 @@
-"""A store: a folder of sweeps, and a copy of each rubric that has scored them."""
+"""A store: its sweeps, a copy of each rubric that has scored them, and the columns that plugins added."""
 
+import copy
+import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -7,14 +9,17 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from warehouse.errors import UsageError, did_you_mean
+from warehouse.kind import TargetKind
+from warehouse.registry import adopt, declaration
 from warehouse.rubric.loading import load_rubric, shipped_ids
 from warehouse.rubric.model import Rubric
-from warehouse.store.files import create_exclusively
+from warehouse.store.storage import FolderStorage, Storage
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import SCORES
 
 FORMAT = 1
 _MARKER = "store.json"
+_PLUGINS = "plugins"
 _SWEEP_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -23,39 +28,77 @@ def check_sweep_name(name: str) -> None:
         raise UsageError(f"{name!r} cannot name a sweep; use up to 100 letters, digits, dots, hyphens or underscores.")
 
 
+def storage_at(location: Path) -> Storage:
+    return FolderStorage(location)
+
+
 class Store:
-    def __init__(self, root: Path, shown: Iterable[str] = ("*",)) -> None:
-        """Opens an existing store. It seems to hold only the sweeps whose names match a shell pattern of `shown`."""
-        self.root, self._shown = root.absolute(), tuple(shown)
+    def __init__(self, location: Path) -> None:
+        """Opens an existing store."""
+        self.storage, self._location = storage_at(location), location
+        self._shown: tuple[str, ...] = ("*",)
+        self.check_format()
+
+    def check_format(self) -> None:
+        """Also takes in the columns that the store declares."""
+        if (marker := self.storage.read(key := _MARKER)) is None:
+            raise UsageError(f"There is no store at {self._location}; run a sweep first, or name one with --store.")
         try:
-            found = int(json.loads((self.root / _MARKER).read_bytes())["format"])
-        except (FileNotFoundError, NotADirectoryError):
-            raise UsageError(f"There is no store at {root}; run a sweep first, or name one with --store.") from None
+            if (found := int(json.loads(marker)["format"])) > FORMAT:
+                raise UsageError(
+                    f"The store at {self._location} has format {found}, newer than {FORMAT}; upgrade Sweepmark."
+                )
+            for name in self.storage.names(_PLUGINS):
+                if not name.startswith("."):
+                    adopt(self.storage.read(key := f"{_PLUGINS}/{name}"))
         except (ValueError, KeyError, TypeError):
-            raise UsageError(f"{root / _MARKER} is damaged; restore it from a copy of the store.") from None
-        if found > FORMAT:
-            raise UsageError(f"The store at {root} has format {found}, newer than {FORMAT}; upgrade Sweepmark.")
+            raise self._damaged(key) from None
+
+    @property
+    def root(self) -> Path:
+        return self.storage.local_folder
 
     @staticmethod
-    def is_at(root: Path) -> bool:
-        return (root / _MARKER).is_file()
+    def is_at(location: Path) -> bool:
+        return storage_at(location).read(_MARKER) is not None
 
     @classmethod
-    def open_or_create(cls, root: Path) -> "Store":
-        if root.exists() and not root.is_dir():
-            raise UsageError(f"{root} is a file; give --store a folder.")
+    def open_or_create(cls, location: Path) -> "Store":
+        storage = storage_at(location)
+        if storage.local_folder.is_file():
+            raise UsageError(f"{location} is a file; give --store a folder.")
         # In this order, since a store that another command is creating has its marker before any sweep.
-        has_sweeps = (root / "sweeps").exists()
-        if not cls.is_at(root):
+        has_sweeps = "sweeps" in storage.names("")
+        if not cls.is_at(location):
             if has_sweeps:
-                raise UsageError(f"{root} is no store, yet has a sweeps folder; choose another --store.")
-            create_exclusively(root / _MARKER, json.dumps({"format": FORMAT}))
-        return cls(root)
+                raise UsageError(f"{location} is no store, yet has a sweeps folder; choose another --store.")
+            storage.create(_MARKER, json.dumps({"format": FORMAT}))
+        return cls(location)
+
+    @classmethod
+    def holding(cls, folder: SweepFolder) -> "Store":
+        return cls(folder.storage.local_folder)
+
+    def showing(self, patterns: Iterable[str]) -> "Store":
+        """The same store, which seems to hold only the sweeps whose names match one of the shell patterns."""
+        narrowed = copy.copy(self)
+        narrowed._shown = tuple(patterns)
+        return narrowed
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Another process has yet to take in the store's columns."""
+        vars(self).update(state)
+        self.check_format()
+
+    def declare(self, kind: TargetKind) -> None:
+        """Comes before the first facts of the kind are written."""
+        if declared := declaration(kind):
+            self.storage.create(f"{_PLUGINS}/{hashlib.sha256(declared.encode()).hexdigest()}.json", declared)
 
     def folder(self, name: str) -> SweepFolder:
         """The folder of a sweep, planned yet or not."""
         check_sweep_name(name)
-        return SweepFolder(self.root, name)
+        return SweepFolder(self.storage, name)
 
     def sweep(self, name: str) -> SweepFolder:
         folder = self.folder(name)
@@ -65,19 +108,18 @@ class Store:
         return folder
 
     def sweeps(self) -> list[SweepFolder]:
-        return [folder for name in self.sweep_names() if (folder := SweepFolder(self.root, name)).exists]
+        return [folder for name in self.sweep_names() if (folder := SweepFolder(self.storage, name)).exists]
 
     def sweep_names(self) -> list[str]:
         """Reads no manifest, so it also names the sweeps that are being planned."""
-        return sorted(path.name for path in self.root.glob("sweeps/*") if self._shows(path.name))
+        return list(filter(self._shows, self.storage.names("sweeps")))
 
     def _shows(self, sweep: str) -> bool:
         return any(fnmatchcase(sweep, pattern) for pattern in self._shown)
 
     def check_rubric_name(self, rubric: Rubric) -> None:
         """Only a draft may change under its name."""
-        pin = self.root / "rubrics" / f"{rubric.id}.sha256"
-        if pin.exists() and pin.read_text() != rubric.content_hash:
+        if self.storage.read(f"rubrics/{rubric.id}.sha256") not in (None, rubric.content_hash.encode()):
             raise UsageError(
                 f"The store was scored with other content under the name {rubric.id}; "
                 "give this rubric a new version, or one that ends in -draft."
@@ -85,16 +127,19 @@ class Store:
 
     def keep_rubric(self, rubric: Rubric) -> None:
         if not rubric.is_draft:
-            create_exclusively(self.root / "rubrics" / f"{rubric.id}.sha256", rubric.content_hash)
+            self.storage.create(f"rubrics/{rubric.id}.sha256", rubric.content_hash)
         self.check_rubric_name(rubric)
-        create_exclusively(self.root / "rubrics" / f"{rubric.content_hash}.json", rubric.canonical_json)
+        self.storage.create(f"rubrics/{rubric.content_hash}.json", rubric.canonical_json)
 
     def rubric(self, content_hash: str) -> Rubric:
-        path = self.root / "rubrics" / f"{content_hash}.json"
+        key = f"rubrics/{content_hash}.json"
         try:
-            return Rubric.model_validate_json(path.read_bytes())
+            return Rubric.model_validate_json(self.storage.read(key) or b"")
         except ValueError:
-            raise UsageError(f"{path} is damaged; restore it from a copy of the store.") from None
+            raise self._damaged(key) from None
+
+    def _damaged(self, key: str) -> UsageError:
+        return UsageError(f"{self.storage.address(key)} is damaged; restore it from a copy of the store.")
 
     def rubrics(self) -> list[Rubric]:
         """Those under which some sweep has scores. Of a draft with several contents, the one that scored last."""
@@ -105,9 +150,13 @@ class Store:
         return list(map(self.rubric, hashes.values()))
 
 
-def find_rubric(name_or_file: str, store_root: Path) -> Rubric:
+def open_if_there(location: Path) -> Store | None:
+    return Store(location) if Store.is_at(location) else None
+
+
+def find_rubric(name_or_file: str, store: Store | None) -> Rubric:
     """A shipped rubric, a file, or else the store's copy of a rubric of that name."""
-    if name_or_file not in shipped_ids() and not Path(name_or_file).is_file() and Store.is_at(store_root):
-        kept = {rubric.id: rubric for rubric in Store(store_root).rubrics()}
+    if store and name_or_file not in shipped_ids() and not Path(name_or_file).is_file():
+        kept = {rubric.id: rubric for rubric in store.rubrics()}
         return kept.get(name_or_file) or load_rubric(name_or_file, kept)
     return load_rubric(name_or_file)

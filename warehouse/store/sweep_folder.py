@@ -5,20 +5,21 @@ import re
 import secrets
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass, field
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.errors import UsageError
-from warehouse.registry import KINDS, TargetKind
+from warehouse.kind import TargetKind
+from warehouse.registry import kind_named, kinds
+from warehouse.rubric.model import Rubric
 from warehouse.store.columns import Table, conform
-from warehouse.store.files import create_exclusively, locked, sync
-from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
+from warehouse.store.storage import Storage
+from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
 
 SINGLE_SCAN = r"^scan-\d{8}T\d{6}-"
 """How the name of a sweep begins that holds one scan and has no list."""
@@ -32,6 +33,10 @@ class SweepInUseError(UsageError):
     pass
 
 
+class MissingFileError(UsageError):
+    """A file is damaged or gone. Another command may have replaced it."""
+
+
 @dataclass(frozen=True)
 class DataFile:
     """A Parquet file. Files of one `group` hold the same scans in the same order."""
@@ -41,6 +46,9 @@ class DataFile:
     rows: int
     group: str | None = None
     extractor_version: int | None = None
+    """Only a file of facts has one."""
+    probes: str | None = None
+    """NAME@VERSION of each plugin's probe whose facts the file has."""
     rubric: str | None = None
     rubric_hash: str | None = None
     scored_at: str | None = None
@@ -58,6 +66,18 @@ class Manifest:
     shards: list[int] = field(default_factory=list)
 
 
+def _parse_manifest(content: bytes, address: str) -> Manifest:
+    try:
+        raw = json.loads(content)
+        unknown = set(raw) - {each.name for each in fields(Manifest)}
+        unknown |= {key for file in raw["add"] for key in file.keys() - DataFile.__annotations__}
+        if not unknown:
+            return Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UsageError(f"The manifest {address} is damaged; restore it from a copy of the store.") from None
+    raise UsageError(f"A newer release wrote {address}, which has the key {min(unknown)!r}; upgrade Sweepmark.")
+
+
 def new_id() -> str:
     return secrets.token_hex(8)
 
@@ -66,16 +86,13 @@ class FileWriter:
     """Writes one Parquet file, which no view reads until a manifest lists it."""
 
     def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, **tags: Any) -> None:
-        self._table = table
-        self._tags = tags
+        self._file = DataFile(table, f"{table}/{new_id()}.parquet", 0, **tags)
         self._rows = 0
-        self._path = folder.path / table / f"{new_id()}.parquet"
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._storing = ExitStack()
+        path = self._storing.enter_context(folder.storage.writing(folder.key(self._file)))
         # Dictionaries and statistics of whole bodies cost much and serve no query.
         keyed = [name for name in schema.names if name != "body"] if "body" in schema.names else True
-        self._writer = pq.ParquetWriter(
-            self._path, schema, compression="zstd", use_dictionary=keyed, write_statistics=keyed
-        )
+        self._writer = pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=keyed, write_statistics=keyed)
 
     def write(self, rows: pa.Table | pa.RecordBatch) -> None:
         if len(rows):
@@ -97,17 +114,17 @@ class FileWriter:
 
     def close(self) -> DataFile:
         self._writer.close()
-        for path in (self._path, self._path.parent, self._path.parent.parent):
-            sync(path)
-        return DataFile(self._table, f"{self._table}/{self._path.name}", self._rows, **self._tags)
+        self._storing.close()
+        return replace(self._file, rows=self._rows)
 
 
 class SweepFolder:
-    def __init__(self, store_root: Path, name: str) -> None:
+    def __init__(self, storage: Storage, name: str) -> None:
         self.name = name
-        self.path = store_root / "sweeps" / name
-        self._locks = store_root / "locks"
+        self.storage = storage
+        self.prefix = f"sweeps/{name}"
         self._files: dict[str, DataFile] = {}
+        self._groups: dict[str | None, list[DataFile]] = {}
         self._manifests_read = 0
         self.refresh()
 
@@ -126,17 +143,9 @@ class SweepFolder:
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""
         new = []
-        while (path := self._next_manifest_path()).exists():
-            try:
-                raw = json.loads(path.read_bytes())
-                manifest = Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"])
-            except (ValueError, KeyError, TypeError):
-                raise UsageError(f"The manifest {path} is damaged; restore it from a copy of the store.") from None
-            for removed in manifest.remove:
-                del self._files[removed]
-            self._files.update((file.path, file) for file in manifest.add)
-            self._manifests_read += 1
-            new.append(manifest)
+        while (content := self.storage.read(key := self._next_manifest_key())) is not None:
+            new.append(_parse_manifest(content, self.storage.address(key)))
+            self._apply(new[-1])
         return new
 
     def commit(self, add: Iterable[DataFile], remove: Iterable[DataFile] = (), shards: Collection[int] = ()) -> None:
@@ -147,18 +156,30 @@ class SweepFolder:
         """
         manifest = Manifest(list(add), [file.path for file in remove], sorted(shards))
         content = asdict(manifest, dict_factory=lambda pairs: {key: each for key, each in pairs if each is not None})
-        while not create_exclusively(self._next_manifest_path(), json.dumps(content)):
+        while not self.storage.create(self._next_manifest_key(), json.dumps(content)):
             for other in self.refresh():
                 if set(other.shards) & set(shards) or set(other.remove) & set(manifest.remove):
                     raise CommitConflictError(f"Another run is writing sweep {self.name}; let it finish first.")
         # Later manifests stay unread, so that the next commit still checks them for conflicts.
-        for removed in manifest.remove:
-            del self._files[removed]
-        self._files.update((file.path, file) for file in manifest.add)
+        self._apply(manifest)
+
+    def _apply(self, manifest: Manifest) -> None:
+        for removed in map(self._files.pop, manifest.remove):
+            self._groups[removed.group].remove(removed)
+        for file in manifest.add:
+            self._files[file.path] = file
+            self._groups.setdefault(file.group, []).append(file)
         self._manifests_read += 1
 
+    def key(self, file: DataFile) -> str:
+        return f"{self.prefix}/{file.path}"
+
+    def address(self, file: DataFile) -> str:
+        return self.storage.address(self.key(file))
+
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
-        return [file for file in self._files.values() if file.table == table and group in (None, file.group)]
+        among = self._files.values() if group is None else self._groups.get(group, ())
+        return [file for file in among if file.table == table]
 
     def all_files(self, group: str | None = None) -> list[DataFile]:
         """Given a group, leaves out the files of the other groups."""
@@ -178,31 +199,44 @@ class SweepFolder:
         return None
 
     @cached_property
-    def kind(self) -> TargetKind:
-        return KINDS[self.description()["kind"] or "site"]
+    def kinds(self) -> list[TargetKind]:
+        return list(map(kind_named, self.description()["kind"].split(",")))
 
     @property
-    def scans(self) -> int:
+    def scanned_kinds(self) -> list[TargetKind]:
+        """Unlike `kinds`, this opens no file."""
+        return [kind for kind in kinds().values() if self.files(kind.facts.name)]
+
+    def planned(self, kind: TargetKind) -> int:
+        if self.kinds == [kind]:
+            return int(self.description()["planned"])
+        batches = self.batches(self.files(TARGETS.name)[0], pa.schema([TARGETS.schema.field("kind")]), 2**17)
+        return sum(batch["kind"].to_pylist().count(kind.name) for batch in batches)
+
+    def scan_files(self, kind: TargetKind | None = None) -> list[DataFile]:
+        """One file of attempts for each group. A group holds scans of one kind, which its table of facts shows."""
+        files = self.files(SCAN_ATTEMPTS.name)
+        return files if kind is None else [file for file in files if self.files(kind.facts.name, file.group)]
+
+    def scans(self, kind: TargetKind | None = None) -> int:
         """Counts every attempt."""
-        return sum(file.rows for file in self.files(SCAN_ATTEMPTS.name))
+        return sum(file.rows for file in self.scan_files(kind))
 
     def facts(self, group: str | None, extractor_version: int | None = None) -> DataFile:
         """A group's facts under one extractor version, or else its newest."""
-        files = self.files(self.kind.facts.name, group)
+        files = (file for file in self._groups[group] if file.extractor_version)
         return max(files, key=lambda file: (file.extractor_version == extractor_version, file.extractor_version or 0))
 
-    @property
-    def extractor_version(self) -> int:
-        """The newest version under which, or a later one, every scan has facts."""
-        versions = sorted(
-            (each.extractor_version, each.group) for each in self._files.values() if each.extractor_version
+    def extractor_version(self, kind: TargetKind) -> int:
+        """The newest version under which, or a later one, every scan of the kind has facts."""
+        return min(
+            (self.facts(file.group).extractor_version or 0 for file in self.scan_files(kind)), default=sys.maxsize
         )
-        return min({group: version for version, group in versions}.values(), default=sys.maxsize)
 
-    def whole_scores(self, rubric_hash: str) -> DataFile | None:
+    def whole_scores(self, rubric: Rubric) -> DataFile | None:
         """The scores under a rubric's content, unless scans were added after them."""
-        files = (file for file in self.files(SCORES.name) if file.rubric_hash == rubric_hash)
-        return next((file for file in files if file.rows + (file.superseded or 0) == self.scans), None)
+        files = (file for file in self.files(SCORES.name) if file.rubric_hash == rubric.content_hash)
+        return next((file for file in files if file.rows + (file.superseded or 0) == self.scans(rubric.of)), None)
 
     def write(self, table: Table, rows: pa.Table, **tags: Any) -> DataFile:
         writer = FileWriter(self, table.name, table.schema, **tags)
@@ -211,16 +245,21 @@ class SweepFolder:
 
     def batches(self, file: DataFile, schema: pa.Schema, rows: int = 2048) -> Iterator[pa.RecordBatch]:
         """Streams the schema's columns of a file. A batch never spans row groups, which bounds its size."""
-        path = self.path / file.path
+        with self.open(file) as parquet:
+            present = set(parquet.schema_arrow.names)
+            columns = [name for name in schema.names if name in present]
+            for group in range(parquet.num_row_groups):
+                for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
+                    yield conform(batch, schema)
+
+    @contextmanager
+    def open(self, file: DataFile) -> Iterator[pq.ParquetFile]:
         try:
-            with pq.ParquetFile(path) as parquet:
-                present = set(parquet.schema_arrow.names)
-                columns = [name for name in schema.names if name in present]
-                for group in range(parquet.num_row_groups):
-                    for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
-                        yield conform(batch, schema)
+            with self.storage.open(self.key(file)) as source:
+                yield pq.ParquetFile(source)
         except (FileNotFoundError, pa.ArrowInvalid):
-            raise UsageError(f"{path} is missing or damaged; restore it from a copy of the store.") from None
+            problem = f"{self.address(file)} is missing or damaged; restore it from a copy of the store."
+            raise MissingFileError(problem) from None
 
     def description(self) -> dict[str, Any]:
         """The sweep's row of the `sweeps` view."""
@@ -235,7 +274,7 @@ class SweepFolder:
     @contextmanager
     def running(self, *, shared: bool = False) -> Iterator[None]:
         """Keeps a second command away from this sweep. The shards of one run can share it."""
-        with locked(self._locks / f"{self.name}.run", shared=shared, wait=False) as acquired:
+        with self.storage.lease(f"{self.name}.run", shared=shared, wait=False) as acquired:
             if not acquired:
                 raise SweepInUseError(f"Sweep {self.name} is in use by another command; let that finish first.")
             self.refresh()
@@ -243,18 +282,17 @@ class SweepFolder:
 
     def writing(self) -> AbstractContextManager[bool]:
         """Keeps `discard_uncommitted` away from files that are yet to be committed."""
-        return locked(self._locks / f"{self.name}.write", shared=True)
+        return self.storage.lease(f"{self.name}.write", shared=True)
 
     def discard_uncommitted(self) -> None:
         """Deletes files that a killed run left behind, and those that a manifest has replaced."""
-        with locked(self._locks / f"{self.name}.write", wait=False) as acquired:
+        with self.storage.lease(f"{self.name}.write", wait=False) as acquired:
             if not acquired:
                 return
             self.refresh()
-            for path in self.path.glob("*/*"):
-                name = f"{path.parent.name}/{path.name}"
-                if name not in self._files and (path.suffix == ".parquet" or path.name.startswith(".")):
-                    path.unlink()
+            for path in self.storage.sizes(self.prefix).keys() - self._files.keys():
+                if re.fullmatch(r"[^/]+/([^/]+\.parquet|\.[^/]*)", path):
+                    self.storage.delete(f"{self.prefix}/{path}")
 
-    def _next_manifest_path(self) -> Path:
-        return self.path / "manifests" / f"{self._manifests_read:08}.json"
+    def _next_manifest_key(self) -> str:
+        return f"{self.prefix}/manifests/{self._manifests_read:08}.json"

@@ -2,8 +2,6 @@
 
 import pyarrow as pa
 
-from warehouse.package import facts as package_facts
-from warehouse.site import facts as site_facts
 from warehouse.store.columns import (
     BIG_INTEGER,
     FLAG,
@@ -23,7 +21,7 @@ HEADERS = records_of(name=TEXT, value=TEXT)
 SWEEP = Column("sweep", TEXT, "Name of the sweep.")
 SCAN_ID = Column("scan_id", TEXT, "Identifies one attempt at one target in one sweep.")
 PART_ID = Column("part_id", TEXT, "The batch of scans that was committed together.")
-KIND = Column("kind", TEXT, "Kind of target: site or package.")
+KIND = Column("kind", TEXT, "Kind of target, such as site or package.")
 TARGET = Column("target", TEXT, "The target as listed, less any credentials.")
 TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep.")
 HOST = Column(
@@ -33,7 +31,7 @@ ECOSYSTEM = Column("ecosystem", TEXT, "The list's ecosystem column, or the kind 
 SCANNED_AT = Column(
     "scanned_at", TIME, "When the scan, or the one that a rematch copies, began. Scoring sees no other clock."
 )
-PROBE_PLAN = Column("probe_plan", TEXT, "Version of the set of requests, then each path that a rubric added.")
+PROBE_PLAN = Column("probe_plan", TEXT, "Version of the requests, then each path that a rubric or plugin added.")
 DECLARED_PROFILE = Column("declared_profile", TEXT, "The profile given with --profile.")
 EXTRACTOR_VERSION = Column("extractor_version", INTEGER, "Version of the code that made the facts.")
 RUBRIC = Column("rubric", TEXT, "Name and version of the rubric, such as site@0.8.")
@@ -46,7 +44,7 @@ SWEEPS = Table(
     "A sweep and its manifest.",
     (
         SWEEP,
-        KIND,
+        Column("kind", TEXT, "Kind of its targets. Several kinds have commas between them."),
         Column("started_at", TIME, "When the sweep was planned."),
         Column("finished_at", TIME, "When every target was stored and scored. NULL until then."),
         Column("held_back", FLAG, "True while Dagster holds the sweep back, since too few targets have a scan."),
@@ -55,7 +53,7 @@ SWEEPS = Table(
         Column("listed", INTEGER, "Rows of the list, less its header, comments and empty rows."),
         Column("rejected", INTEGER, "Rows that name no valid target."),
         Column("duplicates", INTEGER, "Rows merged into an earlier one."),
-        Column("planned", INTEGER, "Targets left after --top and --sample."),
+        Column("planned", INTEGER, "Targets left after --kind, --top and --sample."),
         Column("top", INTEGER, "The value of --top."),
         Column("sample", INTEGER, "The value of --sample."),
         Column("seed", BIG_INTEGER, "The seed of the sample."),
@@ -166,32 +164,6 @@ BODIES = Table(
         Column("body_sha256", TEXT, "SHA-256 of the body."),
         Column("body", pa.binary(), "The bytes, with the content coding undone."),
     ),
-)
-
-DNS_ANSWERS = Table(
-    "dns_answers",
-    "A DNS question and its answer.",
-    (
-        SCAN_ID,
-        SWEEP,
-        PART_ID,
-        Column("name", TEXT, "The name asked for."),
-        Column("type", TEXT, "The record type asked for."),
-        Column("rcode", TEXT, "The response code, or NO_ANSWER, or OFF where --doh off kept it from being asked."),
-        Column("records", records_of(type=TEXT, value=TEXT), "The answer section. TXT strings are joined."),
-    ),
-)
-
-SITE_FACTS = Table(
-    "site_facts",
-    "A scan's measurements under one extractor version: counts and values, never verdicts.",
-    (SCAN_ID, SWEEP, EXTRACTOR_VERSION, *site_facts.FACT_COLUMNS),
-)
-
-PACKAGE_FACTS = Table(
-    "package_facts",
-    "A package scan's measurements under one extractor version: counts and values, never verdicts.",
-    (SCAN_ID, SWEEP, EXTRACTOR_VERSION, *package_facts.FACT_COLUMNS),
 )
 
 _SCORED_SCAN = (SCAN_ID, SWEEP, TARGET, HOST, ECOSYSTEM, RUBRIC)

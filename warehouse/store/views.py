@@ -1,11 +1,9 @@
 """The views over a store: in memory for `connect`, and in warehouse.duckdb for any DuckDB client."""
 
 import glob
-import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
@@ -13,61 +11,53 @@ import pyarrow as pa
 from warehouse.analysis.census.grouping import Scored
 from warehouse.analysis.census.selects import census_macros, census_selects
 from warehouse.analysis.census.tables import CENSUS_VIEWS
-from warehouse.errors import UsageError
+from warehouse.files import scratch_beside, sync
 from warehouse.reasons import REASONS
-from warehouse.registry import KINDS
+from warehouse.registry import kinds
 from warehouse.rubric.codes import outcome_columns_sql
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
-from warehouse.site.tables import RENDERS
 from warehouse.sql import first_line, identifier, literal, open_database
 from warehouse.store import tables
 from warehouse.store.columns import FLAG, INTEGER, NUMBER, Table, sql_type
-from warehouse.store.files import locked, scratch_beside, sync
+from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile
+from warehouse.store.sweep_folder import DataFile, SweepFolder
 
 WAREHOUSE_FILE = "warehouse.duckdb"
-_PARQUET_END = b"PAR1"
 _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
-_PART_TABLES = dict.fromkeys(table for kind in KINDS.values() for table in kind.part_tables)
-_STORED_TABLES = (tables.SWEEPS, tables.TARGETS, tables.REPEATED_LINES, tables.REJECTED_LINES, *_PART_TABLES, RENDERS)
-VIEWS = (
-    *_STORED_TABLES,
+_OVER_SCANS = (
     *(tables.SCANS, tables.SCORES, tables.LATEST_SCORES, tables.OUTCOMES),
     *(tables.DIMENSION_SCORES, tables.PROFILE_SIGNALS, tables.CHECKS, tables.REASONS),
-    *CENSUS_VIEWS,
 )
-# The census's views hold the rubric's formula, which is slow to bind. Each comment on a column copies the query of its
-# view, and facts have hundreds.
-_BY_MACRO = (*CENSUS_VIEWS, *(kind.facts for kind in KINDS.values()))
-_Files = list[tuple[str, DataFile]]
+
+_Files = list[tuple[SweepFolder, DataFile]]
+
+
+def _stored_tables() -> list[Table]:
+    of_parts = dict.fromkeys(table for kind in kinds().values() for table in kind.part_tables)
+    later = (table for kind in kinds().values() for table in kind.later_tables)
+    return [tables.SWEEPS, tables.TARGETS, tables.REPEATED_LINES, tables.REJECTED_LINES, *of_parts, *later]
+
+
+def all_views() -> list[Table]:
+    return [*_stored_tables(), *_OVER_SCANS, *CENSUS_VIEWS]
 
 
 def connect(
-    store: Store, only: Iterable[Table] = VIEWS, sweep: str | list[str] | None = None, group: str | None = None
+    store: Store,
+    only: Iterable[Table] | None = None,
+    sweeps: Iterable[str] = (),
+    group: str | None = None,
+    scores: Scored | None = None,
 ) -> duckdb.DuckDBPyConnection:
     """Views of what is committed now, in all sweeps or in some, and there in all parts or in one group of files.
 
-    Their paths are absolute, so the working directory plays no part.
+    `scores` take the place of those that the store holds. Paths are absolute, so the working directory plays no part.
     """
-    connection = open_database()
-    _create_views(
-        connection,
-        store,
-        f"{store.root}/",
-        set(only),
-        [sweep] if isinstance(sweep, str) and sweep else sweep or (),
-        group,
-    )
-    return connection
-
-
-def connect_with_scores(store: Store, sweeps: Sequence[str], scored: Scored) -> duckdb.DuckDBPyConnection:
-    """Views of some sweeps, with these scores in the place of those that the store holds."""
-    connection = open_database()
-    _create_views(connection, store, f"{store.root}/", set(VIEWS), sweeps, instead=scored)
+    connection, wanted, prefix = open_database(), set(only or all_views()), store.storage.address("")
+    read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, prefix, wanted, group, scores), sweeps)
     return connection
 
 
@@ -80,15 +70,18 @@ def write_warehouse(store: Store) -> None:
 
 
 def _replace_warehouse(store: Store, path: Path) -> None:
-    with locked(store.root / "locks" / "warehouse"), scratch_beside(path) as scratch, TemporaryDirectory() as links:
+    storage, views = store.storage, all_views()
+    with (
+        storage.lease("warehouse"),
+        scratch_beside(path) as scratch,
+        storage.portable_prefix() as (prefix, search_path),
+    ):
         for left_by_a_killed_run in store.root.glob(".writing-*.duckdb*"):
             left_by_a_killed_run.unlink()
-        # The search path splits at commas and expands wildcards, and the store's own path may hold either.
-        Path(links, "sweeps").symlink_to(store.root / "sweeps")
         with open_database(str(scratch)) as connection:
-            connection.execute(f"SET file_search_path = {literal(links)}")
-            _create_views(connection, store, "", set(VIEWS))
-            for view in VIEWS:
+            connection.execute(f"SET file_search_path = {literal(search_path)}")
+            read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, prefix, set(views)))
+            for view in views:
                 _comment(connection, view)
         sync(scratch)
         # A log left by a client of the old file must not be replayed into the new one.
@@ -98,36 +91,26 @@ def _replace_warehouse(store: Store, path: Path) -> None:
 
 def _create_views(
     connection: duckdb.DuckDBPyConnection,
-    store: Store,
+    snapshot: Snapshot,
     prefix: str,
     wanted: set[Table],
-    sweeps: Sequence[str] = (),
     group: str | None = None,
     instead: Scored | None = None,
 ) -> None:
-    """Another command may replace a file just after we listed it, so a failure is final only if nothing changed."""
-    failed = None
-    while True:
-        folders = list(map(store.sweep, dict.fromkeys(sweeps))) or store.sweeps()
-        files = [(folder.name, file) for folder in folders for file in folder.all_files(group)]
-        try:
-            _check_whole(store, files, {view.name for view in wanted})
-            scored = [instead] if instead else _scored(store, files, prefix)
-            counted = [] if wanted.isdisjoint(CENSUS_VIEWS) else scored
-            macros = census_macros(counted).items()
-            connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in macros))
-            for view, selects in (_selects(store, files, prefix, scored) | census_selects(counted)).items():
-                if view in wanted:
-                    _create_view(connection, view, selects)
-            return
-        except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
-            if files == failed:
-                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
-            failed = files
+    store, files = snapshot.store, snapshot.files(group)
+    snapshot.check_whole({view.name for view in wanted}, group)
+    scored = [instead] if instead else _scored(store, files, prefix)
+    counted = [] if wanted.isdisjoint(CENSUS_VIEWS) else scored
+    macros = census_macros(counted).items()
+    connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in macros))
+    for view, selects in (_selects(store, files, prefix, scored) | census_selects(counted)).items():
+        if view in wanted:
+            _create_view(connection, view, selects)
 
 
 def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
-    if view not in _BY_MACRO:
+    # The census's views are slow to bind. So are facts, since each of their hundreds of comments copies the query.
+    if view not in CENSUS_VIEWS and not view.name.endswith("_facts"):
         query = _typed(view, selects)
         connection.execute(
             f"CREATE OR REPLACE VIEW {view.name} AS {_with_listing(query) if view is tables.OUTCOMES else query}"
@@ -140,39 +123,30 @@ def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: li
     connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, selects))}")
 
 
-def _check_whole(store: Store, files: _Files, table_names: set[str]) -> None:
-    """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long."""
-    for path in (f"{store.root}/sweeps/{sweep}/{file.path}" for sweep, file in files if file.table in table_names):
-        with open(path, "rb", buffering=0) as parquet:  # noqa: PTH123 - a Path for each file doubles the time
-            parquet.seek(max(0, parquet.seek(0, os.SEEK_END) - len(_PARQUET_END)))
-            if parquet.read() != _PARQUET_END:
-                raise OSError(f"{path} is cut short")
-
-
 def _scored(store: Store, files: _Files, prefix: str) -> list[Scored]:
     paths: dict[str, list[str]] = defaultdict(list)
-    for sweep, file in files:
+    for folder, file in files:
         if file.rubric_hash:
-            paths[file.rubric_hash].append(f"{prefix}sweeps/{sweep}/{file.path}")
+            paths[file.rubric_hash].append(f"{prefix}{folder.key(file)}")
     rubrics = {store.rubric(content_hash): scores for content_hash, scores in paths.items()}
     return [Scored(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
 
 
 def _selects(store: Store, files: _Files, prefix: str, scored: list[Scored]) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
-    for sweep, file in files:
-        paths[file.table].append(f"{prefix}sweeps/{sweep}/{file.path}")
+    for folder, file in files:
+        paths[file.table].append(f"{prefix}{folder.key(file)}")
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
 
     shipped = f"[{', '.join(map(literal, shipped_ids()))}]"
-    held_back = f"[{', '.join(literal(sweep) for sweep, file in files if file.held_back)}]::VARCHAR[]"
+    held_back = f"[{', '.join(literal(folder.name) for folder, file in files if file.held_back)}]::VARCHAR[]"
     explained = ", ".join(f"({', '.join(map(literal, (name, *each)))})" for name, each in REASONS.items())
     score_columns = ", ".join(map(identifier, tables.SCORES.schema.names))
     selects = {
         table: [f"FROM {parquet_sql(paths[table.name], table.schema)}"] if paths[table.name] else []
-        for table in _STORED_TABLES
+        for table in _stored_tables()
     }
     selects |= {
         tables.SCANS: [

@@ -10,7 +10,7 @@ import yaml
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import BaseModel, ConfigDict
 
-from warehouse.rubric.loading import SHIPPED_FOLDER
+from warehouse.kind import TargetKind
 from warehouse.verdicts.assessment import (
     AR4SI_TIERS,
     SCORABLE,
@@ -127,7 +127,9 @@ class SignedVerdict(NamedTuple):
 
 @cache
 def verdict_rules(kind: str) -> VerdictRules:
-    return VerdictRules.model_validate(yaml.safe_load((SHIPPED_FOLDER / f"verdicts/{kind}.yaml").read_bytes()))
+    return VerdictRules.model_validate(
+        yaml.safe_load((TargetKind.rubric_folder / f"verdicts/{kind}.yaml").read_bytes())
+    )
 
 
 def observed_at(scan: Json) -> str:

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from pydantic import ValidationError
 
 from warehouse.errors import UsageError
-from warehouse.store.files import create_exclusively
+from warehouse.files import create_exclusively
 from warehouse.strict_json import load_strictly, read_bounded
 from warehouse.verdicts.checklist import Items, StrictModel, first_fault
 

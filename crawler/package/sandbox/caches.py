@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from time import time
 
-from warehouse.store.files import locked
+from warehouse.files import locked
 
 MAX_RESOLVER_CACHE_BYTES = 4 * 2**30
 MEASURE_EVERY_SECONDS = 600

@@ -1,61 +1,17 @@
 """Each check's own denominator: the origins where it was read, and where a failure could have been seen too."""
 
-import re
-from collections.abc import Iterable
 from functools import partial
 
 from warehouse.analysis.census.counting import IS_RATED
 from warehouse.analysis.census.grouping import Scored, grouped_if_asked
 from warehouse.analysis.census.stages import CHECK_TALLIES, STANDINGS
 from warehouse.analysis.census.statistics import rate_columns
-from warehouse.gaps import READ
 from warehouse.rubric.codes import KIND_SHIFT, Kind
 from warehouse.rubric.formula import column
-from warehouse.rubric.model import Check, Rubric, Rule
-from warehouse.site.facts import GROUP_OF_FACT
 from warehouse.sql import literal
 
 # Added to the Kind of a result where a failure could not have been seen.
 _ONE_SIDED = 8
-# A reader stops looking once it finds its document. To call the document absent it needs these too.
-_ABSENT_ONLY_WITH_MARKUP = frozenset("twin feed opensearch rsl policy docs status sandbox".split())
-_ABSENT_ONLY_WITH_ROBOTS = frozenset("signal sitemap products rsl policy".split())
-# These do not depend on how the site answers for a path that it lacks.
-_NOT_AT_A_PATH = frozenset("scan home markup control robots signal dns negotiation schema".split())
-_HIDES_A_MISS = "('forbidden', 'challenge', 'login', 'gate', 'other_site', 'server_error', 'redirect_failed')"
-
-
-def facts_named(rubric: Rubric, rules: Iterable[Rule]) -> set[str]:
-    """By their words. Compiling the rubric would tell too, but takes longer than opening a store."""
-    words: set[str] = set()
-    waiting = [f"{rule.when} {rule.points}" for rule in rules]
-    while waiting:
-        new = set(re.findall(r"\w+", re.sub(r"'[^']*'", "", waiting.pop()).lower())) - words
-        words |= new
-        waiting += [rubric.values[word] for word in new if word in rubric.values]
-    return words & GROUP_OF_FACT.keys()
-
-
-def _blind_spots(rubric: Rubric, check: Check) -> list[str]:
-    """Conditions over site_facts, under each of which a site without the thing would get an na, and not a fail."""
-    facts = facts_named(rubric, check.rules)
-    groups = {*(GROUP_OF_FACT[fact] for fact in facts), *check.depends_on}
-    # A rule that gives a result by a state decides by itself what an unread group means.
-    decided = facts_named(rubric, (rule for rule in check.rules if rule.status != "na"))
-    at_a_path = groups - _NOT_AT_A_PATH or set(check.reads.values()) - {"/", "/robots.txt"}
-    states = [f"{group}_state" for group in sorted(groups) if f"{group}_state" not in decided]
-    if groups & _ABSENT_ONLY_WITH_MARKUP:
-        states.append("coalesce(markup_state, home_state)")
-    if groups & _ABSENT_ONLY_WITH_ROBOTS:
-        states.append("robots_state")
-    if "signal" in groups:
-        states.append("if(extractor_version = 1, home_state, NULL)")
-    conditions = [f"{state} <> {literal(READ)}" for state in states]
-    if at_a_path:
-        conditions.append(f"control_state IN {_HIDES_A_MISS}")
-    if "twin_html_md_asked" in facts:
-        conditions.append("sweep IN (SELECT sweep FROM site_facts WHERE NOT twin_html_md_asked)")
-    return conditions
 
 
 def _in_place(value: str) -> str:
@@ -66,9 +22,7 @@ def _in_place(value: str) -> str:
 def results_sql(scored: Scored, condition: str = "true") -> str:
     """For each scan and check, a number that is the Kind observed if it enters the check's rate, and else larger."""
     rubric, source = scored
-    spots = {
-        name: _blind_spots(rubric, check) if rubric.kind == "site" else [] for name, check in rubric.checks.items()
-    }
+    spots = {name: rubric.of.blind_spots(rubric, check) for name, check in rubric.checks.items()}
     # As bits of one number, so that few columns go through the join.
     bits = {sql: 1 << n for n, sql in enumerate(dict.fromkeys(sql for each in spots.values() for sql in each))}
     blind = " + ".join(["0::BIGINT", *(f"coalesce({sql}, false)::BIGINT * {bit}" for sql, bit in bits.items())])

@@ -45,7 +45,7 @@ def peers_sql(scored: Scored) -> str:
     # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
     selected += [f"list_histogram(list({code})) AS {column('tally', name)}" for name, code in codes.items()]
     profile = "profile"
-    if rubric.kind == "package":
+    if not rubric.of.has_profiles:
         # Its rubric has one profile, which its scores do not name.
         profile = literal(next(iter(rubric.profiles)))
         # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
@@ -67,7 +67,7 @@ def _formula(rubric: Rubric) -> Formula:
 
 def _formula_over(rubric: Rubric, peers: str, codes: dict[str, str], selected: list[str]) -> str:
     """Runs the formula on a made-up target for each row of peers, whose counted checks end as `codes` say."""
-    inputs = ["'' AS host", "NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
+    inputs = ["'' AS subject", "NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
         f"if({column('counted', name)}, {code}, {encode(Kind.OUT_OF_SCOPE)}) AS {column('observed', name)}"
         for name, code in codes.items()
     ]
@@ -79,13 +79,13 @@ def _is_uncovered(check: Check) -> str:
 
 
 def _reachable(rubric: Rubric) -> str:
-    lacking = ", ".join(str(gap_code(gap, rubric.kind)) for gap in sorted(SETUP_GAPS))
+    lacking = ", ".join(str(gap_code(gap, rubric.of)) for gap in sorted(SETUP_GAPS))
     seen, codes = [], {}
     for name, check in rubric.checks.items():
         outcomes, best, lacked = f"map_keys({column('tally', name)})", column("best", name), column("lacked", name)
         seen.append(f"list_max([code & {POINTS_MASK} FOR code IN {outcomes}]) AS {best}")
         codes[name] = f"{encode(Kind.WARN)} + max({best}) OVER members"
-        if rubric.kind == "package":
+        if not rubric.of.has_profiles:
             seen.append(f"list_has_any({outcomes}, [{lacking}]) AS {lacked}")
             closed = " OR ".join(
                 f"bool_or({lacked}) OVER {among} AND max({best}) OVER {among} = 0" for among in ("members", "everyone")
@@ -94,7 +94,7 @@ def _reachable(rubric: Rubric) -> str:
                 WHEN {_is_uncovered(check)} OR supposing = 'configured' AND ({closed})
                 THEN {encode(Kind.NOT_MEASURED)} ELSE {_FULL} END"""
     ceilings = ["structural", "configured", "composite"]
-    wanted = ceilings if rubric.kind == "package" else ["composite"]
+    wanted = ["composite"] if rubric.of.has_profiles else ceilings
     supposed = f"""(SELECT *, {", ".join(f"{sql} AS {column('supposed', name)}" for name, sql in codes.items())}
         FROM (SELECT *, {", ".join(seen)} FROM {peers_stage(rubric)}), unnest({wanted}) AS ceilings(supposing)
         WINDOW members AS (PARTITION BY {_GROUP}), everyone AS (PARTITION BY sweep, rubric))"""
@@ -134,7 +134,7 @@ def outcome_counts_sql(rubric: Rubric) -> str:
         "tally": (column("tally", name) for name in checks),
     }
     peers, gain = [_GROUP, "is_repeat"], f"{_LOST} * targets"
-    if rubric.kind == "package":
+    if not rubric.of.has_profiles:
         lists["cap"] = (f"{_caps(rubric).get(name, 'NULL')}::DOUBLE" for name in checks)
         lists["is_uncovered"] = map(_is_uncovered, checks.values())
         peers += ["registry", "capped"]

@@ -7,16 +7,10 @@ import duckdb
 
 from warehouse.analysis.census.grouping import BY_VARIABLE, CHECK, FACT, LABEL, RESERVED, SHORT_NAMES, split_grouping
 from warehouse.errors import UsageError, did_you_mean
-from warehouse.registry import KINDS
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
 
 _SPOKEN = {"rank": "rank band", "platform": "detected platform", "cdn": "CDN"}
-
-
-def groupings_of(kind: str) -> list[str]:
-    """Those that every sweep of this kind has."""
-    return [*RESERVED, "cdn"] if kind == "site" else ["ecosystem", "rank"]
 
 
 def grouping_statement(by: str) -> str:
@@ -42,11 +36,11 @@ class Choices:
     @property
     def offered(self) -> list[str]:
         labels = (LABEL + name if name in RESERVED else name for name in self.labels)
-        return list(dict.fromkeys([*groupings_of(self.rubric.kind), *labels]))
+        return list(dict.fromkeys([*self.rubric.of.groupings, *labels]))
 
     @property
     def names(self) -> list[str]:
-        facts = list(KINDS[self.rubric.kind].group_of_fact)
+        facts = list(self.rubric.of.group_of_fact)
         prefixed = {FACT: facts, CHECK: self.rubric.checks, LABEL: [*self.labels, "ecosystem", "rank"]}
         plain = [name for name in (*facts, *self.rubric.checks) if name not in (*RESERVED, *SHORT_NAMES)]
         return [*self.offered, *plain, *(prefix + name for prefix, names in prefixed.items() for name in names)]

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from warehouse.analysis.census.grouping import Scored, grouped
 from warehouse.analysis.census.stages import STANDINGS
 from warehouse.gaps import READ
+from warehouse.registry import kind_named, kinds
 from warehouse.sql import literal
-from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SITE_FACTS
+from warehouse.store.columns import Table
+from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
 
-STANDINGS_NEED = (SCORES, SCAN_ATTEMPTS, SITE_FACTS)
 COUNTED = "standing IN ('scored', 'not_measured')"
 IS_RATED = f"{COUNTED} AND NOT is_vacant"
 _VACANT = "('parked', 'placeholder')"
@@ -22,11 +23,16 @@ _OF_THE_SCAN = "sweep, rubric, scan_id, target_id, host, score, score_max, grade
 _OF_A_MEMBER = ["host", "standing", "is_vacant", "score", "grade", "level", "blocked_reason", "registry", "captured"]
 
 
+def standings_tables() -> list[Table]:
+    return [SCORES, SCAN_ATTEMPTS, kind_named("site").facts]
+
+
 def standings_sql() -> str:
     """A row for each score, with the scan that counts for its origin.
 
     A site that kept us from its homepage has no final_origin. Its origin is the one whose robots.txt did so.
     """
+    by_origin = ", ".join(literal(name) for name, kind in kinds().items() if kind.counts_by_origin)
     landing = "coalesce(home_kind, blocked_reason)"
     return f"""SELECT *, CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
             WHEN counted_as <> scan_id THEN 'same_origin'
@@ -39,7 +45,8 @@ def standings_sql() -> str:
             FROM (
                 SELECT {_OF_THE_SCAN}, extractor_version, profile, line, {", ".join(_LISTING)},
                     coalesce({landing} IN {_VACANT}, false) AS is_vacant,
-                    CASE WHEN kind = 'package' OR blocked_reason = 'excluded' OR {landing} IN {_SHARED_LANDINGS}
+                    CASE WHEN kind NOT IN ({by_origin}) OR blocked_reason = 'excluded'
+                        OR {landing} IN {_SHARED_LANDINGS}
                         THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', '')) END AS origin
                 FROM scores
                 JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from warehouse.gaps import READ
-from warehouse.registry import PACKAGES, SITES, TargetKind
+from warehouse.kind import TargetKind
+from warehouse.registry import kinds
 from warehouse.rubric.codes import observed_sql
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
@@ -97,10 +97,11 @@ def _chosen(
 
 
 def _facts(kind: TargetKind) -> str:
-    keys = "sweep, scan_id, extractor_version"
-    keys += f", package_ecosystem AS registry, tools_state = {literal(READ)} AS captured" * (kind is PACKAGES)
+    keys = "sweep, scan_id, extractor_version, "
+    keys += kind.census_columns or "NULL::VARCHAR AS registry, NULL::BOOLEAN AS captured"
     names = [_fact_name(axis) for axis in _AXES]
-    return _chosen(kind.facts.name, keys, names, kind.group_of_fact, kind.name, always=kind is PACKAGES)
+    chosen = _chosen(kind.facts.name, keys, names, kind.group_of_fact, "fact", always=bool(kind.census_columns))
+    return f"SELECT * REPLACE (fact_1::VARCHAR AS fact_1, fact_2::VARCHAR AS fact_2) FROM ({chosen})"
 
 
 def _checks(scored: Sequence[Scored]) -> str:
@@ -113,7 +114,7 @@ def _checks(scored: Sequence[Scored]) -> str:
 
 def _value(axis: int, scored: Sequence[Scored]) -> str:
     name = f"_grouping({axis})"
-    facts = _texts(fact for kind in (SITES, PACKAGES) for fact in kind.group_of_fact)
+    facts = _texts(fact for kind in kinds().values() for fact in kind.group_of_fact)
     checks = _texts(dict.fromkeys(check for rubric, _ in scored for check in rubric.checks))
     unknown = f"'{BY_VARIABLE} names ' || {name} || ', which is no grouping, fact, check or column of a list.'"
     return f"""CASE WHEN {name} IS NULL THEN NULL
@@ -121,7 +122,7 @@ def _value(axis: int, scored: Sequence[Scored]) -> str:
         WHEN {name} = 'profile' THEN profile
         WHEN {name} = 'rank' THEN {_RANK_BAND}
         WHEN sweep IN (SELECT sweep_{axis} FROM spellings_{axis}) THEN label_{axis}
-        WHEN {_fact_name(axis)} IN {facts} THEN {_printable(f"coalesce(site_{axis}::VARCHAR, package_{axis}::VARCHAR)")}
+        WHEN {_fact_name(axis)} IN {facts} THEN {_printable(f"fact_{axis}")}
         WHEN {check_name(axis)} IN {checks} THEN {observed_sql(f"check_{axis}")}
         WHEN NOT EXISTS (FROM spellings_{axis}) THEN error({unknown}) END"""
 
@@ -138,8 +139,7 @@ def grouped(source: str, scored: Sequence[Scored]) -> str:
         FROM (
             SELECT *, {", ".join(f"{_value(axis, scored)} AS group_{axis}" for axis in _AXES)}
             FROM {source}
-            LEFT JOIN ({_facts(SITES)}) USING (sweep, scan_id, extractor_version)
-            LEFT JOIN ({_facts(PACKAGES)}) USING (sweep, scan_id, extractor_version)
+            LEFT JOIN ({" UNION ALL ".join(map(_facts, kinds().values()))}) USING (sweep, scan_id, extractor_version)
             LEFT JOIN ({_checks(scored)}) USING (sweep, rubric, scan_id)
             {labels})"""
 

@@ -9,7 +9,6 @@ from warehouse.store.tables import (
     RUBRIC,
     SCAN_ID,
     SCORES,
-    SITE_FACTS,
     SWEEP,
     TARGET_ID,
     TARGETS,
@@ -29,7 +28,7 @@ _CRAWLER_COLUMNS = (
     Column("operator", TEXT, "Who runs it."),
     Column("purpose", TEXT, "training, search, or user where a person's request sends it."),
 )
-VENDOR_FACTS = ("home_platform", "home_cdn", "robots_managed_by", "signal_found")
+VENDOR_FACTS = {"home_platform": TEXT, "home_cdn": TEXT, "signal_found": FLAG, "robots_managed_by": TEXT}
 _COMPARED = (
     Column("sweep_before", TEXT, "What SET VARIABLE sweep_before names. The view is empty until both are set."),
     Column("sweep_after", TEXT, "What SET VARIABLE sweep_after names."),
@@ -206,7 +205,7 @@ CRAWLER_POLICY = Table(
             "than the * group does, and otherwise allowed.",
         ),
         Column("may_fetch_homepage", FLAG, "It may fetch /."),
-        *_borrowed(SITE_FACTS, *VENDOR_FACTS),
+        *(Column(name, each, "As in site_facts.") for name, each in VENDOR_FACTS.items()),
         *_borrowed(SCORES, "extractor_version"),
     ),
 )

@@ -1,6 +1,7 @@
 """SQL for the rows of a diff: each change to a target, with its cause."""
 
 from warehouse.analysis.diff.sides import Side
+from warehouse.registry import kinds
 from warehouse.rubric.codes import FIRST_RULE, KIND_SHIFT, POINTS_MASK, Kind, cause_sql, kind_sql, outcome_columns_sql
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.formula import column
@@ -9,9 +10,7 @@ from warehouse.sql import literal
 from warehouse.store.columns import NUMBER, TEXT, Column, Table
 from warehouse.store.tables import HOST, TARGET_ID
 
-CAUSES = {
-    "site": "the site answered differently",
-    "package": "the package, its dependencies or the advisories against them changed",
+_OTHER_CAUSES = {
     "rubric": "the rubric, or a declared profile, judges differently",
     "extractor": "the same answers were read by other code",
     "list": "the target is on one side only",
@@ -25,7 +24,7 @@ CHANGES = Table(
         TARGET_ID,
         HOST,
         Column("check_id", TEXT, "NULL where no one check is why: the list, a refusal, weights, grades or levels."),
-        Column("cause", TEXT, f"One of {', '.join(CAUSES)}."),
+        Column("cause", TEXT, f"The target's kind if it changed itself, or one of {', '.join(_OTHER_CAUSES)}."),
         Column("status_before", TEXT, "NULL if that side has no such check."),
         Column("status_after", TEXT, "NULL if that side has no such check."),
         Column("points_before", NUMBER, "The check's points."),
@@ -44,6 +43,10 @@ CHANGES = Table(
 )
 _VARIANCE = "('timeout', 'deadline', 'dns_failure')"
 _UNREAD = f"({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED})"
+
+
+def causes() -> dict[str, str]:
+    return {name: kind.change_meaning for name, kind in kinds().items()} | _OTHER_CAUSES
 
 
 def step_sql(step: str, one: Side, other: Side, before: str, after: str) -> str:
@@ -118,16 +121,16 @@ def _reasons(rubric: Rubric, name: str) -> str:
 
 def _varies(rubric: Rubric, name: str) -> str:
     compiled = compile_rubric(rubric)
-    # A package's rule that reads the clock reads its whole tree too, so a change there is a finding.
     lists = (
-        each.get(name, []) if rubric.kind == "site" else [] for each in (compiled.clock_rules, compiled.clock_points)
+        each.get(name, []) if rubric.of.clock_is_variance else []
+        for each in (compiled.clock_rules, compiled.clock_points)
     )
-    causes = ", ".join(f"{[FIRST_RULE + position for position in positions]}::INTEGER[]" for positions in lists)
-    return f"{causes}, {'dns' in compiled.sources.get(name, [])}"
+    rules = ", ".join(f"{[FIRST_RULE + position for position in positions]}::INTEGER[]" for positions in lists)
+    return f"{rules}, {'dns' in compiled.sources.get(name, [])}"
 
 
 def _cause(step: str, itself: str) -> str:
-    """`itself` is SQL for the cause where the target changed: site or package."""
+    """`itself` is SQL for the cause where the target changed, which is its kind."""
     old, new = (f"((code_{side} >> {KIND_SHIFT}) & 7)" for side in ("before", "after"))
     if step == "extractor":
         return "'extractor'"

@@ -12,16 +12,16 @@ from warehouse.analysis.census.choices import Choices, unknown_grouping
 from warehouse.analysis.census.grouping import Scored
 from warehouse.analysis.census.stages import STANDINGS, keep_rows
 from warehouse.analysis.census.tables import PANEL
-from warehouse.analysis.diff.changes import CAUSES, CHANGES, step_sql
-from warehouse.analysis.diff.panel import Row, add_policy_changes, panel_summary, rows_of
-from warehouse.analysis.diff.sides import Scorings, Side, resolve_side, steps_between
+from warehouse.analysis.diff.changes import CHANGES, causes, step_sql
+from warehouse.analysis.diff.panel import panel_summary, rows_of
+from warehouse.analysis.diff.sides import Scorings, Side, resolve_sides, steps_between
 from warehouse.errors import UsageError
-from warehouse.package.changes import add_surface_changes, listed_changes
+from warehouse.kind import Row
 from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal
 from warehouse.store.columns import sql_type
 from warehouse.store.store import Store
-from warehouse.store.views import connect_with_scores
+from warehouse.store.views import connect
 
 _WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
 _SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
@@ -44,6 +44,7 @@ _CHECKS = """
     SELECT check_id AS id, cause, count(*) AS targets, count(*) FILTER (points_after > points_before) AS gained,
         count(*) FILTER (points_after < points_before) AS lost
     FROM changes WHERE check_id IS NOT NULL GROUP BY ALL ORDER BY targets DESC, id, cause"""
+_SURFACE_CHANGES = "SELECT target_id AS target, change FROM changes WHERE change IS NOT NULL ORDER BY ALL LIMIT 1000"
 _MOVERS = """
     FROM (
         SELECT target_id AS target, top.host, top.score_before AS before, top.score_after AS after, shift,
@@ -84,10 +85,8 @@ class Comparison:
             rows = step_sql(step, one, other, paired(one), paired(other))
             database.execute(f"""INSERT INTO changes BY NAME SELECT step.*, score_before, score_after
                 FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
-        if before.rubric.kind == "package":
-            add_surface_changes(database, before, after, paired(before), paired(after))
-        elif self._has_panel:
-            add_policy_changes(database)
+        if self._has_panel:
+            before.rubric.of.add_changes(database, {side: paired(side) for side in (before, after)})
 
     def _match(self) -> None:
         matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
@@ -102,20 +101,20 @@ class Comparison:
 
     def summary(self) -> Row:
         by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
-        kind = self._before.rubric.kind
+        kind = self._before.rubric.of
         return {
-            "kind": kind,
+            "kind": kind.name,
             "before": self._before.name,
             "after": self._after.name,
             "targets": self._rows(_TARGETS)[0],
             "scores": self._rows(_SCORES)[0],
             "gradeMoves": self._rows(_MOVES.format("grade")),
             "levelMoves": self._rows(_MOVES.format("level")),
-            "causes": {cause: by_cause[cause] for cause in CAUSES if cause in by_cause},
+            "causes": {cause: by_cause[cause] for cause in causes() if cause in by_cause},
             "rubricChanges": describe_changes(self._before.rubric, self._after.rubric),
             "checks": self._rows(_CHECKS),
             "movers": self._rows(_MOVERS),
-            "surfaceChanges": listed_changes(self.database) if kind == "package" else [],
+            "surfaceChanges": [] if kind.has_crawler_policy else self._rows(_SURFACE_CHANGES),
             "panel": panel_summary(self.database, kind, self._by) if self._has_panel else None,
         }
 
@@ -124,11 +123,11 @@ class Comparison:
 
 
 @contextmanager
-def compare(store: Store, before: str, after: str, by: str | None = None) -> Iterator[Comparison]:
+def compare(
+    store: Store, before: str, after: str, by: str | None = None, kind: str | None = None
+) -> Iterator[Comparison]:
     """Each side is SWEEP:RUBRIC. The store is only read."""
-    sides = resolve_side(store, before), resolve_side(store, after)
-    if sides[0].rubric.kind != sides[1].rubric.kind:
-        raise UsageError(f"Of {before} and {after}, one has sites and the other packages; name two of one kind.")
+    sides = resolve_sides(store, before, after, kind)
     # The panel compares the sweeps under one rubric and extractor, so that a change on it is the targets' own.
     counted = next((pair for step, *pair in steps_between(*sides) if step == "sweep"), [sides[0]])
     if by is not None and len(counted) == 1:
@@ -136,7 +135,7 @@ def compare(store: Store, before: str, after: str, by: str | None = None) -> Ite
     with TemporaryDirectory() as scratch:
         scorings = Scorings(Path(scratch))
         scored = Scored(sides[0].rubric, scorings.sql(*counted))
-        with connect_with_scores(store, [side.folder.name for side in sides], scored) as database:
+        with connect(store, sweeps=[side.folder.name for side in sides], scores=scored) as database:
             database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
             choices = Choices.of(database, sides[0].folder.name, sides[0].rubric)
             if (grouping := by and choices.grouping(by)) is None and by is not None:

@@ -1,24 +1,17 @@
 """What a diff of two sweeps says of their panel. The figures come from the views that a report uses too."""
 
-from typing import Any
-
 import duckdb
 
 from warehouse.analysis.census.blocking import POLICIES
 from warehouse.analysis.census.choices import grouping_statement
 from warehouse.analysis.census.grouping import BY_VARIABLE
+from warehouse.kind import Row, TargetKind
 from warehouse.store.exporting import rows_by_name
-
-Row = dict[str, Any]
 
 _MOVES = """SELECT reason, count(*) AS targets FROM panel WHERE membership = '{}'
     GROUP BY reason ORDER BY targets DESC, reason"""
 _POLICIES = """SELECT crawler, access_before AS before, access_after AS after, count(*) AS targets
     FROM policy_changes GROUP BY ALL ORDER BY targets DESC, crawler, before, after"""
-_POLICY_ROWS = """INSERT INTO changes BY NAME
-    SELECT target_id, pairs.host, 'site' AS cause, score_before, score_after,
-        format('{}: {} -> {}', crawler, access_before, access_after) AS change
-    FROM policy_changes JOIN pairs USING (target_id) WHERE on_both_sides"""
 _LEFT_BY_GROUP = """SELECT ecosystem AS "group", count(*) AS scored, count(*) FILTER (membership = 'left') AS "left"
     FROM panel JOIN group_members ON scan_id = scan_before WHERE score_before IS NOT NULL
     GROUP BY ecosystem ORDER BY group_order(ecosystem)"""
@@ -28,12 +21,7 @@ def rows_of(database: duckdb.DuckDBPyConnection, query: str) -> list[Row]:
     return rows_by_name(database.execute(query))
 
 
-def add_policy_changes(database: duckdb.DuckDBPyConnection) -> None:
-    """Adds rows to `changes`. They are the site's doing, whether or not they moved a score."""
-    database.execute(_POLICY_ROWS)
-
-
-def panel_summary(database: duckdb.DuckDBPyConnection, kind: str, by: str | None) -> Row:
+def panel_summary(database: duckdb.DuckDBPyConnection, kind: TargetKind, by: str | None) -> Row:
     ((stayed,),) = database.execute("SELECT count(*) FROM panel WHERE membership = 'stayed'").fetchall()
     ((with_policies,),) = database.execute(f"SELECT count(DISTINCT sweep) FROM {POLICIES}").fetchall()
     summary = {
@@ -41,7 +29,7 @@ def panel_summary(database: duckdb.DuckDBPyConnection, kind: str, by: str | None
         "left": rows_of(database, _MOVES.format("left")),
         "joined": rows_of(database, _MOVES.format("joined")),
         **_changes(database, is_grouped=False),
-        "policyChanges": rows_of(database, _POLICIES) if kind == "site" and with_policies == 2 else None,
+        "policyChanges": rows_of(database, _POLICIES) if kind.has_crawler_policy and with_policies == 2 else None,
     }
     if by is None:
         return summary

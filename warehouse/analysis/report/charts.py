@@ -50,11 +50,6 @@ def draw(chart: Chart, width: int) -> Markup:
     return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 
 
-def warm_up() -> None:
-    """The first drawing starts a JavaScript engine, which takes a second that other work can share."""
-    draw(bars([Bar("", 0, "")], HALF), HALF)
-
-
 def _chart(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
     return alt.Chart({"values": list(rows)})
 

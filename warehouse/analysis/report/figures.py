@@ -14,22 +14,21 @@ from warehouse.analysis.census.change import comparing
 from warehouse.analysis.census.choices import grouping_statement
 from warehouse.analysis.census.stages import keep_rows
 from warehouse.analysis.report.queries import change_queries, figure_queries, trend_query, vendor_queries
-from warehouse.analysis.report.subjects import Row, Subject
+from warehouse.analysis.report.subjects import Subject
 from warehouse.errors import UsageError
+from warehouse.kind import Row
 from warehouse.site.crawlers import crawler_list
 from warehouse.sql import literal
 from warehouse.store.columns import Table
 from warehouse.store.exporting import rows_by_name, write_csv
 from warehouse.store.store import Store
 from warehouse.store.tables import DIMENSION_SCORES, LATEST_SCORES, OUTCOMES, PROFILE_SIGNALS
-from warehouse.store.views import VIEWS, connect
+from warehouse.store.views import all_views, connect
 
 MAX_GROUPS = 10_000
 # Below this, queries take longer to plan, on one core, than to run. Above it, two at once would only take more memory.
 _SMALL_SWEEP = 50_000
 _FROM_PEERS = (tables.OUTCOME_COUNTS, tables.LOST_POINTS, tables.CEILINGS)
-# These are slow to create, and no figure reads them.
-REPORT_NEEDS = [view for view in VIEWS if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,11 @@ class Figure:
     rows: list[Row]
 
 
+def report_views() -> list[Table]:
+    """Leaves out those that are slow to create, and that no figure reads."""
+    return [view for view in all_views() if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
+
+
 def most_blocked(crawlers: list[Row]) -> Row:
     """Of equals, the first in the list of crawlers."""
     tokens = [crawler.token for crawler in crawler_list().crawlers]
@@ -49,7 +53,7 @@ def most_blocked(crawlers: list[Row]) -> Row:
 
 def run_figures(store: Store, all_sweeps: duckdb.DuckDBPyConnection, subject: Subject) -> dict[str, Figure]:
     threads = 2 if subject.manifest["planned"] < _SMALL_SWEEP else 1
-    with connect(store, REPORT_NEEDS, subject.trend[-2:]) as views, ThreadPoolExecutor(threads) as pool:
+    with connect(store, report_views(), subject.trend[-2:]) as views, ThreadPoolExecutor(threads) as pool:
 
         def run(queries: dict[str, str], source: duckdb.DuckDBPyConnection = views) -> dict[str, Figure]:
             stems = (f"data/{subject.rubric.kind}-{name}" for name in queries)

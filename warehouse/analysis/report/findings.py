@@ -26,7 +26,7 @@ def _share(hits: int, total: int) -> str:
 
 class Findings:
     def __init__(self, subject: Subject, figures: Mapping[str, Figure]) -> None:
-        self._subject, self._things = subject, f"{subject.rubric.kind}s"
+        self._subject, self._things = subject, subject.rubric.of.plural
         self._rows = {name: figure.rows for name, figure in figures.items()}
 
     def __iter__(self) -> Iterator[Finding]:
@@ -88,8 +88,8 @@ class Findings:
         (summary,), counted = self._rows["summary"], sum(row["targets"] for row in self._rows["results"])
         if not summary["scored"]:
             return
-        is_sites = self._subject.rubric.kind == "site"
-        key, ceiling = ("best", "best score") if is_sites else ("structural", "structural ceiling")
+        has_profiles = self._subject.rubric.of.has_profiles
+        key, ceiling = ("best", "best score") if has_profiles else ("structural", "structural ceiling")
         groups = sorted((row for row in self._rows["ceilings"] if row["scored"]), key=lambda row: -row[key])
         top, bottom = groups[0], groups[-1]
         names = distinct_names([top["ecosystem"], bottom["ecosystem"]])

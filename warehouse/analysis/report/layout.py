@@ -12,10 +12,11 @@ from markupsafe import Markup
 from warehouse.analysis.report import charts
 from warehouse.analysis.report.charts import Bar, Chart
 from warehouse.analysis.report.figures import Figure, most_blocked
-from warehouse.analysis.report.subjects import Row, Subject
+from warehouse.analysis.report.subjects import Subject
 from warehouse.analysis.report.wording import change, distinct_names, mark_small, percent
 from warehouse.analysis.summary import BAND_WIDTH
 from warehouse.gaps import OWNERS
+from warehouse.kind import Row
 
 GROUPS_SHOWN = 20
 FIXES_SHOWN = 10
@@ -190,7 +191,7 @@ class Layout:
         return self.name(group) + mark_small(group["scored"])
 
     def ceilings(self) -> Drawing:
-        if self._rubric.kind == "site":
+        if self._rubric.of.has_profiles:
             measures = {"composite": "composite", "best seen": "best", "90th percentile": "p90", "median": "median"}
         else:
             measures = {"structural": "structural", "configured": "configured"} | _OBSERVED

@@ -49,8 +49,8 @@ def figure_queries(subject: Subject) -> dict[str, str]:
     """Each needs this sweep's views only. Those of groups set the variable, and the others want it unset."""
     where = _where(subject)
     scored, counted = f"{where} AND standing = 'scored'", f"{where} AND standing IN ('scored', 'not_measured')"
-    is_sites = subject.rubric.kind == "site"
-    fixable = "status IN ('warn', 'fail')" + ("" if is_sites else " OR gap_owner = 'publisher'")
+    kind = subject.rubric.of
+    fixable = "status IN ('warn', 'fail')" + ("" if kind.has_profiles else " OR gap_owner = 'publisher'")
     gain = f"""sum(if({fixable}, targets, 0)) AS targets, sum(targets) AS out_of,
   round(sum(if({fixable}, points_to_gain, 0)::DECIMAL(18, 6)) / sum(targets), 2) AS mean_gain
 FROM outcome_counts {where}"""
@@ -72,6 +72,9 @@ GROUP BY ecosystem, scored, {split} ORDER BY {order}, {split}"""
 
     band = f"least(floor(score / {BAND_WIDTH}) * {BAND_WIDTH}, {100 - BAND_WIDTH})::INTEGER AS score_from"
     result = "if(standing = 'scored', 'scored', coalesce(blocked_reason, 'nothing_counted')) AS result"
+    is_mixed = subject.planned != subject.manifest["planned"]
+    of_kind = f"sweep = {literal(subject.sweep)} AND kind = {literal(kind.name)}"
+    planned = f"(SELECT count(*) FROM targets WHERE {of_kind})" if is_mixed else "planned"
     totals = {
         "summary": f"""SELECT count(*) AS scored, max(score) AS best, round(quantile_cont(score, 0.9), 2) AS p90,
   round(median(score), 2) AS median, count(*) FILTER (score_max > score) AS partly_read
@@ -83,7 +86,8 @@ FROM census {scored}""",
   FROM census {where}
 )
 SELECT unnest(['listed', 'valid', 'distinct', 'planned', 'attempted', 'counted', 'scored']) AS stage,
-  unnest([listed, listed - rejected, listed - rejected - duplicates, planned, attempted, counted, scored]) AS targets
+  unnest([listed, listed - rejected, listed - rejected - duplicates, {planned},
+    attempted, counted, scored]) AS targets
 FROM sweeps, counts WHERE sweep = {literal(subject.sweep)}""",
         "results": f"{_shares(result, f'census {counted}')} targets DESC, result",
         "scores": f"{_shares(band, f'census {scored}')} score_from",
@@ -95,8 +99,9 @@ ORDER BY dimension, rate DESC, check_id""",
   {gain} AND NOT is_repeat
 GROUP BY check_id HAVING mean_gain > 0 ORDER BY mean_gain DESC, check_id""",
     }
+    ceilings = "composite" if kind.has_profiles else "structural, configured"
     groups = {
-        "ceilings": f"""SELECT ecosystem, targets, scored, {"composite" if is_sites else "structural, configured"},
+        "ceilings": f"""SELECT ecosystem, targets, scored, {ceilings},
   best, p90, median, mean, listed
 FROM ceilings {where}
 ORDER BY {order}""",
@@ -120,15 +125,16 @@ ORDER BY check_id, {_IN_ORDER}""",
     if subject.rubric.levels:
         totals["levels"] = classes("level", map(str, subject.rubric.levels))
         groups["levels-by-group"] = in_groups("level", scored)
-    if is_sites:
+    if kind.has_crawler_policy:
         blocking = f"{_BLOCKING}\nFROM crawler_blocking WHERE sweep = {literal(subject.sweep)}\nORDER BY"
         totals["crawlers"] = f"SELECT crawler, operator, purpose, {blocking} blocked DESC, named DESC, crawler"
         groups["crawlers-by-group"] = f"SELECT ecosystem, crawler, {blocking} crawler, {_IN_ORDER}"
-    else:
+    if not kind.has_profiles:
         totals["gaps"] = f"""SELECT gap_owner, reason, list(DISTINCT dimension ORDER BY dimension) AS dimensions,
   round(sum(points_lost::DECIMAL(18, 6)) / (SELECT count(*) FROM census {scored}), 2) AS mean_points
 FROM outcome_counts {where} AND gap_owner IS NOT NULL AND NOT is_repeat
 GROUP BY gap_owner, reason ORDER BY mean_points DESC, gap_owner, reason"""
+    if kind.census_columns:
         groups["capture"] = f"""SELECT ecosystem, scored, captured, capture_rate, capture_low, capture_high
 FROM ceilings {where} AND scored > 0
 ORDER BY {order}"""
@@ -191,7 +197,7 @@ SELECT *, {_rate("left_panel", "had_score", "left_")}
 FROM counts ORDER BY {_IN_ORDER}"""
     }
     totals["change"], groups["change-by-group"] = changes("adoption_change", "check_id")
-    if subject.rubric.kind == "site":
+    if subject.rubric.of.has_crawler_policy:
         totals["blocking-change"], groups["blocking-change-by-group"] = changes("blocking_change", "crawler")
     queries = totals | _by_group(subject, groups)
     return {name: comparing(*subject.trend[-2:]) + query for name, query in queries.items()}

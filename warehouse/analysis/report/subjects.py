@@ -1,12 +1,13 @@
 """Chooses what a report is about: which sweeps, under which rubric, in which groups."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import duckdb
 
 from warehouse.analysis.census.choices import Choices, unknown_grouping
 from warehouse.errors import UsageError
+from warehouse.kind import Row
+from warehouse.registry import kind_named, kinds
 from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.store.store import Store, find_rubric
@@ -14,7 +15,6 @@ from warehouse.store.sweep_folder import DataFile
 from warehouse.store.tables import SCORES
 
 TREND_SWEEPS = 12
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Subject:
     is_made_up: bool
     trend: list[str]
     """The sweeps to compare, oldest first, ending with this one."""
+    planned: int
+    """Targets of the rubric's kind."""
     missing: int
     """Planned targets that the scores do not cover."""
     is_outdated: bool
@@ -52,25 +54,28 @@ def choose_subjects(
 ) -> list[Subject]:
     """The named sweep, or the newest of each kind that has scores and is not held back. Sites come first."""
     named = store.sweep(sweep).name if sweep else None
-    asked = find_rubric(rubric, store.root) if rubric else None
+    asked = find_rubric(rubric, store) if rubric else None
     wanted = asked.id if asked else None
     manifests = [each for each in listed_sweeps(views, named) if not each["held_back"] or each["sweep"] == named]
     scores = {each["sweep"]: store.sweep(each["sweep"]).files(SCORES.name) for each in manifests}
     subjects: dict[str, Subject] = {}
     for position, manifest in enumerate(manifests):
-        kind = manifest["kind"] or "site"
-        file = _scores_to_show(scores[manifest["sweep"]], kind, wanted)
-        if file and kind not in subjects and named in (None, manifest["sweep"]):
-            earlier = [
-                each["sweep"]
-                for each in manifests[position + 1 :]
-                if any(other.rubric_hash == file.rubric_hash for other in scores[each["sweep"]])
-            ]
-            subjects[kind] = _subject(views, manifest, store.rubric(str(file.rubric_hash)), asked, earlier, file.rows)
+        for kind in map(kind_named, manifest["kind"].split(",")):
+            files = [file for file in scores[manifest["sweep"]] if store.rubric(str(file.rubric_hash)).of is kind]
+            file = _scores_to_show(files, kind.name, wanted)
+            if file and kind.name not in subjects and named in (None, manifest["sweep"]):
+                earlier = [
+                    each["sweep"]
+                    for each in manifests[position + 1 :]
+                    if any(other.rubric_hash == file.rubric_hash for other in scores[each["sweep"]])
+                ]
+                counts = store.sweep(manifest["sweep"]).planned(kind), file.rows
+                shown = store.rubric(str(file.rubric_hash))
+                subjects[kind.name] = _subject(views, manifest, shown, asked, earlier, *counts)
     if wanted and not subjects:
         lacking = f"Sweep {named} has no scores" if named else "No sweep has scores"
         raise UsageError(f"{lacking} under {wanted}; run sweepmark rescore with that rubric first.")
-    return _grouped([subjects[kind] for kind in sorted(subjects, reverse=True)], by)
+    return _grouped([subjects[kind] for kind in kinds() if kind in subjects], by)
 
 
 def _scores_to_show(files: list[DataFile], kind: str, wanted: str | None) -> DataFile | None:
@@ -88,17 +93,19 @@ def _subject(
     rubric: Rubric,
     asked: Rubric | None,
     earlier: list[str],
+    planned: int,
     scans: int,
 ) -> Subject:
     ((has_ecosystems, is_made_up),) = views.execute(
-        "SELECT count(ecosystem) > 0, bool_or(labels['made_up'] = 'true') FROM scan_attempts WHERE sweep = ?",
-        [manifest["sweep"]],
+        "SELECT count(ecosystem) > 0, bool_or(labels['made_up'] = 'true') FROM scan_attempts "
+        "WHERE sweep = ? AND kind = ?",
+        [manifest["sweep"], rubric.kind],
     ).fetchall()
     choices = Choices.of(views, manifest["sweep"], rubric)
-    by = "profile" if rubric.kind == "site" and not has_ecosystems else "ecosystem"
+    by = "profile" if rubric.of.has_profiles and not has_ecosystems else "ecosystem"
     trend = [*_comparable(views, manifest["sweep"], rubric, earlier), manifest["sweep"]]
     is_outdated = asked is not None and asked.content_hash != rubric.content_hash
-    return Subject(manifest, rubric, by, choices, bool(is_made_up), trend, manifest["planned"] - scans, is_outdated)
+    return Subject(manifest, rubric, by, choices, bool(is_made_up), trend, planned, planned - scans, is_outdated)
 
 
 def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, earlier: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from warehouse.analysis.census.grouping import NO_GROUP
-from warehouse.analysis.report.subjects import Row
+from warehouse.kind import Row
 
 SMALL_GROUP = 30
 _LONGEST_NAME = 72

@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import duckdb
 from jinja2 import Environment
 
 from warehouse.analysis.census.choices import spoken
 from warehouse.analysis.census.grouping import CROSS, NO_GROUP, UNPRINTABLE, split_grouping
-from warehouse.analysis.report import charts, wording
-from warehouse.analysis.report.figures import REPORT_NEEDS, Figure, run_figures
+from warehouse.analysis.report import wording
+from warehouse.analysis.report.figures import Figure, report_views, run_figures
 from warehouse.analysis.report.findings import Findings
 from warehouse.analysis.report.layout import Layout
 from warehouse.analysis.report.pages import page_environment
 from warehouse.analysis.report.queries import LEAST_FOR_A_TEMPLATE
 from warehouse.analysis.report.subjects import Subject, choose_subjects, listed_sweeps
 from warehouse.errors import UsageError
+from warehouse.files import scratch_beside
 from warehouse.gaps import GAPS
+from warehouse.kind import Row
+from warehouse.registry import kinds
 from warehouse.site.crawlers import crawler_list
-from warehouse.sql import first_line
-from warehouse.store.files import scratch_beside
+from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.views import connect
 
-_PAGES = ("index.html", "packages.html")
+_FIRST_PAGE = "index.html"
 _SIGNATURE = '<meta name="generator" content="Sweepmark report">'
 _DATA_LINK = re.compile(r'<a href="(data/[a-z0-9_-]+[.](?:csv|sql|svg))"')
 _UNPRINTABLE_BUT_LAYOUT = re.compile(rf"(?![\t\n]){UNPRINTABLE}")
@@ -42,21 +42,24 @@ def build_report(
     warn: Callable[[str], None] = lambda _: None,
 ) -> dict[str, str]:
     """The text of each file, by its relative path. `nav` adds links, as label and address, to every page."""
-    try:
-        with ThreadPoolExecutor(1) as aside, connect(store, REPORT_NEEDS) as views:
-            aside.submit(charts.warm_up)
-            subjects = choose_subjects(store, views, sweep, rubric, by)
-            figures = [run_figures(store, views, subject) for subject in subjects]
-            passed_over = [each for each in listed_sweeps(views, sweep) if sweep in (None, each["sweep"])]
-    except duckdb.IOException as error:
-        raise UsageError(f"The store changed while it was read ({first_line(error)}); run the report again.") from None
+
+    def read(_: Snapshot) -> tuple[list[tuple[Subject, dict[str, Figure]]], list[Row]]:
+        with connect(store, report_views()) as views:
+            figures = [
+                (each, run_figures(store, views, each)) for each in choose_subjects(store, views, sweep, rubric, by)
+            ]
+            return figures, [each for each in listed_sweeps(views, sweep) if sweep in (None, each["sweep"])]
+
+    subjects, passed_over = read_snapshot(store, read)
     pages = _environment()
     if not subjects:
-        return {_PAGES[0]: pages.get_template("empty.html").render(nav=nav, sweep=next(iter(passed_over), None))}
+        return {_FIRST_PAGE: pages.get_template("empty.html").render(nav=nav, sweep=next(iter(passed_over), None))}
+    things = [subject.rubric.of.plural for subject, _ in subjects]
+    names = [_FIRST_PAGE, *(f"{each}.html" for each in things[1:])]
     if len(subjects) > 1:
-        nav = [*nav, *zip(("Sites", "Packages"), _PAGES, strict=True)]
+        nav = [*nav, *zip(map(str.capitalize, things), names, strict=True)]
     files: dict[str, str] = {}
-    for page, subject, shown in zip(_PAGES, subjects, figures, strict=False):
+    for page, (subject, shown) in zip(names, subjects, strict=True):
         layout, warnings = Layout(subject, shown), list(_warnings(subject, shown))
         for warning in warnings:
             warn(warning)
@@ -118,7 +121,7 @@ def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
             scratch.replace(path)
     for path in old - files.keys():
         path.unlink(missing_ok=True)
-    return out / _PAGES[0]
+    return out / _FIRST_PAGE
 
 
 def _earlier_report(out: Path) -> set[Path]:
@@ -126,7 +129,8 @@ def _earlier_report(out: Path) -> set[Path]:
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file; give --out a folder.")
     files = set()
-    for page in (out / name for name in _PAGES if (out / name).exists()):
+    names = [_FIRST_PAGE, *(f"{kind.plural}.html" for kind in list(kinds().values())[1:])]
+    for page in (out / name for name in names if (out / name).exists()):
         text = page.read_text(encoding="utf-8", errors="replace")
         if _SIGNATURE not in text:
             raise UsageError(f"{page} is no report, and would be lost; give --out another folder.")

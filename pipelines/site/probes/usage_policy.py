@@ -1,12 +1,6 @@
-"""Facts of who may fetch and use the site: robots.txt, usage policies, security.txt, keys and rate limits."""
+"""Statements of how content may be used: Content-Signal, Content-Usage, TDMRep and RSL."""
 
-from typing import Any
-
-from pipelines.formats.oauth import parse_key_directory
 from pipelines.formats.robots import Robots, allowed_by
-from pipelines.formats.robots_access import access_by_agent
-from pipelines.formats.security_txt import parse_security_txt
-from pipelines.formats.shapes import is_json, looks_like_html, without_bom
 from pipelines.formats.usage_policy import (
     TRAINING,
     Stance,
@@ -17,65 +11,14 @@ from pipelines.formats.usage_policy import (
     parse_tdm_reservation,
     parse_tdmrep,
 )
-from pipelines.formats.vendors import robots_manager
 from pipelines.observations import Ask
-from pipelines.site.apis import read_openapi
-from pipelines.site.plan import fixed
-from pipelines.site.reading import MAX_FACT_ITEMS, Reading, Search, declared_endpoints, first_gap, search
+from pipelines.site.probe import Probe, document_facts
+from pipelines.site.probes.robots import robots_file
+from pipelines.site.reading import Reading, Search, first_gap, search
 from pipelines.site.site import Site, remembered
-from warehouse.site.crawlers import crawler_list
+from warehouse.store.columns import INTEGER, TEXTS, fact_group
 
 _USAGE_GROUP = "__usage_ai-training"
-_RATELIMIT_HEADERS = ("ratelimit", "ratelimit-policy", "ratelimit-limit", "ratelimit-remaining", "ratelimit-reset")
-
-
-def _is_text(body: bytes) -> bool:
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return True
-    return not (is_json(body) or without_bom(body[:1024]).lstrip().startswith(b"<") or b"\0" in body[:1024])
-
-
-@remembered
-def robots_file(site: Site) -> Search[Robots]:
-    """The crawler obeys whatever lines it finds. Only a real robots file earns credit."""
-    answer, robots = site.robots_at(site.origin, may_ask=False)
-    if site.is_open or site.home_kind == "parked":
-        (answer,) = site.answers([answer.ask])
-    result = Search[Robots](tried=[answer], first_gap=answer.gap)
-    # A stray comment or a PHP warning above real groups does not make the file a page.
-    has_groups = answer.ok and robots.groups and not site.log.parse(answer.final, looks_like_html)
-    if site.holds_document(answer) and (has_groups or site.log.parse(answer.final, _is_text)):
-        result.found.append((robots, answer))
-    return result
-
-
-def read_robots(site: Site) -> Reading:
-    result = robots_file(site)
-    if result.gap:
-        return result.reading()
-    _, robots = site.robots_at(site.origin, may_ask=False)
-    # Crawlers obey these rules even where the file around them is a page.
-    tokens = {"agents": robots.agents, "root_denied": robots.denied_root()}
-    tokens |= access._asdict() if (access := access_by_agent(robots)) else {}
-    rules: dict[str, Any] = {name: _crawlers_first(each) for name, each in tokens.items()}
-    if not result.found:
-        return result.reading(**rules)
-    groups = sum(bool(group.agents) for group in robots.groups)
-    return result.reading(
-        is_utf16=robots.is_utf16,
-        groups=groups,
-        sitemaps=len(robots.values("sitemap")),
-        managed_by=site.log.parse(result.answer.final, robots_manager),
-        **rules,
-    )
-
-
-def _crawlers_first(tokens: list[str]) -> list[str]:
-    """A fact keeps only the start of a very long list."""
-    if len(tokens) <= MAX_FACT_ITEMS:
-        return tokens
-    wanted = {"*", *(crawler.token.lower() for crawler in crawler_list().crawlers)}
-    return sorted(tokens, key=lambda token: token not in wanted)
 
 
 def _robots_lines(site: Site, name: str) -> list[tuple[str, bool]]:
@@ -129,7 +72,7 @@ def _preferences(site: Site) -> tuple[dict[str, list[Stance]], Reading]:
     if robots.document and _USAGE_GROUP in robots.document.agents:
         allowed = allowed_by(robots.document.groups_for(_USAGE_GROUP), "/")
         sources[f"the {_USAGE_GROUP} group"] = [Stance(TRAINING, allowed)]
-    tdmrep = search(site, parse_tdmrep, fixed(site, "tdmrep"))
+    tdmrep = search(site, parse_tdmrep, USAGE.asks(site))
     # In TDMRep the meta element overrides the header, and the header the file.
     overrides = [site.homepage.meta.get("tdm-reservation", "")] if site.homepage else []
     overrides += _header_values(site, "tdm-reservation")
@@ -181,45 +124,32 @@ def read_policy(site: Site) -> Reading:
     )
 
 
-def read_security(site: Site) -> Reading:
-    current, legacy = fixed(site, "security")
-    result = search(site, parse_security_txt, [current], [legacy])
-    if (document := result.document) is None:
-        return result.reading()
-    base = result.answer.final.url
-    own = [url for url in site.resolve(document.endpoints, base) if site.is_own(url)]
-    called = site.answers(Ask(url, "endpoint") for url in own[:1])
-    return result.reading(
-        *called,
-        at_legacy_path=result.answer.ask == legacy,
-        contacts=document.contacts,
-        bare_contacts=document.bare_contacts,
-        expires_fields=document.expires_fields,
-        expires=document.expires,
-        armour=document.armour,
-        endpoints=declared_endpoints(document.endpoints, base, called),
-    )
+SIGNAL = Probe(
+    document_facts(
+        "signal",
+        "a Content-Signal line or header",
+        values=(TEXTS, "Its valid key=value pairs."),
+    ),
+    read_signal,
+)
 
 
-def read_botauth(site: Site) -> Reading:
-    result = search(site, parse_key_directory, fixed(site, "botauth"))
-    if result.document is None:
-        return result.reading()
-    public, private = result.document
-    return result.reading(redirected=len(result.answer.hops) > 1, public_keys=public, private_keys=private)
+USAGE = Probe(
+    fact_group("usage", "the usage preferences", sources=(TEXTS, "Which of Content-Usage, usage group and TDMRep.")),
+    read_usage,
+    paths=("/.well-known/tdmrep.json",),
+)
 
 
-def read_ratelimit(site: Site) -> Reading:
-    seen = {}
-    for exchange in site.log.exchanges:
-        for name, value in exchange.headers.items():
-            if "rate" in name and any(map(str.isdigit, value)) and site.is_own(exchange.url):
-                seen[name] = exchange
-    current = [name for name in _RATELIMIT_HEADERS if name in seen]
-    legacy = sorted(name for name in seen if name.startswith(("x-ratelimit-", "x-rate-limit-")))
-    shown = [seen[name] for name in (*current, *legacy)][:1]
-    evidence = site.log.follow([Ask(each.url, each.probe) for each in shown], may_ask=False) or [site.home]
-    # These headers mostly come with an API's answers, so their absence says little if the API was out of reach.
-    api = read_openapi(site)
-    gap = first_gap(site.home.gap, api.gap, *(each.gap for each in api.evidence if each.gap != "forbidden"))
-    return Reading({"headers": current, "legacy_headers": legacy}, evidence, gap)
+POLICY = Probe(
+    fact_group(
+        "policy",
+        "the usage policy",
+        sources=(TEXTS, "Where a usage policy is stated."),
+        conflicts=(TEXTS, "Uses of / that one statement allows and another forbids."),
+    ),
+    read_policy,
+)
+
+
+RSL = Probe(document_facts("rsl", "an RSL licence", declared=(INTEGER, "RSL licences declared.")), read_rsl)

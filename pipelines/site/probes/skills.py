@@ -1,39 +1,19 @@
-"""Facts of what a site offers to agents: A2A cards, skills and AI catalogs."""
+"""The Agent Skills index, and a sample of its artifacts."""
 
-from pipelines.formats.agent_cards import (
-    A2aCard,
-    AiCatalog,
-    parse_a2a_card,
-    parse_ai_catalog,
-    parse_skills_index,
-)
-from pipelines.formats.robots import Robots
+from pipelines.formats.agent_cards import parse_skills_index
 from pipelines.observations import Ask
-from pipelines.site.access import robots_file
-from pipelines.site.plan import fallbacks, fixed
-from pipelines.site.reading import Reading, Search, first_gap, own_first, search
-from pipelines.site.site import Site, remembered
+from pipelines.site.probe import Probe, document_facts
+from pipelines.site.reading import Reading, first_gap, own_first, search
+from pipelines.site.site import Site
 from pipelines.urls import path_of
+from warehouse.store.columns import INTEGER, TEXTS
 
 MAX_ARTIFACTS = 3
 
 
-@remembered
-def ai_catalog(site: Site) -> Search[AiCatalog]:
-    declared = site.linked(lambda link: "ard" in link.rels or "ai-catalog" in link.rels)
-    declared += site.resolve((robots_file(site).document or Robots()).values("agentmap"), f"{site.origin}/")
-    asks = [*fixed(site, "ard"), *(Ask(url, "ard") for url in own_first(site, declared)[:1])]
-    return search(site, parse_ai_catalog, asks).prefer(lambda catalog: not catalog.entries)
-
-
-def read_ard(site: Site) -> Reading:
-    result = ai_catalog(site)
-    return result.reading(entries=result.document.entries if result.document else None)
-
-
 def read_skills(site: Site) -> Reading:
     linked = [Ask(url, "skills") for url in own_first(site, site.linked(lambda link: "agent-skills" in link.rels))[:1]]
-    result = search(site, parse_skills_index, fixed(site, "skills"), [*linked, *fallbacks(site, "skills")])
+    result = search(site, parse_skills_index, SKILLS.asks(site), [*linked, *SKILLS.fallback_asks(site)])
     if (index := result.document) is None:
         return result.reading()
     base = result.answer.final.url
@@ -61,11 +41,18 @@ def read_skills(site: Site) -> Reading:
     return reading
 
 
-@remembered
-def a2a_card(site: Site) -> Search[A2aCard]:
-    return search(site, parse_a2a_card, fixed(site, "a2a")).prefer(lambda card: len(card.defects))
-
-
-def read_a2a(site: Site) -> Reading:
-    result = a2a_card(site)
-    return result.reading(version=card.version, defects=card.defects) if (card := result.document) else result.reading()
+SKILLS = Probe(
+    document_facts(
+        "skills",
+        "an Agent Skills index",
+        entries=(INTEGER, "Named skills."),
+        defects=(TEXTS, "How it departs from version 0.2."),
+        matched=(INTEGER, "Sampled artifacts that match their digest."),
+        mismatched=(TEXTS, "Sampled artifacts that do not."),
+        missing=(TEXTS, "Sampled artifacts that are absent."),
+        unanswered=(INTEGER, "Sampled artifacts that could not be read whole."),
+    ),
+    read_skills,
+    paths=("/.well-known/agent-skills/index.json",),
+    fallbacks=("/.well-known/skills/index.json",),
+)

@@ -1,19 +1,19 @@
-"""Facts of sitemaps and DNS agent records."""
+"""Sitemaps."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipelines.formats.agent_records import judge_record
 from pipelines.formats.robots import Robots
 from pipelines.formats.sitemap import Sitemap, parse_sitemap
 from pipelines.observations import Ask
-from pipelines.site.access import robots_file
-from pipelines.site.plan import fallbacks, fixed
+from pipelines.site.probe import Probe, document_facts
+from pipelines.site.probes.robots import robots_file
 from pipelines.site.reading import Reading, Search
 from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
-from pipelines.urls import is_address, is_localhost, normal_url, path_of
+from pipelines.urls import normal_url, path_of
+from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXTS
 
 MAX_SITEMAP_FILES = 9
 _FILES_PER_ROUND = 3
@@ -49,8 +49,8 @@ def sitemaps(site: Site) -> Sitemaps:
     declared += site.linked(lambda link: "sitemap" in link.rels)
     result = Sitemaps()
     waiting: dict[str, list[Response]] = {url: [] for url in declared}
-    chosen = [*_choose(declared), *(ask.url for ask in fixed(site, "sitemap"))]
-    older_paths = [ask.url for ask in fallbacks(site, "sitemap")]
+    chosen = [*_choose(declared), *(ask.url for ask in SITEMAP.asks(site))]
+    older_paths = [ask.url for ask in SITEMAP.fallback_asks(site)]
     while chosen:
         children = _read_files(site, result, {url: waiting.get(url, []) for url in chosen})
         # Once a file lists URLs, only an index's children add to what is known.
@@ -116,29 +116,19 @@ def read_sitemap(site: Site) -> Reading:
     )
 
 
-def agent_questions(host: str) -> list[tuple[str, str]]:
-    if is_address(host) or is_localhost(host):
-        return []
-    domains = dict.fromkeys([host, host.removeprefix("www.") if host.count(".") > 1 else host])
-    questions = (("_agent", "TXT"), ("_index._agents", "SVCB"), ("_index._agents", "TXT"))
-    return [(f"{label}.{domain}", record_type) for domain in domains for label, record_type in questions]
-
-
-def read_dns(site: Site) -> Reading:
-    questions = agent_questions(site.target.host)
-    if not questions:
-        return Reading({"is_address": True})
-    if site.home_kind == "parked":
-        return Reading({"is_address": False}, gap="parked")
-    asked = [answer for answer in site.dns_answers if (answer.name, answer.type) in questions]
-    answered = [answer for answer in asked if answer.rcode in ("NOERROR", "NXDOMAIN")]
-    facts = {"is_address": False, "questions": [f"{name} {record_type}" for name, record_type in questions]}
-    if not answered:
-        unasked = "not_collected" if site.is_open else "site_refused"
-        return Reading(
-            facts, gap=unasked if not asked else "resolver_off" if asked[0].rcode == "OFF" else "dns_failure"
-        )
-    records = {(answer.name, answer.type, *record) for answer in answered for record in answer.records}
-    verdicts = [judge_record(name, kind, value) for name, wanted, kind, value in records if kind == wanted]
-    counts = {"valid_records": verdicts.count(True), "defective_records": verdicts.count(False)}
-    return Reading(facts | counts | {"other_type_records": len(records) - len(verdicts)})
+SITEMAP = Probe(
+    document_facts(
+        "sitemap",
+        "a sitemap that lists a URL",
+        form=(TEXT, "xml, text or feed."),
+        gzipped=(FLAG, "The file is gzip."),
+        defects=(TEXTS, "What a strict reader would refuse it for."),
+        urls=(INTEGER, "Entries read, over all files."),
+        dated_urls=(INTEGER, "Those with a valid lastmod."),
+        foreign_urls=(INTEGER, "Those on another origin."),
+        has_news=(FLAG, "A file uses the news extension."),
+    ),
+    read_sitemap,
+    paths=("/sitemap.xml",),
+    fallbacks=("/sitemap_index.xml", "/wp-sitemap.xml"),
+)

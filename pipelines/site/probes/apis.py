@@ -1,21 +1,19 @@
-"""Facts of a site's APIs: OpenAPI, the catalog, documentation, sandbox and status page."""
+"""The API catalog, OpenAPI and the documentation, which point to one another."""
 
 import re
-from itertools import chain, islice
+from itertools import chain
 
 from pipelines.formats.api_catalog import API_RELATIONS, CatalogLink, parse_api_catalog
-from pipelines.formats.feeds import FEED_TYPES, parse_feed
-from pipelines.formats.homepage import link_elements
-from pipelines.formats.html import KEPT_TEXT, PageText, count_words, parse_html, read_text
-from pipelines.formats.links import Link, parse_link_header
+from pipelines.formats.html import KEPT_TEXT, PageText, count_words, read_text
 from pipelines.formats.openapi import OpenApi, parse_openapi
-from pipelines.observations import Ask, ask_for_page
-from pipelines.site.content import linked_feeds, named_in_llms
-from pipelines.site.plan import ask_for, fallbacks, fixed
+from pipelines.observations import OPENAPI_BODY_CAP, Ask, ask_for_page
+from pipelines.site.probe import ENDPOINTS, Probe, document_facts
+from pipelines.site.probes.llms_txt import named_in_llms
 from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, own_first, search
 from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
-from pipelines.urls import host_of, path_of, registrable_domain
+from pipelines.urls import path_of, registrable_domain
+from warehouse.store.columns import INTEGER, TEXT, TEXTS, fact_group, records_of
 
 MAX_DOCS_POINTERS = 3
 MAX_DECLARED = 8
@@ -23,11 +21,6 @@ _DOCS_SECTIONS = "docs?|documentation|developers?|api-?docs|api-reference|refere
 _DOCS_SEGMENT = re.compile(rf"(?:^|/)(?:{_DOCS_SECTIONS})(?:\.html?)?(?:[/?#]|$)", re.IGNORECASE)
 _DOCS_TEXT = re.compile(r"\b(?:docs|documentation|developers?|api reference)\b")
 _OPENAPI_NAME = re.compile(r"(?:openapi|swagger)[\w.-]*\.(?:json|ya?ml)", re.IGNORECASE)
-_STATUS_HINT = re.compile(r"status|uptime", re.IGNORECASE)
-_STATUS_URL = re.compile(
-    r"https?://(?:status\.|[\w-]+status\.|uptime\.|[\w.-]+\.(?:statuspage\.io|instatus\.com|status\.io)/"
-    r"|[^/]+/(?:system-|service-)?status(?:\.html?)?/?$)"
-)
 _SANDBOX_WORD = re.compile(r"sandbox|(?<![a-z])(?:staging|test|testing|uat)(?![a-z])", re.IGNORECASE)
 _SANDBOX_PHRASE = re.compile(
     r"(?<![\w-])sandbox(?![\w-])|sandbox[\w-]{0,40}\.[a-z]|\b(?:test|testing|staging)\s(?:environment|mode|server)",
@@ -38,10 +31,10 @@ _SANDBOX_PHRASE = re.compile(
 @remembered
 def catalog(site: Site) -> Search[list[CatalogLink]]:
     linked = own_first(site, site.linked(lambda link: "api-catalog" in link.rels))
-    return search(site, parse_api_catalog, fixed(site, "catalog"), [Ask(url, "catalog") for url in linked[:1]])
+    return search(site, parse_api_catalog, CATALOG.asks(site), [Ask(url, "catalog") for url in linked[:1]])
 
 
-def _catalog_targets(site: Site, rel: str) -> list[str]:
+def catalog_targets(site: Site, rel: str) -> list[str]:
     result = catalog(site)
     hrefs = [link.href for link in result.document or () if link.rel == rel]
     return site.resolve(hrefs, result.answer.final.url) if hrefs else []
@@ -58,10 +51,10 @@ def read_catalog(site: Site) -> Reading:
 
 @remembered
 def openapi(site: Site) -> Search[OpenApi]:
-    declared = [*site.linked(lambda link: "service-desc" in link.rels), *_catalog_targets(site, "service-desc")]
+    declared = [*site.linked(lambda link: "service-desc" in link.rels), *catalog_targets(site, "service-desc")]
     declared += named_in_llms(site, _OPENAPI_NAME)
-    asks = [ask_for(url, "openapi") for url in own_first(site, declared)]
-    rounds = [*asks[:2], *fixed(site, "openapi")], fallbacks(site, "openapi"), asks[2:MAX_DECLARED]
+    asks = [OPENAPI.ask(url) for url in own_first(site, declared)]
+    rounds = [*asks[:2], *OPENAPI.asks(site)], OPENAPI.fallback_asks(site), asks[2:MAX_DECLARED]
     result = search(site, parse_openapi, *rounds)
     result.note_gap("request_cap" if len(asks) > MAX_DECLARED else None)
     return result.prefer(lambda document: len(document.missing))
@@ -87,7 +80,7 @@ def read_openapi(site: Site) -> Reading:
 
 def _declared_documentation(site: Site) -> tuple[list[str], list[str]]:
     """What the homepage declares, and what the catalog does."""
-    return site.linked(lambda link: "service-doc" in link.rels), _catalog_targets(site, "service-doc")
+    return site.linked(lambda link: "service-doc" in link.rels), catalog_targets(site, "service-doc")
 
 
 @remembered
@@ -157,31 +150,47 @@ def read_sandbox(site: Site) -> Reading:
     )
 
 
-def _read_links(markup: str) -> list[Link]:
-    tree = parse_html(markup)
-    anchors = (node.attributes["href"] or "" for node in tree.css('a[href$=".atom"], a[href$=".rss"]'))
-    return [*link_elements(tree), *(Link(href, ("alternate",), FEED_TYPES[0]) for href in islice(anchors, 5))]
+OPENAPI = Probe(
+    document_facts(
+        "openapi",
+        "an OpenAPI or Swagger document",
+        missing=(TEXTS, "Which of info.title, info.version and an operation it lacks."),
+        operations=(INTEGER, "Operations under paths."),
+        described_operations=(INTEGER, "Those with an operationId and a summary or description."),
+        endpoints=ENDPOINTS,
+    ),
+    read_openapi,
+    paths=("/openapi.json", "/openapi.yaml"),
+    fallbacks=("/swagger.json", "/.well-known/openapi.json", "/api/openapi.json", "/v3/api-docs"),
+    body_cap=OPENAPI_BODY_CAP,
+)
 
 
-def read_status(site: Site) -> Reading:
-    pointers = [*site.linked(lambda link: "status" in link.rels), *_catalog_targets(site, "status")]
-    anchors = [url for url in site.anchors(_STATUS_HINT) if _STATUS_URL.match(url)]
-    domain = registrable_domain(host_of(site.origin))
-    pointers += sorted(anchors, key=lambda url: registrable_domain(host_of(url)) != domain)
-    answers = site.answers(ask_for_page(url, "status") for url in list(dict.fromkeys(pointers))[:2])
-    result = Search(
-        found=[(None, answer) for answer in answers if site.holds_document(answer)],
-        tried=answers or [site.home],
-        first_gap=first_gap(site.markup_gap, catalog(site).gap, *(answer.gap for answer in answers)),
-    )
-    if not result.found:
-        return result.reading()
-    page = result.answer.final
-    links = parse_link_header(page.headers.get("link", ""))
-    links += site.log.parse_markup(page, _read_links) if site.log.is_html(page) else []
-    feeds = site.resolve((link.href for link in links if link.type in FEED_TYPES), page.url)
-    # A feed that the homepage links to as well is the site's own, and says nothing of incidents.
-    of_the_site = linked_feeds(site)
-    beside = [url for url in feeds if host_of(url) == host_of(page.url) and url not in of_the_site]
-    feed = search(site, parse_feed, [Ask(url, "status") for url in beside[:1]] or [result.answer.ask])
-    return result.reading(*feed.evidence, newest_entry=feed.document.newest if feed.document else None)
+CATALOG = Probe(
+    document_facts("catalog", "an RFC 9727 linkset", apis=(INTEGER, "Links that name an API."), endpoints=ENDPOINTS),
+    read_catalog,
+    paths=("/.well-known/api-catalog",),
+)
+
+
+DOCS = Probe(
+    fact_group(
+        "docs",
+        "the documentation",
+        pages=(records_of(url=TEXT, words=INTEGER, chars=INTEGER), "Requested pointers that gave a page."),
+        requested=(INTEGER, "Pointers requested."),
+        unanswered=(INTEGER, "Those without a usable answer."),
+        unrequested=(TEXTS, "Pointers that were not requested."),
+        unrequested_declared=(INTEGER, "Those that the site declares with service-doc."),
+        text_anchors=(INTEGER, "Homepage links whose text alone names documentation."),
+    ),
+    read_docs,
+)
+
+
+SANDBOX = Probe(
+    fact_group(
+        "sandbox", "the API's descriptions", sources=(TEXTS, "Which of them name a sandbox or test environment.")
+    ),
+    read_sandbox,
+)

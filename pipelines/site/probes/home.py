@@ -1,4 +1,4 @@
-"""Facts of the homepage and the control."""
+"""The homepage, and the made-up path that serves as a control."""
 
 import re
 from typing import Any
@@ -8,9 +8,11 @@ from langcodes.tag_parser import LanguageTagError, parse_tag
 from pipelines.formats.homepage import Homepage, says_noindex
 from pipelines.formats.html import count_words
 from pipelines.formats.vendors import cdn_of, platform_in_headers
+from pipelines.site.probe import Probe
 from pipelines.site.reading import Reading
 from pipelines.site.site import Site
 from pipelines.urls import host_of, normal_url, origin_of, registrable_domain
+from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXTS, fact_group
 
 _PRICING = "pricing|plans|plans-and-pricing"
 _SIGN_UP = "sign[ _-]?up|register|(?:start[ -])?free[ -]trial|create[ -](?:an[ -])?account"
@@ -129,3 +131,54 @@ def _is_language_tag(tag: str) -> bool:
         return bool(parse_tag(tag))  # type: ignore[no-untyped-call]
     except LanguageTagError:
         return False
+
+
+HOME = Probe(
+    fact_group(
+        "home",
+        "the homepage",
+        url=(TEXT, "The URL on which it landed."),
+        status=(INTEGER, "Its final status."),
+        kind=(
+            TEXT,
+            "What it is: site, challenge, refused, login, gate, parked, placeholder, no_homepage, server_error, "
+            "javascript_only or unrecognised. NULL without a usable answer, and before extractor version 2.",
+        ),
+        is_page=(FLAG, "It answered 2xx with HTML."),
+        words=(INTEGER, "Readable words."),
+        markup_chars=(INTEGER, "Characters of HTML."),
+        title=(TEXT, "Its title."),
+        has_description=(FLAG, "It has a meta description."),
+        lang=(TEXT, "The lang attribute of html."),
+        lang_well_formed=(FLAG, "That attribute is a well-formed BCP 47 tag."),
+        content_language=(TEXT, "The Content-Language header or its meta equivalent."),
+        has_main=(FLAG, "It has a main landmark."),
+        has_h1=(FLAG, "It has an h1."),
+        controls=(INTEGER, "Links, buttons and fields that are not hidden."),
+        named_controls=(INTEGER, "Those with an accessible name."),
+        validators=(TEXTS, "Which of etag and last-modified it sends."),
+        noindex=(FLAG, "X-Robots-Tag or a robots meta element says noindex."),
+        header_rels=(TEXTS, "Relations in Link headers. A Markdown alternate is markdown-alternate."),
+        element_rels=(TEXTS, "Relations in link elements, likewise."),
+        canonicals=(INTEGER, "Different canonical URLs."),
+        relative_canonicals=(INTEGER, "Those that are relative."),
+        own_canonicals=(INTEGER, "Those on this registrable domain."),
+        tool_forms=(INTEGER, "Forms with toolname and tooldescription."),
+        tool_scripts=(INTEGER, "Inline scripts that call registerTool on a model context."),
+        platform=(TEXT, "The shop system, site builder or documentation host that its markup or headers show."),
+        generator=(TEXT, "Its meta generator, in lower case and without a version. Of several, the platform's."),
+        cdn=(TEXT, "The CDN that its headers or those of robots.txt show, also where the site is walled."),
+        link_topics=(TEXTS, "Which of cart, pricing, sign-up and returns it links to."),
+        copy_topics=(TEXTS, "Which of sell-on, sdk and booking its text speaks of."),
+    ),
+    read_home,
+)
+
+
+MARKUP = Probe(fact_group("markup", "the homepage's markup, to its end,"), read_markup)
+
+
+CONTROL = Probe(
+    fact_group("control", "the made-up path", url=(TEXT, "The made-up URL."), status=(INTEGER, "Its final status.")),
+    read_control,
+)

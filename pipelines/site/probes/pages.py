@@ -1,4 +1,4 @@
-"""The sample of a site's pages, and the facts of their structured data."""
+"""A sample of the site's pages, and their structured data."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,12 @@ from itertools import islice
 from pipelines.formats.schema_facts import summarise
 from pipelines.formats.structured_data import read_structured_data
 from pipelines.observations import ask_for_page
-from pipelines.site.discovery import is_product_sitemap, sitemaps
+from pipelines.site.probe import Probe
+from pipelines.site.probes.sitemaps import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap
 from pipelines.site.site import Site, remembered
 from pipelines.urls import path_of
+from warehouse.store.columns import FLAG, INTEGER, TEXTS, fact_group
 
 MAX_SAMPLED_PAGES = 3
 _CANDIDATE_LINKS = 2000
@@ -79,3 +81,35 @@ def read_schema(site: Site) -> Reading:
     is_cut = any(page.is_cut for page in pages) or any(answer.ok and answer.final.truncated for answer in answers)
     gap = first_gap(*gaps, site.markup_gap, "truncated" if is_cut else None)
     return Reading(summarise(pages), [site.home, *answers], gap)
+
+
+SCHEMA = Probe(
+    fact_group(
+        "schema",
+        "the pages' structured data",
+        pages=(INTEGER, "Pages read, the homepage included."),
+        types=(TEXTS, "The schema.org types seen."),
+        families=(TEXTS, "The broad types that they fall under, such as Article or LocalBusiness."),
+        items=(INTEGER, "Typed items in well-formed JSON-LD or microdata."),
+        lenient_items=(INTEGER, "Typed items that only a lenient reader finds."),
+        broken_blocks=(INTEGER, "JSON-LD blocks that are not JSON."),
+        organization=(TEXTS, "Which of name and url the fullest named Organization or Person has."),
+        article=(TEXTS, "Which of headline, author and datePublished the fullest Article has."),
+        product=(TEXTS, "Which of name, image, price and currency the fullest Product has."),
+        seller=(TEXTS, "Which of name, address and contact the fullest seller or Organization has."),
+        shipping=(TEXTS, "Which of rate, destination and time the fullest shipping terms have."),
+        inventory=(TEXTS, "Which of availability and date the fullest Product with availability has."),
+        breadcrumbs=(INTEGER, "BreadcrumbLists."),
+        valid_breadcrumbs=(INTEGER, "Those without defects."),
+        linked_breadcrumbs=(INTEGER, "Valid ones whose last entry has an item too."),
+        priced_products=(INTEGER, "Products with an offer above zero."),
+        sellers=(INTEGER, "Different sellers named in offers."),
+        return_policies=(INTEGER, "MerchantReturnPolicy items."),
+        complete_return_policies=(INTEGER, "Those that are complete."),
+        search_actions=(INTEGER, "SearchActions with a URL template."),
+        booking_actions=(INTEGER, "ReserveActions and ScheduleActions with a target."),
+        accepts_reservations=(FLAG, "An item accepts reservations."),
+        has_opening_hours=(FLAG, "An item states opening hours."),
+    ),
+    read_schema,
+)

@@ -1,8 +1,5 @@
-"""Facts of product feeds, and of commerce and payment protocols."""
+"""Commerce and payment protocols: UCP, ACP, AP2, x402 and MPP."""
 
-import re
-
-from pipelines.formats.feeds import count_products
 from pipelines.formats.payments import (
     UcpProfile,
     has_payment_challenge,
@@ -12,38 +9,18 @@ from pipelines.formats.payments import (
     parse_x402_discovery,
 )
 from pipelines.observations import Ask
-from pipelines.site.agents import a2a_card
-from pipelines.site.apis import openapi
-from pipelines.site.content import linked_feeds
-from pipelines.site.discovery import is_product_sitemap, sitemaps
-from pipelines.site.plan import fixed
-from pipelines.site.reading import Reading, first_gap, own_first, search
+from pipelines.site.probe import DEFECTS, Probe, document_facts
+from pipelines.site.probes.a2a import a2a_card
+from pipelines.site.probes.apis import openapi
+from pipelines.site.reading import Reading, first_gap, search
 from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
-
-_PLATFORM_FEEDS = {"woocommerce": "/wp-json/wc/store/v1/products", "shopify": "/collections/all.atom"}
-_FEED_NAME = re.compile(r"product|merchant|shopping", re.IGNORECASE)
-
-
-def read_products(site: Site) -> Reading:
-    named = site.linked(
-        lambda link: "alternate" in link.rels and bool(link.type) and bool(_FEED_NAME.search(link.href))
-    )
-    linked = own_first(site, linked_feeds(site))[:2] + own_first(site, named)[:1]
-    platform_path = _PLATFORM_FEEDS.get(site.homepage.platform or "") if site.homepage else None
-    by_platform = [site.ask(platform_path, "products")] if platform_path else []
-    result = search(
-        site, count_products, [*fixed(site, "products"), *(Ask(url, "products") for url in linked)], by_platform
-    )
-    maps = sitemaps(site).search
-    result.found += [(each.entries, answer) for each, answer in maps.found if is_product_sitemap(answer.ask.url)]
-    result.note_gap(maps.first_gap)
-    return result.reading(items=result.document)
+from warehouse.store.columns import TEXTS, fact_group
 
 
 @remembered
 def _ucp(site: Site) -> tuple[UcpProfile | None, Reading]:
-    result = search(site, parse_ucp, fixed(site, "ucp"))
+    result = search(site, parse_ucp, UCP.asks(site))
     if (profile := result.document) is None:
         return None, result.reading()
     redirected = ["an address without a redirect"] if len(result.answer.hops) > 1 else []
@@ -55,7 +32,7 @@ def read_ucp(site: Site) -> Reading:
 
 
 def read_acp(site: Site) -> Reading:
-    result = search(site, parse_acp, fixed(site, "acp"))
+    result = search(site, parse_acp, ACP.asks(site))
     return result.reading(defects=result.document)
 
 
@@ -78,7 +55,7 @@ def _payment_demands(site: Site) -> list[Response]:
 
 
 def read_x402(site: Site) -> Reading:
-    discovery = search(site, parse_x402_discovery, fixed(site, "x402"))
+    discovery = search(site, parse_x402_discovery, X402.asks(site))
     challenges = [
         demand
         for demand in _payment_demands(site)
@@ -94,3 +71,31 @@ def read_mpp(site: Site) -> Reading:
         each for each in _payment_demands(site) if has_payment_challenge(each.final.headers.get("www-authenticate", ""))
     ]
     return _sources(found, described.evidence, described.gap)
+
+
+UCP = Probe(document_facts("ucp", "a UCP profile", defects=DEFECTS), read_ucp, paths=("/.well-known/ucp",))
+
+
+ACP = Probe(
+    document_facts("acp", "an ACP discovery document", defects=DEFECTS), read_acp, paths=("/.well-known/acp.json",)
+)
+
+
+AP2 = Probe(
+    fact_group("ap2", "the A2A card and the UCP profile", sources=(TEXTS, "Which of them declare AP2.")), read_ap2
+)
+
+
+X402 = Probe(
+    fact_group("x402", "the x402 documents", sources=(TEXTS, "URLs of valid challenges and discovery documents.")),
+    read_x402,
+    paths=("/.well-known/x402", "/.well-known/x402.json"),
+    reads_whole_scan=True,
+)
+
+
+MPP = Probe(
+    fact_group("mpp", "the payment terms", sources=(TEXTS, "URLs of valid Payment challenges and x-payment-info.")),
+    read_mpp,
+    reads_whole_scan=True,
+)

@@ -1,4 +1,4 @@
-"""Facts of a site's MCP server card, and of whether its remotes are running."""
+"""The MCP server card, and whether its remotes are running."""
 
 import ipaddress
 import re
@@ -6,12 +6,13 @@ import re
 from pipelines.formats.agent_cards import McpCard, parse_mcp_card
 from pipelines.formats.shapes import load_json, looks_like_html, mapping
 from pipelines.observations import Ask
-from pipelines.site.agents import ai_catalog
-from pipelines.site.plan import ask_for, fallbacks, fixed
+from pipelines.site.probe import Probe, document_facts
+from pipelines.site.probes.ai_catalog import ai_catalog
 from pipelines.site.reading import Reading, Search, first_gap, own_first, search
 from pipelines.site.responses import Response
 from pipelines.site.site import Site, remembered
 from pipelines.urls import host_of, is_address, is_localhost, normal_url
+from warehouse.store.columns import INTEGER, TEXT, TEXTS, records_of
 
 MAX_REMOTES = 2
 RESOURCE_METADATA = re.compile(r"""resource_metadata\s*=\s*"?([^\s",]+)""", re.IGNORECASE)
@@ -23,8 +24,8 @@ _NOTHING_THERE = ("no_such_host", "address_refused", "connection_refused")
 def _card(site: Site) -> Search[McpCard]:
     catalogs = ai_catalog(site).found
     named = [url for catalog, answer in catalogs for url in site.resolve(catalog.card_urls, answer.final.url)]
-    first = [*(ask_for(url, "mcp") for url in own_first(site, named)[:2]), *fixed(site, "mcp")]
-    result = search(site, parse_mcp_card, first, fallbacks(site, "mcp"))
+    first = [*(MCP.ask(url) for url in own_first(site, named)[:2]), *MCP.asks(site)]
+    result = search(site, parse_mcp_card, first, MCP.fallback_asks(site))
     result.found += [(card, answer) for catalog, answer in catalogs for card in catalog.inline_cards]
     result.note_gap("request_cap" if len(named) > 2 else None)
     return result.prefer(lambda card: not card.transports)
@@ -114,3 +115,25 @@ def read_mcp(site: Site) -> Reading:
     )
     reading.gap = first_gap(*(answer.gap for answer, sign in signs if sign == "gap"))
     return reading
+
+
+MCP = Probe(
+    document_facts(
+        "mcp",
+        "an MCP server card with a name",
+        name=(TEXT, "The server's name."),
+        transports=(TEXTS, "The MCP transports that it offers."),
+        remotes=(
+            records_of(url=TEXT, transport=TEXT, status=INTEGER, sign=TEXT),
+            "Requested remotes. sign is gap, unreachable, catch_all (a web page too), resource_metadata, json_rpc "
+            "or plain.",
+        ),
+        running=(TEXTS, "Those that answer a GET as an MCP endpoint would."),
+        local=(TEXTS, "Remotes on localhost or a private address, which are not requested."),
+        unrequested=(TEXTS, "Remotes that were not requested."),
+    ),
+    read_mcp,
+    paths=("/.well-known/mcp/server-card.json", "/.well-known/mcp.json", "/mcp/server-card"),
+    fallbacks=("/.well-known/mcp-server-card", "/.well-known/mcp/server-card", "/.well-known/mcp/server-cards.json"),
+    accept="application/mcp-server-card+json, application/json;q=0.9, */*;q=0.8",
+)

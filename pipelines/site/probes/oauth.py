@@ -1,4 +1,4 @@
-"""Facts of a site's OAuth and OpenID metadata."""
+"""OAuth and OpenID metadata."""
 
 import re
 
@@ -9,12 +9,13 @@ from pipelines.formats.oauth import (
     parse_protected_resource,
 )
 from pipelines.observations import Ask
-from pipelines.site.mcp import RESOURCE_METADATA, remote_answers
-from pipelines.site.plan import fixed
+from pipelines.site.probe import DEFECTS, ENDPOINTS, Probe, document_facts
+from pipelines.site.probes.mcp_card import RESOURCE_METADATA, remote_answers
 from pipelines.site.reading import Reading, Search, declared_endpoints, first_gap, search
 from pipelines.site.responses import Response
 from pipelines.site.site import Site
 from pipelines.urls import normal_url, origin_of, path_of
+from warehouse.store.columns import TEXTS
 
 _WELL_KNOWN = re.compile(r"/\.well-known/(?:oauth-authorization-server|openid-configuration)")
 
@@ -46,7 +47,7 @@ def _path_alone(url: str) -> str:
 
 
 def read_oauth(site: Site) -> Reading:
-    server_ask, openid_ask, resource_ask = fixed(site, "oauth")
+    server_ask, openid_ask, resource_ask = OAUTH.asks(site)
     remotes = [answer for answer in remote_answers(site) if answer.hops]
     challenges = (answer.final.headers.get("www-authenticate", "") for answer in remotes)
     pointed = site.resolve(url for each in challenges for url in RESOURCE_METADATA.findall(each))
@@ -72,3 +73,20 @@ def read_oauth(site: Site) -> Reading:
         dangling_servers=[issuer for issuer, each in of_servers.items() if not each.found and not each.gap],
         endpoints=declared_endpoints((url for each, _ in result.found for url in each.endpoints), site.origin),
     )
+
+
+OAUTH = Probe(
+    document_facts(
+        "oauth",
+        "OAuth or OpenID metadata",
+        defects=DEFECTS,
+        dangling_servers=(TEXTS, "Same-origin authorization servers that were asked for metadata and have none."),
+        endpoints=ENDPOINTS,
+    ),
+    read_oauth,
+    paths=(
+        "/.well-known/oauth-authorization-server",
+        "/.well-known/openid-configuration",
+        "/.well-known/oauth-protected-resource",
+    ),
+)

@@ -4,12 +4,10 @@ import json
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from pipelines.mcp.captures import read_capture
 from pipelines.mcp.stability import WINDOW
@@ -18,10 +16,11 @@ from pipelines.observations import GapError
 from pipelines.package.observations import Observation
 from pipelines.package.republication import has_fixed_version
 from warehouse.package.tables import PACKAGE_OBSERVATIONS
-from warehouse.registry import PACKAGES
+from warehouse.registry import kind_named
 from warehouse.store.parts import read_columns
+from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import SweepFolder
+from warehouse.store.sweep_folder import DataFile, MissingFileError, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 
 SOURCE_LABEL = "rematch_of"
@@ -37,16 +36,16 @@ class StoredObservations:
 
     def __init__(self, folders: list[SweepFolder], wanted: pc.Expression, *, first_only: bool = False) -> None:
         """With `first_only`, it keeps the earliest row of each package and version, and so stays small."""
-        self._groups: list[tuple[Path, int]] = []
+        self._groups: list[tuple[SweepFolder, DataFile, int]] = []
         self._contents = lru_cache(maxsize=4)(self._read_contents)
         tables: list[pa.Table] = []
-        for path in (folder.path / file.path for folder in folders for file in folder.files(PACKAGE_OBSERVATIONS.name)):
-            with pq.ParquetFile(path) as parquet:
+        for folder, file in ((each, file) for each in folders for file in each.files(PACKAGE_OBSERVATIONS.name)):
+            with folder.open(file) as parquet:
                 for group in range(parquet.num_row_groups):
                     rows = parquet.read_row_group(group, _INDEXED, use_threads=False)
                     rows = rows.append_column("group", pa.repeat(len(self._groups), len(rows)))
                     tables.append(rows.append_column("row", pa.array(range(len(rows)), pa.int64())).filter(wanted))
-                    self._groups.append((path, group))
+                    self._groups.append((folder, file, group))
             if first_only and sum(map(len, tables[1:])) > _ROWS_BEFORE_THINNING:
                 tables = [_first_of_each_version(pa.concat_tables(tables))]
         self._index = pa.concat_tables(tables).combine_chunks() if tables else None
@@ -58,8 +57,8 @@ class StoredObservations:
         return dict(json.loads(self._contents(row["group"])[row["row"]].as_py()))
 
     def _read_contents(self, number: int) -> pa.ChunkedArray:
-        path, group = self._groups[number]
-        with pq.ParquetFile(path) as parquet:
+        folder, file, group = self._groups[number]
+        with folder.open(file) as parquet:
             return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
 
 
@@ -73,16 +72,12 @@ class RematchTimes:
     """Dates a rematch just after the scan that it copies and its earlier rematches, and so before any newer scan."""
 
     def __init__(self, store: Store) -> None:
-        try:
-            self._scans = self._read(store)
-        except FileNotFoundError:
-            # Another sweep has finished and merged its files.
-            self._scans = self._read(store)
+        self._scans = read_snapshot(store, self._read)
 
     @staticmethod
-    def _read(store: Store) -> pa.Table:
-        folders = (each for each in store.sweeps() if each.kind is PACKAGES)
-        return pa.concat_tables(read_columns(each, SCAN_ATTEMPTS, ["target_id", "scanned_at"]) for each in folders)
+    def _read(snapshot: Snapshot) -> pa.Table:
+        columns, kind = ["target_id", "scanned_at"], kind_named("package")
+        return pa.concat_tables(read_columns(each, SCAN_ATTEMPTS, columns, kind=kind) for each in snapshot.folders)
 
     def next_after(self, target_id: str, observed_at: datetime) -> datetime:
         is_no_newer = pc.field("scanned_at") < observed_at + _MAX_REMATCHES * _TICK
@@ -113,12 +108,15 @@ class Captures:
         return self._retrying(lambda: self._same_version(release, launch, scanned_at))
 
     def _retrying(self, find: Callable[[], Observation]) -> Observation:
-        try:
-            return find()
-        except FileNotFoundError:
-            # Another sweep has finished and merged its files.
-            self._indexes = {}
-            return find()
+        def read(_: Snapshot) -> Observation:
+            try:
+                return find()
+            except MissingFileError:
+                # Another sweep has merged its files, so the indexes point at files that are gone.
+                self._indexes = {}
+                raise
+
+        return read_snapshot(self._store, read)
 
     def _earlier(self, step: str, wanted: pc.Expression, scanned_at: datetime) -> list[dict[str, Any]]:
         """Whole observations, earliest first. Captures count within the window, and releases for ever."""

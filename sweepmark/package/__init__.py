@@ -1,0 +1,1 @@
+"""MCP packages as a kind of target."""

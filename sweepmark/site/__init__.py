@@ -1,0 +1,1 @@
+"""Sites as a kind of target."""

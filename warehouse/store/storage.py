@@ -1,0 +1,116 @@
+"""Where a store's files are kept. A key is a relative path with slashes. No file changes once it is there."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from warehouse.files import create_exclusively, locked, sync
+
+
+class Storage(ABC):
+    local_folder: Path
+    """For what is no part of the data, and can be made again: caches, reports and warehouse.duckdb."""
+
+    @abstractmethod
+    def address(self, key: str) -> str:
+        """Names the file for DuckDB and in messages."""
+
+    @abstractmethod
+    def read(self, key: str) -> bytes | None:
+        """A small file, or None if it is not there."""
+
+    @abstractmethod
+    def tail(self, key: str, length: int) -> bytes:
+        """The end of a file. Like `open`, it raises FileNotFoundError."""
+
+    @abstractmethod
+    def open(self, key: str) -> pa.NativeFile: ...
+
+    @abstractmethod
+    def create(self, key: str, content: str) -> bool:
+        """Makes a small file appear whole, unless it is there already. Returns whether it did."""
+
+    @abstractmethod
+    def writing(self, key: str) -> AbstractContextManager[Path]:
+        """Gives a path to write a large file to. When the block ends, the file is durable under the key."""
+
+    @abstractmethod
+    def names(self, folder: str) -> list[str]:
+        """The files and folders directly in a folder, sorted."""
+
+    @abstractmethod
+    def sizes(self, folder: str) -> dict[str, int]:
+        """The size of each file at any depth in a folder, by its key within that folder."""
+
+    @abstractmethod
+    def delete(self, key: str) -> None: ...
+
+    @abstractmethod
+    def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
+        """Holds a name against other commands, until the block or the process ends.
+
+        Yields False if another command has it and `wait` is off.
+        """
+
+    @abstractmethod
+    def portable_prefix(self) -> AbstractContextManager[tuple[str, str]]:
+        """For the views of warehouse.duckdb: what goes before a key, and DuckDB's file_search_path to create them."""
+
+
+class FolderStorage(Storage):
+    def __init__(self, root: Path) -> None:
+        self.local_folder = root.absolute()
+
+    def address(self, key: str) -> str:
+        return f"{self.local_folder}/{key}"
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            return (self.local_folder / key).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def tail(self, key: str, length: int) -> bytes:
+        with open(self.address(key), "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each file doubles the time
+            file.seek(max(0, file.seek(0, os.SEEK_END) - length))
+            return file.read()
+
+    def open(self, key: str) -> pa.NativeFile:
+        return pa.OSFile(self.address(key))
+
+    def create(self, key: str, content: str) -> bool:
+        return create_exclusively(self.local_folder / key, content)
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Path]:
+        path = self.local_folder / key
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield path
+        for each in (path, path.parent, path.parent.parent):
+            sync(each)
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(path.name for path in (self.local_folder / folder).glob("*"))
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        top = self.local_folder / folder
+        return {path.relative_to(top).as_posix(): path.stat().st_size for path in top.rglob("*") if path.is_file()}
+
+    def delete(self, key: str) -> None:
+        (self.local_folder / key).unlink(missing_ok=True)
+
+    def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
+        return locked(self.local_folder / "locks" / name, shared=shared, wait=wait)
+
+    @contextmanager
+    def portable_prefix(self) -> Iterator[tuple[str, str]]:
+        """Relative paths, so that the store can be moved."""
+        with TemporaryDirectory() as links:
+            # The search path splits at commas and expands wildcards, and the store's own path may hold either.
+            Path(links, "sweeps").symlink_to(self.local_folder / "sweeps")
+            yield "", links
