@@ -19,7 +19,7 @@ _PACKAGES_AT_ONCE = 512
 
 
 def assess_scan(store: Store, listed: Row) -> Assessed:
-    ((scan, assessed),) = _assess(load_scan(store, listed, with_bodies=False).row)
+    ((scan, assessed),) = assess_packages(load_scan(store, listed, with_bodies=False).row)
     if assessed is None:
         cause = GAPS[scan["package_state"]].meaning
         raise UsageError(
@@ -33,10 +33,10 @@ def assess_group(folder: SweepFolder, file: DataFile) -> Iterator[tuple[Row, Ass
     schema = select(table, {*table.schema.names} - {"scan_id", "sweep"})
     facts = RowStream(folder.batches(folder.facts(file.group), schema), schema)
     for batch in folder.batches(file, SCAN_ATTEMPTS.schema, _PACKAGES_AT_ONCE):
-        yield from _assess(facts.beside(pa.Table.from_batches([batch])))
+        yield from assess_packages(facts.beside(pa.Table.from_batches([batch])))
 
 
-def _assess(scans: pa.Table) -> Iterator[tuple[Row, Assessed | None]]:
+def assess_packages(scans: pa.Table) -> Iterator[tuple[Row, Assessed | None]]:
     """`scans` has the columns of scan_attempts and package_facts."""
     for scan, outcomes in zip(scans.to_pylist(), outcomes_of(package_checks(), scans), strict=True):
         yield scan, assess_package(scan, outcomes)
