@@ -74,4 +74,6 @@ CASES = {
 
 
 def assess(*changes):
-    return [assessed for _, assessed in assess_packages(pa.Table.from_pylist([PERFECT | each for each in changes], SCHEMA))]
+    return [
+        assessed for _, assessed in assess_packages(pa.Table.from_pylist([PERFECT | each for each in changes], SCHEMA))
+    ]
