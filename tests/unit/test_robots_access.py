@@ -87,6 +87,7 @@ def why_protego_differs(body, token, is_allowed):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_root_access_in_real_files_agrees_with_protego():
     """docs/validation.md explains each kind of disagreement."""
     files, disagreements = 0, Counter()

@@ -14,6 +14,8 @@ from warehouse.rubric.loading import SHIPPED_FOLDER, current_rubric, load_rubric
 from warehouse.rubric.validation import validate
 from warehouse.sql import open_database
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = ROOT / "docs" / "example-rubric.yaml"
 START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
 # A released rubric never changes: stores refuse other content under its name.
