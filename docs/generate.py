@@ -201,6 +201,9 @@ def file_schema():
             definition["additionalProperties"] = nullable(definition["additionalProperties"])
         return {"anyOf": [definition, {"type": "null"}]}
 
+    rule, check = schema["$defs"]["Rule"], schema["$defs"]["Check"]["properties"]
+    by_reason = {"type": "object", "additionalProperties": {"propertyNames": {"enum": list(rule["properties"])}}}
+    check["rules"] = {"anyOf": [check["rules"], by_reason]}
     for part in (schema, *(each for name, each in schema["$defs"].items() if name != "Rule")):
         part.pop("required", None)
         part["properties"] = {name: nullable(definition) for name, definition in part["properties"].items()}

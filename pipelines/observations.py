@@ -83,6 +83,8 @@ class Exchange:
     ip: str | None = None
     read_body: Callable[[], bytes] = bytes
     """Bodies stay on disk until they are needed."""
+    session_id: str | None = field(default=None, repr=False)
+    """The value of Mcp-Session-Id, which is redacted in the headers and never stored."""
 
     @property
     def key(self) -> tuple[str, bool]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from crawler.endpoint.settings import parse_headers
 from crawler.engine.guard import AddressGuard
 from crawler.engine.settings import (
     DEFAULT_CONCURRENCY,
@@ -60,7 +61,7 @@ class _NetworkOptions(_PackageOptions):
 
 def network_settings(**given: Any) -> NetworkSettings:
     """An option that is given on the command line wins over the file, except that both lists of exclusions hold."""
-    in_file = _read_file()
+    in_file, endpoints = _read_file(), parse_headers(given.pop("header", None) or ())
     options = in_file.model_copy(update={name: value for name, value in given.items() if value not in (None, False)})
     ranges = [options.allow_net] if isinstance(options.allow_net, str) else options.allow_net
     allowed = tuple(parse_network(each) for text in ranges for each in text.split(","))
@@ -76,7 +77,7 @@ def network_settings(**given: Any) -> NetworkSettings:
         doh=DOH_OFF if str(options.doh).lower() == DOH_OFF else options.doh,
         ca_bundle=options.ca_bundle and options.ca_bundle.expanduser(),
         limits=Limits(sites_at_once=options.concurrency),
-        kinds=(_package_settings(options),),
+        kinds=(_package_settings(options), endpoints),
     )
 
 

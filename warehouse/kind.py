@@ -225,6 +225,10 @@ class TargetKind:
     def require_installed(self) -> None:
         """Raises UsageError if scanning it needs an extra that is missing."""
 
+    def with_secrets_of(self, text: str, network: Any) -> Any:
+        """The settings for a scan of a target as it was typed, with any secrets that its stored name leaves out."""
+        return network
+
     def vantage(self, network: Any) -> dict[str, str]:
         """Its own settings, for the sweep's manifest."""
         return {}
@@ -286,6 +290,10 @@ class TargetKind:
         """Prints a record that has a score. Returns False to leave that to the plain layout."""
         return False
 
+    def print_unscored(self, record: Row) -> bool:
+        """Prints what was seen of a target that has no score. Returns False to have its requests listed instead."""
+        return False
+
     # Verdicts
 
     unassessed = "nothing that could be read"
@@ -298,7 +306,7 @@ class TargetKind:
         return ((scan, None) for batch in folder.batches(file, SCAN_ATTEMPTS.schema) for scan in batch.to_pylist())
 
     def sarif_rubric(self) -> "Rubric":
-        raise UsageError(f"SARIF is for packages, not for a {self.name}; use --json.")
+        raise UsageError(f"SARIF is for packages and endpoints, not for a {self.name}; use --json.")
 
     # Analysis
 

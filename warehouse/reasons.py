@@ -13,8 +13,8 @@ class Reason(NamedTuple):
 
 # Most blocked reasons are gaps too. These are the others, and the further reasons for leaving a panel.
 _BLOCKED = {
-    "refused": Reason("The homepage refuses the crawler.", GAPS["forbidden"].remedy),
-    "no_response": Reason("The homepage gave no usable response.", GAPS["connection_refused"].remedy),
+    "refused": Reason("The homepage or endpoint refuses the crawler.", GAPS["forbidden"].remedy),
+    "no_response": Reason("The homepage or endpoint gave no usable response.", GAPS["connection_refused"].remedy),
     "no_homepage": Reason(
         "The host answers, but has no homepage.", "It may serve only files or an API. If so, list its website instead."
     ),

@@ -2,22 +2,26 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from time import perf_counter
+from typing import Any
 
-from crawler.mcp.stdio import METHOD_NOT_FOUND, Connection
+from crawler.mcp.connection import METHOD_NOT_FOUND, Connection
+from crawler.mcp.stdio import OVER_LIMIT
 from pipelines.formats.shapes import Json, items, mapping, text
 from pipelines.mcp.captures import DISCOVER, INITIALIZE, LISTS
 from pipelines.observations import GapError
 
 _DISCOVER_REVISION, _INITIALIZE_REVISION = "2026-07-28", "2025-11-25"
+REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
 _TOOLS = "tools/list"
 _CLIENT = {"name": "sweepmark", "version": version("sweepmark")}
 _ENVELOPE = {
     "_meta": {
-        "io.modelcontextprotocol/protocolVersion": _DISCOVER_REVISION,
+        REVISION_KEY: _DISCOVER_REVISION,
         "io.modelcontextprotocol/clientInfo": _CLIENT,
         "io.modelcontextprotocol/clientCapabilities": {},
     }
@@ -33,6 +37,12 @@ class SessionLimits:
     burst_seconds: float = 10
     burst_requests: int = 20
     pages: int = 1000
+    further_pages: int = 1000
+    """Of each list of prompts or resources."""
+
+
+class EndlessPagingError(GapError):
+    pass
 
 
 class Session:
@@ -43,12 +53,14 @@ class Session:
         self.greeting: Json = {}
         self.pages: dict[str, list[Json]] = {}
         self.unlisted: list[str] = []
+        self.looping: list[str] = []
+        """The lists in which a cursor came again."""
         self._has_stalled = False
         self.refusal = ""
         """The server's last error message."""
 
     @property
-    def _params(self) -> Json:
+    def params(self) -> Json:
         return _ENVELOPE if self.handshake == DISCOVER else {}
 
     async def list_all(self, *, discover: bool) -> None:
@@ -64,6 +76,21 @@ class Session:
         except TimeoutError:
             raise GapError("server_hung", f"The server did not finish its {step} in {seconds:g} s.") from None
         await self._list_prompts_and_resources()
+
+    def observation(self, problem: Json | None, redact: Callable[[Any], Any]) -> Json:
+        """What `read_capture` reads."""
+        pages = {
+            method: [{LISTS[method][1]: redact(page[LISTS[method][1]])} for page in listed]
+            for method, listed in self.pages.items()
+        }
+        return {
+            "problem": problem,
+            "handshake": self.handshake,
+            "revision": self.revision,
+            "greeting": redact(self.greeting),
+            "pages": pages,
+            "unlisted": self.unlisted,
+        }
 
     async def _open(self, *, discover: bool) -> None:
         probe = self._connection.request(DISCOVER, _ENVELOPE) if discover else None
@@ -107,7 +134,7 @@ class Session:
             except TimeoutError:
                 self._has_stalled = True
             except GapError as problem:
-                if problem.code not in ("list_failed", "server_crashed"):
+                if problem.code in OVER_LIMIT.values():
                     raise
                 self._has_stalled |= problem.code == "server_crashed"
             self.unlisted.append(method)
@@ -115,7 +142,7 @@ class Session:
 
     async def _list(self, method: str, *, is_declared: bool) -> None:
         capability, member = LISTS[method]
-        pages, cursors, params = self.pages.setdefault(method, []), set(), self._params
+        pages, cursors, params = self.pages.setdefault(method, []), set(), self.params
         while True:
             response = await self._connection.ask(method, params)
             page = self._result(response)
@@ -131,10 +158,13 @@ class Session:
             # Only the newest revision says that an empty cursor is a cursor.
             if not isinstance(cursor, str) or (not cursor and self.handshake == INITIALIZE):
                 return
-            if cursor in cursors or len(pages) >= self._limits.pages:
-                raise GapError("list_failed", f"The pages of {method} do not end.")
+            self.looping += [method] * (cursor in cursors)
+            if cursor in cursors or len(pages) >= (
+                self._limits.pages if method == _TOOLS else self._limits.further_pages
+            ):
+                raise EndlessPagingError("list_failed", f"The pages of {method} do not end.")
             cursors.add(cursor)
-            params = self._params | {"cursor": cursor}
+            params = self.params | {"cursor": cursor}
 
     async def burst(self) -> Json | None:
         """Sends the requests all at once, and times each answer from then."""
@@ -143,7 +173,7 @@ class Session:
         if method is None or self._has_stalled:
             return None
         requests, latencies, start = self._limits.burst_requests, [], perf_counter()
-        waiting = {self._connection.request(method, self._params) for _ in range(requests)}
+        waiting = {self._connection.request(method, self.params) for _ in range(requests)}
         with suppress(TimeoutError, GapError):
             async with asyncio.timeout(self._limits.burst_seconds):
                 self._connection.reset_output_limit()

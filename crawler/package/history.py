@@ -1,14 +1,13 @@
 """Finds observations that earlier sweeps stored."""
 
-import json
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawler.mcp.history import StoredObservations
 from pipelines.mcp.captures import read_capture
 from pipelines.mcp.stability import WINDOW
 from pipelines.mcp.surface import surface_of
@@ -20,52 +19,13 @@ from warehouse.registry import kind_named
 from warehouse.store.parts import read_columns
 from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, MissingFileError, SweepFolder
+from warehouse.store.sweep_folder import MissingFileError
 from warehouse.store.tables import SCAN_ATTEMPTS
 
 SOURCE_LABEL = "rematch_of"
-_INDEXED = ["scan_id", "name", "package", "version", "observed_at", "gap"]
 _TICK = timedelta(microseconds=1)
 _MAX_REMATCHES = 10_000
-_ROWS_BEFORE_THINNING = 200_000
 _CAPTURES_TRIED = 10
-
-
-class StoredObservations:
-    """An index that leaves the contents on disk, and reads one row group to get at one."""
-
-    def __init__(self, folders: list[SweepFolder], wanted: pc.Expression, *, first_only: bool = False) -> None:
-        """With `first_only`, it keeps the earliest row of each package and version, and so stays small."""
-        self._groups: list[tuple[SweepFolder, DataFile, int]] = []
-        self._contents = lru_cache(maxsize=4)(self._read_contents)
-        tables: list[pa.Table] = []
-        for folder, file in ((each, file) for each in folders for file in each.files(PACKAGE_OBSERVATIONS.name)):
-            with folder.open(file) as parquet:
-                for group in range(parquet.num_row_groups):
-                    rows = parquet.read_row_group(group, _INDEXED, use_threads=False)
-                    rows = rows.append_column("group", pa.repeat(len(self._groups), len(rows)))
-                    tables.append(rows.append_column("row", pa.array(range(len(rows)), pa.int64())).filter(wanted))
-                    self._groups.append((folder, file, group))
-            if first_only and sum(map(len, tables[1:])) > _ROWS_BEFORE_THINNING:
-                tables = [_first_of_each_version(pa.concat_tables(tables))]
-        self._index = pa.concat_tables(tables).combine_chunks() if tables else None
-
-    def find(self, wanted: pc.Expression) -> list[dict[str, Any]]:
-        return [] if self._index is None else list(self._index.filter(wanted).to_pylist())
-
-    def content(self, row: dict[str, Any]) -> Observation:
-        return dict(json.loads(self._contents(row["group"])[row["row"]].as_py()))
-
-    def _read_contents(self, number: int) -> pa.ChunkedArray:
-        folder, file, group = self._groups[number]
-        with folder.open(file) as parquet:
-            return parquet.read_row_group(group, ["content"], use_threads=False)["content"]
-
-
-def _first_of_each_version(rows: pa.Table) -> pa.Table:
-    rows = rows.sort_by("observed_at")
-    numbered = rows.select(["package", "version"]).append_column("number", pa.array(range(len(rows)), pa.int64()))
-    return rows.take(numbered.group_by(["package", "version"]).aggregate([("number", "min")])["number_min"])
 
 
 class RematchTimes:
@@ -125,7 +85,9 @@ class Captures:
         counts = counts if is_release else counts & (pc.field("observed_at") >= scanned_at - WINDOW)
         if step not in self._indexes:
             folders = [each for each in self._store.sweeps() if each.name != self._sweep]
-            self._indexes[step] = StoredObservations(folders, counts, first_only=is_release)
+            self._indexes[step] = StoredObservations(
+                PACKAGE_OBSERVATIONS, folders, counts, ("package", "version") if is_release else ()
+            )
         found = self._indexes[step].find(wanted & counts & (pc.field("observed_at") < scanned_at))
         return sorted(found, key=lambda row: (row["observed_at"], row["scan_id"]))
 

@@ -13,6 +13,15 @@ from pipelines.package.targets import PackageTarget
 
 
 @dataclass
+class Services:
+    """What it takes to ask the judge or a forge."""
+
+    settings: PackageSettings
+    client: RegistryClient
+    cache: Path
+
+
+@dataclass
 class Job:
     target: PackageTarget
     entry: dict[str, Any]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from yarl import URL
 
-from crawler.package.job import Job
+from crawler.package.job import Job, Services
 from pipelines.formats.shapes import Json, load_json, mapping, mappings, text
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.judging import OPTIONS, judge_facts, judge_messages
@@ -19,7 +19,7 @@ _ANSWER_CAP = 2**20
 _PATH = "/chat/completions"
 
 
-async def observe_judge(job: Job, capture: Capture) -> Observation:
+async def observe_judge(job: Job | Services, capture: Capture) -> Observation:
     """An answer that parses is kept, so one model is asked once about one schema under one prompt."""
     address, model = job.settings.judge_url, job.settings.judge_model
     if not address:
@@ -43,7 +43,7 @@ async def observe_judge(job: Job, capture: Capture) -> Observation:
     return observation
 
 
-async def _ask(job: Job, address: str, question: Json) -> str:
+async def _ask(job: Job | Services, address: str, question: Json) -> str:
     base, key = URL(address), job.settings.judge_key
     url = base.with_path((base.path.rstrip("/") or "/v1").removesuffix(_PATH) + _PATH, keep_query=True)
     login = {"Authorization": f"Bearer {key}"} if key else {}

@@ -30,8 +30,9 @@ from crawler.package.sandbox.settings import InstallSettings
 from crawler.package.source import observe_policy, observe_repository
 from pipelines.formats.shapes import mapping, text
 from pipelines.mcp.captures import Capture, read_capture
+from pipelines.mcp.steps import gap_of
 from pipelines.observations import GapError
-from pipelines.package.observations import Observation, gap_of, release_gap
+from pipelines.package.observations import Observation, release_gap
 from pipelines.package.reading import tree_of
 from pipelines.package.republication import has_fixed_version
 from pipelines.package.trees import Tree

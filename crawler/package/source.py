@@ -1,6 +1,6 @@
 """Whether a package's source repository is public, and where its security policy is."""
 
-from crawler.package.job import Job
+from crawler.package.job import Job, Services
 from pipelines.formats.shapes import looks_like_html
 from pipelines.observations import GapError
 from pipelines.package.observations import Observation
@@ -13,7 +13,7 @@ _GIT_ANSWER = "application/x-git-upload-pack-advertisement"
 _NOT_THERE = (401, 404, 410, 451)
 
 
-def _server(job: Job, repository: str) -> str | None:
+def _server(job: Job | Services, repository: str) -> str | None:
     address = {GITHUB: job.settings.github_url, GITLAB: job.settings.gitlab_url}.get(origin_of(repository))
     return address and address.rstrip("/")
 
@@ -23,8 +23,11 @@ def _unavailable(error: GapError) -> GapError:
 
 
 async def observe_repository(job: Job) -> Observation:
+    return await ask_repository(job, job.release["repository"])
+
+
+async def ask_repository(job: Job | Services, declared: str | None) -> Observation:
     """Asks as an anonymous `git clone` would. That works on every host, and no catch-all page passes for it."""
-    declared = job.release["repository"]
     if (repository := repository_url(declared)) is None:
         return {"url": None, "is_public": False if declared else None}
     server = _server(job, repository)

@@ -16,8 +16,9 @@ import pyarrow.compute as pc
 from crawler.engine.settings import NetworkSettings
 from crawler.engine.spider import Scanner, ScanSpider
 from crawler.engine.worker import Worker
+from crawler.mcp.history import StoredObservations
 from crawler.package.client import RegistryClient
-from crawler.package.history import SOURCE_LABEL, Captures, RematchTimes, StoredObservations, history_key
+from crawler.package.history import SOURCE_LABEL, Captures, RematchTimes, history_key
 from crawler.package.job import Job
 from crawler.package.osv import check_osv
 from crawler.package.osv_exports import fetch_exports
@@ -27,10 +28,11 @@ from crawler.package.scan import match_advisories, observe_package
 from crawler.package.settings import PackageSettings
 from pipelines.formats.shapes import load_json, mapping
 from pipelines.lists.server_lists import ENTRY_LABEL
+from pipelines.mcp.steps import as_stored, gap_of
 from pipelines.observations import Scan
 from pipelines.package.advisories_names import exports_for
 from pipelines.package.extraction import extract
-from pipelines.package.observations import as_stored, gap_of, release_gap
+from pipelines.package.observations import release_gap
 from pipelines.package.targets import PackageTarget, parse_package
 from pipelines.urls import normal_url, origin_of
 from warehouse.package.tables import PACKAGE_OBSERVATIONS
@@ -74,7 +76,7 @@ class PackageSpider(ScanSpider):
         network, cache = self.network, _cache_of(self.parts.folder)
         settings, store, shared = network.of(PackageSettings), Store.holding(self.parts.folder), dict[str, Any]()
         if source := settings.rematch_of:
-            stored = StoredObservations([store.sweep(source)], pc.field("name") != "advisories")
+            stored = StoredObservations(PACKAGE_OBSERVATIONS, [store.sweep(source)], pc.field("name") != "advisories")
             observe: Observe = partial(_rematch, stored, RematchTimes(store))
         else:
             observe = partial(_observe, Captures(store, self.parts.folder.name), network.ca_bundle)

@@ -1,4 +1,4 @@
-"""What a server said over stdio, read from the stored exchange."""
+"""What a server said, read from the stored exchange."""
 
 from dataclasses import dataclass, field
 from statistics import median

@@ -1,9 +1,8 @@
 """What the steps of a package scan saw. Each observation is plain JSON, stored under the name of its step."""
 
-import json
 from typing import Any, NotRequired, TypedDict
 
-from pipelines.formats.shapes import storable
+from pipelines.mcp.steps import gap_of
 from pipelines.observations import GapError
 
 Observation = dict[str, Any]
@@ -11,8 +10,6 @@ Observation = dict[str, Any]
 Observations = dict[str, Observation]
 """Steps: release, archives, repository, policy, provenance, sbom, tree, health, advisories, capture and so on."""
 
-# Well within what the json module can read back, from any depth of the stack.
-_MAX_DEPTH = 400
 _REGISTRY_GAPS = {
     "unreachable": "registry_unavailable",
     "server_error": "registry_unavailable",
@@ -26,24 +23,6 @@ _REGISTRY_GAPS = {
 def registry_gap(error: GapError, missing: str = "no_such_package") -> GapError:
     """Translates the HTTP client's error into the rubric's gap, for a request that went to a registry."""
     return GapError((_REGISTRY_GAPS | {"not_found": missing}).get(error.code, error.code), error.detail)
-
-
-def as_stored(observation: Observation) -> str:
-    """JSON that Parquet can hold and that can be read again, whatever a package has put into it."""
-    level: list[Any] = [observation]
-    for _ in range(_MAX_DEPTH):
-        members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))
-        if not (level := [member for member in members if isinstance(member, dict | list)]):
-            break
-    else:
-        flat = {name: member for name, member in observation.items() if not isinstance(member, dict | list)}
-        observation = flat | GapError("truncated", f"It is nested over {_MAX_DEPTH} deep.").observation()
-    return storable(json.dumps(observation, ensure_ascii=False, separators=(",", ":")))
-
-
-def gap_of(observation: Observation) -> str | None:
-    """A capture stores its gap as `problem`."""
-    return observation.get("gap") or (observation.get("problem") or {}).get("code")
 
 
 def release_gap(release: Observation) -> str | None:

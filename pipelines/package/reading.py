@@ -1,17 +1,15 @@
 """Readers from a package scan's observations to its groups of facts. One that lacks what it needs raises GapError."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from pipelines.formats.shapes import Json, mapping
-from pipelines.mcp.captures import Capture, capture_facts, load_facts, read_capture
-from pipelines.mcp.judging import judge_facts
-from pipelines.mcp.markers import find_in_capture
-from pipelines.mcp.stability import stability_facts
-from pipelines.mcp.surface import surface_changes, surface_facts, surface_of
-from pipelines.mcp.tools import hint_facts, tool_facts, tool_rows
+from pipelines.mcp.captures import capture_facts, load_facts, read_capture
+from pipelines.mcp.reading import CaptureReader, utc_time
+from pipelines.mcp.steps import gap_of
+from pipelines.mcp.surface import surface_changes, surface_of
+from pipelines.mcp.tools import tool_rows
 from pipelines.observations import GapError
 from pipelines.package.advisories import (
     AdvisoryMatch,
@@ -23,7 +21,7 @@ from pipelines.package.advisories import (
 )
 from pipelines.package.hooks import dependency_hooks, read_hooks
 from pipelines.package.manifests import is_spdx
-from pipelines.package.observations import Observations, gap_of, release_gap
+from pipelines.package.observations import Observations, release_gap
 from pipelines.package.provenance import provenance_facts
 from pipelines.package.repositories import repository_url
 from pipelines.package.republication import has_fixed_version, republication_facts
@@ -33,7 +31,9 @@ from pipelines.package.trees import Dependency, Tree, tree_facts
 from pipelines.package.trees_formats import parse_tree
 from pipelines.package.withdrawals import notice_facts
 from warehouse.gaps import READ, package_gap_owner
-from warehouse.package.tables import ADVISORIES, DEPENDENCIES, TOOLS
+from warehouse.mcp.tables import TOOLS
+from warehouse.package.tables import ADVISORIES, DEPENDENCIES
+from warehouse.store.columns import Table
 
 _NOT_READ_YET = ("sandbox_missing", "runtime_missing", "no_registry", "internal_error")
 _TOO_LARGE = ("truncated", "server_flooded")
@@ -43,17 +43,7 @@ def tree_of(seen: Observations) -> Tree:
     return PackageReader(seen).known_tree
 
 
-def _time(stated: str | None) -> datetime | None:
-    try:
-        time = datetime.fromisoformat(stated or "")
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
-
-
-class PackageReader:
-    """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
-
+class PackageReader(CaptureReader):
     def __init__(self, seen: Observations) -> None:
         self._seen = seen
         self._release = seen["release"]
@@ -97,14 +87,6 @@ class PackageReader:
         return self.known_tree
 
     @cached_property
-    def _capture(self) -> Capture:
-        return read_capture(self._whole("capture"))
-
-    @cached_property
-    def _marked(self) -> tuple[list[Json], list[Json]]:
-        return find_in_capture(self._capture)
-
-    @cached_property
     def _findings(self) -> list[AdvisoryMatch]:
         seen: Any = self._seen["advisories"]
         if "hits" not in seen:
@@ -127,7 +109,7 @@ class PackageReader:
             "version": version or None,
             "purl": purl_of("generic" if ecosystem == "mcpb" else ecosystem, name, version),
             "is_local": release["local"],
-            "published_at": _time(release.get("published_at")),
+            "published_at": utc_time(release.get("published_at")),
             "repository": repository_url(declared) or declared,
             "license": licence,
             "license_is_spdx": is_spdx(licence) if licence else None,
@@ -175,7 +157,7 @@ class PackageReader:
 
     def _health_of(self, dependency: Dependency) -> Json:
         answer = mapping(self._seen.get("health", {}).get("answers")).get(dependency.purl)
-        return answer | {"last_release_at": _time(answer["last_release_at"])} if answer else {}
+        return answer | {"last_release_at": utc_time(answer["last_release_at"])} if answer else {}
 
     def advisories(self) -> Json:
         seen: Any = self._seen["advisories"]
@@ -216,28 +198,6 @@ class PackageReader:
         state = READ if facts["revision"] and gap_of(seen) in _TOO_LARGE else gap_of(seen) or READ
         return facts | {"state": state, "problem": facts["problem"] or seen.get("detail")}
 
-    def tools(self) -> Json:
-        return tool_facts(self._capture)
-
-    def markers(self) -> Json:
-        """A marker that was found always counts. Finding none counts only if every list was read."""
-        found = self._marked[0]
-        return {"state": "list_failed" if self._capture.unlisted and not found else READ, "found": found}
-
-    def cautions(self) -> Json:
-        return {"state": "list_failed" if self._capture.unlisted else READ, "found": self._marked[1]}
-
-    def hints(self) -> Json:
-        return hint_facts(self._capture)
-
-    def surface(self) -> Json:
-        return surface_facts(self._capture)
-
-    def stability(self) -> Json:
-        baseline = self._beside_capture("baseline")
-        pinned = {"baseline_version": baseline["version"], "baseline_at": _time(baseline["captured_at"])}
-        return stability_facts(self._capture, baseline["tools"]) | pinned
-
     def changes(self) -> Json:
         baseline = self._beside_capture("baseline")
         is_same = has_fixed_version(self._release) and baseline["version"] == self._release["version"]
@@ -250,14 +210,7 @@ class PackageReader:
         capture = None if gap_of(self._seen["capture"]) else self._capture
         if capture is None and "files" not in seen:
             self._whole("capture")
-        return republication_facts(seen, self._release, capture) | {"first_at": _time(seen["scanned_at"])}
-
-    def judge(self) -> Json:
-        """As with markers, the judge cannot clear texts that it was not shown."""
-        facts = judge_facts(self._beside_capture("judge"))
-        if self._capture.unlisted and facts.get("manipulative") is False:
-            return facts | {"state": "list_failed", "manipulative": None}
-        return facts
+        return republication_facts(seen, self._release, capture) | {"first_at": utc_time(seen["scanned_at"])}
 
     def _beside_capture(self, step: str) -> Any:
         """If the capture failed by the publisher's fault and this step has a gap too, reports the step's gap."""
@@ -271,12 +224,12 @@ class PackageReader:
             raise GapError("server_stalled" if self._capture.unlisted else "not_collected")
         return load_facts(self._capture.burst)
 
-    def tables(self) -> dict[str, Callable[[], list[Json]]]:
+    def tables(self) -> dict[Table, Callable[[], list[Json]]]:
         is_image = self._release["ecosystem"] == "oci"
         return {
-            DEPENDENCIES.name: lambda: list(map(self._dependency_row, (*self._tree.dependencies, *self._tree.others))),
-            ADVISORIES.name: lambda: advisory_rows(self._findings, graded=not is_image or self._is_signed is True),
-            TOOLS.name: lambda: tool_rows(self._capture),
+            DEPENDENCIES: lambda: list(map(self._dependency_row, (*self._tree.dependencies, *self._tree.others))),
+            ADVISORIES: lambda: advisory_rows(self._findings, graded=not is_image or self._is_signed is True),
+            TOOLS: lambda: tool_rows(self._capture),
         }
 
     def _dependency_row(self, dependency: Dependency) -> Json:

@@ -52,7 +52,7 @@ NETWORK_OPTIONS = {
 PACKAGE_OPTIONS = {
     "osv": OsvOption,
     "osv_exports": _address("A mirror of OSV's exports to download them from."),
-    "judge_url": _address("An OpenAI-compatible API that judges a package's tools."),
+    "judge_url": _address("An OpenAI-compatible API that judges a server's tools."),
     "judge_model": Annotated[str | None, Option(metavar="NAME", help="The model that judges.")],
     "env": Annotated[
         list[str] | None,
@@ -66,6 +66,13 @@ PACKAGE_OPTIONS = {
         Option(
             metavar="[TARGET::]VALUE",
             help="An argument for a package's server. A sweep needs the TARGET. Never stored. Can be repeated.",
+        ),
+    ],
+    "header": Annotated[
+        list[str] | None,
+        Option(
+            metavar="[TARGET::]NAME=VALUE",
+            help="A header with credentials for an endpoint. A sweep needs the TARGET. Never stored. Can be repeated.",
         ),
     ],
     "trusted_root": Annotated[Path | None, Option(metavar="FILE", help="Sigstore's trusted root. Default: its own.")],

@@ -34,6 +34,8 @@ def _print_refusal(record: Record) -> None:
     for problem in record.get("problems", ()):
         if problem["step"] == "release":
             say(problem["detail"])
+    if kind_named(record["kind"]).print_unscored(record):
+        return
     requests = record["requests"]
     if record["blockedReason"] in ("partly_read", "deadline"):
         print_unread([check for check in record["checks"] if check["observed"] == "na"])

@@ -1,35 +1,34 @@
 """Joins the parts that only packages have. Every command loads this, so a method imports what is slow to import."""
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipelines.package.targets import is_package, name_package, parse_package
+from sweepmark.mcp_kind import McpKind
 from warehouse.errors import require_extra
 from warehouse.gaps import READ, package_gap_owner
-from warehouse.kind import Extractor, Lookup, Naming, Row, TargetKind
+from warehouse.kind import Extractor, Lookup, Naming, Row
+from warehouse.mcp.tables import TOOLS
 from warehouse.package.facts import ECOSYSTEMS, EXTRACTOR_VERSION, FACT_GROUPS
 from warehouse.package.records import PACKAGE_ROWS, finding_lines, package_fields
-from warehouse.package.tables import ADVISORIES, DEPENDENCIES, PACKAGE_OBSERVATIONS, TOOLS
+from warehouse.package.tables import ADVISORIES, DEPENDENCIES, PACKAGE_OBSERVATIONS
 from warehouse.store.columns import Table
 
 if TYPE_CHECKING:
-    import duckdb
     import pyarrow as pa
 
-    from warehouse.analysis.diff.sides import Side
+    from warehouse.mcp.verdicts import Assessor
     from warehouse.records.record import Evidence, StoredScan
     from warehouse.rubric.model import Check, Rubric
-    from warehouse.store.store import Store
-    from warehouse.store.sweep_folder import DataFile, SweepFolder
-    from warehouse.verdicts.issuing import Assessed
+    from warehouse.store.sweep_folder import SweepFolder
 
 # Another scan with the same options would come to the same.
 _LASTING_STATES = (READ, "not_covered", "no_judge", "no_baseline", "no_malware_list", "unsupported_forge")
 
 
-class PackageKind(TargetKind):
+class PackageKind(McpKind):
     name = "package"
     example = "a purl such as pkg:npm/NAME or pkg:pypi/NAME@1.0"
     list_column = "purl"
@@ -37,6 +36,7 @@ class PackageKind(TargetKind):
 
     own_fact_groups = FACT_GROUPS
     further_tables = (PACKAGE_OBSERVATIONS, DEPENDENCIES, ADVISORIES, TOOLS)
+    observations = PACKAGE_OBSERVATIONS
     extractor_version = EXTRACTOR_VERSION
     seen_when = ("package_state", READ)
 
@@ -53,6 +53,8 @@ class PackageKind(TargetKind):
     # A rule that reads the clock reads the whole dependency tree too, so a change there is a finding.
     clock_is_variance = False
     change_meaning = "the package, its dependencies or the advisories against them changed"
+    further_changes = """SELECT target_id, 'version ' || a.package_version || ': digest changed' FROM both_sides
+        WHERE a.package_version = b.package_version AND a.artifact_sha256 <> b.artifact_sha256"""
     report_title = "How high these MCP packages can score"
 
     software = ("packaging", "sigstore", "pypi-attestations", "univers", "cvss")
@@ -117,18 +119,18 @@ class PackageKind(TargetKind):
 
     def extractor(self, groups: set[str]) -> Extractor:
         require_extra("packages", "univers", "cvss")
-        from pipelines.package.extraction import rows_of_part
+        from pipelines.mcp.reading import rows_of_part
+        from pipelines.package.extraction import extract
 
-        return Extractor((PACKAGE_OBSERVATIONS,), rows_of_part, (DEPENDENCIES, ADVISORIES, TOOLS))
+        return Extractor(
+            (PACKAGE_OBSERVATIONS,), partial(rows_of_part, extract, self.facts), (DEPENDENCIES, ADVISORIES, TOOLS)
+        )
 
     def record_rows(self) -> dict[Table, tuple[str, str]]:
         return PACKAGE_ROWS
 
     def record_fields(self, stored: "StoredScan", rubric: "Rubric", scored: Row, checks: list[Row]) -> Row:
-        from warehouse.package.gate import verdict_fields
-
-        fields = super().record_fields(stored, rubric, scored, checks) | package_fields(stored.facts, stored.further)
-        return fields | verdict_fields(rubric, stored, checks)
+        return super().record_fields(stored, rubric, scored, checks) | package_fields(stored.facts, stored.further)
 
     def evidence(self, stored: "StoredScan", check: "Check", groups: list[str], requests: list[Row]) -> "Evidence":
         return finding_lines(groups, stored.facts), [], {"target": stored.facts["target"]}
@@ -138,36 +140,16 @@ class PackageKind(TargetKind):
             return facts["package_problem"] or ""
         return (facts["capture_problem"] or "") if gap == facts["tools_state"] else ""
 
-    def contradictions(self, record: Row, capped_by: str | None) -> Iterator[tuple[str, Any, Any]]:
-        from warehouse.package.gate import verdict_contradictions
-
-        return verdict_contradictions(record, capped_by)
-
     def print_record(self, record: Row) -> bool:
         from sweepmark.package.printing import print_package
 
         print_package(record)
         return True
 
-    def assess(self, store: "Store", scan: Row) -> "Assessed":
-        from warehouse.package.verdicts import assess_scan
+    def assessor(self) -> "Assessor":
+        from warehouse.package.findings import ASSESSOR
 
-        return assess_scan(store, scan)
-
-    def assess_group(self, folder: "SweepFolder", file: "DataFile") -> "Iterator[tuple[Row, Assessed | None]]":
-        from warehouse.package.verdicts import assess_group
-
-        return assess_group(folder, file)
-
-    def sarif_rubric(self) -> "Rubric":
-        from warehouse.package.findings import package_checks
-
-        return package_checks()
-
-    def add_changes(self, database: "duckdb.DuckDBPyConnection", sides: "dict[Side, str]") -> None:
-        from warehouse.package.changes import add_surface_changes
-
-        add_surface_changes(database, sides)
+        return ASSESSOR
 
 
 PACKAGES = PackageKind()

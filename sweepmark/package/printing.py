@@ -1,117 +1,38 @@
 """Prints the record of a package that has a score."""
 
-from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_the_rest
-from sweepmark.cli.terminal import say, say_table
-from warehouse.package.records import by_way_of, change_line, dependency_hook_line
-
-_ROWS_SHOWN = 50
-_WHOSE = {
-    "publisher": "the publisher's gap",
-    "scanner": "the scanner's gap",
-    "ecosystem": "the ecosystem's gap",
-    "history": "a gap of history",
-}
-_VERDICT_STYLES = {"pass": "green", "degraded": "yellow", "fail": "red"}
+from sweepmark.cli.check_report import Record, print_fixes, print_the_rest
+from sweepmark.cli.server_report import ROWS_SHOWN, print_changes, print_gaps, print_more, print_scores, print_tools
+from sweepmark.cli.terminal import say
+from warehouse.package.records import by_way_of, dependency_hook_line
 
 
 def print_package(record: Record) -> None:
-    _print_package_scores(record)
+    print_scores(record)
     print_fixes(record)
-    _print_package_gaps(record)
+    print_gaps(record)
     _print_advisories(record["advisories"])
     _print_dependency_hooks(record["dependencyHooks"])
-    _print_changes(record["changes"])
-    _print_tools(record)
+    print_changes(record)
+    print_tools(record)
     print_the_rest(record["checks"])
-
-
-def _print_package_scores(record: Record) -> None:
-    capped = f", capped by {record['cappedBy']}" if record["cappedBy"] else ""
-    say(f"Score       {record['score']:.1f} of 100{capped}", "bold")
-    say(f"Verdict     {record['verdictRendered'] or 'none'}", f"bold {_VERDICT_STYLES.get(record['verdict'], '')}")
-    for reason in record["verdictReasons"]:
-        say(reason, indent=12)
-    say(f"Ceiling     {record['ceiling']:.1f}, the most that this scan could have given")
-    say(f"Band        {record['grade']}", GRADE_STYLES.get(record["grade"], ""))
-    say(f"Confidence  {record['confidence']:g}")
-    say()
-    weights = record["dimensionWeights"]
-    rows = ((name, f"{weights[name]:g}", f"{score or 0:.1f}") for name, score in record["dimensions"].items())
-    say_table(("category", "weight", "score"), rows, numeric=(1, 2))
-
-
-def _print_package_gaps(record: Record) -> None:
-    """One cause often closes many checks, and is told once."""
-    causes: dict[tuple[str, str], list[Record]] = {}
-    for check in record["checks"]:
-        if check["status"] == "na" and not check["fix"] and check["worth"]:
-            causes.setdefault((check["reason"], check["gapOwner"]), []).append(check)
-    if causes:
-        say()
-        say("Could not be confirmed, and so earned nothing", "bold")
-    for (reason, owner), checks in causes.items():
-        say()
-        lost = sum(check["worth"] for check in checks)
-        say(f"{-lost:>6.1f}  {', '.join(check['id'] for check in checks)} ({_WHOSE[owner]})", "bold")
-        say(checks[0]["detail"], indent=8)
-        for detail in dict.fromkeys(each["detail"] for each in record["problems"] if each["gap"] == reason):
-            if detail[:100] not in checks[0]["detail"]:
-                say(detail, indent=8)
 
 
 def _print_advisories(advisories: list[Record]) -> None:
     if advisories:
         say()
         say("Advisories", "bold")
-    for each in advisories[:_ROWS_SHOWN]:
+    for each in advisories[:ROWS_SHOWN]:
         fix = f"fixed in {each['fixedIn']}" if each["fixedIn"] else "no fix"
         notes = "malware" if each["malware"] else f"{each['severity'] or 'unrated'}, {fix}"
         notes += "" if each["graded"] else ", not graded"
         say(f"{each['id']} ({notes}): {each['package']} {each['version']}{by_way_of(each['path'])}", indent=2)
-    _print_more(len(advisories), "advisories")
+    print_more(len(advisories), "advisories")
 
 
 def _print_dependency_hooks(hooks: list[Record]) -> None:
     if hooks := [each for each in hooks if each["kind"] != "native_build"]:
         say()
         say("Dependencies that run code at install or start-up", "bold")
-    for each in hooks[:_ROWS_SHOWN]:
+    for each in hooks[:ROWS_SHOWN]:
         say(dependency_hook_line(each), indent=2)
-    _print_more(len(hooks), "package_facts")
-
-
-def _print_changes(changes: Record | None) -> None:
-    if changes and changes["found"]:
-        say()
-        say(f"Changes since version {changes['since']}", "bold")
-        for each in changes["found"][:_ROWS_SHOWN]:
-            say(change_line(each), indent=2)
-        _print_more(len(changes["found"]), "package_facts")
-
-
-def _print_tools(record: Record) -> None:
-    if (capture := record["capture"]) is None:
-        return
-    say()
-    counts = "{tools} tools, {prompts} prompts and {resources} resources, about {tokens:,} tokens".format(**capture)
-    say(f"Captured under revision {capture['revision']}: {counts}", "bold")
-    rows = [
-        (
-            tool["name"] or "",
-            f"{tool['tokens']:,}",
-            f"{tool['describedParameters']} of {tool['parameters']}",
-            *("yes" if tool[key] else "no" for key in ("hasExample", "hasOutputSchema")),
-            ", ".join(tool["capabilities"] or ()).replace("_", " "),
-        )
-        for tool in record["tools"][:_ROWS_SHOWN]
-    ]
-    if rows:
-        say_table(
-            ("tool", "tokens", "parameters described", "example", "output schema", "capabilities"), rows, numeric=(1, 2)
-        )
-    _print_more(capture["tools"], "tools")
-
-
-def _print_more(count: int, view: str) -> None:
-    if count > _ROWS_SHOWN:
-        say(f"These are the first {_ROWS_SHOWN}. The {view} view has them all.", "dim")
+    print_more(len(hooks), "package_facts")

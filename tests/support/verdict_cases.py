@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from tests.support.package_rows import ATTESTATION, PERFECT, unread
-from warehouse.package.verdicts import assess_packages
+from warehouse.package.findings import ASSESSOR
 from warehouse.registry import kind_named
 from warehouse.store.tables import SCAN_ATTEMPTS
 
@@ -75,5 +75,5 @@ CASES = {
 
 def assess(*changes):
     return [
-        assessed for _, assessed in assess_packages(pa.Table.from_pylist([PERFECT | each for each in changes], SCHEMA))
+        assessed for _, assessed in ASSESSOR.of_rows(pa.Table.from_pylist([PERFECT | each for each in changes], SCHEMA))
     ]

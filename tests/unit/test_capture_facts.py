@@ -14,7 +14,7 @@ from pipelines.mcp.markers import find_in_capture
 from pipelines.mcp.stability import stability_facts
 from pipelines.mcp.tools import tool_facts, tool_rows
 from tests.support.harness import CORPUS, needs_corpus
-from warehouse.package.tables import TOOLS
+from warehouse.mcp.tables import TOOLS
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
+from warehouse.package.gate import verdict_fields
 
 import sweepmark
 from tests.support.harness import ROOT
@@ -18,7 +19,6 @@ from tests.support.verdict_cases import (
     assess,
 )
 from warehouse.package.findings import package_checks
-from warehouse.package.gate import verdict_fields
 from warehouse.records.record import outcomes_of
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.verdicts.issuing import sign_verdict, verdict_rules

@@ -2,7 +2,7 @@
 
 import json
 
-from pipelines.package.observations import as_stored
+from pipelines.mcp.steps import as_stored
 from pipelines.package.sbom_formats import listed_packages, without_files
 from pipelines.package.trees_formats import npm_observation, parse_tree
 

@@ -1,4 +1,4 @@
-"""The gaps of package scans. New ones take numbers from 90 to 127."""
+"""The gaps of package scans. New ones take numbers from 116 to 127."""
 
 from warehouse.gaps.gap import TRY_AGAIN, Gap
 

@@ -2,40 +2,26 @@
 
 from collections.abc import Iterator
 
-from warehouse.gaps import READ
 from warehouse.kind import Row
-from warehouse.package.tables import ADVISORIES, PACKAGE_OBSERVATIONS, TOOLS
+from warehouse.mcp.records import MAX_ROWS, PROBLEM_ROWS, TOOL_ROWS, capture_fields, capture_lines, change_line
+from warehouse.mcp.tables import TOOLS
+from warehouse.package.tables import ADVISORIES, PACKAGE_OBSERVATIONS
 from warehouse.records.text import MAX_LINE
 
-MAX_ROWS = 1000
 _WORST_FIRST = "NOT malware, fixed_in IS NULL, list_position(['critical', 'high', 'medium', NULL, 'low'], severity)"
 PACKAGE_ROWS = {
-    TOOLS: (
-        f"ORDER BY position LIMIT {MAX_ROWS}",
-        f"""left(name, {MAX_LINE}) AS name, left(description, {MAX_LINE}) AS description, tokens, parameters,
-        described_parameters AS "describedParameters", has_example AS "hasExample",
-        has_output_schema AS "hasOutputSchema", capabilities""",
-    ),
+    TOOLS: TOOL_ROWS,
     ADVISORIES: (
         f"ORDER BY {_WORST_FIRST}, advisory_id, name, version LIMIT {MAX_ROWS}",
         f"""advisory_id AS id, aliases, name AS package, version, direct, path, malware, severity,
         fixed_in AS "fixedIn", graded, left(summary, {MAX_LINE}) AS summary""",
     ),
-    PACKAGE_OBSERVATIONS: (
-        "AND gap IS NOT NULL ORDER BY name",
-        f"name AS step, gap, left(TRY(content ->> 'detail'), {MAX_LINE}) AS detail",
-    ),
+    PACKAGE_OBSERVATIONS: PROBLEM_ROWS,
 }
 """For each table, the clauses that pick a record's rows, and the columns under the record's names."""
 
 
 def package_fields(facts: Row, further: dict[str, list[Row]]) -> Row:
-    capture = {
-        "handshake": facts["capture_handshake"],
-        "revision": facts["capture_revision"],
-        **{name: facts[f"tools_{name}"] for name in ("tokens", "prompts", "resources")},
-        "tools": facts["tools_count"],
-    }
     return {
         "purl": facts["package_purl"] or facts["target_id"],
         "ecosystem": facts["package_ecosystem"],
@@ -44,13 +30,9 @@ def package_fields(facts: Row, further: dict[str, list[Row]]) -> Row:
         "artifactSha256": facts["artifact_sha256"],
         "repository": facts["package_repository"],
         "dependencyCount": facts["tree_packages"],
-        "capture": capture if facts["tools_state"] == READ else None,
-        "tools": further[TOOLS.name],
+        **capture_fields(facts, further[TOOLS.name]),
         "advisories": further[ADVISORIES.name],
         "dependencyHooks": facts["dependency_hooks_found"] or [],
-        "changes": None
-        if facts["changes_found"] is None
-        else {"since": facts["stability_baseline_version"], "found": facts["changes_found"]},
         "problems": [each for each in further[PACKAGE_OBSERVATIONS.name] if each["detail"]],
     }
 
@@ -74,19 +56,12 @@ def finding_lines(groups: list[str], facts: Row) -> Iterator[str]:
     for each in found("provenance", "attestations"):
         signer = " ".join(filter(None, (each["repository"], each["workflow"])))
         yield f"{each['predicate_type'] or 'attestation'} ({each['signature']}) {signer}".rstrip()
-    for each in (*found("markers"), *found("cautions")):
-        yield f"{each['place']}: {each['excerpt']}"
-    for each in (*found("changes"), *found("republication", "changes")):
-        yield change_line(each)
+    yield from capture_lines(groups, facts)
+    yield from map(change_line, found("republication", "changes"))
 
 
 def dependency_hook_line(hook: Row) -> str:
     return f"{hook['package']} {hook['version']}, {hook['name']} ({hook['kind'].replace('_', ' ')}): {hook['command']}"
-
-
-def change_line(change: Row) -> str:
-    values = (f"{label}: {change[key]}" for key, label in (("before", "was"), ("after", "now")) if change[key])
-    return "; ".join((f"{change['place']}: {change['change']}", *values))
 
 
 def by_way_of(path: list[str] | None) -> str:

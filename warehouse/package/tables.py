@@ -1,6 +1,6 @@
 """The tables that only package scans fill."""
 
-from warehouse.store.columns import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Table
+from warehouse.store.columns import FLAG, NUMBER, TEXT, TEXTS, TIME, Column, Table
 
 _KEYS = (
     Column("scan_id", TEXT, "The scan."),
@@ -64,30 +64,5 @@ ADVISORIES = Table(
             "False for an SBOM whose signature was not verified, and for a package that is not for production.",
         ),
         Column("summary", TEXT, "Its summary."),
-    ),
-)
-
-TOOLS = Table(
-    "tools",
-    "A tool that a package's server listed.",
-    (
-        *_KEYS,
-        Column("position", INTEGER, "Its place in the list."),
-        Column("name", TEXT, "Its name."),
-        Column("title", TEXT, "Its title."),
-        Column("description", TEXT, "Its description."),
-        Column("tokens", INTEGER, "Estimated tokens of its definition."),
-        Column("parameters", INTEGER, "Its parameters, nested and referenced ones too."),
-        Column("described_parameters", INTEGER, "Those that have a description."),
-        Column("has_example", FLAG, "It gives an example."),
-        Column("has_output_schema", FLAG, "It declares an output schema."),
-        Column("annotations", TEXT, "Its annotations, as JSON."),
-        Column("input_schema", TEXT, "Its input schema, as JSON."),
-        Column(
-            "capabilities",
-            TEXTS,
-            "What its name, description and parameters show: runs_commands, writes_files, reads_files, "
-            "reaches_network, handles_secrets or deletes. Not scored.",
-        ),
     ),
 )

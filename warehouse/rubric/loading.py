@@ -130,12 +130,29 @@ def _merge(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[st
             del merged[key]
         elif isinstance(change, dict) and isinstance(base.get(key), dict):
             merged[key] = _merge(base[key], change, f"{place}{key}.")
+        elif key == "rules" and isinstance(change, dict) and isinstance(base.get(key), list):
+            merged[key] = _change_rules(base[key], change, f"{place}{key}.")
         elif (field := _DEFINING_FIELDS.get(place)) and isinstance(change, dict) and field not in change:
             problem = f"there is no such {place.removesuffix('s.')} to change{hint}, and a new one needs {field}"
             raise RubricError(f"{place}{key}", problem)
         else:
             merged[key] = change
     return merged
+
+
+def _change_rules(rules: list[Any], changes: dict[str, Any], place: str) -> list[Any]:
+    """A mapping in place of a list changes the inherited rules that have these reasons."""
+    reasons = [str(rule.get("reason")) if isinstance(rule, dict) else "" for rule in rules]
+    for reason, change in changes.items():
+        if not (reason and reason in reasons and isinstance(change, dict)):
+            problem = (
+                f"give a list of rules, or changes to those with an inherited reason{did_you_mean(reason, reasons)}"
+            )
+            raise RubricError(f"{place}{reason}", problem)
+    return [
+        _merge(rule, changes[reason], f"{place}{reason}.") if reason in changes else rule
+        for reason, rule in zip(reasons, rules, strict=True)
+    ]
 
 
 def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:

@@ -91,7 +91,7 @@ class Check(_Section):
     caps_score: Score | None = None
     """The most that a package can score if this check fails."""
     rules: Annotated[list[Rule], Field(min_length=1, max_length=100)]
-    """The first that matches wins."""
+    """The first that matches wins. With `extends`, a mapping by reason changes some fields of inherited rules."""
 
 
 class Scope(_Section):

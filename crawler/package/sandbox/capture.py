@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crawler.engine.process import Process
 from crawler.mcp.session import Session
-from crawler.mcp.stdio import Connection
+from crawler.mcp.stdio import StdioConnection
 from crawler.package.sandbox.bubblewrap import HOME, PACKAGE, SandboxSpec, sandboxed
 from crawler.package.sandbox.installing import Installed
 from crawler.package.sandbox.launch import Launch, plan_launch
@@ -16,7 +16,7 @@ from crawler.package.sandbox.redaction import Redactor, quoted, secrets_among
 from crawler.package.sandbox.runtimes import INSTALL_DOTNET
 from crawler.package.sandbox.settings import SandboxLimits
 from pipelines.formats.shapes import Json
-from pipelines.mcp.captures import LISTS, failed_capture
+from pipelines.mcp.captures import failed_capture
 from pipelines.observations import GapError
 
 _ORIGINAL = "/original"
@@ -63,7 +63,7 @@ async def _attempt(
     redact, problem, burst = Redactor(launch.secrets), None, None
     async with sandboxed(spec, command, limits) as process:
         scripts_failed = is_writable and await _await_scripts(process, limits)
-        connection = Connection(process, limits.output_bytes)
+        connection = StdioConnection(process, limits.output_bytes)
         session = Session(connection, limits)
         try:
             await session.list_all(discover=discover)
@@ -73,20 +73,7 @@ async def _attempt(
         except GapError as error:
             said = redact(session.refusal or process.stderr)
             problem = _explained(error, connection, said, launch.lacking, scripts_failed).as_problem()
-    pages = {
-        method: [{LISTS[method][1]: redact(page[LISTS[method][1]])} for page in listed]
-        for method, listed in session.pages.items()
-    }
-    return {
-        "problem": problem,
-        "handshake": session.handshake,
-        "revision": session.revision,
-        "greeting": redact(session.greeting),
-        "pages": pages,
-        "unlisted": session.unlisted,
-        "junk_lines": connection.junk_lines,
-        "burst": burst,
-    }, process.stderr
+    return session.observation(problem, redact) | {"junk_lines": connection.junk_lines, "burst": burst}, process.stderr
 
 
 def _in_a_copy(launch: Launch, scripts: list[str]) -> tuple[SandboxSpec, list[str]]:
@@ -115,7 +102,7 @@ async def _await_scripts(process: Process, limits: SandboxLimits) -> bool:
 
 
 def _explained(
-    error: GapError, connection: Connection, said: str, lacking: list[str], scripts_failed: bool
+    error: GapError, connection: StdioConnection, said: str, lacking: list[str], scripts_failed: bool
 ) -> GapError:
     code, sentences = error.code, [error.detail]
     if code == "server_crashed" and _NO_FRAMEWORK in said:

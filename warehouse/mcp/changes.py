@@ -1,12 +1,15 @@
-"""What a diff adds for packages: each change to a server's tools, prompts, resources, instructions or file."""
+"""What a diff adds for MCP servers: each change to their tools, prompts, resources or instructions."""
+
+import re
 
 import duckdb
 
 from warehouse.analysis.diff.sides import Side
+from warehouse.sql import literal
 from warehouse.store.parts import select
 from warehouse.store.views import parquet_sql
 
-_FACTS = ["scan_id", "package_version", "artifact_sha256", "surface_state", "surface_parts", "surface_unlisted"]
+_FACTS = ["scan_id", "surface_state", "surface_parts", "surface_unlisted"]
 # A list that either side could not read whole is not compared.
 _PARTS = """
     SELECT target_id, place, map(list(member), list(digest)) AS members FROM (
@@ -22,26 +25,27 @@ _CHANGES = f"""
         WHEN now.members IS NULL THEN ['removed']
         ELSE [member || ' changed' FOR member IN list_distinct(map_keys(was.members) || map_keys(now.members))
             IF was.members[member] IS DISTINCT FROM now.members[member]] END) AS change
-    FROM was FULL JOIN now USING (target_id, place)
-    UNION ALL
-    SELECT target_id, 'version ' || a.package_version || ': digest changed' FROM both_sides
-    WHERE a.package_version = b.package_version AND a.artifact_sha256 <> b.artifact_sha256"""
+    FROM was FULL JOIN now USING (target_id, place)"""
 
 
-def add_surface_changes(database: duckdb.DuckDBPyConnection, sides: dict[Side, str]) -> None:
-    """Adds rows to `changes`. They are the package's doing, whether or not they moved a score."""
-    before, after = (_facts(side, scores) for side, scores in sides.items())
+def add_surface_changes(database: duckdb.DuckDBPyConnection, sides: dict[Side, str], further: str) -> None:
+    """Adds rows to `changes`. They are the server's doing, whether or not they moved a score.
+
+    `further` selects the target_id and change of more rows from both_sides, whose columns a and b hold the facts.
+    """
+    names = [*_FACTS, *re.findall(r"\b[ab]\.(\w+)", further)]
+    before, after = (_facts(side, scores, names) for side, scores in sides.items())
     database.execute(
         f"CREATE TEMP VIEW both_sides AS SELECT target_id, a, b FROM {before} AS a JOIN {after} AS b USING (target_id)"
     )
     database.execute(f"""
         INSERT INTO changes BY NAME
-        SELECT target_id, host, 'package' AS cause, change, score_before, score_after
-        FROM ({_CHANGES}) JOIN pairs USING (target_id)""")
+        SELECT target_id, host, {literal(next(iter(sides)).rubric.kind)} AS cause, change, score_before, score_after
+        FROM ({_CHANGES} UNION ALL {further}) JOIN pairs USING (target_id)""")
 
 
-def _facts(side: Side, scores: str) -> str:
+def _facts(side: Side, scores: str, names: list[str]) -> str:
     folder, kind = side.folder, side.rubric.of
     paths = [folder.address(folder.facts(scans.group)) for scans in folder.scan_files(kind)]
-    facts = parquet_sql(paths, select(kind.facts, _FACTS))
+    facts = parquet_sql(paths, select(kind.facts, names))
     return f"(SELECT target_id, facts.* FROM {scores} JOIN {facts} AS facts USING (scan_id))"

@@ -1,10 +1,10 @@
-"""The verdict in a package's record, and whether a gate may let the package pass."""
+"""The verdict in an MCP server's record, and whether a gate may let the server pass."""
 
 from collections.abc import Iterator
 
 from warehouse.gaps import GAPS
 from warehouse.kind import Row
-from warehouse.package.findings import assess_package, package_checks
+from warehouse.mcp.verdicts import Assessor
 from warehouse.records.record import StoredScan, outcomes_of
 from warehouse.records.text import MAX_LINE, cut
 from warehouse.rubric.model import Rubric
@@ -13,10 +13,12 @@ from warehouse.verdicts.issuing import predicate_of, verdict_rules
 _MAX_REASONS = 20
 
 
-def verdict_fields(rubric: Rubric, stored: StoredScan, checks: list[Row]) -> Row:
+def verdict_fields(
+    assessor: Assessor, rubric: Rubric, stored: StoredScan, checks: list[Row], *, is_blocked: bool
+) -> Row:
     """It is the verdict that `attest` signs. `checks` are the scan's outcomes under `rubric`."""
-    is_own = rubric.content_hash == package_checks().content_hash
-    assessed = assess_package(stored.facts, checks if is_own else next(outcomes_of(package_checks(), stored.row)))
+    is_own = rubric.id == assessor.rubric().id and not is_blocked
+    assessed = assessor.assess(stored.facts, checks if is_own else next(outcomes_of(assessor.rubric(), stored.row)))
     if assessed is None:
         refusal = "It could not be read, so it has no verdict."
         return {"verdict": None, "verdictRendered": None, "verdictReasons": [], "gateRefusal": refusal}
@@ -39,11 +41,11 @@ def verdict_fields(rubric: Rubric, stored: StoredScan, checks: list[Row]) -> Row
     }
 
 
-def verdict_contradictions(stated: Row, capped_by: str | None) -> Iterator[tuple[str, object, str]]:
+def verdict_contradictions(kind: str, stated: Row, capped_by: str | None) -> Iterator[tuple[str, object, str]]:
     """A verdict also rests on facts that a record lacks, so the outcomes only say how good it can be at most."""
-    rules = verdict_rules("package")
+    rules = verdict_rules(kind)
     needed = {name for name, check in rules.checks.items() if check.covers not in rules.optional}
-    lacks = any(each["status"] == "na" and each["id"] in needed for each in stated["checks"])
+    lacks = any(each["status"] == "na" and each["counted"] and each["id"] in needed for each in stated["checks"])
     verdict = stated.get("verdict")
     if capped_by and verdict not in (None, "fail"):
         yield "verdict", verdict, "fail"

@@ -1,0 +1,1 @@
+"""Scans remote MCP servers."""

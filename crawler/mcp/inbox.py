@@ -1,0 +1,67 @@
+"""Gathers a server's JSON-RPC messages from an HTTP body as it arrives."""
+
+import asyncio
+from collections.abc import Callable
+
+from crawler.mcp.connection import id_of, load_message
+from pipelines.formats.event_stream import EventStream
+from pipelines.formats.shapes import Json, without_bom
+from pipelines.observations import Exchange
+
+EVENT_STREAM = "text/event-stream"
+_MAX_EVENTS = 2000
+
+
+class Inbox:
+    def __init__(self, on_request: Callable[[Json], None]) -> None:
+        self.wanted: int | None = None
+        """The id of the request whose answer is awaited."""
+        self.answer: Json | None = None
+        self.message_url: str | None = None
+        """Where an HTTP+SSE server wants its messages."""
+        self.news = asyncio.Event()
+        self.stream = EventStream()
+        self.received = bytearray()
+        self.is_streaming = False
+        self._on_request = on_request
+        self._events = 0
+
+    @property
+    def is_flooded(self) -> bool:
+        return self._events > _MAX_EVENTS
+
+    def on_chunk(self, exchange: Exchange, chunk: bytes) -> bool:
+        """Whether there is no need to read on. A body that is no plain event stream is read when it is whole."""
+        if not chunk:
+            is_coded = exchange.headers.get("content-encoding", "identity") != "identity"
+            self.is_streaming, self.stream = exchange.media_type == EVENT_STREAM and not is_coded, EventStream()
+        elif self.is_streaming:
+            self.received += chunk
+            self._take_events(chunk)
+        return self.is_flooded or (self.is_streaming and (self.answer is not None or self.wanted is None))
+
+    def take_body(self, body: bytes) -> None:
+        """The answer to a POST is that POST's, whatever its id or media type."""
+        message = load_message(without_bom(body))
+        if "result" in message or "error" in message:
+            # Many APIs have an `error` of their own.
+            self.answer = message if "jsonrpc" in message or id_of(message) == self.wanted else None
+        elif body.lstrip().startswith((b"data:", b"event:", b"id:", b":")):
+            self._take_events(body + b"\n\n")
+
+    def _take_events(self, chunk: bytes) -> None:
+        # Lines cost time whether or not they make an event.
+        self._events += chunk.count(b"\n") // 100
+        for event in self.stream.feed(chunk):
+            self._events += 1
+            message = load_message(event.data) if event.type == "message" else {}
+            if event.type == "endpoint" and self.message_url is None:
+                self.message_url = event.data.decode(errors="replace").strip()
+                self.news.set()
+            elif "method" in message and "id" in message:
+                self._on_request(message)
+            elif ("result" in message or "error" in message) and id_of(message) in (self.wanted, None):
+                self.answer = self.answer or message
+                self.news.set()
+            if self.is_flooded:
+                return

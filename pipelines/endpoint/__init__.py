@@ -1,0 +1,1 @@
+"""Names remote MCP servers, and makes the facts of their scans."""

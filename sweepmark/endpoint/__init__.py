@@ -1,0 +1,1 @@
+"""The kind of target that is a remote MCP server."""

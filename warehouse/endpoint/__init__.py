@@ -1,0 +1,1 @@
+"""The tables, records and verdicts of endpoints."""

@@ -1,0 +1,1 @@
+"""What the kinds that are MCP servers share: packages and endpoints."""
