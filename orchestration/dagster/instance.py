@@ -2,13 +2,15 @@
 
 import os
 import signal
+import subprocess
+import sysconfig
+from contextlib import ExitStack
 from pathlib import Path
+from time import sleep
 from typing import Any
-from warnings import catch_warnings
 
 import dagster as dg
 import yaml
-from dagster._cli import cli
 
 from orchestration.dagster.settings import Deployment
 from warehouse.errors import UsageError
@@ -39,11 +41,29 @@ def serve(store: Store, deployment: Deployment, module: str, host: str, port: in
         _write_instance(store, deployment)
         with dg.DagsterInstance.get() as instance:
             _fail_abandoned_runs(instance)
-        # Dagster treats SIGTERM as it does SIGINT, which a shell has its background jobs ignore.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        arguments = ["dev", "--module-name", module, "--host", host, "--port", str(port)]
-        with catch_warnings(action="ignore", category=dg.SupersessionWarning):
-            cli.main(arguments, standalone_mode=False)
+        scripts, location = Path(sysconfig.get_path("scripts")), ["--module-name", module]
+        _run_together(
+            [f"{scripts}/dagster-webserver", *location, "--host", host, "--port", str(port)],
+            [f"{scripts}/dagster-daemon", "run", *location],
+        )
+
+
+def _run_together(*commands: list[str]) -> None:
+    """Runs them until one ends or this process is interrupted, and then stops the others."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with ExitStack() as running:
+        processes = [running.enter_context(subprocess.Popen(command)) for command in commands]
+        try:
+            while not (ended := [each for each in processes if each.poll() is not None]):
+                sleep(0.5)
+            name = Path(commands[processes.index(ended[0])][0]).name
+            raise UsageError(f"{name} ended with exit code {ended[0].returncode}; its output above says why.")
+        except KeyboardInterrupt:
+            pass
+        finally:
+            for process in processes:
+                process.terminate()
 
 
 def _write_instance(store: Store, deployment: Deployment) -> None:

@@ -2,12 +2,16 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from crawler.engine.settings import Limits
+from pipelines.reextraction import reextract
+from pipelines.site.reading import Reading
 from sweepmark.demo import features as f
 from sweepmark.service.scanning import ScanLimits
+from tests.support.few_checks import quick_sweep
 from tests.support.golden import GOLDEN
 from tests.support.harness import query, sweep
 from tests.support.served import served_in_thread
@@ -83,3 +87,19 @@ def test_a_sweep_that_an_earlier_release_began_can_be_finished(web, tmp_path, mo
     assert swept.observed("a.test", "llms-txt") == "pass"
     assert query(swept.store, "SELECT probe_plan FROM scan_attempts ORDER BY attempt") == [("site-1",), ("site-2",)]
     assert Store(swept.store).sweep("test").extractor_version(kind_named("site")) == 2
+
+
+def test_a_newer_probe_is_the_only_one_that_reads_again(web, tmp_path, monkeypatch):
+    web.add("a.test", f.readable_page, f.llms_txt)
+    store = Store(quick_sweep(web, tmp_path).store)
+    kind = kind_named("site")
+    for name, probe in kind.probes.items():
+        changed = replace(probe, read=lambda _: Reading({"links": 99}), version=1000 if name == "llms" else 1)
+        monkeypatch.setitem(kind.probes, name, changed)
+    monkeypatch.setattr(kind, "extractor_version", 1000)
+    reextract(store.sweep("test"), kind, lambda _: None)
+    old, new = query(
+        store.root, "SELECT COLUMNS('^(home|robots)_'), llms_links FROM site_facts ORDER BY extractor_version"
+    )
+    assert (new[:-1], new[-1]) == (old[:-1], 99)
+    assert "site" in old and old[-1] != 99

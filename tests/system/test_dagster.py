@@ -240,7 +240,7 @@ def test_a_run_cut_off_by_a_restart_is_retried_waits_for_its_shards_and_keeps_it
     deployed.run("monthly", ["target_list"])
     write_list(tmp_path, ["refreshed.test"])
     monkeypatch.setenv("DAGSTER_HOME", str(store.root / "dagster"))
-    monkeypatch.setattr(serving.cli, "main", lambda *_, **__: None)
+    monkeypatch.setattr(serving, "_run_together", lambda *_, **__: None)
     serving.serve(store, deployment, "unused", "127.0.0.1", 0)
     with dg.DagsterInstance.get() as stored:
         job = deployed.definitions.resolve_job_def("sweep")
