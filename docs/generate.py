@@ -111,21 +111,26 @@ def rubric_page():
     return page(f"Rubric {rubric.id}", *blocks)
 
 
-def package_rubric_page():
-    rubric = current_rubric("package")
+def server_rubric_page(kind):
+    rubric = current_rubric(kind)
     blocks = [
         rubric.description,
         f"Bands: {', '.join(f'{name} from {band.score:g}' for name, band in rubric.grades.items())}.",
         table(("category", "weight"), ((name, f"{weight:g}") for name, weight in rubric.dimensions.items())),
         "## Worth",
         table(FLAT_WORTH_HEADER, flat_worth_table(rubric)),
-        "## Packages that are not measured",
+        f"## {rubric.of.plural.capitalize()} that are not measured",
         blockers_table(rubric),
         "## Checks",
     ]
     for name, check in rubric.checks.items():
         endings = (
-            (rule.reason, f"{rule.gap_owner or 'publisher'} gap" if rule.na_reason else rule.status)
+            (
+                rule.reason,
+                f"{rule.gap_owner or 'publisher'} gap"
+                if rule.na_reason == "not_measured"
+                else rule.na_reason or rule.status,
+            )
             for rule in check.rules
         )
         reasons = ", ".join(f"{code(reason)} ({ending})" for reason, ending in endings)
@@ -223,7 +228,8 @@ def pages():
     docs = Path(__file__).parent
     return {
         docs / "reference" / "rubric.md": rubric_page(),
-        docs / "reference" / "package-rubric.md": package_rubric_page(),
+        docs / "reference" / "package-rubric.md": server_rubric_page("package"),
+        docs / "reference" / "endpoint-rubric.md": server_rubric_page("endpoint"),
         docs / "reference" / "data-dictionary.md": views_page(),
         docs / "reference" / "rubric-format.md": format_page(),
         docs / "rubric.schema.json": file_schema(),

@@ -1,13 +1,14 @@
 """Where a sweep's targets come from: a file, an MCP registry, or an earlier sweep."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from crawler.engine.settings import NetworkSettings
 from crawler.package.listing import listed_servers, listing_url, read_pages
-from pipelines.lists.server_lists import package_rows
+from pipelines.lists.server_lists import server_rows
 from pipelines.lists.target_lists import TargetList, list_of_rows, read_target_list
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
@@ -30,11 +31,12 @@ def parse_since(text: str) -> datetime:
         raise UsageError(f"{text!r} is no date; give --since the year first, as in 2026-12-01.") from None
 
 
-def registry_digest(address: str, since: datetime | None) -> str:
+def registry_digest(address: str, since: datetime | None, kinds: Iterable[str] = ()) -> str:
     """Stands for the list's hash. A listing changes all the time, so a sweep of one is known by what it asked for."""
     if normal_url(address) is None:
         raise UsageError(f"{without_credentials(address)!r} is no valid URL; give the address of an MCP registry.")
-    return hashlib.sha256(without_credentials(str(listing_url(address, since))).encode()).hexdigest()
+    asked = [without_credentials(str(listing_url(address, since))), *sorted(set(kinds))]
+    return hashlib.sha256(" ".join(asked).encode()).hexdigest()
 
 
 def read_listing(
@@ -49,7 +51,7 @@ def read_listing(
     exchanges = read_pages(
         listing_url(source, since), network, store.root / "cache" / "listings" / digest if store else None
     )
-    listing = list_of_rows(name, digest, package_rows(listed_servers(exchanges), latest_only=True))
+    listing = list_of_rows(name, digest, server_rows(listed_servers(exchanges), latest_only=True))
     return replace(listing, exchanges=exchanges)
 
 

@@ -177,6 +177,7 @@ async def _receive(transfer: Transfer, wire: IO[bytes], started: float) -> None:
         exchange.status = response.status
         exchange.ip = getattr(response, "peer", None)
         exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
+        exchange.session_id = response.headers.get("Mcp-Session-Id")
         transfer.location = response.headers.get("Location") if response.status in REDIRECTS else None
         should_stop = request.on_chunk or (lambda *_: False)
         is_too_long = request.whole and (response.content_length or 0) > request.cap

@@ -129,20 +129,14 @@ class HttpConnection(Connection):
         return HttpRequest(self._url, probe, headers={**listed, **usual, **headers}, credentials=credentials, **options)
 
     async def _fetch(self, probe: str, headers: Mapping[str, str], inbox: Inbox, **options: Any) -> HttpResponse:
-        session = ""
-
-        def on_chunk(exchange: Exchange, chunk: bytes) -> bool:
-            nonlocal session
-            session = exchange.session_id or session
-            return inbox.on_chunk(exchange, chunk)
-
-        response = await self._client.fetch(self._request(probe, headers, on_chunk=on_chunk, **options))
+        response = await self._client.fetch(self._request(probe, headers, on_chunk=inbox.on_chunk, **options))
+        final = response.exchanges[-1]
         if (
             probe == INITIALIZE
-            and 200 <= (response.exchanges[-1].status or 0) < 300
-            and _FITS_A_HEADER.fullmatch(session)
+            and 200 <= (final.status or 0) < 300
+            and _FITS_A_HEADER.fullmatch(final.session_id or "")
         ):
-            self._session = session
+            self._session = str(final.session_id)
         return response
 
     async def _answer(self, message: Json) -> Json:

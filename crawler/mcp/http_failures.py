@@ -10,8 +10,10 @@ from pipelines.observations import GapError
 from pipelines.urls import host_of, origin_of, path_of
 
 _ASKS_FOR_LOGIN = re.compile(
-    r"unauthori[sz]ed|unauthenticated|not (?:authenticated|authori[sz]ed)|(?:authentication|authori[sz]ation|login) (?:is )?(?:required|failed)"
-    r"|(?:missing|invalid|no|requires?|provide)[ _][\w ]{0,20}(?:api[ _-]?key|(?<!unexpected )token|credentials|authori[sz]ation|authentication)"
+    r"unauthori[sz]ed|unauthenticated|not (?:authenticated|authori[sz]ed)"
+    r"|(?:authentication|authori[sz]ation|login) (?:is )?(?:required|failed)"
+    r"|\b(?:missing|invalid|no|requires?|provide)[ _][\w ]{0,20}"
+    r"(?:api[ _-]?key|(?<!unexpected )token|credentials|authori[sz]ation|authentication)"
     r"|(?:api[ _-]?key|token|credentials|authori[sz]ation header) (?:is |are )?(?:required|missing|invalid)",
     re.IGNORECASE,
 )

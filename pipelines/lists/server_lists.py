@@ -1,11 +1,12 @@
-"""The packages that server.json documents name, alone or in the listing of an MCP registry."""
+"""The packages and endpoints that server.json documents name, alone or in the listing of an MCP registry."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import count
 from urllib.parse import quote
 
+from pipelines.endpoint.remotes import REMOTE_LABEL, name_remote, remote_entry
 from pipelines.formats.shapes import Json, clipped, mapping, mappings, text
 from pipelines.package.signed_urls import shown_url
 from pipelines.package.targets import name_package, purl_of
@@ -23,33 +24,53 @@ def servers_in(document: Json) -> list[Json]:
     return mappings(document["servers"]) if "servers" in document else [document]
 
 
-def package_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[dict[str, Any]]:
-    """For each package, a row of `targets`, or of `rejected_lines` if it has a reason. Remote servers have none."""
-    line, versions = 0, dict[str, str]()
+def server_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[Json]:
+    """A row of `targets` for each package and remote, and one of `rejected_lines` for each entry that gives none.
+
+    `latest_only` is for a registry's listing.
+    """
+    lines, versions = count(1), dict[str, str]()
     for item in items:
         server, official = mapping(item.get("server")) or item, mapping(mapping(item.get("_meta")).get(_OFFICIAL))
-        if official.get("status") == "deleted" or (latest_only and official.get("isLatest") is False):
-            continue
         # One package may be listed once for each transport, and the first of duplicates counts.
-        for package in sorted(mappings(server.get("packages")), key=_is_not_stdio):
-            line += 1
+        packages, remotes = sorted(mappings(server.get("packages")), key=_is_not_stdio), mappings(server.get("remotes"))
+        about = {
+            "server": server.get("name"),
+            "server_version": server.get("version"),
+            "status": official.get("status"),
+        }
+        labels = {name: clipped(text(value), _MAX_LABEL_CHARS) for name, value in about.items() if text(value)}
+        reasons = {
+            "was deleted from the registry": official.get("status") == "deleted",
+            "is not the server's latest version": latest_only and official.get("isLatest") is False,
+            "lists no package and no remote": not (packages or remotes),
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+            yield _rejected(next(lines), server, text(server.get("version")), reason)
+            continue
+        for package in packages:
             try:
-                entry = _entry(package | {"repository": server.get("repository")})
-                naming = _naming(package)
+                entry, naming = _entry(package | {"repository": server.get("repository")}), _naming(package)
             except InvalidTargetError as error:
-                shown = shown_url(f"{text(server.get('name'))}: {text(package.get('identifier'))}")
-                yield {"line": line, "text": clipped(shown, _MAX_LABEL_CHARS), "reason": str(error)}
+                yield _rejected(next(lines), server, text(package.get("identifier")), str(error))
                 continue
             # In a registry's listing a package stays one target as its versions go by, so that sweeps can be compared.
             if latest_only and versions.setdefault(naming.host, naming.target_id) == naming.target_id:
                 naming = naming._replace(target_id=naming.host)
-            about = {
-                "server": server.get("name"),
-                "server_version": server.get("version"),
-                "status": official.get("status"),
-            }
-            labels = {name: clipped(text(value), _MAX_LABEL_CHARS) for name, value in about.items() if text(value)}
-            yield naming._asdict() | {"line": line, "labels": labels | {ENTRY_LABEL: entry}}
+            yield naming._asdict() | {"line": next(lines), "labels": labels | {ENTRY_LABEL: entry}}
+        for remote in remotes:
+            try:
+                naming = name_remote(remote, is_listed=latest_only)
+            except InvalidTargetError:
+                yield _rejected(next(lines), server, text(remote.get("url")), "is not an http or https URL")
+                continue
+            entry = remote_entry(remote, server, is_listed=latest_only)
+            yield naming._asdict() | {"line": next(lines), "labels": labels | {REMOTE_LABEL: entry}}
+
+
+def _rejected(line: int, server: Json, what: str, reason: str) -> Json:
+    shown = shown_url(f"{text(server.get('name'))}: {what}")
+    return {"line": line, "text": clipped(shown, _MAX_LABEL_CHARS), "reason": reason}
 
 
 def _is_not_stdio(package: Json) -> bool:

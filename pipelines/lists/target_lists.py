@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from pipelines.formats.shapes import load_json, without_bom
 from pipelines.lists.files import HEAD_LINES, Row, read_file, rows_of
 from pipelines.lists.naming import Namer, list_namer, name_target
-from pipelines.lists.server_lists import package_rows, servers_in
+from pipelines.lists.server_lists import server_rows, servers_in
 from pipelines.observations import Exchange
 from pipelines.package.signed_urls import shown_url
 from pipelines.urls import has_public_suffix
@@ -28,7 +28,7 @@ from warehouse.store.columns import TEXT
 from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
-    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domain", "host", "origin", "url", "purl", "endpoint", "hostname", "website", "site", "target"),
     *("domainname", "domains", "hosts", "urls", "sites", "websites"),
 )
 _RANK_COLUMNS = ("rank", "globalrank", "#")
@@ -101,7 +101,7 @@ def read_target_list(name: str) -> TargetList:
         if not isinstance(document := load_json(content), dict):
             raise UsageError(f"{name} is no JSON object; correct it, or give a list with one target a line.")
         return list_of_rows(
-            Path(name).name, digest, package_rows(servers_in(document), latest_only="servers" in document)
+            Path(name).name, digest, server_rows(servers_in(document), latest_only="servers" in document)
         )
     rows = rows_of(content, name)
     head = list(islice(rows, HEAD_LINES))
@@ -111,14 +111,16 @@ def read_target_list(name: str) -> TargetList:
     namer = usual.name_target if is_own_column else list_namer(usual)
     file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
     data = chain(head[first_data_row:], rows)
-    complaint = "no valid site or package{}; give one name, URL or purl a line, or a domain column"
+    complaint = "no valid target{}; give one name, URL or purl a line, or a domain column"
     return _gather(Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data), complaint)
 
 
 def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
     """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
     cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
-    return _gather(name, digest, cells, "no package that can be scanned{}; give servers that list one in `packages`")
+    return _gather(
+        name, digest, cells, "no server that can be scanned{}; give servers that list `packages` or `remotes`"
+    )
 
 
 def _gather(name: str | None, digest: str, rows: Iterator[_Accepted | _Rejected], complaint: str) -> TargetList:

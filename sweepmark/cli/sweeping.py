@@ -15,7 +15,7 @@ from sweepmark.cli.options import (
     WorkersOption,
     with_options,
 )
-from sweepmark.cli.targets import registry_listing, target_to_scan
+from sweepmark.cli.targets import Selection, registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, progress_of, say
 from warehouse.errors import UsageError
 
@@ -43,7 +43,8 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
 @with_options(NETWORK_OPTIONS | PACKAGE_OPTIONS)
 def scan(
     target: Annotated[
-        str, Argument(metavar="TARGET", help="A host name or URL; or a purl, bundle, tarball, wheel or server.json.")
+        str,
+        Argument(metavar="TARGET", help="A site, mcp+URL, or a purl, bundle, tarball, wheel or server.json."),
     ],
     as_json: JsonOption = False,
     profile: ProfileOption = None,
@@ -60,7 +61,7 @@ def scan(
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
-    """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
+    """Scan one site, package or endpoint: its score, the evidence, and fixes in order of points gained."""
     from orchestration.planning import SweepRequest, rubrics_for
     from orchestration.single_scans import scan_one
     from sweepmark.cli.record_report import print_record
@@ -69,6 +70,7 @@ def scan(
 
     network = network_settings(**options)
     listing = target_to_scan(target, is_gate=fail_under is not None)
+    network = listing.kinds[0].with_secrets_of(target, network)
     request = SweepRequest(listing, rubrics_for(listing.kinds), network, profile and profile.lower())
     opened = Store.open_or_create(store)
     with progress_of(listing.kinds):
@@ -93,7 +95,7 @@ def scan(
 def sweep(
     target_list: Annotated[
         str,
-        Argument(metavar="LIST", help="A file of sites or packages, - for standard input, or an MCP registry's URL."),
+        Argument(metavar="LIST", help="A file of targets, - for standard input, or an MCP registry's URL."),
     ],
     name: Annotated[str | None, Option(metavar="SWEEP", help="Name of the sweep. An existing one is resumed.")] = None,
     rubric: Annotated[
@@ -133,7 +135,7 @@ def sweep(
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
-    """Sweep a list of sites or packages: crawl, store and score."""
+    """Sweep a list of sites, packages or endpoints: crawl, store and score."""
     from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
     from orchestration.planning import SweepRequest, choose_name, rubrics_for
     from orchestration.steps import require_contact, run_sweep
@@ -156,16 +158,16 @@ def sweep(
         if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
             listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
         elif is_registry(target_list):
+            selection = Selection(top, sample, seed, only)
             listing = registry_listing(
-                target_list, changed_since, network, store, name, retry=retry_unmeasured, dry_run=dry_run
+                target_list, changed_since, network, store, name, selection, retry=retry_unmeasured, dry_run=dry_run
             )
-            listing = select_targets(listing, top, sample, seed, only)
         else:
             listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed, only)
     except EmptyListError:
         if since is None:
             raise
-        say(f"No package has changed since {since}.")
+        say(f"No server has changed since {since}.")
         return
     rubrics = rubrics_for(listing.kinds, given)
     request = SweepRequest(listing, rubrics, network, profile and profile.lower())

@@ -1,7 +1,8 @@
 """Reads the targets that `scan` and `sweep` are given."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
@@ -13,9 +14,14 @@ if TYPE_CHECKING:
     from pipelines.lists.target_lists import TargetList
 
 
-def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
-    from dataclasses import replace
+class Selection(NamedTuple):
+    top: int | None
+    sample: int | None
+    seed: int | None
+    kinds: list[str]
 
+
+def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
     from orchestration.lookup import is_server_json
     from pipelines.lists.target_lists import read_target_list, single_target
 
@@ -25,11 +31,16 @@ def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
             raise UsageError(f"There is no file {text}; check its path, or give a purl such as pkg:npm/NAME.")
         return listing
     listing = read_target_list(text)
+    kind = listing.kinds[0]
+    targets = listing.targets_of(kind)
+    if is_gate and len(targets) > 1:
+        raise UsageError(
+            f"{text} names {len(targets)} {kind.plural}, and --fail-under judges one; scan each by itself."
+        )
     if (count := len(listing.targets)) > 1:
-        if is_gate:
-            raise UsageError(f"{text} names {count} packages, and --fail-under judges one; scan each by its purl.")
-        say(f"{text} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
-    return replace(listing, name=None, targets=listing.targets.slice(0, 1))
+        things = " and ".join(each.plural for each in listing.kinds)
+        say(f"{text} names {count} {things}. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
+    return replace(listing, name=None, targets=targets.slice(0, 1))
 
 
 def registry_listing(
@@ -38,18 +49,29 @@ def registry_listing(
     network: "NetworkSettings",
     store: "Path",
     name: str | None,
+    selection: Selection,
     *,
     retry: bool,
     dry_run: bool = False,
 ) -> "TargetList":
     """A sweep that resumes keeps the listing that it began with."""
     from orchestration.listings import planned_listing, read_listing, registry_digest
+    from pipelines.lists.target_lists import select_targets
     from warehouse.store.store import Store
 
-    digest = registry_digest(address, since)
+    top, sample, seed, kinds = selection
+    digest = registry_digest(address, since, kinds)
+    wanted: dict[str, Any] = {"top": top, "sample": sample, "seed": None if sample is None else seed or 0}
     for folder in reversed(Store(store).sweeps() if Store.is_at(store) else []):
         stored = folder.description()
-        if stored["list_sha256"] == digest and (folder.name == name if name else retry or not stored["finished_at"]):
-            return planned_listing(folder)
+        if folder.name == name and stored["list_sha256"] != digest:
+            raise UsageError(
+                f"Sweep {name} was begun with another list, --since or --kind; give the same again, or another --name."
+            )
+        is_unfinished = not stored["finished_at"] and wanted.items() <= stored.items()
+        if stored["list_sha256"] == digest and (folder.name == name if name else retry or is_unfinished):
+            # Planning refuses a selection that is not the sweep's.
+            return replace(planned_listing(folder), **wanted)
     say("Reading the registry's listing.", to_stderr=True)
-    return read_listing(address, network, since, None if dry_run else Store.open_or_create(store))
+    listing = read_listing(address, network, since, None if dry_run else Store.open_or_create(store))
+    return replace(select_targets(listing, *selection), sha256=digest)

@@ -7,9 +7,8 @@ from sweepmark.cli.terminal import say, say_table
 
 def print_endpoint(record: Record) -> None:
     server = " ".join(filter(None, (record["serverName"], record["serverVersion"]))) or "unnamed"
-    say(
-        f"Server      {server}, over {record['transport']}{', with your credentials' * bool(record['withCredentials'])}"
-    )
+    how = ", with your credentials" if record["withCredentials"] else ""
+    say(f"Server      {server}, over {record['transport']}{how}")
     print_scores(record)
     print_fixes(record)
     print_gaps(record)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipelines.lists.naming import name_target
-from pipelines.lists.server_lists import package_rows
+from pipelines.lists.server_lists import server_rows
 from pipelines.lists.target_lists import read_target_list
 from pipelines.package.manifests import describe, is_spdx, parse_manifest
 from pipelines.package.repositories import repository_url
@@ -161,7 +161,7 @@ _JSON = st.recursive(
     ),
 )
 def test_members_of_any_type_are_read_without_error(ecosystem, members):
-    (row,) = package_rows([{"packages": [members | {"registryType": ecosystem}]}], latest_only=True)
+    (row,) = server_rows([{"packages": [members | {"registryType": ecosystem}]}], latest_only=True)
     assert "reason" in row or row["ecosystem"] == ecosystem
     assert all(isinstance(each, str | None) for each in describe(ecosystem, members))
 
@@ -276,7 +276,7 @@ def test_credentials_in_a_list_of_packages_are_not_kept():
         {"registryType": "npm", "identifier": "a", "environmentVariables": inputs},
         {"registryType": "mcpb", "identifier": "https://example.com/a.mcpb?X-Amz-Signature=hunter2"},
     ]
-    kept, refused = package_rows([{"packages": packages}], latest_only=False)
+    kept, refused = server_rows([{"packages": packages}], latest_only=False)
     entry = json.loads(kept["labels"]["server_package"])
     assert [each.get("value") for each in entry["environmentVariables"]] == [None, "Bearer {key}", "plain"]
     assert "downloaded file" in refused["reason"] and "hunter2" not in repr((kept, refused))

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
-from warehouse.package.gate import verdict_fields
 
 import sweepmark
 from tests.support.harness import ROOT
@@ -18,8 +17,8 @@ from tests.support.verdict_cases import (
     advisory,
     assess,
 )
-from warehouse.package.findings import package_checks
-from warehouse.records.record import outcomes_of
+from warehouse.mcp.gate import verdict_fields
+from warehouse.package.findings import ASSESSOR, package_checks
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.verdicts.issuing import sign_verdict, verdict_rules
 
@@ -96,5 +95,5 @@ def test_the_rules_agree_with_the_rubric_and_the_manual(kind):
 )  # fmt: skip
 def test_a_gate_admits_a_pass_or_what_only_its_ecosystem_keeps_from_one(name, may_pass):
     scans = pa.Table.from_pylist([PERFECT | CASES[name][0]], SCHEMA)
-    fields = verdict_fields(shipped_rubric("package@1.0"), scans.to_pylist()[0], [], lambda rubric: next(outcomes_of(rubric, scans)))  # fmt: skip
+    fields = verdict_fields(ASSESSOR, shipped_rubric("package@1.0"), SimpleNamespace(row=scans, facts=scans.to_pylist()[0]), [], is_blocked=False)  # fmt: skip
     assert (fields["gateRefusal"] is None) == may_pass
