@@ -25,7 +25,7 @@ def connect(store: str | os.PathLike[str] = "sweepmark-store") -> "duckdb.DuckDB
     from warehouse.store import views
     from warehouse.store.store import Store
 
-    return views.connect(Store(Path(store)))
+    return views.connect(Store(os.fspath(store)))
 
 
 def verify_envelope(

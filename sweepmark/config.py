@@ -49,6 +49,7 @@ class _PackageOptions(BaseModel):
 
 class _NetworkOptions(_PackageOptions):
     contact: str | None = None
+    vantage: str | None = None
     exclude: Path | None = None
     ignore_robots: bool = False
     allow_net: list[str] | str = []
@@ -70,6 +71,7 @@ def network_settings(**given: Any) -> NetworkSettings:
     excluded = frozenset(name for names, _ in lists for name in names), tuple(net for _, nets in lists for net in nets)
     return NetworkSettings(
         contact=options.contact,
+        vantage_name=options.vantage,
         guard=AddressGuard(allowed, *excluded),
         ignore_robots=options.ignore_robots,
         nameserver=None if options.nameserver is None else parse_nameserver(options.nameserver),

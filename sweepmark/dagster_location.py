@@ -1,7 +1,6 @@
 """The module from which Dagster's processes load their definitions."""
 
 import os
-from pathlib import Path
 
 from orchestration.dagster.definitions import build_definitions
 from orchestration.dagster.project import Project
@@ -11,5 +10,5 @@ from sweepmark.config import network_settings, schedule_tables
 from warehouse.store.store import Store
 
 definitions = build_definitions(
-    Project(Store(Path(os.environ[STORE_VARIABLE])), parse_settings(schedule_tables()), network_settings())
+    Project(Store(os.environ[STORE_VARIABLE]), parse_settings(schedule_tables()), network_settings())
 )

@@ -113,6 +113,8 @@ class TargetKind:
     """SQL over the facts for the census's columns registry and captured."""
     clock_is_variance = True
     """A change in a rule that reads the scan's time is no finding."""
+    varies_by_vantage = True
+    """A target may answer differently in different places."""
     change_meaning = "the target answered differently"
     has_crawler_policy = False
     report_title = "How these targets score"

@@ -73,6 +73,7 @@ class NetworkSettings:
     limits: Limits = field(default_factory=Limits)
     kinds: tuple[object, ...] = ()
     """The settings of each kind of target that has its own, such as PackageSettings."""
+    vantage_name: str | None = None
 
     def __post_init__(self) -> None:
         if self.contact is not None and not re.fullmatch(r"[ -'*-\[\]-~]{3,200}", self.contact):
@@ -108,7 +109,7 @@ class NetworkSettings:
 
     def vantage(self) -> dict[str, str]:
         exclusions = sorted([*self.guard.excluded_names, *map(str, self.guard.excluded_networks)])
-        return {
+        return ({"name": self.vantage_name} if self.vantage_name else {}) | {
             "nameserver": "{}:{}".format(*self.nameserver) if self.nameserver else "system",
             "agent_records": without_credentials(self.doh).partition("?")[0] if self.doh else "nameserver",
             "allow_net": " ".join(map(str, self.guard.allowed_networks)),

@@ -59,5 +59,5 @@ def first_summary(store: Store, folder: SweepFolder) -> Summary:
 
 def size_figures(folder: SweepFolder) -> dict[str, Any]:
     sizes = [size for key, size in folder.storage.sizes(folder.prefix).items() if key.endswith(".parquet")]
-    path = dg.MetadataValue.path(folder.storage.address(folder.prefix))
+    path = dg.MetadataValue.path(folder.storage.place(folder.prefix))
     return {"files": len(sizes), "megabytes": round(sum(sizes) / 1e6, 2), "path": path}

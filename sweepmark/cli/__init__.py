@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from sweepmark.cli import (
+    importing,
     reading,
     replaying,
     reporting,
@@ -32,6 +33,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in _COMMANDS:
     app.command(cls=StrictCommand)(command)
+app.command("import", cls=StrictCommand)(importing.import_sweeps)
 for name, group in {"rubric": rubrics.app, "dagster": scheduling.app}.items():
     for subcommand in group.registered_commands:
         subcommand.cls = StrictCommand

@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
-DEFAULT_STORE = Path("sweepmark-store")
+DEFAULT_STORE = "sweepmark-store"
 
-StoreOption = Annotated[Path, Option("--store", metavar="DIR", help="The store's folder.")]
+StoreOption = Annotated[str, Option("--store", metavar="STORE", help="The store's folder.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ProfileOption = Annotated[str | None, Option(metavar="P", help="Score under this profile instead of detecting one.")]
 ContactOption = Annotated[
@@ -42,6 +42,9 @@ def _address(text: str) -> Any:
 
 NETWORK_OPTIONS = {
     "contact": ContactOption,
+    "vantage": Annotated[
+        str | None, Option(metavar="NAME", help="Record where you crawl from, such as paris, for diff.")
+    ],
     "exclude": ExcludeOption,
     "ignore_robots": IgnoreRobotsOption,
     "allow_net": AllowNetOption,

@@ -39,7 +39,7 @@ def rescore(
         _rescore(opened, store, each, sweep, reextract=reextract)
 
 
-def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
+def _rescore(opened: "Store", store: str, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
     from orchestration import replay
     from sweepmark.cli.warnings import warn_of_errors
     from warehouse.analysis.summary import headline_figures

@@ -2,7 +2,6 @@
 
 import os
 import socket
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,7 +53,7 @@ def worker(
     raise typer.Exit(run_worker(project.settings.dagster, processes))
 
 
-def _project(root: Path) -> "Project":
+def _project(location: str) -> "Project":
     require_extra("dagster", "dagster", "dagster_webserver")
     from orchestration.dagster.instance import point_dagster_at
     from orchestration.dagster.project import Project
@@ -68,7 +67,7 @@ def _project(root: Path) -> "Project":
         from orchestration.dagster.celery_workers import require_servers
 
         require_servers(settings.dagster)
-    store = Store.open_or_create(root)
-    os.environ[STORE_VARIABLE] = str(store.root)
+    store = Store.open_or_create(location)
+    os.environ[STORE_VARIABLE] = store.storage.location
     point_dagster_at(store, settings.dagster)
     return Project(store, settings, network)

@@ -72,7 +72,7 @@ def print_sarif(store: "Store", scan: "Row") -> None:
     print(json.dumps(sarif_log(kind.assess(store, scan), rubric), indent=2))
 
 
-def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
+def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: str) -> None:
     from orchestration.lookup import find_scan, is_server_json
     from pipelines.lists.target_lists import read_target_list
     from warehouse.registry import kind_named
@@ -89,7 +89,7 @@ def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out
     say(f"Signed {signed.rendering} for {assessed.name}.", to_stderr=True)
 
 
-def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:
+def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store: str) -> None:
     from warehouse.store.attempts import superseded_ids
     from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict

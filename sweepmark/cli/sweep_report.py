@@ -4,7 +4,6 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
@@ -63,7 +62,7 @@ def print_dry_run(request: SweepRequest) -> None:
         say(f"With over {MAX_ANONYMOUS_HOSTS} public hosts, the sweep itself will need --contact.")
 
 
-def print_summary(store: Store, store_path: Path, sweep: str, rubric: Rubric) -> None:
+def print_summary(store: Store, store_path: str, sweep: str, rubric: Rubric) -> None:
     summary = summarise_sweep(store, sweep, rubric)
     say(f"Sweep {sweep}, under {rubric.id}", "bold")
     _print_listing(summary.sweep, summary.first_rejected)

@@ -7,8 +7,6 @@ from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from crawler.engine.settings import NetworkSettings
     from pipelines.lists.target_lists import TargetList
 
@@ -36,7 +34,7 @@ def registry_listing(
     address: str,
     since: datetime | None,
     network: "NetworkSettings",
-    store: "Path",
+    store: str,
     name: str | None,
     *,
     retry: bool,

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -77,13 +76,13 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Ite
             console.print()
 
 
-def command_line(store: Path, *words: str) -> str:
+def command_line(store: str, *words: str) -> str:
     """A command for the user to paste, on the same store."""
     quoted = (
         f'"{word}"' if re.fullmatch(r"[\w ,.()*=<>@-]*'[\w ,.()*=<>@'-]*", word) else shlex.quote(word)
         for word in words
     )
-    return " ".join(("sweepmark", *quoted, *(() if store == DEFAULT_STORE else ("--store", shlex.quote(str(store))))))
+    return " ".join(("sweepmark", *quoted, *(() if store == DEFAULT_STORE else ("--store", shlex.quote(store)))))
 
 
 def _pace(task: Task) -> str:

@@ -73,7 +73,7 @@ def verify(
     _verify_record(content, file, rubric, store, as_json=as_json)
 
 
-def _verify_record(content: bytes, name: str, rubric: str | None, store: Path, *, as_json: bool) -> None:
+def _verify_record(content: bytes, name: str, rubric: str | None, store: str, *, as_json: bool) -> None:
     from sweepmark.cli.verification_report import print_verification
     from warehouse.records.verification import verify_record
     from warehouse.store.store import find_rubric, open_if_there

@@ -52,6 +52,7 @@ class PackageKind(TargetKind):
     census_columns = f"package_ecosystem AS registry, tools_state = '{READ}' AS captured"
     # A rule that reads the clock reads the whole dependency tree too, so a change there is a finding.
     clock_is_variance = False
+    varies_by_vantage = False
     change_meaning = "the package, its dependencies or the advisories against them changed"
     report_title = "How high these MCP packages can score"
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -74,9 +75,9 @@ def write_citable_copy(
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
     for file in files:
-        with source.storage.open(source.key(file)) as original, target.storage.writing(target.key(file)) as path:
+        with target.storage.writing(target.key(file)) as path:
             with path.open("wb") as copy:
-                shutil.copyfileobj(original, copy)
+                source.storage.download(source.key(file), copy)
             if source.is_single_scan and source.kinds[0].takes_listed_labels and file.table in _WITH_LISTING:
                 _blank_listing(path)
     target.commit(files)
@@ -104,6 +105,12 @@ def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
         # A finished sweep is never held back, and the column would change the checksums of older ones.
         "manifest": plain({key: value for key, value in folder.description().items() if key != "held_back"}),
     }
+
+
+def parse_checksums(content: bytes) -> dict[str, str]:
+    """Each file's SHA-256, by its key."""
+    lines = re.findall(r"^([0-9a-f]{64})  (.+?)\r?$", content.decode(errors="replace"), re.MULTILINE)
+    return {key: digest for digest, key in lines}
 
 
 def _checksums(root: Path) -> bytes:

@@ -31,10 +31,13 @@ class Snapshot:
         return [(folder, file) for folder in self.folders for file in folder.all_files(group)]
 
     def check_whole(self, tables: set[str], group: str | None = None) -> None:
-        """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long."""
-        for folder, file in self.files(group):
+        """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long.
+
+        In a remote store that would cost a request for each file, so there it is left to the query that reads one.
+        """
+        for folder, file in () if self.store.storage.is_remote else self.files(group):
             if file.table in tables and self.store.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
-                raise MissingFileError(f"{folder.address(file)} is cut short; restore it from a copy of the store.")
+                raise MissingFileError(f"{folder.place(file)} is cut short; restore it from a copy of the store.")
 
 
 def read_snapshot(store: Store, read: Callable[[Snapshot], T], sweeps: Iterable[str] = ()) -> T:

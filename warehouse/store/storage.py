@@ -1,24 +1,42 @@
 """Where a store's files are kept. A key is a relative path with slashes. No file changes once it is there."""
 
 import os
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, TypeVar
 
 import pyarrow as pa
 
 from warehouse.files import create_exclusively, locked, sync
 
+T = TypeVar("T")
+
 
 class Storage(ABC):
+    location: str
+    """The absolute path or the URL, as --store takes it."""
     local_folder: Path
     """For what is no part of the data, and can be made again: caches, reports and warehouse.duckdb."""
+    is_remote = False
+    """Then each read is a request, a lease can expire, and there is no warehouse.duckdb."""
+    lease_seconds = 60
+    """How long a lease outlives a holder that died, where it is not released at once."""
 
-    @abstractmethod
+    def place(self, key: str) -> str:
+        """Names the file in messages."""
+        return f"{self.location}/{key}"
+
     def address(self, key: str) -> str:
-        """Names the file for DuckDB and in messages."""
+        """Names the file for the DuckDB of `open_database`."""
+        return self.place(key)
+
+    def map(self, call: Callable[[str], T], names: Iterable[str]) -> Iterator[T]:
+        """Like the built-in `map`, but may make several calls at once."""
+        return map(call, names)
 
     @abstractmethod
     def read(self, key: str) -> bytes | None:
@@ -30,6 +48,9 @@ class Storage(ABC):
 
     @abstractmethod
     def open(self, key: str) -> pa.NativeFile: ...
+
+    @abstractmethod
+    def download(self, key: str, to: IO[bytes]) -> None: ...
 
     @abstractmethod
     def create(self, key: str, content: str) -> bool:
@@ -54,20 +75,19 @@ class Storage(ABC):
     def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
         """Holds a name against other commands, until the block or the process ends.
 
-        Yields False if another command has it and `wait` is off.
+        Yields False if another command has it and `wait` is off. If a lease expires and another command takes it,
+        `create` and `delete` raise until the block ends.
         """
 
-    @abstractmethod
     def portable_prefix(self) -> AbstractContextManager[tuple[str, str]]:
         """For the views of warehouse.duckdb: what goes before a key, and DuckDB's file_search_path to create them."""
+        return nullcontext((self.address(""), ""))
 
 
 class FolderStorage(Storage):
     def __init__(self, root: Path) -> None:
         self.local_folder = root.absolute()
-
-    def address(self, key: str) -> str:
-        return f"{self.local_folder}/{key}"
+        self.location = str(self.local_folder)
 
     def read(self, key: str) -> bytes | None:
         try:
@@ -82,6 +102,10 @@ class FolderStorage(Storage):
 
     def open(self, key: str) -> pa.NativeFile:
         return pa.OSFile(self.address(key))
+
+    def download(self, key: str, to: IO[bytes]) -> None:
+        with (self.local_folder / key).open("rb") as file:
+            shutil.copyfileobj(file, to)
 
     def create(self, key: str, content: str) -> bool:
         return create_exclusively(self.local_folder / key, content)

@@ -3,9 +3,12 @@
 import copy
 import hashlib
 import json
+import logging
 import re
+import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cache, partial
 from pathlib import Path
 
 from warehouse.errors import UsageError, did_you_mean
@@ -17,9 +20,13 @@ from warehouse.store.storage import FolderStorage, Storage
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import SCORES
 
+Location = str | Path
+"""A store's folder or URL."""
+
 FORMAT = 1
 _MARKER = "store.json"
 _PLUGINS = "plugins"
+_URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
 _SWEEP_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -28,14 +35,32 @@ def check_sweep_name(name: str) -> None:
         raise UsageError(f"{name!r} cannot name a sweep; use up to 100 letters, digits, dots, hyphens or underscores.")
 
 
-def storage_at(location: Path) -> Storage:
-    return FolderStorage(location)
+def storage_at(location: Location | Storage) -> Storage:
+    if isinstance(location, Storage):
+        return location
+    if _URL.match(str(location)):
+        raise UsageError("A store is a folder on this machine, not a URL; give its path.")
+    return FolderStorage(Path(location))
+
+
+def _misnamed(folder: SweepFolder) -> str:
+    source = shlex.join([folder.storage.location, "--sweep", folder.name])
+    return (
+        f"The folder {folder.prefix!r} holds sweep {folder.stored_name!r}, and was copied or renamed by hand, so it is "
+        f"left out; run sweepmark import {source} --as NAME, and then delete the folder."
+    )
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("sweepmark").warning(message)
 
 
 class Store:
-    def __init__(self, location: Path) -> None:
+    def __init__(self, location: Location | Storage) -> None:
         """Opens an existing store."""
-        self.storage, self._location = storage_at(location), location
+        self.storage = storage_at(location)
+        self._location = self.storage.location if isinstance(location, Storage) else location
         self._shown: tuple[str, ...] = ("*",)
         self.check_format()
 
@@ -56,28 +81,29 @@ class Store:
 
     @property
     def root(self) -> Path:
+        """The store's folder or, for a remote store, the folder of its caches on this machine."""
         return self.storage.local_folder
 
     @staticmethod
-    def is_at(location: Path) -> bool:
+    def is_at(location: Location | Storage) -> bool:
         return storage_at(location).read(_MARKER) is not None
 
     @classmethod
-    def open_or_create(cls, location: Path) -> "Store":
+    def open_or_create(cls, location: Location) -> "Store":
         storage = storage_at(location)
         if storage.local_folder.is_file():
             raise UsageError(f"{location} is a file; give --store a folder.")
         # In this order, since a store that another command is creating has its marker before any sweep.
         has_sweeps = "sweeps" in storage.names("")
-        if not cls.is_at(location):
+        if not cls.is_at(storage):
             if has_sweeps:
                 raise UsageError(f"{location} is no store, yet has a sweeps folder; choose another --store.")
             storage.create(_MARKER, json.dumps({"format": FORMAT}))
-        return cls(location)
+        return cls(storage)
 
     @classmethod
     def holding(cls, folder: SweepFolder) -> "Store":
-        return cls(folder.storage.local_folder)
+        return cls(folder.storage)
 
     def showing(self, patterns: Iterable[str]) -> "Store":
         """The same store, which seems to hold only the sweeps whose names match one of the shell patterns."""
@@ -98,7 +124,9 @@ class Store:
     def folder(self, name: str) -> SweepFolder:
         """The folder of a sweep, planned yet or not."""
         check_sweep_name(name)
-        return SweepFolder(self.storage, name)
+        if (folder := SweepFolder(self.storage, name)).is_misnamed:
+            raise UsageError(_misnamed(folder))
+        return folder
 
     def sweep(self, name: str) -> SweepFolder:
         folder = self.folder(name)
@@ -108,7 +136,16 @@ class Store:
         return folder
 
     def sweeps(self) -> list[SweepFolder]:
-        return [folder for name in self.sweep_names() if (folder := SweepFolder(self.storage, name)).exists]
+        """A misnamed folder is reported and left out, since its rows would count as those of another sweep."""
+        folders = self.every_folder()
+        for folder in (each for each in folders if each.is_misnamed):
+            _warn_once(_misnamed(folder))
+        return [folder for folder in folders if not folder.is_misnamed]
+
+    def every_folder(self) -> list[SweepFolder]:
+        """The sweeps, and the misnamed folders too."""
+        folders = self.storage.map(partial(SweepFolder, self.storage), self.sweep_names())
+        return [folder for folder in folders if folder.exists]
 
     def sweep_names(self) -> list[str]:
         """Reads no manifest, so it also names the sweeps that are being planned."""
@@ -139,7 +176,7 @@ class Store:
             raise self._damaged(key) from None
 
     def _damaged(self, key: str) -> UsageError:
-        return UsageError(f"{self.storage.address(key)} is damaged; restore it from a copy of the store.")
+        return UsageError(f"{self.storage.place(key)} is damaged; restore it from a copy of the store.")
 
     def rubrics(self) -> list[Rubric]:
         """Those under which some sweep has scores. Of a draft with several contents, the one that scored last."""
@@ -150,7 +187,7 @@ class Store:
         return list(map(self.rubric, hashes.values()))
 
 
-def open_if_there(location: Path) -> Store | None:
+def open_if_there(location: Location) -> Store | None:
     return Store(location) if Store.is_at(location) else None
 
 

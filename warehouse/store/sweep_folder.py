@@ -23,6 +23,8 @@ from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
 
 SINGLE_SCAN = r"^scan-\d{8}T\d{6}-"
 """How the name of a sweep begins that holds one scan and has no list."""
+_MOST_MANIFESTS_AT_ONCE = 64
+_DISPOSABLE = re.compile(r"[^/]+/([^/]+\.parquet|\.[^/]*)")
 
 
 class CommitConflictError(UsageError):
@@ -57,6 +59,8 @@ class DataFile:
     """Attempts that scores leave out, since another attempt at their target counts."""
     held_back: bool | None = None
     """Repeats that column of a sweep's description, so that no file has to be opened for it."""
+    sweep: str | None = None
+    """Repeats that column of a sweep's description too. Descriptions of the first release lack it."""
 
 
 @dataclass(frozen=True)
@@ -64,18 +68,24 @@ class Manifest:
     add: list[DataFile]
     remove: list[str] = field(default_factory=list)
     shards: list[int] = field(default_factory=list)
+    discard: list[str] | None = None
+    """Files that were never committed, and now never may be."""
 
 
-def _parse_manifest(content: bytes, address: str) -> Manifest:
+def _parse_manifest(content: bytes, place: str) -> Manifest:
     try:
         raw = json.loads(content)
         unknown = set(raw) - {each.name for each in fields(Manifest)}
         unknown |= {key for file in raw["add"] for key in file.keys() - DataFile.__annotations__}
         if not unknown:
-            return Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"])
+            return Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"], raw.get("discard"))
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise UsageError(f"The manifest {address} is damaged; restore it from a copy of the store.") from None
-    raise UsageError(f"A newer release wrote {address}, which has the key {min(unknown)!r}; upgrade Sweepmark.")
+        raise _damaged_manifest(place) from None
+    raise UsageError(f"A newer release wrote {place}, which has the key {min(unknown)!r}; upgrade Sweepmark.")
+
+
+def _damaged_manifest(place: str) -> UsageError:
+    return UsageError(f"The manifest {place} is damaged; restore it from a copy of the store.")
 
 
 def new_id() -> str:
@@ -125,12 +135,14 @@ class SweepFolder:
         self.prefix = f"sweeps/{name}"
         self._files: dict[str, DataFile] = {}
         self._groups: dict[str | None, list[DataFile]] = {}
+        self.retired: set[str] = set()
+        """The paths that manifests have removed or discarded."""
         self._manifests_read = 0
         self.refresh()
 
     @property
     def exists(self) -> bool:
-        return self._manifests_read > 0
+        return bool(self._files)
 
     @property
     def is_single_scan(self) -> bool:
@@ -140,13 +152,36 @@ class SweepFolder:
     def is_held_back(self) -> bool:
         return any(file.held_back for file in self.files(SWEEPS.name))
 
+    @cached_property
+    def stored_name(self) -> str:
+        """The sweep that the folder's rows name."""
+        (file,) = self.files(SWEEPS.name)
+        if file.sweep:
+            return file.sweep
+        return str(next(self.batches(file, pa.schema([SWEEPS.schema.field("sweep")])))["sweep"][0])
+
+    @property
+    def is_misnamed(self) -> bool:
+        """Whether the folder was copied or renamed by hand."""
+        files = self.files(SWEEPS.name)
+        # A store of the first release may hold thousands of single scans, whose random names nobody types.
+        if len(files) != 1 or (not files[0].sweep and re.fullmatch(f"{SINGLE_SCAN}[0-9a-f]{{6}}", self.name)):
+            return False
+        return self.stored_name != self.name
+
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""
-        new = []
-        while (content := self.storage.read(key := self._next_manifest_key())) is not None:
-            new.append(_parse_manifest(content, self.storage.address(key)))
-            self._apply(new[-1])
-        return new
+        new: list[Manifest] = []
+        while True:
+            ahead = min(2 * len(new) + 1, _MOST_MANIFESTS_AT_ONCE)
+            keys = [self._manifest_key(self._manifests_read + each) for each in range(ahead)]
+            for key, content in zip(keys, self.storage.map(self.storage.read, keys), strict=True):
+                if content is None:
+                    return new
+                new.append(manifest := _parse_manifest(content, self.storage.place(key)))
+                if not all(path in self._files for path in manifest.remove):
+                    raise _damaged_manifest(self.storage.place(key))
+                self._apply(manifest)
 
     def commit(self, add: Iterable[DataFile], remove: Iterable[DataFile] = (), shards: Collection[int] = ()) -> None:
         """Adds and removes files in one step. `shards` are those whose targets the new files may hold.
@@ -155,13 +190,27 @@ class SweepFolder:
         first one's manifest.
         """
         manifest = Manifest(list(add), [file.path for file in remove], sorted(shards))
+        conflict = CommitConflictError(f"Another run is writing sweep {self.name}; let it finish first.")
+        while True:
+            if any(file.path in self.retired for file in manifest.add) or not self._files.keys() >= {*manifest.remove}:
+                raise conflict
+            if self._append(manifest):
+                return
+            # A request that is sent again, since its answer was lost, meets its own manifest.
+            newer = self.refresh()
+            others = [other for other in newer if not (other.add and other == manifest)]
+            if any(set(other.shards) & set(shards) for other in others):
+                raise conflict
+            if len(others) < len(newer):
+                return
+
+    def _append(self, manifest: Manifest) -> bool:
+        """Returns False if the next number is taken."""
         content = asdict(manifest, dict_factory=lambda pairs: {key: each for key, each in pairs if each is not None})
-        while not self.storage.create(self._next_manifest_key(), json.dumps(content)):
-            for other in self.refresh():
-                if set(other.shards) & set(shards) or set(other.remove) & set(manifest.remove):
-                    raise CommitConflictError(f"Another run is writing sweep {self.name}; let it finish first.")
-        # Later manifests stay unread, so that the next commit still checks them for conflicts.
-        self._apply(manifest)
+        if is_free := self.storage.create(self._manifest_key(self._manifests_read), json.dumps(content)):
+            # Later manifests stay unread, so that the next commit still checks them for conflicts.
+            self._apply(manifest)
+        return is_free
 
     def _apply(self, manifest: Manifest) -> None:
         for removed in map(self._files.pop, manifest.remove):
@@ -169,13 +218,19 @@ class SweepFolder:
         for file in manifest.add:
             self._files[file.path] = file
             self._groups.setdefault(file.group, []).append(file)
+        self.retired.update(manifest.remove, manifest.discard or ())
         self._manifests_read += 1
 
     def key(self, file: DataFile) -> str:
         return f"{self.prefix}/{file.path}"
 
     def address(self, file: DataFile) -> str:
+        """For DuckDB."""
         return self.storage.address(self.key(file))
+
+    def place(self, file: DataFile) -> str:
+        """For messages."""
+        return self.storage.place(self.key(file))
 
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
         among = self._files.values() if group is None else self._groups.get(group, ())
@@ -256,9 +311,9 @@ class SweepFolder:
     def open(self, file: DataFile) -> Iterator[pq.ParquetFile]:
         try:
             with self.storage.open(self.key(file)) as source:
-                yield pq.ParquetFile(source)
+                yield pq.ParquetFile(source, pre_buffer=self.storage.is_remote)
         except (FileNotFoundError, pa.ArrowInvalid):
-            problem = f"{self.address(file)} is missing or damaged; restore it from a copy of the store."
+            problem = f"{self.place(file)} is missing or damaged; restore it from a copy of the store."
             raise MissingFileError(problem) from None
 
     def description(self) -> dict[str, Any]:
@@ -268,7 +323,8 @@ class SweepFolder:
         return dict(row)
 
     def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
-        file = self.write(SWEEPS, pa.Table.from_pylist([row], SWEEPS.schema), held_back=row.get("held_back"))
+        rows = pa.Table.from_pylist([row], SWEEPS.schema)
+        file = self.write(SWEEPS, rows, held_back=row.get("held_back"), sweep=self.name)
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
 
     @contextmanager
@@ -276,7 +332,8 @@ class SweepFolder:
         """Keeps a second command away from this sweep. The shards of one run can share it."""
         with self.storage.lease(f"{self.name}.run", shared=shared, wait=False) as acquired:
             if not acquired:
-                raise SweepInUseError(f"Sweep {self.name} is in use by another command; let that finish first.")
+                expiry = f", or wait {self.storage.lease_seconds} s if it was killed" if self.storage.is_remote else ""
+                raise SweepInUseError(f"Sweep {self.name} is in use by another command; let that finish first{expiry}.")
             self.refresh()
             yield
 
@@ -285,14 +342,21 @@ class SweepFolder:
         return self.storage.lease(f"{self.name}.write", shared=True)
 
     def discard_uncommitted(self) -> None:
-        """Deletes files that a killed run left behind, and those that a manifest has replaced."""
+        """Deletes files that a killed run left behind, and those that a manifest has replaced.
+
+        Where leases expire, a writer that seemed dead may yet commit. So a manifest first discards its files. Whichever
+        of the two manifests comes second meets the other, and no committed file is ever deleted.
+        """
         with self.storage.lease(f"{self.name}.write", wait=False) as acquired:
             if not acquired:
                 return
+            found = {path for path in self.storage.sizes(self.prefix) if _DISPOSABLE.fullmatch(path)}
             self.refresh()
-            for path in self.storage.sizes(self.prefix).keys() - self._files.keys():
-                if re.fullmatch(r"[^/]+/([^/]+\.parquet|\.[^/]*)", path):
-                    self.storage.delete(f"{self.prefix}/{path}")
+            while self.storage.is_remote and (orphans := found - self._files.keys() - self.retired):
+                if not self._append(Manifest([], discard=sorted(orphans))):
+                    self.refresh()
+            keys = [f"{self.prefix}/{path}" for path in found - self._files.keys()]
+            list(self.storage.map(self.storage.delete, keys))
 
-    def _next_manifest_key(self) -> str:
-        return f"{self.prefix}/manifests/{self._manifests_read:08}.json"
+    def _manifest_key(self, number: int) -> str:
+        return f"{self.prefix}/manifests/{number:08}.json"

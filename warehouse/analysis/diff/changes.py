@@ -15,6 +15,7 @@ _OTHER_CAUSES = {
     "extractor": "the same answers were read by other code",
     "list": "the target is on one side only",
     "coverage": "one side could not read it or never asked, as when a name dies or a site begins to refuse",
+    "vantage": "the sweeps were made from different places, which may have been answered differently",
     "variance": "a clock check, a timeout or a resolver's answer, which is no finding",
 }
 CHANGES = Table(

@@ -15,6 +15,7 @@ from warehouse.analysis.census.tables import PANEL
 from warehouse.analysis.diff.changes import CHANGES, causes, step_sql
 from warehouse.analysis.diff.panel import panel_summary, rows_of
 from warehouse.analysis.diff.sides import Scorings, Side, resolve_sides, steps_between
+from warehouse.analysis.diff.vantage import blame_vantage
 from warehouse.errors import UsageError
 from warehouse.kind import Row
 from warehouse.rubric.model import Check, Rubric
@@ -87,6 +88,7 @@ class Comparison:
                 FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
         if self._has_panel:
             before.rubric.of.add_changes(database, {side: paired(side) for side in (before, after)})
+            blame_vantage(database, before, after)
 
     def _match(self) -> None:
         matches = "SELECT target_id, host, scan_before, scan_after FROM panel"

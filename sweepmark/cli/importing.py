@@ -1,0 +1,57 @@
+"""The command that brings sweeps into a store."""
+
+from collections import Counter
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sweepmark.cli.options import DEFAULT_STORE, StoreOption
+from sweepmark.cli.terminal import progress, say
+from warehouse.errors import UsageError
+
+
+def import_sweeps(
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="Another store, or a citable copy.")],
+    sweep: Annotated[
+        list[str] | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Can be repeated. Default: all.")
+    ] = None,
+    name: Annotated[str | None, Option("--as", metavar="NAME", help="Store the one sweep under this name.")] = None,
+    vantage: Annotated[
+        str | None, Option(metavar="NAME", help="Record where the sweeps were made from, for diff.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Check sweeps from elsewhere, and add each to the store whole."""
+    _import_stores(list(dict.fromkeys(sources)), sweep or [], name, vantage, store)
+
+
+def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vantage: str | None, store: str) -> None:
+    from warehouse.store.importing import SourceStore, choose_sweeps, import_sweep, require_free
+    from warehouse.store.store import Store, check_sweep_name
+    from warehouse.store.sweep_folder import SweepFolder
+    from warehouse.store.views import write_warehouse
+
+    chosen = choose_sweeps(list(map(SourceStore, sources)), sweeps)
+    if name is not None and len(chosen) > 1:
+        raise UsageError(f"--as names one sweep, and there are {len(chosen):,} to import; choose one with --sweep.")
+    names = [sweep if name is None else name for _, sweep in chosen]
+    for each, times in Counter(names).items():
+        check_sweep_name(each)
+        if times > 1:
+            raise UsageError(f"{times} sources have a sweep {each}; import them one at a time, with --as.")
+    opened = Store.open_or_create(store)
+    for each in names:
+        require_free(opened.folder(each))
+    rows = sum(file.rows for source, sweep in chosen for file in SweepFolder(source.store.storage, sweep).all_files())
+    imported = []
+    try:
+        with progress() as stage:
+            advance = stage("Importing rows", 0, rows)
+            for (source, sweep), each in zip(chosen, names, strict=True):
+                imported.append(import_sweep(opened, source, sweep, each, vantage, advance))
+    finally:
+        for folder in imported:
+            state = "" if folder.description()["finished_at"] else ", unfinished"
+            say(f"Imported {folder.name}: {folder.scans():,} scans{state}.")
+        if imported:
+            write_warehouse(opened)
