@@ -97,9 +97,7 @@ def import_sweep(
         folder = SweepFolder(source.store.storage, sweep)
         source.check_manifests(folder)
         if len(folder.files(SWEEPS.name)) != 1 or not all(map(_has_usual_path, folder.all_files())):
-            raise UsageError(
-                f"The manifests of {folder.storage.place(folder.prefix)} are damaged; import a whole copy."
-            )
+            raise UsageError(f"The manifests of {sweep} in {source.location} are damaged; import a whole copy.")
         rubrics = list(source.rubrics(folder))
         for rubric in rubrics:
             store.check_rubric_name(rubric)

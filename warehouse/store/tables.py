@@ -63,9 +63,7 @@ SWEEPS = Table(
         Column("user_agent", TEXT, "The User-Agent sent."),
         Column("robots_policy", TEXT, "obey or ignore."),
         Column("limits", pa.map_(TEXT, NUMBER), "Timeouts, caps and concurrency, with the unit in each name."),
-        Column(
-            "vantage", TEXT_MAP, "The name given with --vantage, resolvers, allowed networks, and the exclusions' hash."
-        ),
+        Column("vantage", TEXT_MAP, "The name of --vantage, resolvers, allowed networks, and the exclusions' hash."),
         Column("software", TEXT_MAP, "Versions of Sweepmark, Python, the parsers and the public suffix list."),
         Column("resumed_with", TEXTS, "For each resume that changed a setting, the changed columns as JSON."),
     ),
