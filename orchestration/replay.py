@@ -10,6 +10,7 @@ from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import score_sweeps
+from warehouse.store.packing import without_packing
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
 from warehouse.store.tables import BODIES
@@ -38,9 +39,19 @@ def needs_extraction(folder: SweepFolder, rubric: Rubric) -> bool:
 def rescore(
     store: Store, rubric: Rubric, sweep: str | None = None, *, extract_again: bool = False, stage: Stage = no_progress
 ) -> tuple[list[str], list[str]]:
-    """Scores one sweep, or all. Returns those scored, and those passed over since another command has them."""
+    """Scores one sweep, or all. Returns the folders scored, and those passed over since another command has them.
+
+    A single scan that is in a pack is scored with the rest of that pack.
+    """
+    with without_packing(store):
+        return _rescore(store, rubric, sweep, extract_again, stage)
+
+
+def _rescore(
+    store: Store, rubric: Rubric, sweep: str | None, extract_again: bool, stage: Stage
+) -> tuple[list[str], list[str]]:
     kind = rubric.of
-    if not (folders := [each for each in ([store.sweep(sweep)] if sweep else store.sweeps()) if each.scans(kind)]):
+    if not (folders := [each for each in ([store.holder(sweep)] if sweep else store.sweeps()) if each.scans(kind)]):
         place = f"Sweep {sweep}" if sweep else "The store"
         raise UsageError(f"{place} has no scan of a {rubric.kind} for {rubric.id} to score; run a sweep first.")
     store.check_rubric_name(rubric)

@@ -1,4 +1,4 @@
-"""A scan of one target, which is stored as a sweep of its own."""
+"""A scan of one target, which is stored as a sweep of its own, and later moved into a pack."""
 
 import re
 import secrets
@@ -13,10 +13,10 @@ from orchestration.steps import run_sweep
 from warehouse.kind import Lookup, Row
 from warehouse.records.lookup import latest_scan
 from warehouse.records.record import make_record
+from warehouse.store.packing import pack_single_scans
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SINGLE_SCAN
 from warehouse.store.tables import LISTED_COLUMNS
-from warehouse.store.views import write_warehouse
 
 
 def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[Row, bool]:
@@ -27,7 +27,7 @@ def scan_one(store: Store, request: SweepRequest, *, fresh: bool) -> tuple[Row, 
     elif reused := reusable_record(store, request):
         return reused, True
     store_single_scan(store, name := single_scan_name(), request)
-    write_warehouse(store)
+    pack_single_scans(store)
     scan = latest_scan(store, Lookup(target["kind"], target["target_id"]), [name])
     assert scan
     return make_record(store, scan, rubric), False

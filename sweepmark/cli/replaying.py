@@ -29,6 +29,7 @@ def rescore(
     """Replay a rubric over stored sweeps, without the network."""
     from warehouse.registry import kinds
     from warehouse.rubric.loading import current_rubric
+    from warehouse.store.packing import pack_single_scans
     from warehouse.store.store import Store, find_rubric
 
     opened = Store(store)
@@ -37,6 +38,8 @@ def rescore(
     rubrics = [find_rubric(rubric, opened)] if rubric else current
     for each in rubrics:
         _rescore(opened, store, each, sweep, reextract=reextract)
+    if not sweep:
+        pack_single_scans(opened, is_published=True)
 
 
 def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
@@ -56,7 +59,7 @@ def _rescore(opened: "Store", store: Path, loaded: "Rubric", sweep: str | None, 
             to_stderr=True,
         )
     warn_of_errors(opened, loaded, done)
-    figures = headline_figures(opened, loaded.id, done)
+    figures = headline_figures(opened, loaded.id, [name for each in done for name in opened.folder(each).sweep_names()])
     say(f"Scored {sum(scans for _, scans, _, _ in figures):,} scans under {loaded.id}.", "bold")
     rows = (
         (name, f"{scans:,}", f"{scored:,}", "-" if median is None else f"{median:.1f}")

@@ -70,7 +70,7 @@ class ScanIndex:
         self._store = store
         self._database = open_database()
         self._database.execute(f"SET temp_directory = ''; {_SCANS}")
-        self._folders: dict[str, tuple[SweepFolder, list[_Source]]] = {}
+        self._folders: dict[SweepFolder, tuple[int, list[_Source]]] = {}
         self._sources: dict[_Source, int] = {}
         self._refreshing = threading.Lock()
 
@@ -131,14 +131,13 @@ class ScanIndex:
         known, self._folders = self._folders, {}
         # Raises if the store is gone, which would otherwise pass for an empty one.
         self._store.check_format()
-        for name in self._store.sweep_names():
-            folder, sources = known.get(name) or (SweepFolder(self._store.storage, name), None)
-            self._folders[name] = folder, self._sources_of(folder) if folder.refresh() or sources is None else sources
+        for folder in self._store.sweeps(known):
+            commits, sources = known.get(folder, (0, []))
+            self._folders[folder] = folder.commits, sources if commits == folder.commits else self._sources_of(folder)
         wanted = {source for _, sources in self._folders.values() for source in sources}
         if wanted != self._sources.keys():
             self._load(wanted)
-        folders = (folder for folder, _ in self._folders.values())
-        listed = [each for each in folders if each.exists and not (each.is_single_scan or each.is_held_back)]
+        listed = [each for each in self._folders if not (each.is_single_scan or each.is_held_back)]
         self.listed_sweeps = {folder.name: folder.files(SCORES.name) for folder in listed}
         self.reported_files = frozenset(
             file for folder in listed for table in (SCORES, SWEEPS) for file in folder.files(table.name)

@@ -19,8 +19,8 @@ from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import JobError, Processes
 from sweepmark.service.quota import Quota, client_key
 from warehouse.errors import UsageError
+from warehouse.store.packing import pack_single_scans
 from warehouse.store.store import Store
-from warehouse.store.views import write_warehouse
 
 _TICKETS_KEPT = 1000
 _RETRY_SECONDS = 30
@@ -118,7 +118,7 @@ class ScanQueue:
         with self._lock:
             self._is_unpublished = False
         try:
-            write_warehouse(self._store)
+            pack_single_scans(self._store)
         except (UsageError, OSError) as error:
             _log.error(error)
 

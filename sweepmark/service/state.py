@@ -27,12 +27,10 @@ from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import SINGLE_SCAN
+from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX
 
 _RESULTS_KEPT = 256
 _RECORDS_AT_ONCE = 2
-# Tells the scans that the public asked for from those of the store's owner.
-_VISITORS_SUFFIX = "-visitor"
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Service:
     ) -> None:
         """Given `published`, it shows only the sweeps that match those patterns, and its visitors' scans."""
         self.is_private = published is None
-        suffix = "" if self.is_private else _VISITORS_SUFFIX
+        suffix = "" if self.is_private else VISITORS_SUFFIX
         self.store = store if published is None else store.showing([*published, f"scan-*{suffix}"])
         self.network, self.limits = network, limits
         self.index = ScanIndex(self.store)

@@ -16,17 +16,23 @@ def scan_id(sweep: str, line: int, attempt: int) -> str:
 
 def retried_lines(folder: SweepFolder, kind: TargetKind | None = None) -> dict[int, tuple[int, int]]:
     """For each line of the list that was tried more than once, its last attempt and the one that counts."""
-    later = read_columns(folder, SCAN_ATTEMPTS, ["line", "attempt", "read_less"], pc.field("attempt") > 1, kind)
-    lines: dict[int, tuple[int, int]] = {}
-    for line, attempt, read_less in zip(*later.sort_by("attempt").to_pydict().values(), strict=True):
-        lines[line] = attempt, lines.get(line, (1, 1))[1] if read_less else attempt
+    return {line: attempts for (_, line), attempts in _retried(folder, kind).items()}
+
+
+def _retried(folder: SweepFolder, kind: TargetKind | None) -> dict[tuple[str, int], tuple[int, int]]:
+    """By sweep too, since a pack holds many."""
+    names = ["sweep", "line", "attempt", "read_less"]
+    later = read_columns(folder, SCAN_ATTEMPTS, names, pc.field("attempt") > 1, kind)
+    lines: dict[tuple[str, int], tuple[int, int]] = {}
+    for sweep, line, attempt, read_less in zip(*later.sort_by("attempt").to_pydict().values(), strict=True):
+        lines[sweep, line] = attempt, lines.get((sweep, line), (1, 1))[1] if read_less else attempt
     return lines
 
 
 def superseded_ids(folder: SweepFolder, kind: TargetKind | None = None) -> pa.Array:
     ids = (
-        scan_id(folder.name, line, attempt)
-        for line, (last, counted) in retried_lines(folder, kind).items()
+        scan_id(sweep, line, attempt)
+        for (sweep, line), (last, counted) in _retried(folder, kind).items()
         for attempt in range(1, last + 1)
         if attempt != counted
     )

@@ -15,9 +15,11 @@ import pyarrow.parquet as pq
 from warehouse.errors import UsageError
 from warehouse.rubric.loading import shipped_ids
 from warehouse.store.exporting import plain
+from warehouse.store.packing import can_be_packed
 from warehouse.store.store import FORMAT, Store
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
+from warehouse.store.unpacking import unpacked
 from warehouse.store.views import all_views, write_warehouse
 
 CITATION_FILE = "citation.json"
@@ -53,6 +55,8 @@ def write_citable_copy(
         left_out = scored - {*shipped_ids(), *drafts}
         copy, citations = Store.open_or_create(Path(scratch, "copy")), []
         for folder in folders:
+            # So that the checksums are the same before and after a single scan is moved into a pack.
+            folder = unpacked(folder, folder.name) if can_be_packed(folder) and not folder.is_pack else folder
             tables = (table for table in all_views() if with_bodies or table is not BODIES)
             files = [file for table in tables for file in folder.files(table.name) if file.rubric not in left_out]
             for kind in folder.kinds:

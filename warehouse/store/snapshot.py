@@ -33,7 +33,7 @@ class Snapshot:
     def check_whole(self, tables: set[str], group: str | None = None) -> None:
         """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long."""
         for folder, file in self.files(group):
-            if file.table in tables and self.store.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
+            if file.table in tables and folder.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
                 raise MissingFileError(f"{folder.address(file)} is cut short; restore it from a copy of the store.")
 
 

@@ -1,9 +1,10 @@
 """Where a store's files are kept. A key is a relative path with slashes. No file changes once it is there."""
 
 import os
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,6 +50,14 @@ class Storage(ABC):
 
     @abstractmethod
     def delete(self, key: str) -> None: ...
+
+    def delete_folder(self, folder: str) -> None:
+        for key in self.sizes(folder):
+            self.delete(f"{folder}/{key}")
+
+    def discard_lease(self, name: str) -> None:
+        """Removes what is left of a lease that will never be taken again."""
+        self.delete(f"locks/{name}")
 
     @abstractmethod
     def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
@@ -103,6 +112,10 @@ class FolderStorage(Storage):
 
     def delete(self, key: str) -> None:
         (self.local_folder / key).unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.local_folder / folder)
 
     def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
         return locked(self.local_folder / "locks" / name, shared=shared, wait=wait)

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,8 +14,9 @@ from warehouse.registry import adopt, declaration
 from warehouse.rubric.loading import load_rubric, shipped_ids
 from warehouse.rubric.model import Rubric
 from warehouse.store.storage import FolderStorage, Storage
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import PACK, DataFile, MissingFileError, SweepFolder
 from warehouse.store.tables import SCORES
+from warehouse.store.unpacking import unpacked
 
 FORMAT = 1
 _MARKER = "store.json"
@@ -101,21 +102,64 @@ class Store:
         return SweepFolder(self.storage, name)
 
     def sweep(self, name: str) -> SweepFolder:
-        folder = self.folder(name)
-        if not (folder.exists and self._shows(name)):
-            hint = did_you_mean(name, (other.name for other in self.sweeps()))
-            raise UsageError(f"The store has no sweep {name}{hint}; the sweeps view lists those it has.")
-        return folder
+        """A single scan that is in a pack comes as a copy, which is only for reading."""
+        folder = self.holder(name)
+        return folder if folder.name == name else unpacked(folder, name)
 
-    def sweeps(self) -> list[SweepFolder]:
-        return [folder for name in self.sweep_names() if (folder := SweepFolder(self.storage, name)).exists]
+    def holder(self, name: str) -> SweepFolder:
+        """The folder in the store that has a sweep's rows: its own, or a pack."""
+        folder = self.folder(name)
+        if self._shows(name):
+            if folder.exists:
+                return folder
+            if folder.is_single_scan and (packed := self._packed(name.__eq__)):
+                return packed[name]
+        hint = did_you_mean(name, (other.name for other in self.sweeps() if not other.is_pack))
+        raise UsageError(f"The store has no sweep {name}{hint}; the sweeps view lists those it has.")
+
+    def sweeps(self, known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
+        """Every folder that counts, packs among them. Of those that are `known`, only new manifests are read."""
+        folders = self._folders(self._shows, known)
+        # A pattern can show some of the scans of a pack that is not shown whole.
+        if any(re.match(r"scan-\d", pattern) for pattern in self._shown):
+            packed = {name: pack for name, pack in self._packed(self._shows).items() if not self._shows(pack.name)}
+            return [each for each in folders if each.name not in packed] + [*map(unpacked, packed.values(), packed)]
+        return folders
+
+    def _folders(self, is_wanted: Callable[[str], object], known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
+        """A pack is committed before the folders that it replaces are deleted, so a last look finds any that came."""
+        folders = {each.name: each for each in known if each.storage is self.storage}
+        for each in folders.values():
+            each.refresh()
+        while True:
+            names = filter(is_wanted, self.storage.names("sweeps"))
+            opened = (folders.get(name) or SweepFolder(self.storage, name) for name in names)
+            folders = {each.name: each for each in opened if each.exists}
+            later = (name for name in self.storage.names("sweeps") if name not in folders and re.match(PACK, name))
+            if not any(SweepFolder(self.storage, name).exists for name in filter(is_wanted, later)):
+                replaced = {name for each in folders.values() if each.is_pack for name in each.replaced_folders}
+                return [each for name, each in folders.items() if name not in replaced]
+
+    def _packed(self, is_wanted: Callable[[str], object]) -> dict[str, SweepFolder]:
+        """The pack of each wanted single scan that is in one."""
+
+        def read() -> dict[str, SweepFolder]:
+            packs = self._folders(re.compile(PACK).match)
+            return {name: pack for pack in packs for name in filter(is_wanted, pack.sweep_names())}
+
+        try:
+            return read()
+        except MissingFileError:
+            # Another command has just merged a pack into a larger one.
+            return read()
 
     def sweep_names(self) -> list[str]:
         """Reads no manifest, so it also names the sweeps that are being planned."""
         return list(filter(self._shows, self.storage.names("sweeps")))
 
     def _shows(self, sweep: str) -> bool:
-        return any(fnmatchcase(sweep, pattern) for pattern in self._shown)
+        """A pack is shown only by a pattern that takes in any single scan, or any visitor's."""
+        return any(fnmatchcase(re.sub(PACK, "scan-?", sweep), pattern) for pattern in self._shown)
 
     def check_rubric_name(self, rubric: Rubric) -> None:
         """Only a draft may change under its name."""

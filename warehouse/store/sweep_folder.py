@@ -21,8 +21,12 @@ from warehouse.store.columns import Table, conform
 from warehouse.store.storage import Storage
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
 
-SINGLE_SCAN = r"^scan-\d{8}T\d{6}-"
-"""How the name of a sweep begins that holds one scan and has no list."""
+PACK = r"^scan-pack-[0-9a-f]{16}"
+"""How the name of a pack begins: a folder whose files hold many single scans, each under its own sweep's name."""
+SINGLE_SCAN = rf"^scan-\d{{8}}T\d{{6}}-|{PACK}"
+"""How the name of a sweep begins that holds one scan and has no list, or that of a pack of them."""
+VISITORS_SUFFIX = "-visitor"
+"""Ends the names of the scans that a public service's visitors asked for, and of their packs."""
 
 
 class CommitConflictError(UsageError):
@@ -57,6 +61,8 @@ class DataFile:
     """Attempts that scores leave out, since another attempt at their target counts."""
     held_back: bool | None = None
     """Repeats that column of a sweep's description, so that no file has to be opened for it."""
+    replaces: str | None = None
+    """On a pack's descriptions: the folders that it was merged from, which no longer count."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +91,8 @@ def new_id() -> str:
 class FileWriter:
     """Writes one Parquet file, which no view reads until a manifest lists it."""
 
-    def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, **tags: Any) -> None:
-        self._file = DataFile(table, f"{table}/{new_id()}.parquet", 0, **tags)
+    def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, name: str = "", **tags: Any) -> None:
+        self._file = DataFile(table, f"{table}/{name or new_id()}.parquet", 0, **tags)
         self._rows = 0
         self._storing = ExitStack()
         path = self._storing.enter_context(folder.storage.writing(folder.key(self._file)))
@@ -135,6 +141,25 @@ class SweepFolder:
     @property
     def is_single_scan(self) -> bool:
         return bool(re.match(SINGLE_SCAN, self.name))
+
+    @property
+    def is_pack(self) -> bool:
+        return bool(re.match(PACK, self.name))
+
+    @property
+    def commits(self) -> int:
+        return self._manifests_read
+
+    @property
+    def replaced_folders(self) -> list[str]:
+        return [name for file in self.files(SWEEPS.name) for name in (file.replaces or "").split()]
+
+    def sweep_names(self) -> list[str]:
+        """The values of the column `sweep` in its files."""
+        if not self.is_pack:
+            return [self.name]
+        batches = self.batches(self.files(SWEEPS.name)[0], pa.schema([SWEEPS.schema.field("sweep")]), 2**17)
+        return [name for batch in batches for name in batch["sweep"].to_pylist()]
 
     @property
     def is_held_back(self) -> bool:
@@ -262,12 +287,13 @@ class SweepFolder:
             raise MissingFileError(problem) from None
 
     def description(self) -> dict[str, Any]:
-        """The sweep's row of the `sweeps` view."""
+        """The sweep's row of the `sweeps` view. Of a pack, its first scan's row, with the pack's name and size."""
         (file,) = self.files(SWEEPS.name)
-        (row,) = next(self.batches(file, SWEEPS.schema)).to_pylist(maps_as_pydicts="strict")
-        return dict(row)
+        (row,) = next(self.batches(file, SWEEPS.schema, 1)).to_pylist(maps_as_pydicts="strict")
+        return dict(row) | ({"sweep": self.name, "listed": file.rows, "planned": file.rows} if self.is_pack else {})
 
     def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
+        assert not self.is_pack, "A pack has a description for each scan; see warehouse.store.packing."
         file = self.write(SWEEPS, pa.Table.from_pylist([row], SWEEPS.schema), held_back=row.get("held_back"))
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
 
@@ -293,6 +319,11 @@ class SweepFolder:
             for path in self.storage.sizes(self.prefix).keys() - self._files.keys():
                 if re.fullmatch(r"[^/]+/([^/]+\.parquet|\.[^/]*)", path):
                     self.storage.delete(f"{self.prefix}/{path}")
+
+    def delete(self) -> None:
+        """The first manifest goes first, so that a folder which is half deleted does not count."""
+        self.storage.delete(f"{self.prefix}/manifests/{0:08}.json")
+        self.storage.delete_folder(self.prefix)
 
     def _next_manifest_key(self) -> str:
         return f"{self.prefix}/manifests/{self._manifests_read:08}.json"

@@ -56,8 +56,8 @@ def connect(
 
     `scores` take the place of those that the store holds. Paths are absolute, so the working directory plays no part.
     """
-    connection, wanted, prefix = open_database(), set(only or all_views()), store.storage.address("")
-    read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, prefix, wanted, group, scores), sweeps)
+    connection, wanted = open_database(), set(only or all_views())
+    read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, None, wanted, group, scores), sweeps)
     return connection
 
 
@@ -92,7 +92,7 @@ def _replace_warehouse(store: Store, path: Path) -> None:
 def _create_views(
     connection: duckdb.DuckDBPyConnection,
     snapshot: Snapshot,
-    prefix: str,
+    prefix: str | None,
     wanted: set[Table],
     group: str | None = None,
     instead: Scored | None = None,
@@ -123,19 +123,23 @@ def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: li
     connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, selects))}")
 
 
-def _scored(store: Store, files: _Files, prefix: str) -> list[Scored]:
+def _path(folder: SweepFolder, file: DataFile, prefix: str | None) -> str:
+    return folder.address(file) if prefix is None else f"{prefix}{folder.key(file)}"
+
+
+def _scored(store: Store, files: _Files, prefix: str | None) -> list[Scored]:
     paths: dict[str, list[str]] = defaultdict(list)
     for folder, file in files:
         if file.rubric_hash:
-            paths[file.rubric_hash].append(f"{prefix}{folder.key(file)}")
+            paths[file.rubric_hash].append(_path(folder, file, prefix))
     rubrics = {store.rubric(content_hash): scores for content_hash, scores in paths.items()}
     return [Scored(rubric, parquet_sql(scores, scores_schema(rubric))) for rubric, scores in rubrics.items()]
 
 
-def _selects(store: Store, files: _Files, prefix: str, scored: list[Scored]) -> dict[Table, list[str]]:
+def _selects(store: Store, files: _Files, prefix: str | None, scored: list[Scored]) -> dict[Table, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     for folder, file in files:
-        paths[file.table].append(f"{prefix}{folder.key(file)}")
+        paths[file.table].append(_path(folder, file, prefix))
 
     def per_rubric(select: Callable[[Rubric, str], str]) -> list[str]:
         return [select(rubric, source) for rubric, source in scored]
