@@ -25,7 +25,7 @@ def clone_scans(originals, folder, names):
             [name for name, n in zip(names, owners, strict=True) for _ in range(len(tables[n]))], "string"
         )
         hosts = pc.binary_join_element_wise(pc.utf8_lower(sweeps), "test", ".")
-        new = {"sweep": sweeps, "target_id": hosts, "target": hosts, "host": hosts}
+        new = {"sweep": sweeps, "target_id": hosts, "host": hosts}
         for column in {"scan_id", "part_id"} & set(rows.schema.names):
             ends = pc.replace_substring_regex(rows[column], "^[^:]*:", "")
             new[column] = pc.binary_join_element_wise(sweeps, ends, ":")
