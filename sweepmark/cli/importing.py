@@ -1,5 +1,6 @@
 """The command that brings sweeps into a store."""
 
+import re
 from collections import Counter
 from typing import Annotated
 
@@ -28,27 +29,35 @@ def import_sweeps(
 def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vantage: str | None, store: str) -> None:
     from warehouse.store.importing import SourceStore, choose_sweeps, import_sweep, require_free
     from warehouse.store.store import Store, check_sweep_name
-    from warehouse.store.sweep_folder import SweepFolder
+    from warehouse.store.sweep_folder import SINGLE_SCAN
     from warehouse.store.views import write_warehouse
 
     chosen = choose_sweeps(list(map(SourceStore, sources)), sweeps)
-    if name is not None and len(chosen) > 1:
-        raise UsageError(f"--as names one sweep, and there are {len(chosen):,} to import; choose one with --sweep.")
-    names = [sweep if name is None else name for _, sweep in chosen]
-    for each, times in Counter(names).items():
+    brought = [each for _, folder in chosen for each in folder.sweep_names()]
+    if name is not None:
+        if len(brought) > 1 or chosen[0][1].is_pack:
+            raise UsageError(f"--as names one sweep, and there are {len(brought):,} to import; choose with --sweep.")
+        if re.match(SINGLE_SCAN, name) and name != chosen[0][1].stored_name:
+            raise UsageError(f"Names such as {name} are kept for single scans; give --as another.")
+        brought = [name]
+    for each, times in Counter(brought).items():
         check_sweep_name(each)
         if times > 1:
             raise UsageError(f"{times} sources have a sweep {each}; import them one at a time, with --as.")
-    opened = Store.open_or_create(store)
-    for each in names:
-        require_free(opened.folder(each))
-    rows = sum(file.rows for source, sweep in chosen for file in SweepFolder(source.store.storage, sweep).all_files())
+    for _, folder in chosen:
+        if folder.is_misnamed and name is None:
+            raise UsageError(
+                f"The folder {folder.name!r} holds sweep {folder.stored_name!r}, and was copied or renamed by hand; "
+                "import it alone, with --sweep and --as."
+            )
+    require_free(opened := Store.open_or_create(store), brought)
+    rows = sum(file.rows for _, folder in chosen for file in folder.all_files())
     imported = []
     try:
         with progress() as stage:
             advance = stage("Importing rows", 0, rows)
-            for (source, sweep), each in zip(chosen, names, strict=True):
-                imported.append(import_sweep(opened, source, sweep, each, vantage, advance))
+            for source, folder in chosen:
+                imported.append(import_sweep(opened, source, folder, name or folder.name, vantage, advance))
     finally:
         for folder in imported:
             state = "" if folder.description()["finished_at"] else ", unfinished"

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from tempfile import TemporaryFile
@@ -35,9 +35,13 @@ class SourceStore:
         listed = self.store.storage.read(CHECKSUMS_FILE)
         self._checksums = None if listed is None else parse_checksums(listed)
 
-    def sweep_names(self, wanted: list[str]) -> list[str]:
-        """Those of the wanted sweeps that it has, or else all. A folder that was renamed by hand is one of them."""
-        return [each.name for each in self.store.every_folder() if not wanted or each.name in wanted]
+    def folders(self, wanted: list[str]) -> list[SweepFolder]:
+        """Of the wanted sweeps that it has, or else all. A folder that was renamed by hand is one of them."""
+        folders = self.store.every_folder()
+        if not wanted:
+            return folders
+        packed = [name for each in folders if each.is_pack for name in each.sweep_names() if name in wanted]
+        return [*(each for each in folders if each.name in wanted), *map(self.store.sweep, packed)]
 
     def check(self, key: str, digest: str | None) -> None:
         """`digest` is None for a file that is not there."""
@@ -64,46 +68,51 @@ class SourceStore:
             yield rubric
 
 
-def choose_sweeps(sources: list[SourceStore], wanted: list[str]) -> list[tuple[SourceStore, str]]:
-    chosen = [(source, name) for source in sources for name in source.sweep_names(wanted)]
+def choose_sweeps(sources: list[SourceStore], wanted: list[str]) -> list[tuple[SourceStore, SweepFolder]]:
+    chosen = [(source, folder) for source in sources for folder in source.folders(wanted)]
     places = " or ".join(source.location for source in sources)
-    for name in sorted(set(wanted) - {name for _, name in chosen}):
-        hint = did_you_mean(name, (each for source in sources for each in source.sweep_names([])))
+    for name in sorted(set(wanted) - {folder.name for _, folder in chosen}):
+        hint = did_you_mean(name, (each.name for source in sources for each in source.folders([])))
         raise UsageError(f"There is no sweep {name} in {places}{hint}; leave out --sweep to import all.")
     if not chosen:
         raise UsageError(f"There is no sweep in {places}; give a store that has one.")
     return chosen
 
 
-def require_free(folder: SweepFolder) -> None:
-    if folder.exists:
-        raise UsageError(
-            f"The store has a sweep {folder.name} already; choose sweeps with --sweep, or give another name with --as."
-        )
+def require_free(store: Store, names: Iterable[str]) -> None:
+    """Refuses a name that a sweep has, be it in a folder of its own or in a pack."""
+    taken = {name for folder in store.every_folder() for name in (folder.name, *folder.sweep_names())}
+    for name in filter(taken.__contains__, names):
+        raise _taken(name)
+
+
+def _taken(name: str) -> UsageError:
+    return UsageError(f"The store has a sweep {name} already; choose others with --sweep, or a new name with --as.")
 
 
 def import_sweep(
     store: Store,
     source: SourceStore,
-    sweep: str,
+    folder: SweepFolder,
     name: str,
     vantage: str | None = None,
     advance: Callable[[int], None] = lambda _: None,
 ) -> SweepFolder:
-    """Stores the source's `sweep` as `name`. `advance` is told of the rows that are copied."""
+    """Stores a folder of the source as `name`. `advance` is told of the rows that are copied."""
     target = store.folder(name)
 
     def copy() -> None:
-        folder = SweepFolder(source.store.storage, sweep)
+        folder.refresh()
         source.check_manifests(folder)
         if len(folder.files(SWEEPS.name)) != 1 or not all(map(_has_usual_path, folder.all_files())):
-            raise UsageError(f"The manifests of {sweep} in {source.location} are damaged; import a whole copy.")
+            raise UsageError(f"The manifests of {folder.name} in {source.location} are damaged; import a whole copy.")
         rubrics = list(source.rubrics(folder))
         for rubric in rubrics:
             store.check_rubric_name(rubric)
         files = []
         for file in folder.all_files():
-            files.append(_copy_file(source, folder, file, target, vantage if file.table == SWEEPS.name else None))
+            copied = _copy_file(source, folder, file, target, vantage if file.table == SWEEPS.name else None)
+            files.append(replace(copied, replaces=None))
             advance(file.rows)
         for kind in folder.kinds:
             store.declare(kind)
@@ -112,7 +121,8 @@ def import_sweep(
         target.commit(files)
 
     with target.running():
-        require_free(target)
+        if target.exists:
+            raise _taken(name)
         target.discard_uncommitted()
         try:
             with target.writing():
@@ -140,14 +150,14 @@ def _copy_file(
         source.check(folder.key(file), hashlib.file_digest(staged, "sha256").hexdigest())
         try:
             parquet = pq.ParquetFile(staged)
-            groups = _row_groups(parquet, file, stored_name)
+            groups = _row_groups(parquet, file, set(folder.sweep_names()) if folder.is_pack else {stored_name})
             if target.name == stored_name and vantage is None:
                 for _ in groups:
                     pass
                 return _store_as_it_is(staged, file, target)
             writer = FileWriter(target, file.table, parquet.schema_arrow)
             for rows in groups:
-                rows = _renamed(rows, stored_name, target.name)
+                rows = rows if target.name == stored_name else _renamed(rows, stored_name, target.name)
                 writer.write(rows if vantage is None else _seen_from(rows, vantage))
         except (pa.ArrowException, KeyError, ValueError, OSError) as error:
             # Arrow raises an OSError without a number for a page that it cannot decode.
@@ -157,13 +167,13 @@ def _copy_file(
         return replace(file, path=writer.close().path, sweep=target.name if file.table == SWEEPS.name else None)
 
 
-def _row_groups(parquet: pq.ParquetFile, file: DataFile, sweep: str) -> Iterator[pa.Table]:
+def _row_groups(parquet: pq.ParquetFile, file: DataFile, sweeps: set[str]) -> Iterator[pa.Table]:
     """Decodes every page, and raises ValueError unless the rows are those that the manifest lists."""
     if parquet.metadata.num_rows != file.rows:
         raise ValueError
     for group in range(parquet.num_row_groups):
         rows = parquet.read_row_group(group, use_threads=False)
-        if set(rows["sweep"].unique().to_pylist()) - {sweep}:
+        if set(rows["sweep"].unique().to_pylist()) - sweeps:
             raise ValueError
         yield rows
 
@@ -186,5 +196,6 @@ def _renamed(rows: pa.Table, old: str, new: str) -> pa.Table:
 
 
 def _seen_from(description: pa.Table, vantage: str) -> pa.Table:
-    (row,) = description.to_pylist(maps_as_pydicts="strict")
-    return pa.Table.from_pylist([row | {"vantage": (row["vantage"] or {}) | {"name": vantage}}], description.schema)
+    rows = description.to_pylist(maps_as_pydicts="strict")
+    named = [row | {"vantage": (row["vantage"] or {}) | {"name": vantage}} for row in rows]
+    return pa.Table.from_pylist(named, description.schema)

@@ -36,7 +36,7 @@ class Snapshot:
         In a remote store that would cost a request for each file, so there it is left to the query that reads one.
         """
         for folder, file in () if self.store.storage.is_remote else self.files(group):
-            if file.table in tables and self.store.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
+            if file.table in tables and folder.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
                 raise MissingFileError(f"{folder.place(file)} is cut short; restore it from a copy of the store.")
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
@@ -71,6 +71,14 @@ class Storage(ABC):
     @abstractmethod
     def delete(self, key: str) -> None: ...
 
+    def delete_folder(self, folder: str) -> None:
+        for key in self.sizes(folder):
+            self.delete(f"{folder}/{key}")
+
+    def discard_lease(self, name: str) -> None:
+        """Removes what is left of a lease that will never be taken again."""
+        self.delete(f"locks/{name}")
+
     @abstractmethod
     def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
         """Holds a name against other commands, until the block or the process ends.
@@ -127,6 +135,10 @@ class FolderStorage(Storage):
 
     def delete(self, key: str) -> None:
         (self.local_folder / key).unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.local_folder / folder)
 
     def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> AbstractContextManager[bool]:
         return locked(self.local_folder / "locks" / name, shared=shared, wait=wait)

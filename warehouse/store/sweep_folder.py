@@ -21,8 +21,12 @@ from warehouse.store.columns import Table, conform
 from warehouse.store.storage import Storage
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
 
-SINGLE_SCAN = r"^scan-\d{8}T\d{6}-"
-"""How the name of a sweep begins that holds one scan and has no list."""
+PACK = r"^scan-pack-[0-9a-f]{16}"
+"""How the name of a pack begins: a folder whose files hold many single scans, each under its own sweep's name."""
+SINGLE_SCAN = rf"^scan-\d{{8}}T\d{{6}}-|{PACK}"
+"""How the name of a sweep begins that holds one scan and has no list, or that of a pack of them."""
+VISITORS_SUFFIX = "-visitor"
+"""Ends the names of the scans that a public service's visitors asked for, and of their packs."""
 _MOST_MANIFESTS_AT_ONCE = 64
 _DISPOSABLE = re.compile(r"[^/]+/([^/]+\.parquet|\.[^/]*)")
 
@@ -60,7 +64,9 @@ class DataFile:
     held_back: bool | None = None
     """Repeats that column of a sweep's description, so that no file has to be opened for it."""
     sweep: str | None = None
-    """Repeats that column of a sweep's description too. Descriptions of the first release lack it."""
+    """On a description: the name of the folder that it was written for. Those of the first release lack it."""
+    replaces: str | None = None
+    """On a pack's descriptions: the folders that it was merged from, which no longer count."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +101,8 @@ def new_id() -> str:
 class FileWriter:
     """Writes one Parquet file, which no view reads until a manifest lists it."""
 
-    def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, **tags: Any) -> None:
-        self._file = DataFile(table, f"{table}/{new_id()}.parquet", 0, **tags)
+    def __init__(self, folder: "SweepFolder", table: str, schema: pa.Schema, name: str = "", **tags: Any) -> None:
+        self._file = DataFile(table, f"{table}/{name or new_id()}.parquet", 0, **tags)
         self._rows = 0
         self._storing = ExitStack()
         path = self._storing.enter_context(folder.storage.writing(folder.key(self._file)))
@@ -149,12 +155,31 @@ class SweepFolder:
         return bool(re.match(SINGLE_SCAN, self.name))
 
     @property
+    def is_pack(self) -> bool:
+        return bool(re.match(PACK, self.name))
+
+    @property
+    def commits(self) -> int:
+        return self._manifests_read
+
+    @property
+    def replaced_folders(self) -> list[str]:
+        return [name for file in self.files(SWEEPS.name) for name in (file.replaces or "").split()]
+
+    def sweep_names(self) -> list[str]:
+        """The values of the column `sweep` in its files."""
+        if not self.is_pack:
+            return [self.name]
+        batches = self.batches(self.files(SWEEPS.name)[0], pa.schema([SWEEPS.schema.field("sweep")]), 2**17)
+        return [name for batch in batches for name in batch["sweep"].to_pylist()]
+
+    @property
     def is_held_back(self) -> bool:
         return any(file.held_back for file in self.files(SWEEPS.name))
 
     @cached_property
     def stored_name(self) -> str:
-        """The sweep that the folder's rows name."""
+        """The name under which the folder was written."""
         (file,) = self.files(SWEEPS.name)
         if file.sweep:
             return file.sweep
@@ -165,7 +190,7 @@ class SweepFolder:
         """Whether the folder was copied or renamed by hand."""
         files = self.files(SWEEPS.name)
         # A store of the first release may hold thousands of single scans, whose random names nobody types.
-        if len(files) != 1 or (not files[0].sweep and re.fullmatch(f"{SINGLE_SCAN}[0-9a-f]{{6}}", self.name)):
+        if len(files) != 1 or (not files[0].sweep and re.fullmatch(r"scan-[\dT]+-[0-9a-f]{6}", self.name)):
             return False
         return self.stored_name != self.name
 
@@ -317,12 +342,13 @@ class SweepFolder:
             raise MissingFileError(problem) from None
 
     def description(self) -> dict[str, Any]:
-        """The sweep's row of the `sweeps` view."""
+        """The sweep's row of the `sweeps` view. Of a pack, its first scan's row, with the pack's name and size."""
         (file,) = self.files(SWEEPS.name)
-        (row,) = next(self.batches(file, SWEEPS.schema)).to_pylist(maps_as_pydicts="strict")
-        return dict(row)
+        (row,) = next(self.batches(file, SWEEPS.schema, 1)).to_pylist(maps_as_pydicts="strict")
+        return dict(row) | ({"sweep": self.name, "listed": file.rows, "planned": file.rows} if self.is_pack else {})
 
     def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
+        assert not self.is_pack, "A pack has a description for each scan; see warehouse.store.packing."
         rows = pa.Table.from_pylist([row], SWEEPS.schema)
         file = self.write(SWEEPS, rows, held_back=row.get("held_back"), sweep=self.name)
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
@@ -342,21 +368,28 @@ class SweepFolder:
         return self.storage.lease(f"{self.name}.write", shared=True)
 
     def discard_uncommitted(self) -> None:
-        """Deletes files that a killed run left behind, and those that a manifest has replaced.
+        """Deletes files that a killed run left behind, and those that a manifest has replaced."""
+        with self.storage.lease(f"{self.name}.write", wait=False) as acquired:
+            if acquired:
+                self.discard_unlisted()
+
+    def discard_unlisted(self) -> None:
+        """Does that for a caller which has kept writers away.
 
         Where leases expire, a writer that seemed dead may yet commit. So a manifest first discards its files. Whichever
         of the two manifests comes second meets the other, and no committed file is ever deleted.
         """
-        with self.storage.lease(f"{self.name}.write", wait=False) as acquired:
-            if not acquired:
-                return
-            found = {path for path in self.storage.sizes(self.prefix) if _DISPOSABLE.fullmatch(path)}
-            self.refresh()
-            while self.storage.is_remote and (orphans := found - self._files.keys() - self.retired):
-                if not self._append(Manifest([], discard=sorted(orphans))):
-                    self.refresh()
-            keys = [f"{self.prefix}/{path}" for path in found - self._files.keys()]
-            list(self.storage.map(self.storage.delete, keys))
+        found = {path for path in self.storage.sizes(self.prefix) if _DISPOSABLE.fullmatch(path)}
+        self.refresh()
+        while self.storage.is_remote and (orphans := found - self._files.keys() - self.retired):
+            if not self._append(Manifest([], discard=sorted(orphans))):
+                self.refresh()
+        list(self.storage.map(self.storage.delete, [f"{self.prefix}/{path}" for path in found - self._files.keys()]))
+
+    def delete(self) -> None:
+        """The first manifest goes first, so that a folder which is half deleted does not count."""
+        self.storage.delete(self._manifest_key(0))
+        self.storage.delete_folder(self.prefix)
 
     def _manifest_key(self, number: int) -> str:
         return f"{self.prefix}/manifests/{number:08}.json"
