@@ -9,6 +9,7 @@ from pipelines.formats.shapes import Json, without_bom
 from pipelines.observations import Exchange
 
 EVENT_STREAM = "text/event-stream"
+_NAMES_MESSAGE_URL = "endpoint"
 _MAX_EVENTS = 2000
 
 
@@ -55,7 +56,7 @@ class Inbox:
         for event in self.stream.feed(chunk):
             self._events += 1
             message = load_message(event.data) if event.type == "message" else {}
-            if event.type == "endpoint" and self.message_url is None:
+            if event.type == _NAMES_MESSAGE_URL and self.message_url is None:
                 self.message_url = event.data.decode(errors="replace").strip()
                 self.news.set()
             elif "method" in message and "id" in message:

@@ -20,7 +20,7 @@ from warehouse.mcp.tables import TOOLS
 
 _MAX_NAME = 200
 # Other groups have a step of their own name, or make no request.
-_STEP_OF_GROUP = {"connection": "access", "transport": "capture", "server": "capture", "tools": "capture"}
+_STEP_OF_GROUP = {"connection": "access", "transport": "capture", "server": "capture"}
 
 
 def extract(seen: dict[str, Json]) -> Extracted:

@@ -128,7 +128,7 @@ def test_server_json_names_each_of_its_packages(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [('{"name": "a",}', "no JSON object"), ('{"remotes": [{}]}', "names no package")]
+    ("content", "cause"), [('{"name": "a",}', "no JSON object"), ('{"remotes": [{}]}', "names no server")]
 )
 def test_a_server_json_without_a_package_says_so(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
