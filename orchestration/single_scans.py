@@ -43,6 +43,7 @@ def store_single_scan(store: Store, name: str, request: SweepRequest) -> None:
     (target,) = request.listing.targets.to_pylist()
     if (
         lists
+        and not target["labels"]
         and request.listing.kinds[0].takes_listed_labels
         and (listed := latest_scan(store.showing(lists), Lookup(target["kind"], target["target_id"])))
     ):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
+from pipelines.endpoint.targets import is_endpoint, parse_endpoint
 from pipelines.package.targets import is_package, parse_package
 from pipelines.urls import normal_url, origin_of, path_of
 from warehouse.errors import UsageError
@@ -39,8 +40,10 @@ def _age(text: str) -> timedelta:
 def _spellings(text: str) -> tuple[str, ...]:
     """As it was typed, since another issuer may name its subjects in any way, and as our verdicts spell it."""
     if not text:
-        raise UsageError("--subject is empty; give it a purl, or the address of an agent's card.")
+        raise UsageError("--subject is empty; give it a purl, an endpoint, or the address of an agent's card.")
     with suppress(InvalidTargetError):
+        if is_endpoint(text):
+            return (parse_endpoint(text).id,)
         if is_package(text) and "checksum=" not in text:
             package = parse_package(text)
             if package.path:

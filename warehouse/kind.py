@@ -118,6 +118,7 @@ class TargetKind:
     change_meaning = "the target answered differently"
     has_crawler_policy = False
     report_title = "How these targets score"
+    report_section: str | None = None
 
     # Scanning
     plan_version = "1"
@@ -128,6 +129,8 @@ class TargetKind:
     """Its targets are other people's servers, so a large sweep must say who runs it."""
     takes_listed_labels = True
     """A single scan keeps the rank and labels that the newest list gave the target."""
+    takes_headers = False
+    """--header gives it credentials."""
     can_render = False
     is_open_to_visitors = False
     """The web service scans such a target for anyone who asks."""
@@ -315,6 +318,14 @@ class TargetKind:
     def blind_spots(self, rubric: "Rubric", check: "Check") -> list[str]:
         """SQL over the facts for each case in which the check could pass, but not fail."""
         return []
+
+    def report_queries(self, sweep: str, rubric: "Rubric") -> dict[str, str]:
+        """The SQL of further figures, by name. The template named by `report_section` shows them."""
+        return {}
+
+    def report_finding(self, rows: Mapping[str, list[Row]]) -> tuple[str, str] | None:
+        """A headline and its detail to open the report with, given the rows of each figure."""
+        return None
 
     def add_changes(self, database: "duckdb.DuckDBPyConnection", sides: "dict[Side, str]") -> None:
         """Adds to the table `changes` of a diff of two sweeps. Each side comes with SQL for its scores."""

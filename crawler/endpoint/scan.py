@@ -22,12 +22,12 @@ from crawler.package.source import ask_repository
 from pipelines.endpoint import documents
 from pipelines.endpoint.reading import is_server
 from pipelines.endpoint.remotes import owns_host
-from pipelines.endpoint.targets import PLACEHOLDER, Endpoint
+from pipelines.endpoint.targets import PLACEHOLDER, Endpoint, is_same_url
 from pipelines.formats.shapes import Json, load_json, mapping, text
 from pipelines.mcp.captures import DISCOVER, failed_capture, read_capture
 from pipelines.mcp.steps import gap_of
 from pipelines.mcp.surface import surface_of
-from pipelines.observations import GapError
+from pipelines.observations import REDACTED, GapError
 from pipelines.package.signed_urls import shown_url
 from pipelines.urls import origin_of, path_of
 from warehouse.errors import UsageError
@@ -35,6 +35,7 @@ from warehouse.gaps import TEMPORARY_GAPS
 
 FOREIGN_ORIGIN = "https://foreign-origin.invalid"
 UNKNOWN_METHOD = "sweepmark/no-such-method"
+_SESSION = re.compile(r"([?&]session\w{0,3}=)[^&]*", re.IGNORECASE)
 _DOCUMENT_CAP = 256 * 1024
 # The client's limits on time leave out the wait for a turn at a busy host, which the session's would count.
 _A_DAY = 86_400
@@ -83,7 +84,7 @@ class EndpointScan:
 
     def shown(self, url: str) -> str:
         """The URL as it may be stored."""
-        return origin_of(url) + str(self.redact(shown_url(path_of(url))))
+        return origin_of(url) + str(self.redact(_SESSION.sub(rf"\1{REDACTED}", shown_url(path_of(url)))))
 
     async def _step(self, name: str, observe: Callable[[], Awaitable[Json]]) -> None:
         first = len(self._client.exchanges)
@@ -104,7 +105,8 @@ class EndpointScan:
     async def _access(self, url: str) -> Json:
         """Lists without credentials, which shows whether any are needed, and then with those that were given."""
         given = self._credentials
-        anonymous, challenge = await self._capture(_without(given.url_secrets, url), {}, is_last=not given)
+        public_url = _without(given.url_secrets, url)
+        anonymous, challenge = await self._capture(public_url, {}, is_last=not given)
         capture, gap = anonymous, gap_of(anonymous)
         if given:
             self._client.allow(self._limits.requests_per_site, self._limits.scan_seconds)
@@ -112,10 +114,11 @@ class EndpointScan:
         self.seen["capture"] = capture
         # A server that lists its tools only with the credentials guards them, however it words its refusal.
         is_guarded = gap in ("not_mcp", "forbidden", "handshake_refused", "list_failed") and not gap_of(capture)
-        if gap == "needs_login" or is_guarded:
-            self.seen["challenge"] = {"header": self.redact(challenge)}
-        elif gap:
+        if gap and gap != "needs_login" and not is_guarded:
             raise GapError(gap)
+        # Later scans look for this step. What another path answered says nothing about this one.
+        if gap and is_same_url(public_url, url):
+            self.seen["challenge"] = {"header": self.redact(challenge)}
         tools = {"tools": read_capture(anonymous).tools} if given and not gap else {}
         return {
             "asks_login": bool(gap),

@@ -11,7 +11,7 @@ from typing import Any
 from crawler.engine.client import HttpResponse
 from crawler.engine.handler import HttpRequest
 from crawler.engine.tasks import cancel
-from crawler.mcp.connection import Connection, id_of, reply_to
+from crawler.mcp.connection import METHOD_NOT_FOUND, Connection, id_of, reply_to
 from crawler.mcp.http_client import HELD_STREAM, McpClient
 from crawler.mcp.http_failures import failure_in
 from crawler.mcp.inbox import EVENT_STREAM, Inbox
@@ -55,7 +55,7 @@ class HttpConnection(Connection):
         self._url, self._revision, self._session = url, "", ""
         self._outbox = deque[Json]()
         self._bytes_left, self._items_left = MAX_BYTES, MAX_ITEMS
-        self._has_spoken_json_rpc = False
+        self._has_spoken_mcp = False
         self._held: tuple[Inbox, asyncio.Task[HttpResponse]] | None = None
         self._replies: list[asyncio.Task[HttpResponse]] = []
 
@@ -157,7 +157,8 @@ class HttpConnection(Connection):
         if failure:
             raise failure
         if inbox.answer:
-            self._has_spoken_json_rpc = True
+            # Any other service that speaks JSON-RPC knows neither handshake.
+            self._has_spoken_mcp |= mapping(inbox.answer.get("error")).get("code") != METHOD_NOT_FOUND
             if "result" in inbox.answer or method not in (DISCOVER, INITIALIZE):
                 self._note_defects(final, inbox.answer, message["id"])
             if "result" in inbox.answer or method != INITIALIZE or self._held:
@@ -167,10 +168,10 @@ class HttpConnection(Connection):
         # Some servers of HTTP+SSE treat a POST as they do a GET, and open a stream.
         if not self._held and (response.status >= 400 or inbox.message_url) and await self._hold_stream():
             return await self._answer(message)
-        if inbox.answer:
+        if inbox.answer and self._has_spoken_mcp:
             return inbox.answer
         what = f"{final.status} with {final.media_type or 'no content'}"
-        raise GapError("handshake_refused" if self._has_spoken_json_rpc else "not_mcp", f"initialize got {what}.")
+        raise GapError("handshake_refused" if self._has_spoken_mcp else "not_mcp", f"initialize got {what}.")
 
     def _follow(self, response: HttpResponse, *, is_server: bool) -> None:
         """Later requests go straight to where the server answered. A sign-in page is not the server."""
@@ -243,7 +244,7 @@ class HttpConnection(Connection):
             if ended and (failure := failure_in(ended)):
                 self.latest = ended.exchanges[-1]
                 raise failure
-            if not ended and not self._has_spoken_json_rpc:
+            if not ended and not self._has_spoken_mcp:
                 silence = GapError("endless_stream", "The stream stayed open and named no address for messages.")
                 raise silence if inbox.is_streaming else GapError("timeout")
             return False

@@ -50,6 +50,12 @@ class Inbox:
         elif body.lstrip().startswith((b"data:", b"event:", b"id:", b":")):
             self._take_events(body + b"\n\n")
 
+    def _is_answer(self, message: Json) -> bool:
+        """An error about a request that could not be read has no id."""
+        if message.get("id") is None:
+            return "error" in message
+        return ("result" in message or "error" in message) and self.wanted is not None and id_of(message) == self.wanted
+
     def _take_events(self, chunk: bytes) -> None:
         # Lines cost time whether or not they make an event.
         self._events += chunk.count(b"\n") // 100
@@ -61,7 +67,7 @@ class Inbox:
                 self.news.set()
             elif "method" in message and "id" in message:
                 self._on_request(message)
-            elif ("result" in message or "error" in message) and id_of(message) in (self.wanted, None):
+            elif self._is_answer(message):
                 self.answer = self.answer or message
                 self.news.set()
             if self.is_flooded:

@@ -168,8 +168,9 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
 def _usual_kind(head: list[Row]) -> TargetKind:
     """The kind of most of a list's first lines. It decides which column holds the targets."""
     default, votes = default_kind(), Counter[TargetKind]()
-    if head and default.list_column in [_key(cell) for cell in head[0][1]]:
-        return default
+    headings = [_key(cell) for cell in head[0][1]] if head else []
+    if named := [kind for kind in kinds().values() if kind.list_column in headings]:
+        return named[0]
     for _, cells in head:
         if claimed := [kind for kind in map(kind_claiming, cells) if kind is not default]:
             votes[claimed[0]] += 1

@@ -24,9 +24,9 @@ class ExportFormat(StrEnum):
 
 
 def show(
-    target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL or a package.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL, a package or an endpoint.")],
     as_json: JsonOption = False,
-    sarif: Annotated[bool, Option("--sarif", help="Print a package's findings as SARIF 2.1.0.")] = False,
+    sarif: Annotated[bool, Option("--sarif", help="Print a server's findings as SARIF 2.1.0.")] = False,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Show a target's latest record."""

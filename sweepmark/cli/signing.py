@@ -34,7 +34,8 @@ def keygen(
 def attest(
     key: Annotated[Path, Option(metavar="FILE", help="The signing.key that keygen wrote.")],
     target: Annotated[
-        str | None, Argument(metavar="[TARGET]", help="A scanned package, or a scanned site with an A2A agent card.")
+        str | None,
+        Argument(metavar="[TARGET]", help="A scanned package or endpoint, or a site with an A2A agent card."),
     ] = None,
     sweep: Annotated[
         str | None, Option("--sweep", metavar="SWEEP", help="Each target of this sweep, or TARGET as it saw it.")
@@ -79,8 +80,10 @@ def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out
     from warehouse.store.store import Store
     from warehouse.verdicts.issuing import sign_verdict
 
-    if is_server_json(target) and (count := len(read_target_list(target).targets)) > 1:
-        raise UsageError(f"{target} names {count} packages, and a verdict is on one; attest each by its purl.")
+    if is_server_json(target):
+        listing = read_target_list(target)
+        if (count := len(listing.targets_of(kind := listing.kinds[0]))) > 1:
+            raise UsageError(f"{target} names {count} {kind.plural}, and a verdict is on one; attest each by itself.")
     opened = Store(store)
     scan = find_scan(opened, target, sweep)
     assessed = kind_named(scan["kind"]).assess(opened, scan)

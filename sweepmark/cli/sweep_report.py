@@ -129,6 +129,13 @@ def print_demo_scores(store: Store, sweep: str) -> None:
         say_table(("site", "score", "grade", "level", "profile"), views.execute(query).fetchall(), numeric=(1, 3))
 
 
+def print_demo_endpoints(store: Store, sweep: str) -> None:
+    query = """SELECT target, coalesce(score::VARCHAR, '-'), coalesce('not measured: ' || blocked_reason, grade)
+        FROM scores ORDER BY score DESC, target"""
+    with connect(store, [SCORES], [sweep]) as views:
+        say_table(("endpoint", "score", "band"), views.execute(query).fetchall(), numeric=(1,))
+
+
 def print_resume_hint(name: str) -> None:
     arguments = sys.argv[1:]
     named = any(each == "--name" or each.startswith("--name=") for each in arguments)

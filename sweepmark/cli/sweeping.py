@@ -21,9 +21,9 @@ from warehouse.errors import UsageError
 
 
 def demo(store: StoreOption = DEFAULT_STORE) -> None:
-    """Sweep a bundled web of made-up sites on loopback."""
-    from sweepmark.cli.sweep_report import print_demo_scores, print_summary
-    from sweepmark.demo.run import run_demo
+    """Sweep a bundled web of made-up sites and MCP servers on loopback."""
+    from sweepmark.cli.sweep_report import print_demo_endpoints, print_demo_scores, print_summary
+    from sweepmark.demo.run import ENDPOINTS, run_demo
     from warehouse.analysis.report.writing import write_report
     from warehouse.rubric.loading import current_rubric
     from warehouse.store.store import Store
@@ -34,6 +34,9 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
         name = run_demo(opened, stage)
     say("These sites are made up, and so are their scores.", "bold")
     print_demo_scores(opened, name)
+    say()
+    say(f"So are these remote MCP servers, in sweep {name}{ENDPOINTS}.", "bold")
+    print_demo_endpoints(opened, name + ENDPOINTS)
     say()
     print_summary(opened, store, name, current_rubric())
     say()
@@ -70,6 +73,8 @@ def scan(
 
     network = network_settings(**options)
     listing = target_to_scan(target, is_gate=fail_under is not None)
+    if options.get("header") and not listing.kinds[0].takes_headers:
+        raise UsageError("--header is for an endpoint; put mcp+ in front of the server's URL, or leave it out.")
     network = listing.kinds[0].with_secrets_of(target, network)
     request = SweepRequest(listing, rubrics_for(listing.kinds), network, profile and profile.lower())
     opened = Store.open_or_create(store)

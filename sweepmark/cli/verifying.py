@@ -31,7 +31,7 @@ def verify(
         bool, Option("--signature-only", help="Accept a valid statement, whatever its verdict.")
     ] = False,
     subject: Annotated[
-        str | None, Option(metavar="NAME", help="Admit only a verdict on this purl, or on this site's agent.")
+        str | None, Option(metavar="NAME", help="Admit only a verdict on this purl, endpoint or site's agent.")
     ] = None,
     artifact: Annotated[Path | None, Option(metavar="FILE", help="Admit only a verdict on this very file.")] = None,
     max_age: Annotated[

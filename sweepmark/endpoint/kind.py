@@ -1,10 +1,11 @@
 """Joins the parts that only endpoints have. Every command loads this, so a method imports what is slow to import."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelines.endpoint.targets import is_endpoint, name_endpoint
+from pipelines.endpoint.targets import PREFIX, is_endpoint, name_endpoint
 from pipelines.urls import registrable_domain
 from sweepmark.mcp_kind import McpKind
 from warehouse.endpoint.tables import ENDPOINT_OBSERVATIONS, FACT_GROUPS
@@ -43,6 +44,8 @@ class EndpointKind(McpKind):
                 THEN format('transport: {} -> {}', a.transport_name, b.transport_name) END
         ].list_filter(lambda change: change IS NOT NULL)) FROM both_sides"""
     report_title = "How these remote MCP servers score"
+    report_section = "Servers"
+    takes_headers = True
     unassessed = "no answer of an MCP server"
 
     def gap_owner(self, gap: str) -> str:
@@ -53,7 +56,8 @@ class EndpointKind(McpKind):
         return is_endpoint(text)
 
     def name_target(self, text: str) -> Naming:
-        return name_endpoint(text)
+        """A list's column that is headed endpoint may hold plain URLs."""
+        return name_endpoint(text if is_endpoint(text) else PREFIX + text.strip())
 
     def shard_key(self, host: str) -> str:
         return registrable_domain(host)
@@ -125,6 +129,16 @@ class EndpointKind(McpKind):
         from sweepmark.endpoint.printing import print_observed
 
         return print_observed(record)
+
+    def report_queries(self, sweep: str, rubric: "Rubric") -> dict[str, str]:
+        from warehouse.endpoint.report import server_queries
+
+        return server_queries(sweep, rubric)
+
+    def report_finding(self, rows: Mapping[str, list[Row]]) -> tuple[str, str] | None:
+        from warehouse.endpoint.report import server_finding
+
+        return server_finding(rows["answers"])
 
     def assessor(self) -> "Assessor":
         from warehouse.endpoint.findings import ASSESSOR

@@ -95,7 +95,7 @@ class Service:
     def scan(self, typed: str, profile: str | None, request: Request, *, fresh: bool) -> Row | Ticket:
         """A stored scan that can be reused, or else the ticket of a new one."""
         if not (kind := kind_claiming(typed)).is_open_to_visitors:
-            raise HTTPException(400, f"The service scans only sites; scan a {kind.name} with sweepmark scan.")
+            raise HTTPException(400, f"The service scans only sites; scan {kind.plural} with sweepmark scan.")
         with visitors_input():
             site = require_site(typed)
             sweep_request = self.queue.request(site, (profile or "").strip().lower() or None)

@@ -237,7 +237,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
     assert query(tmp_path / "sweepmark-store", "SELECT target FROM scores") == [("pkg:npm/a@1.0.0",)]
     assert len(registries.asked("/servers")) == 1
     unchanged = cli("sweep", registries.url, "--since", "2999-01-01")
-    assert (unchanged.code, unchanged.out.strip()) == (0, "No package has changed since 2999-01-01.")
+    assert (unchanged.code, unchanged.out.strip()) == (0, "No server has changed since 2999-01-01.")
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ def test_a_registry_sweep_resumes_with_the_listing_that_it_began_with(cli, regis
         (["scan", "pkg:npm/a", "--judge-model", "small"], "--judge-url"),
         (["scan", "pkg:npm/a", "--osv-exports", "localhost"], "http or https URL"),
         (["scan", "pkg:npm/a", "--profile", "docs"], "leave out --profile"),
-        (["scan", "two.json", "--fail-under", "1"], "scan each by its purl"),
+        (["scan", "two.json", "--fail-under", "1"], "scan each by itself"),
         (["sweep", "list.txt", "--rubric", "site@0.7"], "one for packages"),
         (["sweep", "list.txt", "--since", "2026-01-01"], "MCP registry"),
         (["sweep", "{url}", "--since", "01/02/2026"], "year first"),

@@ -30,11 +30,20 @@ def test_the_demo_covers_every_profile_grade_and_refusal(demo):
     assert "made up" in demo.stdout
     assert "Traceback" not in demo.stderr
     ((sites, profiles, grades, refusals),) = query(
-        demo.store, "SELECT count(score), list(profile), list(grade), list(blocked_reason) FROM scores"
+        demo.store,
+        "SELECT count(score), list(profile), list(grade), list(blocked_reason) FROM scores WHERE rubric = ?",
+        rubric.id,
     )
     assert sites >= 40
     assert (set(profiles), set(grades)) == (set(rubric.profiles), {*rubric.grades, "NA"})
     assert set(refusals) == {*rubric.blockers, None} - {"internal_error", "not_collected"}
+
+
+def test_the_demo_has_endpoints(demo):
+    shown = dict(
+        re.findall(r"^mcp\+https://mcp.test:\d+/(\w+)/mcp +\S+ +(?:not measured: )?(\w+)", demo.stdout, re.MULTILINE)
+    )
+    assert (len(shown), shown["members"], shown["moved"], shown["poisoned"]) == (6, "needs_login", "not_mcp", "low")
 
 
 def test_the_funnel_adds_up_and_the_suggested_commands_run(demo, cli):
@@ -81,7 +90,7 @@ def test_sql_formats(demo, cli):
 
 
 def test_export(demo, cli, tmp_path):
-    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 46 + 70
+    assert len(list(csv.DictReader(io.StringIO(cli("export", "--store", demo.store).out)))) == 46 + 70 + 6
     assert cli("export", "outcomes", "--out", "o.parquet", "--rubric", "site@0.8", "--store", demo.store).code == 0
     assert len(pq.read_table(tmp_path / "o.parquet")) == (46 + 70) * 61
     assert cli("export", "scans", "--out", "s.jsonl", "--sweep", "demo", "--store", demo.store).code == 0

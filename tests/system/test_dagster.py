@@ -20,6 +20,7 @@ from orchestration.dagster.assets import Replay
 from orchestration.dagster.definitions import build_definitions
 from orchestration.dagster.project import SHARD_POOL, Project
 from orchestration.dagster.settings import parse_settings
+from sweepmark.demo.mcp_server import MadeUpServer
 from tests.support.few_checks import write_few_checks
 from tests.support.harness import network_flags, program, query, sweep, write_list
 from tests.support.package_builders import npm_tarball
@@ -134,6 +135,16 @@ def test_the_sensor_replays_a_new_or_changed_rubric_file(swept, instance_on_disk
         job.execute_in_process(request.run_config, swept.instance, partition_key=request.partition_key)
         assert query(swept.store, "SELECT weight FROM checks WHERE rubric = 'site@0.9-draft' AND check_id = 'llms-txt'") == [(weight,)]  # fmt: skip
         assert not swept.tick("rubric_files", instance_on_disk).run_requests
+
+
+def test_a_schedule_sweeps_the_endpoints_of_a_list(module_web, tmp_path):
+    site = module_web.add("mcp.test", MadeUpServer())
+    deployed = Deployed(
+        tmp_path, module_web.network(Limits()), [site.origin, f"mcp+{site.origin}/mcp"], workers=1, kind="endpoint"
+    )
+    swept = deployed.run("monthly")
+    assert swept.success and all(check.passed for check in swept.checks.values())
+    assert query(deployed.store, "SELECT rubric, score > 0 FROM scores") == [("endpoint@1.0", True)]
 
 
 def test_a_jump_in_the_not_measured_share_warns_and_blocks_nothing(swept, module_web, monkeypatch):

@@ -161,4 +161,4 @@ def test_exclusions_of_the_file_and_of_the_command_line_both_hold(cli):
 def test_a_file_of_several_packages_gets_no_one_verdict(cli):
     Path("two.json").write_text(json.dumps({"packages": [{"registryType": "npm", "identifier": n} for n in "ab"]}))
     assert cli("keygen").code == 0
-    assert "attest each by its purl" in cli("attest", "two.json", "--key", "signing.key").err
+    assert "attest each by itself" in cli("attest", "two.json", "--key", "signing.key").err

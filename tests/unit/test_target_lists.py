@@ -142,9 +142,9 @@ def test_top_goes_by_rank_and_a_sample_by_its_seed(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no valid site"),
-        ("domain\n", "no valid site"),
-        ("name,city\nAlice,Oslo\n", "no valid site"),
+        ("", "no valid target"),
+        ("domain\n", "no valid target"),
+        ("name,city\nAlice,Oslo\n", "no valid target"),
         ("a.com,b.com\nc.com,d.com\n", "More than one column"),
         ("a.com, b.com, c.com\nd.com, e.com\nf.com\n", "More than one column"),
         (gzip.compress(b"a.com\n" * 100)[:-10], "damaged"),

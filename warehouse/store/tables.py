@@ -21,11 +21,13 @@ HEADERS = records_of(name=TEXT, value=TEXT)
 SWEEP = Column("sweep", TEXT, "Name of the sweep.")
 SCAN_ID = Column("scan_id", TEXT, "Identifies one attempt at one target in one sweep.")
 PART_ID = Column("part_id", TEXT, "The batch of scans that was committed together.")
-KIND = Column("kind", TEXT, "Kind of target, such as site or package.")
+KIND = Column("kind", TEXT, "Kind of target, such as site, package or endpoint.")
 TARGET = Column("target", TEXT, "The target as listed, less any credentials.")
 TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep.")
 HOST = Column(
-    "host", TEXT, "A site's host as listed: lower case, IDNA-encoded, no port. A package without its version."
+    "host",
+    TEXT,
+    "A site's or endpoint's host as listed: lower case, IDNA-encoded, no port. A package without its version.",
 )
 ECOSYSTEM = Column("ecosystem", TEXT, "The list's ecosystem column, or the kind of registry that a package is in.")
 SCANNED_AT = Column(
@@ -118,7 +120,9 @@ SCAN_ATTEMPTS = Table(
         PART_ID,
         *_LISTING,
         Column(
-            "final_origin", TEXT, "Origin on which the homepage landed, or that served the package. NULL if none did."
+            "final_origin",
+            TEXT,
+            "Origin on which the homepage or endpoint landed, or that served the package. NULL if none did.",
         ),
         SCANNED_AT,
         Column("attempt", INTEGER, "1 for the first attempt at the target in this sweep."),
@@ -184,10 +188,10 @@ SCORES = Table(
         Column("commercial", FLAG, "A commercial signal was seen."),
         Column("blocked_reason", TEXT, "Why the target was not measured, as a code."),
         Column("blocked_note", TEXT, "Why the target was not measured, as a sentence."),
-        Column("fingerprint", TEXT, "SHA-256 over host or purl, rubric version and outcomes."),
+        Column("fingerprint", TEXT, "SHA-256 over host, purl or endpoint, rubric version and outcomes."),
         EXTRACTOR_VERSION,
         RUBRIC_HASH,
-        Column("ceiling", NUMBER, "Of a package: the most that it could have scored, given the gaps that are others'."),
+        Column("ceiling", NUMBER, "Of a server: the most that it could have scored, given the gaps that are others'."),
         Column(
             "score_max", NUMBER, "A site's score had every check that was not measured passed. NULL before site@0.8."
         ),

@@ -1,6 +1,7 @@
-"""A package's findings as a SARIF 2.1.0 log."""
+"""A server's findings as a SARIF 2.1.0 log."""
 
 from importlib.metadata import version
+from urllib.parse import quote
 
 from warehouse.rubric.model import Check, Rubric
 from warehouse.verdicts.checklist import Json
@@ -15,7 +16,7 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
     # No finding has a line of source, yet viewers want a file. The purl, less its scheme, is a relative URI.
     location = {
         "physicalLocation": {
-            "artifactLocation": {"uri": assessed.name.removeprefix("pkg:").partition("?")[0].replace(":", "%3A")}
+            "artifactLocation": {"uri": quote(assessed.name.removeprefix("pkg:").partition("?")[0], safe="/@%+")}
         },
         "logicalLocations": [{"fullyQualifiedName": assessed.name, "kind": "package"}],
     }

@@ -38,7 +38,7 @@ CHANGES = Table(
             "change",
             TEXT,
             "Of a site: an AI crawler's access before and after. "
-            "Of a package: what changed in a tool, prompt, resource, the instructions or its file.",
+            "Of an MCP server: what changed in its lists, instructions, file, login or transport.",
         ),
     ),
 )

@@ -31,6 +31,9 @@ class Findings:
 
     def __iter__(self) -> Iterator[Finding]:
         yield from self._losses()
+        kind = self._subject.rubric.of
+        if finding := kind.report_finding(self._rows):
+            yield Finding(str(kind.report_section).lower(), *finding)
         yield from self._blocking()
         yield from self._llms_txt()
         yield from self._scores()

@@ -21,7 +21,7 @@ _BLOCKING = """sites, named, blocked, blocked_by_name, partial, rate, low, high,
 _COMPARED = "sweep_before, sweep_after, rubric"
 
 
-def _rate(hits: str, total: str, prefix: str = "") -> str:
+def rate_sql(hits: str, total: str, prefix: str = "") -> str:
     return (
         f"round({hits} / nullif({total}, 0), 4) AS {prefix}rate,\n"
         f"  wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
@@ -41,7 +41,7 @@ def _shares(keys: str, source: str, within: str = "") -> str:
   SELECT {keys}, count(scan_id) AS targets
   FROM {source} GROUP BY ALL
 )
-SELECT *, sum(targets) OVER ({within}) AS out_of, {_rate("targets", "out_of")}
+SELECT *, sum(targets) OVER ({within}) AS out_of, {rate_sql("targets", "out_of")}
 FROM counts ORDER BY"""
 
 
@@ -105,7 +105,7 @@ GROUP BY check_id HAVING mean_gain > 0 ORDER BY mean_gain DESC, check_id""",
   best, p90, median, mean, listed
 FROM ceilings {where}
 ORDER BY {order}""",
-        "coverage": f"""SELECT ecosystem, listed, targets, scored, {_rate("scored", "targets")}
+        "coverage": f"""SELECT ecosystem, listed, targets, scored, {rate_sql("scored", "targets")}
 FROM ceilings {where}
 ORDER BY {order}""",
         "lost-by-dimension": lost("dimension"),
@@ -138,7 +138,7 @@ GROUP BY gap_owner, reason ORDER BY mean_points DESC, gap_owner, reason"""
         groups["capture"] = f"""SELECT ecosystem, scored, captured, capture_rate, capture_low, capture_high
 FROM ceilings {where} AND scored > 0
 ORDER BY {order}"""
-    return totals | _by_group(subject, groups)
+    return totals | kind.report_queries(subject.sweep, subject.rubric) | _by_group(subject, groups)
 
 
 def vendor_queries(subject: Subject, crawler: str) -> dict[str, str]:
@@ -151,8 +151,8 @@ def vendor_queries(subject: Subject, crawler: str) -> dict[str, str]:
   SELECT fact, vendor, sum(sites) AS sites, sum(blocked) AS blocked, sum(signals) AS signals
   FROM sites UNPIVOT INCLUDE NULLS (vendor FOR fact IN (robots_managed_by, home_cdn, home_platform)) GROUP BY ALL
 )
-SELECT *, {_rate("blocked", "sites", "blocked_")},
-  {_rate("signals", "sites", "signals_")}
+SELECT *, {rate_sql("blocked", "sites", "blocked_")},
+  {rate_sql("signals", "sites", "signals_")}
 FROM vendors ORDER BY fact, vendor IS NULL, sites DESC, vendor"""
     }
     if LLMS_CHECK in subject.rubric.checks:
@@ -165,8 +165,8 @@ FROM vendors ORDER BY fact, vendor IS NULL, sites DESC, vendor"""
     sum(files) AS published, sum(valid) AS passed
   FROM files GROUP BY ALL
 )
-SELECT *, sum(published) OVER () AS out_of, {_rate("published", "out_of")},
-  {_rate("passed", "published", "passed_")}
+SELECT *, sum(published) OVER () AS out_of, {rate_sql("published", "out_of")},
+  {rate_sql("passed", "published", "passed_")}
 FROM generators ORDER BY generator IS NULL, published DESC, generator"""
     return queries
 
@@ -193,7 +193,7 @@ GROUP BY ALL ORDER BY membership DESC, targets DESC, reason"""
   FROM panel JOIN (SELECT rubric, scan_id AS scan_before, ecosystem FROM group_members) USING (rubric, scan_before)
   {where} AND score_before IS NOT NULL GROUP BY ALL
 )
-SELECT *, {_rate("left_panel", "had_score", "left_")}
+SELECT *, {rate_sql("left_panel", "had_score", "left_")}
 FROM counts ORDER BY {_IN_ORDER}"""
     }
     totals["change"], groups["change-by-group"] = changes("adoption_change", "check_id")
