@@ -8,7 +8,7 @@ from pipelines.urls import MAX_URL_LENGTH, host_of, normal_url, origin_of, path_
 from warehouse.kind import InvalidTargetError, Naming
 
 PREFIX = "mcp+"
-PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|<[^<>]*>")
+PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|<[^<>]*>|(?<=[/=])\[[A-Z][A-Z\d_-]+\]")
 SECRET_NAME = re.compile(r"sig|token|credential|key|secret|jwt|auth|pass|cookie|session", re.IGNORECASE)
 _KNOWN_KEY = re.compile(
     r"(?:sk|pk|rk|fc|ak|tvly|gh[pousr]|github_pat|xox[a-z]|glpat|key|token)[-_][\w-]{16,}", re.ASCII

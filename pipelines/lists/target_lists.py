@@ -28,8 +28,8 @@ from warehouse.store.columns import TEXT
 from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
-    *("domain", "host", "origin", "url", "purl", "endpoint", "hostname", "website", "site", "target"),
-    *("domainname", "domains", "hosts", "urls", "sites", "websites"),
+    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domainname", "domains", "hosts", "urls", "sites", "websites", "endpoint"),
 )
 _RANK_COLUMNS = ("rank", "globalrank", "#")
 _RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
@@ -169,7 +169,9 @@ def _usual_kind(head: list[Row]) -> TargetKind:
     """The kind of most of a list's first lines. It decides which column holds the targets."""
     default, votes = default_kind(), Counter[TargetKind]()
     headings = [_key(cell) for cell in head[0][1]] if head else []
-    if named := [kind for kind in kinds().values() if kind.list_column in headings]:
+    # A list of sites can have a further column that is headed endpoint.
+    heading = next((each for each in _TARGET_COLUMNS if each in headings), None)
+    if named := [kind for kind in kinds().values() if heading and kind.list_column == heading]:
         return named[0]
     for _, cells in head:
         if claimed := [kind for kind in map(kind_claiming, cells) if kind is not default]:

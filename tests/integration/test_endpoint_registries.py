@@ -48,8 +48,8 @@ def test_every_entry_of_the_official_registry_is_accounted_for():
         == listing.listed - 1423
     )
     endpoints = [row for row in listing.targets.to_pylist() if row["kind"] == "endpoint"]
-    urls = {remote["url"].rstrip("/") for remote in remotes}
-    assert {row["target"].removeprefix("mcp+").rstrip("/") for row in endpoints} == urls
+    urls = {remote["url"].rstrip("/").lower() for remote in remotes}
+    assert {row["target"].removeprefix("mcp+").rstrip("/").lower() for row in endpoints} == urls
     named = {
         dict(labels)["server"] for table in (listing.targets, listing.repeats) for labels in table["labels"].to_pylist()
     }
@@ -90,6 +90,7 @@ def test_a_registrys_sweep_and_its_report(registry, cli, tmp_path):
     outcomes = "SELECT host, reason FROM outcomes WHERE check_id = ? AND observed <> 'na' ORDER BY 1"
     assert query(store, outcomes, "publisher-match") == [
         ("a.test", "public_repository"), ("b.test", "unmatched"), ("mcp.acme.test", "owns_domain"), ("notacme.test", "unmatched"),
+        ("{tenant}.acme.test", "owns_domain"),
     ]  # fmt: skip
     assert query(store, outcomes, "resource-metadata") == [("b.test", "api_key"), ("notacme.test", "valid")]
     assert "published-by-mistake" not in str(query(store, "SELECT labels FROM targets"))

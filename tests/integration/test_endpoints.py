@@ -15,7 +15,7 @@ from crawler.engine.settings import Limits
 from orchestration.replay import rescore
 from sweepmark.demo.mcp_server import DELETES, READS, MadeUpServer, tool
 from sweepmark.demo.sites import Reply, json_reply, redirect
-from sweepmark.service.scanning import ServiceLimits
+from sweepmark.service.scanning import ScanLimits
 from tests.support.harness import network_flags, query, sweep
 from tests.support.odd_servers import OLDER, always, scored_servers, unscored_servers
 from tests.support.served import served_in_thread
@@ -80,7 +80,8 @@ def swept(module_web, tmp_path_factory):
         first = sweep(web, folder, listed, name="first", limits=LIMITS, rubrics=[RUBRIC])
     seen = SimpleNamespace(scores=first.scores, outcomes=first.outcomes, web=web, store=first.store, targets=targets)
     seen.facts = {row.host: row for row in first.rows("FROM endpoint_facts JOIN scans USING (scan_id, sweep)")}
-    seen.left_open = {name for name, each in servers.items() if getattr(each, "sessions", None)}
+    # One that refuses the handshake never tells the client its session's id.
+    seen.left_open = {name for name, each in servers.items() if getattr(each, "sessions", None)} - {"old-fashioned"}
     servers["opened"].token, servers["downgraded"].revision, servers["shrunk"].tools = None, LEGACY, [READS]
     servers["reworded"].tools = [READS | {"description": "Returns a record."}]
     sweep(web, folder, [targets[name] for name in CHANGING], name="second", limits=LIMITS, rubrics=[RUBRIC])
@@ -213,7 +214,7 @@ def test_a_record_verifies_and_its_findings_are_sarif(swept, cli, tmp_path):
 
 
 def test_the_service_shows_endpoints_and_scans_none(swept):
-    with served_in_thread(Store(swept.store), swept.web.network(LIMITS), ServiceLimits()) as client:
+    with served_in_thread(Store(swept.store), swept.web.network(LIMITS), ScanLimits()) as client:
         poisoned, oauth = (client.get(f"/targets/{quote(swept.targets[name])}").text for name in ("poisoned", "oauth"))
         assert "Verdict: FAIL" in poisoned and "get_note" in poisoned and "<script>" not in poisoned
         assert "asks for a login" in oauth and "Valid metadata is at" in oauth

@@ -28,6 +28,7 @@ KEY = "ZjQ4NTk3YWItMmM0Zi00YjEx"
         ("mcp+https://me:pw@example.com/mcp/", "https://example.com/mcp/"),
         ("mcp+https://example.com/mcp?tools=a,b&apiKey=abc&login", "https://example.com/mcp?tools=a,b&apiKey={apiKey}&login"),
         ("mcp+https://example.com/@acme-ai/server-sequential-thinking-v2/mcp", "https://example.com/@acme-ai/server-sequential-thinking-v2/mcp"),
+        ("mcp+https://example.com/[YOUR_TOKEN]", "https://example.com/[YOUR_TOKEN]"),
         ("mcp+https://{Tenant}.example.com:{port}/${ID}/mcp", "https://{Tenant}.example.com:{port}/${ID}/mcp"),
     ],
 )  # fmt: skip
@@ -75,6 +76,12 @@ def test_lists(tmp_path, content):
         "mcp+https://a.com/mcp",
         "mcp+https://a.com/sse",
     ]
+
+
+@pytest.mark.parametrize("heading", ["url", "Website", "domain"])
+def test_a_list_of_sites_may_have_a_column_of_endpoints(tmp_path, heading):
+    (path := tmp_path / "list").write_text(f"endpoint,{heading}\nhttps://api.a.com/v1,a.com\n")
+    assert read_target_list(str(path)).targets["target_id"].to_pylist() == ["a.com"]
 
 
 def test_a_remote_is_filled_from_defaults_and_choices_and_keeps_no_secret():

@@ -100,7 +100,7 @@ def test_a_quoted_cell_may_span_lines_but_a_stray_quote_swallows_nothing(read):
 def test_bad_lines_are_named_and_duplicates_merged(read):
     listing = read(
         "a.com\nbad-.example\nA.COM.\nhttps://a.com/page?x=1,2\nhttp://a.com\n\nbücher.de  # books\nxn--bcher-kva.de\n"
-        "me@a.com\nftp://a.com\npkg:npm/left-pad\n42\na.com:99999\n[::1]:8443\n"
+        "me@a.com\nftp://a.com\nmailto:me\n42\na.com:99999\n[::1]:8443\n"
     )
     assert columns(listing, "target_id") == [("a.com",), ("http://a.com",), ("xn--bcher-kva.de",), ("[::1]:8443",)]
     assert listing.rejected["line"].to_pylist() == [2, 9, 10, 11, 12, 13]

@@ -40,7 +40,11 @@ FROM counts ORDER BY targets DESC, {name}"""
     of_hosts = """,
     count(*) FILTER (connection_state = 'read') AS answer, count(*) FILTER (access_asks_login) AS ask_login"""
     return {
-        "answers": f"{endpoints}\n  {measures}\n)\nSELECT *, {rate_sql('targets', 'out_of')}\nFROM counts ORDER BY position",
+        "answers": f"""{endpoints}
+  {measures}
+)
+SELECT *, {rate_sql("targets", "out_of")}
+FROM counts ORDER BY position""",
         "transports": shares(transport, "transport"),
         "revisions": shares("capture_revision", "revision"),
         "hosts": shares("host", "host", of_hosts),
@@ -81,11 +85,11 @@ def server_finding(answers: list[Row]) -> tuple[str, str] | None:
     answer, login, oauth, _ = answers
     if not answer["out_of"]:
         return None
-    detail = "Where it could be read, {targets:,} of {out_of:,} ask for a login".format(**login)
-    detail += ", and {targets:,} of {out_of:,} such servers publish valid OAuth metadata".format(**oauth) * bool(
-        oauth["out_of"]
-    )
     share = percent(answer["targets"] / answer["out_of"])
-    return f"{answer['targets']:,} of {answer['out_of']:,} endpoints ({share}) answer.", f"{detail}." * bool(
-        login["out_of"]
-    )
+    headline = f"{answer['targets']:,} of {answer['out_of']:,} endpoints ({share}) answer."
+    if not login["out_of"]:
+        return headline, ""
+    detail = "Where it could be read, {targets:,} of {out_of:,} ask for a login".format(**login)
+    if oauth["out_of"]:
+        detail += ", and {targets:,} of {out_of:,} such servers publish valid OAuth metadata".format(**oauth)
+    return headline, f"{detail}."
