@@ -77,11 +77,16 @@ def _unpack(content: bytes, name: str) -> bytes:
 
 
 def _text(content: bytes, name: str) -> str:
+    if (decoded := decode_text(content, name)) is None:
+        raise UsageError(f"{name} is not text, gzip, zip or Parquet; save it as CSV in UTF-8.")
+    return decoded
+
+
+def decode_text(content: bytes, name: str) -> str | None:
+    """A file as users save it: in UTF-8, UTF-16 or Windows-1252. None if it is not text."""
     _refuse_mixed_encodings(content, name)
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None or "\0" in str(match)[:4096]:
-        raise UsageError(f"{name} is not text, gzip, zip or Parquet; save it as CSV in UTF-8.")
-    return str(match).removeprefix("\ufeff")
+    return None if match is None or "\0" in str(match)[:4096] else str(match).removeprefix("\ufeff")
 
 
 def _refuse_mixed_encodings(content: bytes, name: str) -> None:

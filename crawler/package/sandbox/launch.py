@@ -58,7 +58,12 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     arguments = [word for argument in mappings(entry.get("packageArguments")) for word in _words(argument, env)]
     runner = runner_options(text(entry.get("registryType")).lower(), entry)
     named = [word for word in runner.words if word in program.executables][-1:]
-    if arguments and arguments[0] in (named or program.executables):
+    if asked := text(entry.get("executable")):
+        # A client's configuration says which word is the executable. Any other than the package's own is other code.
+        if asked not in program.executables:
+            raise GapError("no_entry_point", f"The command runs {asked[:100]!a}, which is no executable of the package.")
+        named = [asked]
+    elif arguments and arguments[0] in (named or program.executables):
         # The entry was written for `uvx --from PACKAGE` or `npx --package PACKAGE`, which start their first argument.
         named = [arguments.pop(0)]
     command = program.executables[named[0]] if named else command

@@ -1,0 +1,226 @@
+"""Takes the secrets out of a server's entry.
+
+No list of patterns knows every secret, so a value is kept only if it is seen to be a setting: a switch, a small number,
+a path, an address or plain words. Any other is withheld. It is reported only if it is seen to be a secret.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from pipelines.configs.variables import VARIABLE, expand, is_path
+from pipelines.formats.shapes import storable
+
+WITHHELD = "[withheld]"
+HEADER_KEYS = ("headers", "http_headers")
+_NAMING_VARIABLES = ("bearer_token_env_var", "env_http_headers", "env_vars")
+_TOKENS = {
+    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}",
+    "a GitLab token": r"glpat-[\w-]{20,}",
+    "a Slack token": r"xox[a-z]-\d[\w-]{15,}|xapp-\d[\w-]{15,}",
+    "an AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "a Google API key": r"AIza[\w-]{35}",
+    "a Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
+    "an API key": r"sk-(?=[\w-]{0,40}\d)[\w-]{30,}|(?:hf|npm|ntn|sbp|lin_api|figd|sntry[su])_[A-Za-z0-9]{30,}",
+    "a JSON web token": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+    "a private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY",
+}
+_TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _TOKENS.values())})", re.ASCII)
+_SECRET_WORD = re.compile(r".*(?:token|secret|passw(?:or)?d|passphrase|apikey|credentials?)|pat|pwd?|pass|jwt|bearer")
+# These also name harmless things, as in PROJECT_KEY=WEB or --auth oauth.
+_MAYBE_SECRET_WORD = re.compile(r".*keys?|auth|authorization|cookies?|session|sig|signature|pin|creds?|tokens|secrets")
+_SETTING_WORDS = frozenset(
+    """
+    mode modes type kind level format transport protocol scheme method tool tools toolset toolsets feature features
+    enable enabled disable disabled allow allowed only readonly scope scopes groups categories capabilities caps
+    env environment profile region locale lang language tz timezone encoding model provider browser engine driver backend
+    host hostname domain server url uri endpoint port dir directory folder root path paths file name schema database db
+    project version timeout accept agent
+    """.split()
+)
+_SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|[01]", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"<[\w .-]*>|\{[\w .-]*\}|\[[\w .-]*\]|(?:your|insert|enter|replace|paste)[ _-][a-z _-]*|[a-z _-]*[ _-]here"
+    r"|(?:\w{1,8}[_-])?(?:x{3,}|\*{3,}|\.{3})|change[_-]?me|todo|placeholder",
+    re.IGNORECASE,
+)
+_SCHEME = re.compile(r"^(?:bearer|basic|token|api-?key)(?:\s+|$)", re.IGNORECASE)
+_WORD = re.compile(
+    r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
+)
+_OPTION = re.compile(r"(--?[A-Za-z][\w.-]{0,60})(?:=(.*))?", re.DOTALL)
+_PAIR = re.compile(r"([A-Za-z_][\w-]{0,60})(=|:\s*(?![/\\]))(.*)", re.DOTALL)
+_INNER_PAIR = re.compile(r"""(?<![\w-])([A-Za-z][\w-]{0,60})\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?=([^"'\\;&,]{1,200}))""")
+# A password may hold any character unescaped, so a login reaches to the last @.
+_URL = re.compile(
+    r"(?P<scheme>[A-Za-z][A-Za-z0-9+.:-]{0,30}://)(?:(?P<login>[^/?#:]*+:(?!\d+[/?#]).*|[^/?#]*)@)?"
+    r"(?P<host>[\w.:,\[\]${}%-]*+)(?P<path>/[^?#\s]*+)?(?:\?(?P<query>[^#\s]*+))?(?:#\S*)?"
+)
+
+
+class Secret(NamedTuple):
+    place: str
+    kind: str
+
+
+def token_kinds(words: str) -> dict[str, str]:
+    """Each token in a well-known format, and what it is."""
+    return {found[0]: list(_TOKENS)[(found.lastindex or 1) - 1] for found in _TOKEN.finditer(words)}
+
+
+def names_a_secret(name: str) -> bool:
+    words = _words_of(name)
+    if not words or words[0] in ("no", "disable", "skip") or words[-1] in _SETTING_WORDS - {"name"}:
+        return False
+    return any(_SECRET_WORD.fullmatch(word) or _MAYBE_SECRET_WORD.fullmatch(word) for word in words)
+
+
+class Masker:
+    """Each method returns its text with secrets withheld and variables as written. `found` gathers the secrets."""
+
+    def __init__(self, kept: Collection[str] = ()) -> None:
+        """`kept` are the words that were read as the names and versions of packages."""
+        self._kept = kept
+        self.found: list[Secret] = []
+
+    def entry(self, value: Any, keys: tuple[str, ...] = ()) -> Any:
+        place, top = ".".join(keys), "".join(keys[:1])
+        if isinstance(value, dict):
+            names = {key: _TOKEN.sub(WITHHELD, storable(key)) for key in value}
+            return {names[key]: self.entry(member, (*keys, names[key])) for key, member in value.items()}
+        if isinstance(value, list):
+            if top in ("args", "command") and not any(isinstance(each, dict | list) for each in value):
+                return self.words(list(map(as_text, value)), place)
+            return [self.entry(each, keys) for each in value]
+        if value is None or isinstance(value, bool):
+            return value
+        written = as_text(value)
+        if top in ("args", "command") or not keys:
+            return self.words([written], place or "the entry")[0]
+        if top in _NAMING_VARIABLES and re.fullmatch(r"[A-Z_][A-Z0-9_]*", written) and not _is_opaque(written):
+            return written
+        return self.value(keys[-1], written, place, is_variable=top in ("env", *HEADER_KEYS))
+
+    def words(self, words: Sequence[str], place: str) -> list[str]:
+        """The words of a command line. An option names the value after it."""
+        shown, name = [], ""
+        for word in words:
+            if word in self._kept or re.fullmatch(r"--?|&&?|\|\|?|[;<>]", word):
+                shown.append(word)
+                name = ""
+            elif (option := _OPTION.fullmatch(word)) and _is_plain(option[1].lstrip("-")):
+                given = "" if option[2] is None else f"={self._word(option[1], option[2], place)}"
+                shown.append(option[1] + given)
+                name = "" if given else option[1]
+            else:
+                shown.append(self._word(name, word, place))
+                name = ""
+        return shown
+
+    def _word(self, option: str, word: str, place: str) -> str:
+        place = f"{place}, after {option}" if option else place
+        if word in self._kept:
+            return word
+        if option in ("-p", "-k", "-P") and not (word.isdecimal() and len(word) <= 5) and not VARIABLE.fullmatch(word):
+            # Too often a password or a key.
+            self.value(option, word, place)
+            return WITHHELD
+        if names_a_secret(option) or _URL.fullmatch(word) or is_path(word):
+            return self.value(option, word, place)
+        if (pair := _PAIR.fullmatch(word)) and _is_plain(pair[1]) and (pair[2] != ":" or "-H" in option.upper()):
+            return pair[1] + pair[2] + self.value(pair[1], pair[3], f"{place}, {pair[1]}", is_variable=True)
+        if len(pieces := word.split()) > 1 and not option.startswith("--") and not word.startswith("{"):
+            # A whole command line in one word, as for sh -c.
+            if not _has_inner_secret(word) and not _SCHEME.match(word):
+                return " ".join(self.words([each.strip("\"'") for each in pieces], place))
+        return self.value(option, word, place)
+
+    def value(self, name: str, value: str, place: str, *, is_variable: bool = False) -> str:
+        """Words in a variable or a header are kept only if its name is that of a setting."""
+        if (url := _URL.fullmatch(value.strip())) and not re.search(r"[;=]", url["path"] or ""):
+            return self._url(url, place)
+        literal = _SCHEME.sub("", expand(value, missing="").strip())
+        if not value.strip() or (VARIABLE.search(value) and not literal.strip(" :/")) or _SWITCH.fullmatch(literal):
+            return WITHHELD if _is_opaque(value) else value
+        if kinds := token_kinds(literal):
+            return self._report(place, *kinds.values())
+        if _PLACEHOLDER.fullmatch(literal):
+            return WITHHELD
+        is_secret = names_a_secret(name) or any(names_a_secret(each[0]) for each in _with_defaults(value))
+        if is_path(value) and re.fullmatch(r"[\w .:@~/\\(),-]*", literal) and not _is_opaque(literal):
+            if not is_secret or re.search(r"\.[a-z0-9]{2,5}$|/\.", literal):
+                return value
+        elif not is_secret and (_has_inner_secret(literal) or _SCHEME.match(value.strip()) and literal):
+            return self._report(place, "a credential")
+        if is_secret:
+            is_sure = any(map(_SECRET_WORD.fullmatch, _words_of(name))) or len(literal) >= 8
+            return self._report(place, "a credential") if is_sure and _words_of(name)[-1:] != ["id"] else WITHHELD
+        may_be_words = not is_variable or not _SETTING_WORDS.isdisjoint(_words_of(name)[-1:] + _words_of(name)[:1])
+        is_number = re.fullmatch(r"-?\d{1,5}(?:\.\d{1,3})?", literal)
+        is_words = may_be_words and _is_plain(literal) and not re.search(r"secret|passw|token\b", literal, re.I)
+        return value if is_number or is_words else WITHHELD
+
+    def _url(self, url: re.Match[str], place: str) -> str:
+        login = ""
+        if url["login"] is not None:
+            user, colon, password = VARIABLE.sub(lambda found: found[0].replace(":", "\0"), url["login"]).partition(":")
+            user, password = user.replace("\0", ":"), password.replace("\0", ":")
+            user = self.value("user" if password or not _is_opaque(user) else "token", user, f"{place}, its user")
+            login = f"{user}{colon}{self.value('password', password, f'{place}, its password')}@"
+        segments = (url["path"] or "").split("/")
+        path = "/".join(self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False))
+        query = "&".join(self._parameter(each, place) for each in (url["query"] or "").split("&"))
+        host = url["host"] if not re.search(r":(?![\d-]|\w+\}|\$|%)[^\]]*$", url["host"]) else WITHHELD
+        return f"{url['scheme']}{login}{host}{path}{'?' if query else ''}{query}"
+
+    def _segment(self, before: str, segment: str, place: str) -> str:
+        if kinds := token_kinds(segment):
+            return self._report(f"{place}, its path", *kinds.values())
+        if names_a_secret(before) and len(expand(segment, missing="")) >= 8:
+            return self._report(f"{place}, its path", "a credential") if _is_opaque(segment) else WITHHELD
+        return WITHHELD if _is_opaque(segment) or re.search(r"secret(?!s)|passw", segment, re.I) else segment
+
+    def _parameter(self, parameter: str, place: str) -> str:
+        name, equals, value = parameter.partition("=")
+        if not (equals and _is_plain(name)):
+            return self.value("", parameter, f"{place}, its query")
+        return f"{name}={self.value(name, value, f'{place}, its {name}', is_variable=True)}"
+
+    def _report(self, place: str, kind: str, *_: str) -> str:
+        self.found.append(Secret(place, kind))
+        return WITHHELD
+
+
+def as_text(value: Any) -> str:
+    """As clients pass on a number or a switch that was written without quotes."""
+    return storable(str(value).lower() if isinstance(value, bool) else "" if value is None else str(value))
+
+
+def _words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def _with_defaults(value: str) -> list[tuple[str, str]]:
+    return [(each["braced"], each["default"]) for each in VARIABLE.finditer(value) if each["default"]]
+
+
+def _has_inner_secret(literal: str) -> bool:
+    """As in a connection string, or in headers that are given as JSON."""
+    pairs = ((name, _SCHEME.sub("", value.strip())) for name, value in _INNER_PAIR.findall(literal))
+    return any(names_a_secret(name) and len(value) >= 6 and not _PLACEHOLDER.fullmatch(value) for name, value in pairs)
+
+
+def _is_plain(words: str) -> bool:
+    has_key_shape = re.search(r"[A-Z]{3}", words) and re.search(r"\d{3}", words)
+    pieces = re.split(r"[-_.,:/@*+ \\]", words)
+    return all(map(_WORD.fullmatch, pieces)) and not (has_key_shape or _is_opaque(words))
+
+
+def _is_opaque(words: str) -> bool:
+    """Whether it has a run of characters that looks generated."""
+    for run in re.findall(r"[A-Za-z0-9_-]{10,}", words):
+        digits, flips = len(re.findall(r"\d", run)), len(re.findall(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", run))
+        longest = max(map(len, re.split(r"[_-]", run)))
+        if longest >= 24 or digits >= 10 or (flips >= 4 and flips * 5 > len(run)) or (longest >= 10 and digits >= 3):
+            return True
+    return False
