@@ -106,7 +106,9 @@ def _options(words: list[str], flags: str, valued: str) -> tuple[_Options, list[
         position += 1
         if name == "--":
             break
-        if not re.fullmatch(flags, name):
+        if len(name) > 2 and re.fullmatch(valued, name[:2]) and not re.fullmatch(flags, name):
+            name, value = name[:2], words[position - 1][2:]
+        elif not re.fullmatch(flags, name):
             if not re.fullmatch(valued, name):
                 raise UnsupportedEntry(
                     f"Its option {Masker().words([name], '')[0][:100]} may change what is run, and vet does not follow it."
@@ -236,8 +238,12 @@ def _dnx(words: list[str], env: dict[str, str]) -> PackageCommand:
 
 def _docker(words: list[str], env: dict[str, str]) -> PackageCommand:
     flags = r"-[itdPq]+|--(?:rm|init|interactive|tty|detach|read-only|privileged|quiet|publish-all|no-healthcheck)"
-    words = [part for word in words for part in ([word[:2], word[2:]] if re.match(r"-e[A-Z_]", word) else [word])]
-    options, (spec, *arguments) = _options(words, flags, r"-[evpuwlmha]|--(?!entrypoint$)[a-z-]+")
+    valued = (
+        r"-[evpuwlmha]|--(?:env|env-file|volume|mount|tmpfs|publish|expose|name|label|user|workdir|hostname|net|network"
+        r"|add-host|dns|pull|platform|memory|memory-swap|cpus|pids-limit|shm-size|ulimit|cap-add|cap-drop|security-opt"
+        r"|group-add|userns|ipc|gpus|device|restart|attach|log-driver|log-opt|stop-timeout|stop-signal)"
+    )
+    options, (spec, *arguments) = _options(words, flags, valued)
     image = _IMAGE.fullmatch(spec)
     name, tag, digest = image.groups() if image else (None, None, None)
     is_pinned = bool(digest or _EXACT.fullmatch(tag or ""))

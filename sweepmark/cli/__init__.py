@@ -18,6 +18,7 @@ from sweepmark.cli import (
     signing,
     sweeping,
     verifying,
+    vetting,
 )
 from sweepmark.cli.strict_command import StrictCommand
 from sweepmark.cli.terminal import say
@@ -26,7 +27,7 @@ from warehouse.errors import UsageError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(sweeping.demo, sweeping.scan, sweeping.sweep, rematch),
+    *(sweeping.demo, sweeping.scan, sweeping.sweep, vetting.vet, rematch),
     *(reading.show, reading.sql, reading.export, reporting.report, serving.serve),
     *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, verifying.verify),
 )

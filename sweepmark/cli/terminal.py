@@ -77,6 +77,16 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Ite
             console.print()
 
 
+def say_wrapped_table(header: Sequence[str], rows: Iterable[Sequence[tuple[str, str]]]) -> None:
+    """Always one table, whose cells wrap. Each cell is a text and its style."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(name, overflow="fold")
+    for cells in rows:
+        table.add_row(*(Text(printable(cell), style) for cell, style in cells))
+    _console().print(table)
+
+
 def command_line(store: Path, *words: str) -> str:
     """A command for the user to paste, on the same store."""
     quoted = (

@@ -7,7 +7,7 @@ from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, message
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_LEVELS = {"CRITICAL": "error", "HIGH": "error", "MEDIUM": "warning", "LOW": "note", "INFO": "note"}
+LEVELS = {"CRITICAL": "error", "HIGH": "error", "MEDIUM": "warning", "LOW": "note", "INFO": "note"}
 
 
 def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
@@ -22,8 +22,8 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
     results = [
         {
             "ruleId": each.check_id,
-            "level": _LEVELS[assessed.severity(each)],
-            "message": _message(each.message),
+            "level": LEVELS[assessed.severity(each)],
+            "message": plain_message(each.message),
             "locations": [location],
             "properties": {"severity": assessed.severity(each), "reason": each.cause, "blocks": assessed.blocks(each)},
         }
@@ -33,12 +33,15 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
         {
             "associatedRule": {"id": each.check_id},
             "level": "warning",
-            "message": _message(each.reason),
+            "message": plain_message(each.reason),
             "properties": {"reason": each.gap, "gapOwner": each.owner},
         }
         for each in assessed.unobserved
     ]
-    rules = [_rule(name, check) for name, check in rubric.checks.items()]
+    return log_of([check_rule(name, check) for name, check in rubric.checks.items()], results, notifications)
+
+
+def log_of(rules: list[Json], results: list[Json], notifications: list[Json]) -> Json:
     run = {
         "tool": {"driver": {"name": "Sweepmark", "version": version("sweepmark"), "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
@@ -47,7 +50,7 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(name: str, check: Check) -> Json:
+def check_rule(name: str, check: Check) -> Json:
     return {
         "id": name,
         "shortDescription": {"text": check.rationale},
@@ -56,7 +59,7 @@ def _rule(name: str, check: Check) -> Json:
     }
 
 
-def _message(text: str) -> Json:
+def plain_message(text: str) -> Json:
     """Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link, and a package wrote some of this."""
     escapes = {"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"}
     return {"text": message(text).translate(str.maketrans(escapes))}

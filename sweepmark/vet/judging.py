@@ -1,0 +1,155 @@
+"""Turns an entry and its scans into findings, and into the record that the lock keeps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC
+
+from pipelines.configs.files import ConfigEntry, ConfigFile
+from pipelines.configs.masking import Secret
+from pipelines.configs.runners import PackageCommand
+from pipelines.configs.servers import ConfiguredServer
+from pipelines.formats.shapes import Json, mapping
+from pipelines.mcp.tool_effects import effects_of
+from pipelines.mcp.tools import name_of
+from sweepmark.vet.findings import NOT_ASSESSED, NOT_COVERED, SECRET, UNPINNED, Finding, VettedServer, digest_of
+from sweepmark.vet.listings import listing_of
+from sweepmark.vet.packages import is_in_range
+from sweepmark.vet.scanning import ServerScan, Visit
+from warehouse.gaps import GAPS
+from warehouse.reasons import explain
+from warehouse.verdicts.issuing import message
+
+# They compare with whatever the store happens to hold. The lock is the baseline here.
+_LEFT_TO_THE_LOCK = ("surface-stability",)
+_OF_A_BRIDGE = ("malware", "known-cves", "release-status", "install-scripts", "build-provenance", "version-integrity")
+# A waiver would switch the gate off on a machine that is not set up, or admit whatever is later published.
+_NEVER_WAIVED = (
+    *("malware", "sandbox_missing", "no_advisories", "no_malware_list", "no_registry"),
+    *("no_such_package", "no_such_version", "digest_mismatch"),
+)
+
+
+@dataclass
+class PlannedServer:
+    entry: ConfigEntry
+    configured: ConfiguredServer
+    package: Visit | None = None
+    remote: Visit | None = None
+    problem: str | None = None
+    """Why its server is not scanned."""
+    unused_credentials: str | None = None
+    """Why the credentials that it has are not sent."""
+
+
+def judge(config: ConfigFile, planned: PlannedServer, scans: dict[Visit, ServerScan]) -> VettedServer:
+    entry, configured, command = planned.entry, planned.configured, planned.configured.package
+    record: Json = {"config": configured.shown}
+    server = VettedServer(entry.name, entry.line, record, entry.project)
+    package, remote = (visit and scans[visit] for visit in (planned.package, planned.remote))
+    own, bridge = (remote, package) if configured.remote else (package, None)
+    if own:
+        _add_listing(server, record, own)
+    if package and package.assessed:
+        digest = package.facts["artifact_sha256"]
+        release = {"package": package.facts["package_purl"] or package.facts["target_id"]}
+        release |= {"digest": f"sha256:{digest}"} if digest else {}
+        record |= {"bridge": release} if bridge else release
+    server.record = {key: record[key] for key in sorted(record, key=_lock_order)}
+
+    found = [secret_finding(config, each, entry.name) for each in configured.secrets]
+    if planned.problem:
+        found.append(Finding(NOT_ASSESSED, planned.problem, [planned.problem, record]))
+    if own:
+        found += _scan_findings(own, record, planned.unused_credentials)
+    if bridge:
+        for finding in _scan_findings(bridge, record["bridge"] if bridge.assessed else record, None, _OF_A_BRIDGE):
+            finding.message = f"mcp-remote: {finding.message}"
+            found.append(finding)
+    if command:
+        found += _version_findings(command, package.facts["package_version"] if package else None, record)
+    found += _caveats(planned, server)
+    if server.tools is None and not any(each.rule == NOT_ASSESSED for each in found):
+        found.append(Finding(NOT_ASSESSED, "Its tools were not listed.", record))
+    for finding in found:
+        finding.basis = [entry.name, finding.basis]
+    server.findings = found
+    return server
+
+
+def _lock_order(key: str) -> int:
+    """What names a server comes before its long lists."""
+    first = ("config", "package", "endpoint", "digest", "bridge")
+    return first.index(key) if key in first else len(first)
+
+
+def _add_listing(server: VettedServer, record: Json, scan: ServerScan) -> None:
+    target_id = scan.facts["target_id"]
+    is_release = "artifact_sha256" in scan.facts
+    server.identity = scan.facts["host"] if is_release else target_id
+    record |= {} if is_release else {"endpoint": target_id}
+    if scan.capture is None or scan.assessed is None:
+        return
+    listing = listing_of(scan.capture, scan.facts["scanned_at"].astimezone(UTC).date())
+    # An endpoint has no file, so its digest is that of what it lists.
+    record |= {"digest": f"sha256:{digest_of(listing)}"} | listing
+    server.checks_made = len(scan.assessed.measured)
+    for tool in scan.capture.tools:
+        for capability in effects_of(tool).capabilities:
+            server.capabilities.setdefault(capability, []).append(name_of(tool))
+
+
+def secret_finding(config: ConfigFile, secret: Secret, server: str = "", line: int | None = None) -> Finding:
+    """A personal file is not shared, and may have no other way to hold a secret."""
+    fix = "Keep the file private." if config.is_personal else "Replace it, and refer to the new one by a variable."
+    said = f"{secret.kind[0].upper()}{secret.kind[1:]} is written into the file, in {secret.place}. {fix}"
+    return Finding(SECRET, said, [server, *secret], "MEDIUM" if config.is_personal else "HIGH", line=line)
+
+
+def _scan_findings(
+    scan: ServerScan, record: Json, unused_credentials: str | None, only: tuple[str, ...] | None = None
+) -> Iterator[Finding]:
+    def gap_finding(gap: str, lead: str, owner: str) -> Finding:
+        detail = scan.kind.gap_detail(gap, scan.facts)
+        remedy = explain(gap).remedy if gap in GAPS else ""
+        if gap == "needs_login":
+            remedy = unused_credentials or "Give the entry a token in a header, or waive this."
+        said = " ".join(filter(None, (message(lead), "" if detail[:100] in lead else detail, remedy)))
+        if owner == "ecosystem":
+            return Finding(NOT_COVERED, said, [gap, record], "MEDIUM")
+        is_lasting = gap not in _NEVER_WAIVED and not (gap in GAPS and GAPS[gap].is_temporary)
+        return Finding(NOT_ASSESSED, said, [gap, record], can_be_waived=is_lasting)
+
+    if (assessed := scan.assessed) is None:
+        gap = scan.facts[scan.kind.assessor().state]
+        yield gap_finding(gap, explain(gap).meaning, "scanner")
+        return
+    wanted = set(only or assessed.rules.checks) - set(_LEFT_TO_THE_LOCK)
+    tools = mapping(record.get("tools"))
+    for found in (each for each in assessed.found if each.check_id in wanted):
+        about = {name: tool for name, tool in tools.items() if f" in tool {name}: " in found.message}
+        basis = [*found, about or record]
+        can_be_waived = found.check_id not in _NEVER_WAIVED
+        yield Finding(found.check_id, message(found.message), basis, assessed.severity(found), can_be_waived)
+    gaps = [each for each in assessed.gaps if each.check_id in wanted]
+    for gap in dict.fromkeys(each.gap for each in gaps):
+        same = [each for each in gaps if each.gap == gap]
+        checks = list(dict.fromkeys(each.check_id for each in same))
+        yield gap_finding(gap, f"{', '.join(checks)}: " * (len(checks) < 4) + same[0].reason, same[0].owner)
+
+
+def _version_findings(command: PackageCommand, version: str | None, record: Json) -> Iterator[Finding]:
+    if command.range and version and not is_in_range(command, version):
+        said = f"The latest version, {version}, was scanned, but {command.spec} takes another. Name an exact version."
+        yield Finding(NOT_ASSESSED, said, [command.spec, record], can_be_waived=False)
+    for each in (each for each in (command, *command.also_installed) if not each.is_pinned):
+        now = f" It is now {version}." if each is command and version and version != each.target.version else ""
+        yield Finding(UNPINNED, f"{each.spec} names no exact version, so it can change at any start.{now}", each.spec, "MEDIUM")
+
+
+def _caveats(planned: PlannedServer, server: VettedServer) -> Iterator[Finding]:
+    settings = mapping(planned.entry.settings)
+    if server.tools is not None and planned.unused_credentials:
+        said = f"It was listed without its credentials, and may list more with them. {planned.unused_credentials}"
+        yield Finding(NOT_COVERED, said, "credentials", "MEDIUM")
+    if settings.get("envFile") or "--env-file" in str(settings.get("args")):
+        yield Finding(NOT_COVERED, "Its file of variables was not read, and may change what it lists.", "env", "MEDIUM")

@@ -1,0 +1,96 @@
+"""How an entry's package is started in the sandbox: as the client would, but with stand-ins for all that is withheld."""
+
+import json
+import re
+from fnmatch import fnmatchcase
+
+from packaging.specifiers import SpecifierSet
+
+from crawler.package.sandbox.bubblewrap import HOME
+from crawler.package.settings import PackageSettings
+from pipelines.configs.masking import WITHHELD, Masker
+from pipelines.configs.runners import PackageCommand, UnsupportedEntry
+from pipelines.configs.variables import VARIABLE, expand, is_path
+from pipelines.lists.server_lists import ENTRY_LABEL
+from pipelines.observations import GapError
+from pipelines.package.targets import name_package
+from pipelines.urls import normal_url
+from sweepmark.vet.scanning import Visit
+
+STAND_IN = "stand-in"
+_OF_THE_MACHINE = re.compile(r"PATH|HOME|USERPROFILE|TMPDIR|TE?MP|(?:HTTPS?|ALL)_PROXY", re.IGNORECASE)
+_NAMES_AN_ADDRESS = re.compile(r"url\b|uri\b|endpoint\b", re.IGNORECASE)
+
+
+def package_visit(command: PackageCommand, settings: PackageSettings) -> Visit:
+    """The launch is an entry as in a server.json. It is stored, so it is made of masked values alone."""
+    _check_registries(command, settings)
+    masker, is_image = Masker(), command.target.ecosystem == "oci"
+    # An image has paths of its own, and lacks only those that are mounted into it.
+    missing = tuple(command.mounts) if is_image else ("",)
+    words = masker.words(command.arguments, "")
+    env = {name: value for name, value in command.env.items() if is_image or not _OF_THE_MACHINE.fullmatch(name)}
+    entry = {
+        "registryType": command.target.ecosystem,
+        "runtimeArguments": [
+            *({"type": "named", "name": option, "value": spec} for option, spec in command.install_options),
+            *([{"value": command.executable}] if command.executable else []),
+        ],
+        "executable": command.executable,
+        "packageArguments": [
+            {"value": _argument(option, word, missing)} for option, word in zip(["", *words], words, strict=False)
+        ],
+        "environmentVariables": [
+            {"name": name, "value": _stand_in(name, value, missing)}
+            for name, value in sorted(masker.entry(env, ("env",)).items())
+        ],
+    }
+    return Visit(name_package(command.target.id), ((ENTRY_LABEL, json.dumps(entry)),))
+
+
+def _argument(option: str, word: str, missing: tuple[str, ...]) -> str:
+    if given := re.fullmatch(r"(--?[\w-]+)=(.*)", word):
+        return f"{given[1]}={_stand_in(given[1], given[2], missing)}"
+    return _stand_in(option if option.startswith("-") else "", word, missing)
+
+
+def _stand_in(name: str, shown: str, missing: tuple[str, ...]) -> str:
+    """The user's environment is never read for a variable, and the user's folders are not in the sandbox."""
+    value = expand(shown)
+    if is_path(value) and value.startswith(missing):
+        ending = re.search(r"[^/\\.](\.[A-Za-z0-9]{1,8})$", value)
+        return f"{HOME}/file{ending[1]}" if ending else HOME
+    if (value == WITHHELD or VARIABLE.fullmatch(value)) and _NAMES_AN_ADDRESS.search(f"{name} {value}"):
+        return f"http://localhost/{STAND_IN}"
+    return expand(value, missing=STAND_IN).replace(WITHHELD, STAND_IN)
+
+
+def _check_registries(command: PackageCommand, settings: PackageSettings) -> None:
+    """The same name in another registry may be another package."""
+    if not command.registries:
+        return
+    option, address = {
+        "npm": ("--npm-registry", lambda: settings.npm_address(command.target.name)),
+        "pypi": ("--pypi-index", settings.pypi_address),
+        "nuget": ("--nuget-index", lambda: settings.nuget_index),
+    }[command.target.ecosystem]
+    try:
+        ours = (normal_url(address()) or "").rstrip("/")
+    except GapError as error:
+        raise UnsupportedEntry(error.detail) from None
+    if any((normal_url(expand(each)) or "").rstrip("/") != ours for each in command.registries):
+        raise UnsupportedEntry(f"It installs from another registry than the one that vet asks. Give that as {option}.")
+
+
+def is_in_range(command: PackageCommand, version: str) -> bool:
+    """The latest version is scanned. It is also the one that the client takes, if the range allows it."""
+    from semantic_version import NpmSpec, Version
+
+    try:
+        if command.target.ecosystem == "npm":
+            return Version(version) in NpmSpec(command.range)
+        if command.target.ecosystem == "pypi":
+            return SpecifierSet(command.range).contains(version, prereleases=True)
+    except ValueError:
+        return False
+    return fnmatchcase(version, command.range)

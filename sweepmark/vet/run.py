@@ -1,0 +1,112 @@
+"""The steps of vet: read the files, scan their servers, judge them, and compare with the locks or write them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crawler.engine.settings import NetworkSettings
+from crawler.package.settings import PackageSettings
+from pipelines.configs.files import PROJECT_FILES, ConfigEntry, ConfigFile, project_files, read_config
+from pipelines.configs.runners import UnsupportedEntry
+from pipelines.configs.servers import read_server
+from sweepmark.vet.findings import VettedConfig, canonical
+from sweepmark.vet.judging import PlannedServer, judge, secret_finding
+from sweepmark.vet.lock import ApprovedConfig, Waiver, apply_waivers, approve, approved_of, compare, lock_path
+from sweepmark.vet.packages import package_visit
+from sweepmark.vet.remotes import remote_visit
+from sweepmark.vet.scanning import ServerScan, Visit
+from sweepmark.vet.shadowing import add_shadowing
+from warehouse.errors import UsageError
+
+
+@dataclass(frozen=True)
+class VetOptions:
+    use_credentials: bool = False
+    approve: bool = False
+    needs_lock: bool = False
+    waivers: Sequence[Waiver] = ()
+
+
+@dataclass(frozen=True)
+class PlannedConfig:
+    file: ConfigFile
+    approved: ApprovedConfig | None
+    servers: list[PlannedServer]
+
+    @property
+    def visits(self) -> list[Visit]:
+        return [visit for each in self.servers for visit in (each.package, each.remote) if visit]
+
+
+def plan_configs(given: Sequence[Path], network: NetworkSettings, options: VetOptions) -> list[PlannedConfig]:
+    """Every file and lock is read before anything is scanned."""
+    plans: dict[Path, PlannedConfig] = {}
+    for place in given or [Path()]:
+        has_servers = False
+        for path in project_files(place) if place.is_dir() else [place]:
+            file, approved = read_config(path), approved_of(path)
+            # A settings file need not have servers. One that has lost them all has changed.
+            if not (file.entries or (approved and approved.servers)):
+                continue
+            if approved is None and options.needs_lock:
+                raise UsageError(f"There is no {lock_path(path)}; write it with sweepmark vet --approve.")
+            servers = [_plan_server(each, approved, network, options) for each in file.entries]
+            plans.setdefault(path.parent.resolve() / path.name, PlannedConfig(file, approved, servers))
+            has_servers = True
+        if not has_servers and place.is_dir():
+            names = ", ".join(PROJECT_FILES)
+            raise UsageError(f"Found no MCP server in {place.resolve()} (in {names}); name the configuration file.")
+        if not has_servers:
+            raise UsageError(f"{place} has no server under mcpServers, servers or mcp_servers; name another file.")
+    return list(plans.values())
+
+
+def _plan_server(
+    entry: ConfigEntry, approved: ApprovedConfig | None, network: NetworkSettings, options: VetOptions
+) -> PlannedServer:
+    configured = read_server(entry.settings)
+    planned = PlannedServer(entry, configured, problem=configured.problem)
+    try:
+        if configured.package:
+            planned.package = package_visit(configured.package, network.of(PackageSettings))
+        if configured.remote:
+            was = approved and approved.servers.get(entry.name, {}).get("config")
+            if not options.use_credentials:
+                refusal = "Add --use-credentials to send them."
+            elif approved and not options.approve and canonical(was) != canonical(configured.shown):
+                # Or whoever changes the file could have any variable sent to any address.
+                refusal = "They are not sent for an entry that the lock does not have; review it, and add --approve."
+            else:
+                refusal = None
+            planned.remote, lacks_credentials = remote_visit(configured.remote, refusal)
+            planned.unused_credentials = refusal if lacks_credentials else None
+    except UnsupportedEntry as error:
+        planned.problem = str(error)
+    return planned
+
+
+def vet_configs(plans: list[PlannedConfig], scans: dict[Visit, ServerScan], options: VetOptions) -> list[VettedConfig]:
+    configs = []
+    for plan in plans:
+        servers = [judge(plan.file, each, scans) for each in plan.servers]
+        add_shadowing(servers)
+        others = [secret_finding(plan.file, secret, line=line) for secret, line in plan.file.other_secrets]
+        configs.append(config := VettedConfig(plan.file.path, servers, others, plan.approved is not None))
+        if plan.approved:
+            compare(config, plan.approved)
+    _check_new_waivers(configs, options.waivers)
+    for plan, config in zip(plans, configs, strict=True):
+        before, ids = plan.approved or ApprovedConfig(), {each.id for each in config.findings}
+        waivers = apply_waivers(config, [*before.waivers, *(each for each in options.waivers if each.finding in ids)])
+        if options.approve:
+            approve(config, before, waivers)
+    return configs
+
+
+def _check_new_waivers(configs: list[VettedConfig], waivers: Sequence[Waiver]) -> None:
+    findings = {each.id: each for config in configs for each in config.findings}
+    for name in (each.finding for each in waivers):
+        if name not in findings:
+            raise UsageError(f"There is no finding {name}, or its tool has changed; run sweepmark vet for the ids.")
+        if not findings[name].can_be_waived:
+            raise UsageError(f"{name} cannot be waived; put its cause right.")

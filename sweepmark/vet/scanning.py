@@ -1,0 +1,82 @@
+"""Scans the packages and endpoints of the entries, as ordinary sweeps. It always measures anew."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from crawler.engine.settings import NetworkSettings
+from orchestration.planning import SweepRequest, rubrics_for
+from orchestration.progress import Stage
+from orchestration.steps import run_sweep
+from pipelines.lists.target_lists import list_of_rows
+from pipelines.mcp.captures import Capture, read_capture
+from sweepmark.mcp_kind import McpKind
+from sweepmark.vet.findings import digest_of
+from warehouse.kind import Lookup, Naming, Row
+from warehouse.records.lookup import latest_scan
+from warehouse.registry import kind_named
+from warehouse.store.store import Store
+from warehouse.store.views import connect, write_warehouse
+from warehouse.verdicts.issuing import Assessed
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A target, and how to start it or log in to it. Entries that agree on both share a scan."""
+
+    naming: Naming
+    labels: tuple[tuple[str, str], ...] = ()
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+
+
+class ServerScan(NamedTuple):
+    kind: McpKind
+    facts: Row
+    assessed: Assessed | None
+    """None if nothing of it could be read."""
+    capture: Capture | None
+    """None unless its tools were listed."""
+
+
+def kinds_of(visits: Iterable[Visit]) -> list[McpKind]:
+    kinds = map(kind_named, dict.fromkeys(each.naming.kind for each in visits))
+    return [kind for kind in kinds if isinstance(kind, McpKind)]
+
+
+def scan_all(store: Store, visits: list[Visit], network: NetworkSettings, stage: Stage) -> dict[Visit, ServerScan]:
+    """A sweep has a target once, so one that is started in two ways takes a second sweep."""
+    rounds: list[dict[str, Visit]] = []
+    for visit in dict.fromkeys(visits):
+        if all(visit.naming.target_id in each for each in rounds):
+            rounds.append({})
+        next(each for each in rounds if visit.naming.target_id not in each)[visit.naming.target_id] = visit
+    for kind in kinds_of(visits):
+        kind.expire_caches(store.root / "cache")
+    scans: dict[Visit, ServerScan] = {}
+    for each in rounds:
+        scans |= _sweep(store, list(each.values()), network, stage)
+    write_warehouse(store)
+    return scans
+
+
+def _sweep(
+    store: Store, visits: list[Visit], network: NetworkSettings, stage: Stage
+) -> Iterator[tuple[Visit, ServerScan]]:
+    name = f"vet-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    rows = [each.naming._asdict() | {"line": n, "labels": dict(each.labels)} for n, each in enumerate(visits, 1)]
+    listing = list_of_rows(None, digest_of(rows), rows)
+    run_sweep(store, name, SweepRequest(listing, rubrics_for(listing.kinds), network), stage=stage, publish=False)
+    folder = store.sweep(name)
+    for kind in kinds_of(visits):
+        groups = (kind.assess_group(folder, file) for file in folder.scan_files(kind))
+        attempts = {facts["scan_id"]: (facts, assessed) for group in groups for facts, assessed in group}
+        with connect(store, [kind.observations], [name]) as views:
+            query = f"SELECT scan_id, content FROM {kind.observations.name} WHERE name = 'capture' AND gap IS NULL"
+            captures = {scan_id: read_capture(json.loads(content)) for scan_id, content in views.sql(query).fetchall()}
+        for visit in (each for each in visits if each.naming.kind == kind.name):
+            scan = latest_scan(store, Lookup(kind.name, visit.naming.target_id), [name])
+            assert scan
+            yield visit, ServerScan(kind, *attempts[scan["scan_id"]], captures.get(scan["scan_id"]))
