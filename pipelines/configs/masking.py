@@ -5,7 +5,9 @@ a path, an address or plain words. Any other is withheld. It is reported only if
 """
 
 import re
+import shlex
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pipelines.configs.variables import VARIABLE, expand, is_path
@@ -44,6 +46,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:\w{1,8}[_-])?(?:x{3,}|\*{3,}|\.{3})|change[_-]?me|todo|placeholder",
     re.IGNORECASE,
 )
+_HINTS_AT_A_SECRET = re.compile(r"secret|passw|token\b|:[a-z]", re.IGNORECASE)
 _SCHEME = re.compile(r"^(?:bearer|basic|token|api-?key)(?:\s+|$)", re.IGNORECASE)
 _WORD = re.compile(
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
@@ -51,9 +54,10 @@ _WORD = re.compile(
 _OPTION = re.compile(r"(--?[A-Za-z][\w.-]{0,60})(?:=(.*))?", re.DOTALL)
 _PAIR = re.compile(r"([A-Za-z_][\w-]{0,60})(=|:\s*(?![/\\]))(.*)", re.DOTALL)
 _INNER_PAIR = re.compile(r"""(?<![\w-])([A-Za-z][\w-]{0,60})\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?=([^"'\\;&,]{1,200}))""")
-# A password may hold any character unescaped, so a login reaches to the last @.
+# A password may hold any character unescaped, so a login reaches to the last @, unless a web URL has a port there.
 _URL = re.compile(
-    r"(?P<scheme>[A-Za-z][A-Za-z0-9+.:-]{0,30}://)(?:(?P<login>[^/?#:]*+:(?!\d+[/?#]).*|[^/?#]*)@)?"
+    r"(?P<scheme>[A-Za-z][A-Za-z0-9+.:-]{0,30}://)"
+    r"(?:(?P<login>(?<!http://)(?<!https://)[^/?#:]*+:.*|[^/?#:]*+:(?!\d+[/?#]).*|[^/?#]*)@)?"
     r"(?P<host>[\w.:,\[\]${}%-]*+)(?P<path>/[^?#\s]*+)?(?:\?(?P<query>[^#\s]*+))?(?:#\S*)?"
 )
 
@@ -70,7 +74,7 @@ def token_kinds(words: str) -> dict[str, str]:
 
 def names_a_secret(name: str) -> bool:
     words = _words_of(name)
-    if not words or words[0] in ("no", "disable", "skip") or words[-1] in _SETTING_WORDS - {"name"}:
+    if not words or words[0] in ("no", "disable", "skip", "max") or words[-1] in _SETTING_WORDS - {"name"}:
         return False
     return any(_SECRET_WORD.fullmatch(word) or _MAYBE_SECRET_WORD.fullmatch(word) for word in words)
 
@@ -129,10 +133,11 @@ class Masker:
             return self.value(option, word, place)
         if (pair := _PAIR.fullmatch(word)) and _is_plain(pair[1]) and (pair[2] != ":" or "-H" in option.upper()):
             return pair[1] + pair[2] + self.value(pair[1], pair[3], f"{place}, {pair[1]}", is_variable=True)
-        if len(pieces := word.split()) > 1 and not option.startswith("--") and not word.startswith("{"):
-            # A whole command line in one word, as for sh -c.
-            if not _has_inner_secret(word) and not _SCHEME.match(word):
-                return " ".join(self.words([each.strip("\"'") for each in pieces], place))
+        # A whole command line may be in one word, as for sh -c.
+        if " " in word.strip() and not (option.startswith("--") or word.startswith("{") or _SCHEME.match(word)):
+            with suppress(ValueError):
+                if (pieces := split_line(word)) != [word]:
+                    return " ".join(self.words(pieces, place))
         return self.value(option, word, place)
 
     def value(self, name: str, value: str, place: str, *, is_variable: bool = False) -> str:
@@ -157,7 +162,7 @@ class Masker:
             return self._report(place, "a credential") if is_sure and _words_of(name)[-1:] != ["id"] else WITHHELD
         may_be_words = not is_variable or not _SETTING_WORDS.isdisjoint(_words_of(name)[-1:] + _words_of(name)[:1])
         is_number = re.fullmatch(r"-?\d{1,5}(?:\.\d{1,3})?", literal)
-        is_words = may_be_words and _is_plain(literal) and not re.search(r"secret|passw|token\b", literal, re.I)
+        is_words = may_be_words and _is_plain(literal) and not _HINTS_AT_A_SECRET.search(literal)
         return value if is_number or is_words else WITHHELD
 
     def _url(self, url: re.Match[str], place: str) -> str:
@@ -194,6 +199,11 @@ class Masker:
 def as_text(value: Any) -> str:
     """As clients pass on a number or a switch that was written without quotes."""
     return storable(str(value).lower() if isinstance(value, bool) else "" if value is None else str(value))
+
+
+def split_line(line: str) -> list[str]:
+    """As a shell does, but for backslashes, which are those of Windows paths. Raises ValueError."""
+    return shlex.split(line.replace("\\", "\\\\"))
 
 
 def _words_of(name: str) -> list[str]:

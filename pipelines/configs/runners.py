@@ -4,14 +4,13 @@ An option that is not known here may change what is run, so it makes the command
 """
 
 import re
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from pipelines.configs.masking import Masker
+from pipelines.configs.masking import Masker, split_line
 from pipelines.configs.variables import VARIABLE
 from pipelines.package.targets import PackageTarget, parse_package, purl_of, python_name
 from warehouse.kind import InvalidTargetError
@@ -93,7 +92,7 @@ def package_command(words: list[str], env: dict[str, str]) -> PackageCommand:
 
 def _split(line: str) -> list[str]:
     try:
-        return shlex.split(line.replace("\\", "\\\\"))
+        return split_line(line)
     except ValueError:
         raise UnsupportedEntry("Its command has a quote that is not closed.") from None
 
