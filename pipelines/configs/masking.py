@@ -231,6 +231,8 @@ def _is_opaque(words: str) -> bool:
     for run in re.findall(r"[A-Za-z0-9_-]{10,}", words):
         digits, flips = len(re.findall(r"\d", run)), len(re.findall(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", run))
         longest = max(map(len, re.split(r"[_-]", run)))
-        if longest >= 24 or digits >= 10 or (flips >= 4 and flips * 5 > len(run)) or (longest >= 10 and digits >= 3):
+        has_long_piece = longest >= (10 if digits >= 3 else 16 if digits else 24)
+        has_prefix = re.fullmatch(r"(?:[sprfa]k|key|token|tvly)[-_](?=.*[\dA-Z]).{16,}", run)
+        if has_long_piece or has_prefix or digits >= 10 or (flips >= 4 and flips * 6 > len(run)):
             return True
     return False

@@ -47,7 +47,11 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[Visit, ServerS
     server = VettedServer(entry.name, entry.line, record, entry.project)
     package, remote = (visit and scans[visit] for visit in (planned.package, planned.remote))
     own, bridge = (remote, package) if configured.remote else (package, None)
+    if remote:
+        record["endpoint"], asks_login = remote.facts["target_id"], remote.facts["access_asks_login"]
+        record |= {} if asks_login is None else {"login": "required" if asks_login else "none"}
     if own:
+        server.identity = own.facts["target_id" if remote else "host"]
         _add_listing(server, record, own)
     if package and package.assessed:
         digest = package.facts["artifact_sha256"]
@@ -78,15 +82,11 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[Visit, ServerS
 
 def _lock_order(key: str) -> int:
     """What names a server comes before its long lists."""
-    first = ("config", "package", "endpoint", "digest", "bridge")
+    first = ("config", "package", "endpoint", "login", "digest", "bridge")
     return first.index(key) if key in first else len(first)
 
 
 def _add_listing(server: VettedServer, record: Json, scan: ServerScan) -> None:
-    target_id = scan.facts["target_id"]
-    is_release = "artifact_sha256" in scan.facts
-    server.identity = scan.facts["host"] if is_release else target_id
-    record |= {} if is_release else {"endpoint": target_id}
     if scan.capture is None or scan.assessed is None:
         return
     listing = listing_of(scan.capture, scan.facts["scanned_at"].astimezone(UTC).date())

@@ -3,10 +3,11 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from crawler.endpoint.settings import Credentials, EndpointSettings
 from crawler.engine.settings import NetworkSettings
 from orchestration.planning import SweepRequest, rubrics_for
 from orchestration.progress import Stage
@@ -30,6 +31,9 @@ class Visit:
     naming: Naming
     labels: tuple[tuple[str, str], ...] = ()
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    url: str | None = field(default=None, repr=False)
+    """With the secrets that its name leaves out."""
+    url_secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
 class ServerScan(NamedTuple):
@@ -62,13 +66,24 @@ def scan_all(store: Store, visits: list[Visit], network: NetworkSettings, stage:
     return scans
 
 
+def _with_credentials(network: NetworkSettings, visits: list[Visit]) -> NetworkSettings:
+    """A header of --header takes the place of the entry's."""
+    given = network.of(EndpointSettings)
+    credentials = dict(given.credentials)
+    for visit in (each for each in visits if each.headers or each.url):
+        headers = dict(visit.headers) | given.of(visit.naming.target_id, is_alone=False).headers
+        credentials[visit.naming.target_id] = Credentials(headers, visit.url, visit.url_secrets)
+    return replace(network, kinds=(EndpointSettings(credentials), *network.kinds))
+
+
 def _sweep(
     store: Store, visits: list[Visit], network: NetworkSettings, stage: Stage
 ) -> Iterator[tuple[Visit, ServerScan]]:
     name = f"vet-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
     rows = [each.naming._asdict() | {"line": n, "labels": dict(each.labels)} for n, each in enumerate(visits, 1)]
     listing = list_of_rows(None, digest_of(rows), rows)
-    run_sweep(store, name, SweepRequest(listing, rubrics_for(listing.kinds), network), stage=stage, publish=False)
+    request = SweepRequest(listing, rubrics_for(listing.kinds), _with_credentials(network, visits))
+    run_sweep(store, name, request, stage=stage, publish=False)
     folder = store.sweep(name)
     for kind in kinds_of(visits):
         groups = (kind.assess_group(folder, file) for file in folder.scan_files(kind))
