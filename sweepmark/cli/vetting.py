@@ -56,9 +56,9 @@ def vet(
     waivers = [Waiver(finding=each, reason=reason or "") for each in waive or ()]
     asked, network = VetOptions(use_credentials, approve, locked, waivers), network_settings(**options)
     plans = plan_configs([each.expanduser() for each in configs or ()], network, asked)
-    kinds = kinds_of(visits := [visit for plan in plans for visit in plan.visits])
+    kinds = kinds_of(tasks := [task for plan in plans for task in plan.tasks])
     with progress_of(kinds) as stage:
-        scans = scan_all(Store.open_or_create(store), visits, network, stage) if visits else {}
+        scans = scan_all(Store.open_or_create(store), tasks, network, stage) if tasks else {}
     vetted = vet_configs(plans, scans, asked)
     if sarif:
         print(json.dumps(reports.as_sarif(vetted, [kind.sarif_rubric() for kind in kinds]), indent=2))

@@ -14,7 +14,7 @@ from pipelines.mcp.tools import name_of
 from sweepmark.vet.findings import NOT_ASSESSED, NOT_COVERED, SECRET, UNPINNED, Finding, VettedServer, digest_of
 from sweepmark.vet.listings import listing_of
 from sweepmark.vet.packages import is_in_range
-from sweepmark.vet.scanning import ServerScan, Visit
+from sweepmark.vet.scanning import ServerScan, ScanTask
 from warehouse.gaps import GAPS
 from warehouse.reasons import explain
 from warehouse.verdicts.issuing import message
@@ -33,19 +33,19 @@ _NEVER_WAIVED = (
 class PlannedServer:
     entry: ConfigEntry
     configured: ConfiguredServer
-    package: Visit | None = None
-    remote: Visit | None = None
+    package: ScanTask | None = None
+    remote: ScanTask | None = None
     problem: str | None = None
     """Why its server is not scanned."""
     unused_credentials: str | None = None
     """Why the credentials that it has are not sent."""
 
 
-def judge(config: ConfigFile, planned: PlannedServer, scans: dict[Visit, ServerScan]) -> VettedServer:
+def judge(config: ConfigFile, planned: PlannedServer, scans: dict[ScanTask, ServerScan]) -> VettedServer:
     entry, configured, command = planned.entry, planned.configured, planned.configured.package
     record: Json = {"config": configured.shown}
     server = VettedServer(entry.name, entry.line, record, entry.project)
-    package, remote = (visit and scans[visit] for visit in (planned.package, planned.remote))
+    package, remote = (task and scans[task] for task in (planned.package, planned.remote))
     own, bridge = (remote, package) if configured.remote else (package, None)
     if remote:
         record["endpoint"], asks_login = remote.facts["target_id"], remote.facts["access_asks_login"]

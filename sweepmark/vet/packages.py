@@ -15,14 +15,14 @@ from pipelines.lists.server_lists import ENTRY_LABEL
 from pipelines.observations import GapError
 from pipelines.package.targets import name_package
 from pipelines.urls import normal_url
-from sweepmark.vet.scanning import Visit
+from sweepmark.vet.scanning import ScanTask
 
 STAND_IN = "stand-in"
 _OF_THE_MACHINE = re.compile(r"PATH|HOME|USERPROFILE|TMPDIR|TE?MP|(?:HTTPS?|ALL)_PROXY", re.IGNORECASE)
 _NAMES_AN_ADDRESS = re.compile(r"url\b|uri\b|endpoint\b", re.IGNORECASE)
 
 
-def package_visit(command: PackageCommand, settings: PackageSettings) -> Visit:
+def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask:
     """The launch is an entry as in a server.json. It is stored, so it is made of masked values alone."""
     _check_registries(command, settings)
     masker, is_image = Masker(), command.target.ecosystem == "oci"
@@ -45,7 +45,7 @@ def package_visit(command: PackageCommand, settings: PackageSettings) -> Visit:
             for name, value in sorted(masker.entry(env, ("env",)).items())
         ],
     }
-    return Visit(name_package(command.target.id), ((ENTRY_LABEL, json.dumps(entry)),))
+    return ScanTask(name_package(command.target.id), ((ENTRY_LABEL, json.dumps(entry)),))
 
 
 def _argument(option: str, word: str, missing: tuple[str, ...]) -> str:

@@ -16,7 +16,7 @@ from pipelines.configs.variables import VARIABLE, expand, variable_name
 from pipelines.endpoint.remotes import OWN_HEADERS, REMOTE_LABEL
 from pipelines.endpoint.targets import PREFIX, name_endpoint, parse_endpoint
 from pipelines.urls import host_of, is_address, is_localhost, normal_url, path_of, without_credentials
-from sweepmark.vet.scanning import Visit
+from sweepmark.vet.scanning import ScanTask
 from warehouse.errors import UsageError
 from warehouse.kind import InvalidTargetError
 
@@ -24,7 +24,7 @@ _BEFORE_THE_PATH = re.compile(r"(?:\w+://)?(?:\$\{[^{}]*\}|[^/?])*")
 _NO_URL = "Its URL is no valid http or https URL."
 
 
-def remote_visit(remote: RemoteServer, refusal: str | None) -> tuple[Visit, bool]:
+def remote_task(remote: RemoteServer, refusal: str | None) -> tuple[ScanTask, bool]:
     """`refusal` says why no credential may be used. Also returns whether the entry has any."""
     headers = {
         name: value
@@ -41,7 +41,7 @@ def remote_visit(remote: RemoteServer, refusal: str | None) -> tuple[Visit, bool
             return _with_credentials(remote, private, labels), has_credentials
         if WITHHELD in (url := _masked(expand(remote.url))) or VARIABLE.search(url):
             raise UnsupportedEntry(f"Its URL has a variable, or a part that may be a secret. {refusal}")
-        return Visit(name_endpoint(PREFIX + url), labels), has_credentials
+        return ScanTask(name_endpoint(PREFIX + url), labels), has_credentials
     except InvalidTargetError:
         raise UnsupportedEntry(_NO_URL) from None
 
@@ -52,7 +52,7 @@ def _masked(url: str) -> str:
     return without_credentials(Masker().value("url", url, ""))
 
 
-def _with_credentials(remote: RemoteServer, headers: dict[str, str], labels: tuple[tuple[str, str], ...]) -> Visit:
+def _with_credentials(remote: RemoteServer, headers: dict[str, str], labels: tuple[tuple[str, str], ...]) -> ScanTask:
     def look_up(name: str) -> str | None:
         return _filled(remote.env[name], os.environ.get) if name in remote.env else os.environ.get(name)
 
@@ -71,7 +71,7 @@ def _with_credentials(remote: RemoteServer, headers: dict[str, str], labels: tup
     sent = settings.of(parse_endpoint(PREFIX + given).id, is_alone=False).headers
     if (sent or secrets) and url.startswith("http:") and not _is_local(host_of(url)):
         raise UnsupportedEntry("Its credentials would cross the network unencrypted, so they are not sent. Use https.")
-    return Visit(naming, labels, tuple(sent.items()), url if secrets else None, secrets)
+    return ScanTask(naming, labels, tuple(sent.items()), url if secrets else None, secrets)
 
 
 def _filled(template: str, look_up: Callable[[str], str | None]) -> str:

@@ -12,9 +12,9 @@ from pipelines.configs.servers import read_server
 from sweepmark.vet.findings import VettedConfig, canonical
 from sweepmark.vet.judging import PlannedServer, judge, secret_finding
 from sweepmark.vet.lock import ApprovedConfig, Waiver, apply_waivers, approve, approved_of, compare, lock_path
-from sweepmark.vet.packages import package_visit
-from sweepmark.vet.remotes import remote_visit
-from sweepmark.vet.scanning import ServerScan, Visit
+from sweepmark.vet.packages import package_task
+from sweepmark.vet.remotes import remote_task
+from sweepmark.vet.scanning import ServerScan, ScanTask
 from sweepmark.vet.shadowing import add_shadowing
 from warehouse.errors import UsageError
 
@@ -34,8 +34,8 @@ class PlannedConfig:
     servers: list[PlannedServer]
 
     @property
-    def visits(self) -> list[Visit]:
-        return [visit for each in self.servers for visit in (each.package, each.remote) if visit]
+    def tasks(self) -> list[ScanTask]:
+        return [task for each in self.servers for task in (each.package, each.remote) if task]
 
 
 def plan_configs(given: Sequence[Path], network: NetworkSettings, options: VetOptions) -> list[PlannedConfig]:
@@ -68,7 +68,7 @@ def _plan_server(
     planned = PlannedServer(entry, configured, problem=configured.problem)
     try:
         if configured.package:
-            planned.package = package_visit(configured.package, network.of(PackageSettings))
+            planned.package = package_task(configured.package, network.of(PackageSettings))
         if configured.remote:
             was = approved and approved.servers.get(entry.name, {}).get("config")
             if not options.use_credentials:
@@ -78,14 +78,14 @@ def _plan_server(
                 refusal = "They are not sent for an entry that the lock does not have; review it, and add --approve."
             else:
                 refusal = None
-            planned.remote, lacks_credentials = remote_visit(configured.remote, refusal)
+            planned.remote, lacks_credentials = remote_task(configured.remote, refusal)
             planned.unused_credentials = refusal if lacks_credentials else None
     except UnsupportedEntry as error:
         planned.problem = str(error)
     return planned
 
 
-def vet_configs(plans: list[PlannedConfig], scans: dict[Visit, ServerScan], options: VetOptions) -> list[VettedConfig]:
+def vet_configs(plans: list[PlannedConfig], scans: dict[ScanTask, ServerScan], options: VetOptions) -> list[VettedConfig]:
     configs = []
     for plan in plans:
         servers = [judge(plan.file, each, scans) for each in plan.servers]

@@ -25,7 +25,7 @@ from warehouse.verdicts.issuing import Assessed
 
 
 @dataclass(frozen=True)
-class Visit:
+class ScanTask:
     """A target, and how to start it or log in to it. Entries that agree on both share a scan."""
 
     naming: Naming
@@ -45,53 +45,53 @@ class ServerScan(NamedTuple):
     """None unless its tools were listed."""
 
 
-def kinds_of(visits: Iterable[Visit]) -> list[McpKind]:
-    kinds = map(kind_named, dict.fromkeys(each.naming.kind for each in visits))
+def kinds_of(tasks: Iterable[ScanTask]) -> list[McpKind]:
+    kinds = map(kind_named, dict.fromkeys(each.naming.kind for each in tasks))
     return [kind for kind in kinds if isinstance(kind, McpKind)]
 
 
-def scan_all(store: Store, visits: list[Visit], network: NetworkSettings, stage: Stage) -> dict[Visit, ServerScan]:
+def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage) -> dict[ScanTask, ServerScan]:
     """A sweep has a target once, so one that is started in two ways takes a second sweep."""
-    rounds: list[dict[str, Visit]] = []
-    for visit in dict.fromkeys(visits):
-        if all(visit.naming.target_id in each for each in rounds):
+    rounds: list[dict[str, ScanTask]] = []
+    for task in dict.fromkeys(tasks):
+        if all(task.naming.target_id in each for each in rounds):
             rounds.append({})
-        next(each for each in rounds if visit.naming.target_id not in each)[visit.naming.target_id] = visit
-    for kind in kinds_of(visits):
+        next(each for each in rounds if task.naming.target_id not in each)[task.naming.target_id] = task
+    for kind in kinds_of(tasks):
         kind.expire_caches(store.root / "cache")
-    scans: dict[Visit, ServerScan] = {}
+    scans: dict[ScanTask, ServerScan] = {}
     for each in rounds:
         scans |= _sweep(store, list(each.values()), network, stage)
     write_warehouse(store)
     return scans
 
 
-def _with_credentials(network: NetworkSettings, visits: list[Visit]) -> NetworkSettings:
+def _with_credentials(network: NetworkSettings, tasks: list[ScanTask]) -> NetworkSettings:
     """A header of --header takes the place of the entry's."""
     given = network.of(EndpointSettings)
     credentials = dict(given.credentials)
-    for visit in (each for each in visits if each.headers or each.url):
-        headers = dict(visit.headers) | given.of(visit.naming.target_id, is_alone=False).headers
-        credentials[visit.naming.target_id] = Credentials(headers, visit.url, visit.url_secrets)
+    for task in (each for each in tasks if each.headers or each.url):
+        headers = dict(task.headers) | given.of(task.naming.target_id, is_alone=False).headers
+        credentials[task.naming.target_id] = Credentials(headers, task.url, task.url_secrets)
     return replace(network, kinds=(EndpointSettings(credentials), *network.kinds))
 
 
 def _sweep(
-    store: Store, visits: list[Visit], network: NetworkSettings, stage: Stage
-) -> Iterator[tuple[Visit, ServerScan]]:
+    store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage
+) -> Iterator[tuple[ScanTask, ServerScan]]:
     name = f"vet-{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
-    rows = [each.naming._asdict() | {"line": n, "labels": dict(each.labels)} for n, each in enumerate(visits, 1)]
+    rows = [each.naming._asdict() | {"line": n, "labels": dict(each.labels)} for n, each in enumerate(tasks, 1)]
     listing = list_of_rows(None, digest_of(rows), rows)
-    request = SweepRequest(listing, rubrics_for(listing.kinds), _with_credentials(network, visits))
+    request = SweepRequest(listing, rubrics_for(listing.kinds), _with_credentials(network, tasks))
     run_sweep(store, name, request, stage=stage, publish=False)
     folder = store.sweep(name)
-    for kind in kinds_of(visits):
+    for kind in kinds_of(tasks):
         groups = (kind.assess_group(folder, file) for file in folder.scan_files(kind))
         attempts = {facts["scan_id"]: (facts, assessed) for group in groups for facts, assessed in group}
         with connect(store, [kind.observations], [name]) as views:
             query = f"SELECT scan_id, content FROM {kind.observations.name} WHERE name = 'capture' AND gap IS NULL"
             captures = {scan_id: read_capture(json.loads(content)) for scan_id, content in views.sql(query).fetchall()}
-        for visit in (each for each in visits if each.naming.kind == kind.name):
-            scan = latest_scan(store, Lookup(kind.name, visit.naming.target_id), [name])
+        for task in (each for each in tasks if each.naming.kind == kind.name):
+            scan = latest_scan(store, Lookup(kind.name, task.naming.target_id), [name])
             assert scan
-            yield visit, ServerScan(kind, *attempts[scan["scan_id"]], captures.get(scan["scan_id"]))
+            yield task, ServerScan(kind, *attempts[scan["scan_id"]], captures.get(scan["scan_id"]))

@@ -12,7 +12,7 @@ from crawler.package.settings import PackageSettings
 from pipelines.configs.files import project_files, read_config
 from pipelines.configs.runners import UnsupportedEntry
 from pipelines.configs.servers import read_server
-from sweepmark.vet.packages import is_in_range, package_visit
+from sweepmark.vet.packages import is_in_range, package_task
 from warehouse.errors import UsageError
 
 ENTRY = {"command": "npx", "args": ["-y", "tiny@1.0.0", "http://localhost/a//b", "café"]}
@@ -32,7 +32,7 @@ def server(line, **more):
 
 
 def launch(configured):
-    entry = json.loads(package_visit(configured.package, PackageSettings()).labels[0][1])
+    entry = json.loads(package_task(configured.package, PackageSettings()).labels[0][1])
     return [each["value"] for each in entry["packageArguments"]], {each["name"]: each["value"] for each in entry["environmentVariables"]}  # fmt: skip
 
 
@@ -159,9 +159,9 @@ def test_a_command_that_may_run_other_code_is_unsupported(line, env, cause):
 
 @pytest.mark.parametrize("line", ["npx --registry https://b.example tiny", "env NPM_CONFIG_REGISTRY=https://b.example npx tiny"])  # fmt: skip
 def test_a_package_of_another_registry_is_not_taken_for_ours(line):
-    assert package_visit(server(line).package, PackageSettings(npm_registry="https://b.example/"))
+    assert package_task(server(line).package, PackageSettings(npm_registry="https://b.example/"))
     with pytest.raises(UnsupportedEntry, match="--npm-registry"):
-        package_visit(server(line).package, PackageSettings(npm_registry="https://a.example"))
+        package_task(server(line).package, PackageSettings(npm_registry="https://a.example"))
 
 
 @pytest.mark.parametrize(("line", "inside", "outside"), [("npx t@^1.2", "1.9.0", "2.0.0"), ("npx t@1", "1.0.0", "0.9.0"), ("uvx t~=1.2", "1.3", "2.0"), ("dnx T@1.*", "1.4.0", "2.0.0")])  # fmt: skip
