@@ -138,7 +138,9 @@ def _line_of(plain: str, keys: list[str]) -> int:
 
 
 def _other_secrets(source: str, document: Json, entries: dict[str, ConfigEntry]) -> Iterator[tuple[Secret, int]]:
-    in_entries = {token for each in entries.values() for words in texts_in(each.settings) for token in token_kinds(words)}
+    in_entries = {
+        token for each in entries.values() for words in texts_in(each.settings) for token in token_kinds(words)
+    }
     for number, line in enumerate(source.split("\n"), 1):
         for kind in {kind for token, kind in token_kinds(line).items() if token not in in_entries}:
             yield Secret(f"line {number}", kind), number

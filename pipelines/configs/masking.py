@@ -53,7 +53,9 @@ _WORD = re.compile(
 )
 _OPTION = re.compile(r"(--?[A-Za-z][\w.-]{0,60})(?:=(.*))?", re.DOTALL)
 _PAIR = re.compile(r"([A-Za-z_][\w-]{0,60})(=|:\s*(?![/\\]))(.*)", re.DOTALL)
-_INNER_PAIR = re.compile(r"""(?<![\w-])([A-Za-z][\w-]{0,60})\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?=([^"'\\;&,]{1,200}))""")
+_INNER_PAIR = re.compile(
+    r"""(?<![\w-])([A-Za-z][\w-]{0,60})\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?=([^"'\\;&,]{1,200}))"""
+)
 # A password may hold any character unescaped, so a login reaches to the last @, unless a web URL has a port there.
 _URL = re.compile(
     r"(?P<scheme>[A-Za-z][A-Za-z0-9+.:-]{0,30}://)"
@@ -155,7 +157,7 @@ class Masker:
         if is_path(value) and re.fullmatch(r"[\w .:@~/\\(),-]*", literal) and not _is_opaque(literal):
             if not is_secret or re.search(r"\.[a-z0-9]{2,5}$|/\.", literal):
                 return value
-        elif not is_secret and (_has_inner_secret(literal) or _SCHEME.match(value.strip()) and literal):
+        elif not is_secret and (_has_inner_secret(literal) or (_SCHEME.match(value.strip()) and literal)):
             return self._report(place, "a credential")
         if is_secret:
             is_sure = any(map(_SECRET_WORD.fullmatch, _words_of(name))) or len(literal) >= 8
@@ -173,7 +175,9 @@ class Masker:
             user = self.value("user" if password or not _is_opaque(user) else "token", user, f"{place}, its user")
             login = f"{user}{colon}{self.value('password', password, f'{place}, its password')}@"
         segments = (url["path"] or "").split("/")
-        path = "/".join(self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False))
+        path = "/".join(
+            self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False)
+        )
         query = "&".join(self._parameter(each, place) for each in (url["query"] or "").split("&"))
         host = url["host"] if not re.search(r":(?![\d-]|\w+\}|\$|%)[^\]]*$", url["host"]) else WITHHELD
         return f"{url['scheme']}{login}{host}{path}{'?' if query else ''}{query}"

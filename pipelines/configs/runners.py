@@ -136,7 +136,11 @@ def _named(ecosystem: str, name: str | None, version: str | None, spec: str) -> 
 
 
 def _npm_package(spec: str) -> PackageCommand:
-    found = None if _ARCHIVE.search(spec.lstrip("@").partition("@")[2] or spec.removesuffix(".js")) else _NPM_SPEC.fullmatch(spec)
+    found = (
+        None
+        if _ARCHIVE.search(spec.lstrip("@").partition("@")[2] or spec.removesuffix(".js"))
+        else _NPM_SPEC.fullmatch(spec)
+    )
     name, wanted = (found[1], found[2] or "") if found else (None, "")
     exact, is_tag = _EXACT.fullmatch(wanted), re.fullmatch(r"(?![xX]$|v\d)[A-Za-z][\w.-]*", wanted)
     target = _named("npm", name, exact[1] if exact else wanted if is_tag else None, spec)
@@ -198,7 +202,9 @@ def _uvx(words: list[str], env: dict[str, str]) -> PackageCommand:
     if not all(re.fullmatch(r"(?:python)?[\d.<>=,]*", each) for each in _values(options, "-p", "--python")):
         raise UnsupportedEntry("Its --python names a program on this machine. Give a version instead.")
     command = _with_source(_python_package, _values(options, "--from", "--spec")[-1:], rest)
-    added = [each for spec in _values(options, "-w", "--with") for each in re.split(r",\s*(?=[A-Za-z])(?![^\[]*\])", spec)]
+    added = [
+        each for spec in _values(options, "-w", "--with") for each in re.split(r",\s*(?=[A-Za-z])(?![^\[]*\])", spec)
+    ]
     command.also_installed = list(map(_python_package, added))
     command.install_options = [("--from", command.spec), *(("--with", each) for each in added)]
     command.registries = _values(options, "-i", "--index-url", "--default-index", "--index", "--extra-index-url")
@@ -209,7 +215,9 @@ def _uvx(words: list[str], env: dict[str, str]) -> PackageCommand:
 
 def _dnx(words: list[str], env: dict[str, str]) -> PackageCommand:
     """Its own options may come after the package too, up to --."""
-    flags = r"-y|--(?:yes|prerelease|allow-roll-forward|ignore-failed-sources|no-http-cache|interactive|disable-parallel)"
+    flags = (
+        r"-y|--(?:yes|prerelease|allow-roll-forward|ignore-failed-sources|no-http-cache|interactive|disable-parallel)"
+    )
     valued = r"-v|--(?:version|source|add-source|verbosity)"
     end = words.index("--") if "--" in words else len(words)
     options: _Options = []

@@ -51,7 +51,9 @@ def vet(
 
     if sarif and as_json:
         raise UsageError("--json and --sarif are two formats; give one of them.")
-    if (waive or reason is not None) and not (approve and waive and all(each.strip() for each in (reason or "", *waive))):
+    if (waive or reason is not None) and not (
+        approve and waive and all(each.strip() for each in (reason or "", *waive))
+    ):
         raise UsageError("A waiver goes into the lock with its reason; give --approve --waive ID --reason TEXT.")
     waivers = [Waiver(finding=each, reason=reason or "") for each in waive or ()]
     asked, network = VetOptions(use_credentials, approve, locked, waivers), network_settings(**options)

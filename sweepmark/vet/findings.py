@@ -31,7 +31,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class Finding:
+class VetFinding:
     rule: str
     message: str
     basis: Any
@@ -66,7 +66,7 @@ class VettedServer:
     project: str = ""
     identity: str = ""
     """Its package without a version, or its endpoint."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[VetFinding] = field(default_factory=list)
     capabilities: dict[str, list[str]] = field(default_factory=dict)
     """The names of the tools that show each."""
     checks_made: int = 0
@@ -98,13 +98,13 @@ class VettedServer:
 class VettedConfig:
     path: Path
     servers: list[VettedServer]
-    other_findings: list[Finding]
+    other_findings: list[VetFinding]
     """Those that belong to no server."""
     has_lock: bool = False
     lapsed_waivers: list[Json] = field(default_factory=list)
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[VetFinding]:
         return [*(each for server in self.servers for each in server.findings), *self.other_findings]
 
     @property

@@ -11,10 +11,10 @@ from pipelines.configs.servers import ConfiguredServer
 from pipelines.formats.shapes import Json, mapping
 from pipelines.mcp.tool_effects import effects_of
 from pipelines.mcp.tools import name_of
-from sweepmark.vet.findings import NOT_ASSESSED, NOT_COVERED, SECRET, UNPINNED, Finding, VettedServer, digest_of
+from sweepmark.vet.findings import NOT_ASSESSED, NOT_COVERED, SECRET, UNPINNED, VetFinding, VettedServer, digest_of
 from sweepmark.vet.listings import listing_of
 from sweepmark.vet.packages import is_in_range
-from sweepmark.vet.scanning import ServerScan, ScanTask
+from sweepmark.vet.scanning import ScanTask, ServerScan
 from warehouse.gaps import GAPS
 from warehouse.reasons import explain
 from warehouse.verdicts.issuing import message
@@ -62,7 +62,7 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[ScanTask, Serv
 
     found = [secret_finding(config, each, entry.name) for each in configured.secrets]
     if planned.problem:
-        found.append(Finding(NOT_ASSESSED, planned.problem, [planned.problem, record]))
+        found.append(VetFinding(NOT_ASSESSED, planned.problem, [planned.problem, record]))
     if own:
         found += _scan_findings(own, record, planned.unused_credentials)
     if bridge:
@@ -73,7 +73,7 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[ScanTask, Serv
         found += _version_findings(command, package.facts["package_version"] if package else None, record)
     found += _caveats(planned, server)
     if server.tools is None and not any(each.rule == NOT_ASSESSED for each in found):
-        found.append(Finding(NOT_ASSESSED, "Its tools were not listed.", record))
+        found.append(VetFinding(NOT_ASSESSED, "Its tools were not listed.", record))
     for finding in found:
         finding.basis = [entry.name, finding.basis]
     server.findings = found
@@ -98,26 +98,26 @@ def _add_listing(server: VettedServer, record: Json, scan: ServerScan) -> None:
             server.capabilities.setdefault(capability, []).append(name_of(tool))
 
 
-def secret_finding(config: ConfigFile, secret: Secret, server: str = "", line: int | None = None) -> Finding:
+def secret_finding(config: ConfigFile, secret: Secret, server: str = "", line: int | None = None) -> VetFinding:
     """A personal file is not shared, and may have no other way to hold a secret."""
     fix = "Keep the file private." if config.is_personal else "Replace it, and refer to the new one by a variable."
     said = f"{secret.kind[0].upper()}{secret.kind[1:]} is written into the file, in {secret.place}. {fix}"
-    return Finding(SECRET, said, [server, *secret], "MEDIUM" if config.is_personal else "HIGH", line=line)
+    return VetFinding(SECRET, said, [server, *secret], "MEDIUM" if config.is_personal else "HIGH", line=line)
 
 
 def _scan_findings(
     scan: ServerScan, record: Json, unused_credentials: str | None, only: tuple[str, ...] | None = None
-) -> Iterator[Finding]:
-    def gap_finding(gap: str, lead: str, owner: str) -> Finding:
+) -> Iterator[VetFinding]:
+    def gap_finding(gap: str, lead: str, owner: str) -> VetFinding:
         detail = scan.kind.gap_detail(gap, scan.facts)
         remedy = explain(gap).remedy if gap in GAPS else ""
         if gap == "needs_login":
             remedy = unused_credentials or "Give the entry a token in a header, or waive this."
         said = " ".join(filter(None, (message(lead), "" if detail[:100] in lead else detail, remedy)))
         if owner == "ecosystem":
-            return Finding(NOT_COVERED, said, [gap, record], "MEDIUM")
+            return VetFinding(NOT_COVERED, said, [gap, record], "MEDIUM")
         is_lasting = gap not in _NEVER_WAIVED and not (gap in GAPS and GAPS[gap].is_temporary)
-        return Finding(NOT_ASSESSED, said, [gap, record], can_be_waived=is_lasting)
+        return VetFinding(NOT_ASSESSED, said, [gap, record], can_be_waived=is_lasting)
 
     if (assessed := scan.assessed) is None:
         gap = scan.facts[scan.kind.assessor().state]
@@ -129,7 +129,7 @@ def _scan_findings(
         about = {name: tool for name, tool in tools.items() if f" in tool {name}: " in found.message}
         basis = [*found, about or record]
         can_be_waived = found.check_id not in _NEVER_WAIVED
-        yield Finding(found.check_id, message(found.message), basis, assessed.severity(found), can_be_waived)
+        yield VetFinding(found.check_id, message(found.message), basis, assessed.severity(found), can_be_waived)
     gaps = [each for each in assessed.gaps if each.check_id in wanted]
     for gap in dict.fromkeys(each.gap for each in gaps):
         same = [each for each in gaps if each.gap == gap]
@@ -137,19 +137,23 @@ def _scan_findings(
         yield gap_finding(gap, f"{', '.join(checks)}: " * (len(checks) < 4) + same[0].reason, same[0].owner)
 
 
-def _version_findings(command: PackageCommand, version: str | None, record: Json) -> Iterator[Finding]:
+def _version_findings(command: PackageCommand, version: str | None, record: Json) -> Iterator[VetFinding]:
     if command.range and version and not is_in_range(command, version):
         said = f"The latest version, {version}, was scanned, but {command.spec} takes another. Name an exact version."
-        yield Finding(NOT_ASSESSED, said, [command.spec, record], can_be_waived=False)
+        yield VetFinding(NOT_ASSESSED, said, [command.spec, record], can_be_waived=False)
     for each in (each for each in (command, *command.also_installed) if not each.is_pinned):
         now = f" It is now {version}." if each is command and version and version != each.target.version else ""
-        yield Finding(UNPINNED, f"{each.spec} names no exact version, so it can change at any start.{now}", each.spec, "MEDIUM")
+        yield VetFinding(
+            UNPINNED, f"{each.spec} names no exact version, so it can change at any start.{now}", each.spec, "MEDIUM"
+        )
 
 
-def _caveats(planned: PlannedServer, server: VettedServer) -> Iterator[Finding]:
+def _caveats(planned: PlannedServer, server: VettedServer) -> Iterator[VetFinding]:
     settings = mapping(planned.entry.settings)
     if server.tools is not None and planned.unused_credentials:
         said = f"It was listed without its credentials, and may list more with them. {planned.unused_credentials}"
-        yield Finding(NOT_COVERED, said, "credentials", "MEDIUM")
+        yield VetFinding(NOT_COVERED, said, "credentials", "MEDIUM")
     if settings.get("envFile") or "--env-file" in str(settings.get("args")):
-        yield Finding(NOT_COVERED, "Its file of variables was not read, and may change what it lists.", "env", "MEDIUM")
+        yield VetFinding(
+            NOT_COVERED, "Its file of variables was not read, and may change what it lists.", "env", "MEDIUM"
+        )

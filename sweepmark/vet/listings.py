@@ -65,7 +65,9 @@ def changes_between(before: Json, after: Json) -> list[Change]:
 
 def _places(record: Json) -> Json:
     places = {key: value for key, value in record.items() if key not in LISTS}
-    return places | {f"{what} {name}": item for key, what in LISTS.items() for name, item in mapping(record.get(key)).items()}
+    return places | {
+        f"{what} {name}": item for key, what in LISTS.items() for name, item in mapping(record.get(key)).items()
+    }
 
 
 def _lines(value: Any, path: str = "") -> Iterator[str]:

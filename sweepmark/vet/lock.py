@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from sweepmark.vet.findings import CHANGED, Finding, VettedConfig, VettedServer
+from sweepmark.vet.findings import CHANGED, VetFinding, VettedConfig, VettedServer
 from sweepmark.vet.listings import changes_between, visible
 from warehouse.errors import UsageError
 from warehouse.files import scratch_beside
@@ -78,8 +78,8 @@ def compare(config: VettedConfig, approved: ApprovedConfig) -> None:
         gone.findings.append(_changed(gone, f"It is in {LOCK_NAME}, and no longer in the configuration."))
 
 
-def _changed(server: VettedServer, message: str) -> Finding:
-    return Finding(CHANGED, message, [server.name, server.record], can_be_waived=False)
+def _changed(server: VettedServer, message: str) -> VetFinding:
+    return VetFinding(CHANGED, message, [server.name, server.record], can_be_waived=False)
 
 
 def apply_waivers(config: VettedConfig, waivers: list[Waiver]) -> list[Waiver]:
@@ -89,7 +89,9 @@ def apply_waivers(config: VettedConfig, waivers: list[Waiver]) -> list[Waiver]:
     for name, findings in [*((each.name, each.findings) for each in config.servers), (None, config.other_findings)]:
         for finding in (each for each in findings if each.can_be_waived and each.id in reasons):
             finding.waiver = reasons[finding.id]
-            kept.setdefault(finding.id, Waiver(finding=finding.id, reason=finding.waiver, server=name, about=finding.message))
+            kept.setdefault(
+                finding.id, Waiver(finding=finding.id, reason=finding.waiver, server=name, about=finding.message)
+            )
     unsettled = {each.name for each in config.servers if not each.can_be_approved}
     unused = [each for each in waivers if each.finding not in kept]
     config.lapsed_waivers = [each.model_dump() for each in unused]

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from pipelines.formats.shapes import Json
 from sweepmark.cli.terminal import say, say_wrapped_table
-from sweepmark.vet.findings import CHANGED, RULES, Finding, VettedConfig, VettedServer
+from sweepmark.vet.findings import CHANGED, RULES, VetFinding, VettedConfig, VettedServer
 from sweepmark.vet.listings import visible
 from sweepmark.vet.lock import LOCK_NAME, lock_path
 from warehouse.records.text import cut
@@ -31,7 +31,12 @@ def print_report(configs: list[VettedConfig], *, is_approving: bool) -> None:
 
     servers = [(name_of(config, server), server) for config in configs for server in config.servers]
     rows = (
-        [(name, "bold"), (each.verdict, _STYLES.get(each.verdict, "bold red")), (_abilities(each), ""), (_why(each), "")]
+        [
+            (name, "bold"),
+            (each.verdict, _STYLES.get(each.verdict, "bold red")),
+            (_abilities(each), ""),
+            (_why(each), ""),
+        ]
         for name, each in servers
     )
     say_wrapped_table(("server", "verdict", "its tools can", "why"), rows)
@@ -73,9 +78,11 @@ def _abilities(server: VettedServer) -> str:
     return f"{shown or 'no risky act seen'} ({len(server.tools)} tool{'s' * (len(server.tools) != 1)})"
 
 
-def _by_weight(findings: list[Finding]) -> list[Finding]:
+def _by_weight(findings: list[VetFinding]) -> list[VetFinding]:
     shown = (each for each in findings if not each.is_minor)
-    return sorted(shown, key=lambda each: (not each.blocks, each.severity != "CRITICAL", each.rule == CHANGED, not each.waiver))
+    return sorted(
+        shown, key=lambda each: (not each.blocks, each.severity != "CRITICAL", each.rule == CHANGED, not each.waiver)
+    )
 
 
 def _why(server: VettedServer) -> str:
@@ -91,14 +98,22 @@ def _why(server: VettedServer) -> str:
     return "; ".join(said)
 
 
-def _print_findings(heading: str, findings: list[Finding]) -> None:
+def _print_findings(heading: str, findings: list[VetFinding]) -> None:
     findings = _by_weight(findings)
     left_out = [each for each in findings if not (each.blocks or each.waiver or each.rule == CHANGED)][_WARNINGS_SHOWN:]
     if findings:
         say()
         say(heading, "bold")
     for finding in (each for each in findings if not any(each is other for other in left_out)):
-        label = "blocks" if finding.blocks else "waived" if finding.waiver else "note" if finding.rule == CHANGED else "warning"
+        label = (
+            "blocks"
+            if finding.blocks
+            else "waived"
+            if finding.waiver
+            else "note"
+            if finding.rule == CHANGED
+            else "warning"
+        )
         name = finding.id if finding.can_be_waived and label != "warning" else finding.rule
         say(f"{label:8}{name}", "red" if finding.blocks else "yellow", indent=2)
         say(visible(finding.message), indent=10)
@@ -114,7 +129,7 @@ def _print_findings(heading: str, findings: list[Finding]) -> None:
 
 
 def as_json(configs: list[VettedConfig]) -> Json:
-    def finding(each: Finding) -> Json:
+    def finding(each: VetFinding) -> Json:
         fields = {"id": each.id, "rule": each.rule, "severity": each.severity, "blocks": each.blocks}
         fields |= {"message": each.message, "canBeWaived": each.can_be_waived, "waiver": each.waiver}
         return fields | {"changes": [change._asdict() for change in each.changes]}
@@ -160,7 +175,7 @@ def as_sarif(configs: list[VettedConfig], rubrics: list[Rubric]) -> Json:
     return log_of([rules[name] for name in dict.fromkeys(each["ruleId"] for each in results)], results, [])
 
 
-def _result(path: Path, lead: str, line: int, finding: Finding) -> Json:
+def _result(path: Path, lead: str, line: int, finding: VetFinding) -> Json:
     whole = path.parent.resolve() / path.name
     uri = quote(str(whole.relative_to(Path.cwd()))) if whole.is_relative_to(Path.cwd()) else whole.as_uri()
     place = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or line}}

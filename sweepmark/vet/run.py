@@ -14,7 +14,7 @@ from sweepmark.vet.judging import PlannedServer, judge, secret_finding
 from sweepmark.vet.lock import ApprovedConfig, Waiver, apply_waivers, approve, approved_of, compare, lock_path
 from sweepmark.vet.packages import package_task
 from sweepmark.vet.remotes import remote_task
-from sweepmark.vet.scanning import ServerScan, ScanTask
+from sweepmark.vet.scanning import ScanTask, ServerScan
 from sweepmark.vet.shadowing import add_shadowing
 from warehouse.errors import UsageError
 
@@ -85,7 +85,9 @@ def _plan_server(
     return planned
 
 
-def vet_configs(plans: list[PlannedConfig], scans: dict[ScanTask, ServerScan], options: VetOptions) -> list[VettedConfig]:
+def vet_configs(
+    plans: list[PlannedConfig], scans: dict[ScanTask, ServerScan], options: VetOptions
+) -> list[VettedConfig]:
     configs = []
     for plan in plans:
         servers = [judge(plan.file, each, scans) for each in plan.servers]

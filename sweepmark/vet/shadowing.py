@@ -7,7 +7,7 @@ from itertools import combinations
 
 from pipelines.formats.shapes import Json
 from pipelines.mcp.marker_patterns import INVISIBLE
-from sweepmark.vet.findings import SHADOWING, Finding, VettedServer
+from sweepmark.vet.findings import SHADOWING, VetFinding, VettedServer
 from warehouse.strict_json import texts_in
 
 _NAME = re.compile(r"\w+(?:-\w+)*")
@@ -27,12 +27,14 @@ def add_shadowing(servers: list[VettedServer]) -> None:
         if one.identity == other.identity or len({one.project, other.project} - {""}) > 1:
             continue
         if shared := sorted(names[one.name].keys() & names[other.name].keys()):
-            tools = [[each.name, [(each.tools or {})[names[each.name][key]] for key in shared]] for each in (one, other)]
+            tools = [
+                [each.name, [(each.tools or {})[names[each.name][key]] for key in shared]] for each in (one, other)
+            ]
             for own, rival in ((one, other), (other, one)):
                 said = _some([names[own.name][key] for key in shared])
                 message = f"The server {rival.name} also has {said}, so a call may go to the wrong one."
                 # Both findings have one id, so that one waiver serves.
-                own.findings.append(Finding(SHADOWING, message, [shared, tools]))
+                own.findings.append(VetFinding(SHADOWING, message, [shared, tools]))
         for own, rival in ((one, other), (other, one)):
             named = defaultdict(list)
             for name in (name for key, name in names[rival.name].items() if key not in names[own.name]):
@@ -42,7 +44,7 @@ def add_shadowing(servers: list[VettedServer]) -> None:
                 where = f"The tool {place} speaks" if place else "Its instructions speak"
                 message = f"{where} of {_some(tool_names)} of the server {rival.name}."
                 basis = [own.name, message, _texts_of(own.record or {})[place]]
-                own.findings.append(Finding(SHADOWING, message, basis))
+                own.findings.append(VetFinding(SHADOWING, message, basis))
 
 
 def _comparable(name: str) -> str:

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
+from sweepmark.demo.mcp_server import DELETES, READS, MadeUpServer, tool
 
 from sweepmark.cli import run
-from sweepmark.demo.mcp_server import DELETES, READS, MadeUpServer, tool
 from tests.support.harness import network_flags, program
 from tests.support.oci_registry import OciRegistry
 from tests.support.osv_records import block, record, serve_exports
@@ -170,7 +170,9 @@ def test_a_waiver_holds_until_its_tool_changes(tmp_path, web):
     ids = [each["id"] for each in blocking(first.servers["notes"])]
     assert (first.code, first.lock, {each.partition("/")[0] for each in ids}) == (1, None, {"injection-markers"})
 
-    waived = vet(tmp_path, flags, "--approve", *(f"--waive={each}" for each in ids), "--reason=It is a decoy.", "--sarif")
+    waived = vet(
+        tmp_path, flags, "--approve", *(f"--waive={each}" for each in ids), "--reason=It is a decoy.", "--sarif"
+    )
     results = [each for each in json.loads(waived.out)["runs"][0]["results"] if each["level"] == "error"]
     assert (waived.code, len(results)) == (0, len(ids))
     assert results[0]["suppressions"] == [{"kind": "external", "justification": "It is a decoy."}]
@@ -198,7 +200,9 @@ def test_credentials_are_sent_only_on_request_and_only_as_approved(tmp_path, web
     flags = network_flags(web)
     without = vet(tmp_path, flags, "--json", servers=servers)
     for server in without.servers.values():
-        assert any(each["rule"] == "not-assessed" and "--use-credentials" in each["message"] for each in blocking(server))
+        assert any(
+            each["rule"] == "not-assessed" and "--use-credentials" in each["message"] for each in blocking(server)
+        )
     assert "wombat" not in str(web.visits)
     assert any(each.headers.get("X-Toolsets") == "all" for each in web.visits)
 
@@ -215,16 +219,11 @@ def test_credentials_are_sent_only_on_request_and_only_as_approved(tmp_path, web
 
 def test_without_a_sandbox_nothing_passes_and_that_cannot_be_waived(tmp_path, monkeypatch):
     program("npm")
-    monkeypatch.setattr("crawler.package.sandbox.bubblewrap.shutil", SimpleNamespace(which=lambda name, **_: None if name == "bwrap" else shutil.which(name)))  # fmt: skip
-    from crawler.package.sandbox.bubblewrap import sandbox_problem
-
-    sandbox_problem.cache_clear()
-    try:
-        with Registries() as registries:
-            registries.add_npm(npm_tarball("sound"))
-            result = vet(tmp_path, registries.flags(), "--json", "--approve", servers={"sound": npx("sound")})
-    finally:
-        sandbox_problem.cache_clear()
+    which = shutil.which
+    monkeypatch.setattr("shutil.which", lambda name, **options: None if name == "bwrap" else which(name, **options))
+    with Registries() as registries:
+        registries.add_npm(npm_tarball("sound"))
+        result = vet(tmp_path, registries.flags(), "--json", "--approve", servers={"sound": npx("sound")})
     findings = blocking(result.servers["sound"])
     assert (result.code, result.servers["sound"]["verdict"]) == (1, "not assessed")
     assert any("bubblewrap" in each["message"] for each in findings)

@@ -84,7 +84,13 @@ def test_an_ambiguous_or_broken_file_is_refused_with_its_cause(tmp_path, content
 
 
 def test_a_project_reaches_up_to_its_repository(tmp_path, monkeypatch):
-    for name in ("mcp.json", "repo/.git/HEAD", "repo/.mcp.json", "repo/.codex/config.toml", "repo/app/.cursor/mcp.json"):
+    for name in (
+        "mcp.json",
+        "repo/.git/HEAD",
+        "repo/.mcp.json",
+        "repo/.codex/config.toml",
+        "repo/app/.cursor/mcp.json",
+    ):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     monkeypatch.chdir(tmp_path / "repo/app")

@@ -61,7 +61,9 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     if asked := text(entry.get("executable")):
         # A client's configuration says which word is the executable. Any other than the package's own is other code.
         if asked not in program.executables:
-            raise GapError("no_entry_point", f"The command runs {asked[:100]!a}, which is no executable of the package.")
+            raise GapError(
+                "no_entry_point", f"The command runs {asked[:100]!a}, which is no executable of the package."
+            )
         named = [asked]
     elif arguments and arguments[0] in (named or program.executables):
         # The entry was written for `uvx --from PACKAGE` or `npx --package PACKAGE`, which start their first argument.
