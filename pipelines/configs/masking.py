@@ -35,9 +35,9 @@ _SETTING_WORDS = frozenset(
     """
     mode modes type kind level format transport protocol scheme method tool tools toolset toolsets feature features
     enable enabled disable disabled allow allowed only readonly scope scopes groups categories capabilities caps
-    env environment profile region locale lang language tz timezone encoding model provider browser engine driver backend
+    env environment profile region locale lang language tz timezone encoding model provider browser engine driver
     host hostname domain server url uri endpoint port dir directory folder root path paths file name schema database db
-    project version timeout accept agent
+    backend project version timeout accept agent
     """.split()
 )
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|[01]", re.IGNORECASE)

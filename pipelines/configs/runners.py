@@ -109,9 +109,8 @@ def _options(words: list[str], flags: str, valued: str) -> tuple[_Options, list[
             name, value = name[:2], words[position - 1][2:]
         elif not re.fullmatch(flags, name):
             if not re.fullmatch(valued, name):
-                raise UnsupportedEntry(
-                    f"Its option {Masker().words([name], '')[0][:100]} may change what is run, and vet does not follow it."
-                )
+                shown = Masker().words([name], "")[0][:100]
+                raise UnsupportedEntry(f"Its option {shown} may change what is run, and vet does not follow it.")
             if not equals:
                 value, position = "".join(words[position : position + 1]), position + 1
         options.append((name, value))

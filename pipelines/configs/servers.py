@@ -18,6 +18,10 @@ _LOADS_CODE = re.compile(
     r"|(?:UV|PIP)_(?:\w*INDEX(?:_URL)?|FIND_LINKS|CONFIG_FILE|ENV_FILE|OVERRIDE|\w*CONSTRAINT|EXCLUDE_NEWER|PRERELEASE)",
     re.IGNORECASE,
 )
+_FIXED_PATH = re.compile(
+    r"(?:(?:(?:[/~]|[A-Za-z]:[/\\]|\$\{?(?:env:)?(?:HOME|userHome)\b\}?)[^:;]*+"
+    r"|\$\{?(?:env:)?PATH\}?|%PATH%)(?:[:;]|$))*+"
+)
 _HARMLESS_NODE_OPTIONS = re.compile(
     r"(?:\s*--(?:max[-_]old[-_]space[-_]size=\d+|no-(?:warnings|deprecation)|use-(?:system|openssl)-ca"
     r"|enable-source-maps|dns-result-order=\w+|experimental-(?:vm-modules|fetch|sqlite)))*\s*"
@@ -95,6 +99,8 @@ def _local(settings: Json) -> tuple[PackageCommand | None, RemoteServer | None]:
     if program_name(words[0]) == _BRIDGE:
         raise UnsupportedEntry(f"It starts the {_BRIDGE} of this machine. Start it as npx {_BRIDGE}@VERSION.")
     package = package_command(words, env)
+    if any(name.upper() == "PATH" and not _FIXED_PATH.fullmatch(value) for name, value in env.items()):
+        raise UnsupportedEntry("Its PATH has a folder of the project, which may hold another program of that name.")
     for name, value in package.env.items():
         is_node = name.upper() == "NODE_OPTIONS" and not _HARMLESS_NODE_OPTIONS.fullmatch(expand(value))
         if value and (is_node or _LOADS_CODE.fullmatch(name)):

@@ -1,4 +1,4 @@
-"""The references by which clients fill values in: ${NAME}, ${NAME:-default}, ${env:NAME}, ${input:id}, $NAME, %NAME%."""
+"""The variables that clients fill in: ${NAME}, ${NAME:-default}, ${env:NAME}, ${input:id}, $NAME, %NAME%."""
 
 import re
 from collections.abc import Callable

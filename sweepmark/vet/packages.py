@@ -1,4 +1,4 @@
-"""How an entry's package is started in the sandbox: as the client would, but with stand-ins for all that is withheld."""
+"""How an entry's package is started in the sandbox: as the client would, with stand-ins for what is withheld."""
 
 import json
 import re

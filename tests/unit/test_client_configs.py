@@ -144,6 +144,7 @@ def test_commands(line, target, is_pinned, executable, arguments):
         ("npm exec tiny --package=evil", {}, "after the package"),
         ("npx tiny", {"NODE_OPTIONS": "--require ./evil.js"}, "NODE_OPTIONS"),
         ("npx tiny", {"npm_config_script_shell": "./evil"}, "npm_config_script_shell"),
+        ("npx tiny", {"PATH": "/usr/bin:./bin"}, "PATH"),
         ("env LD_PRELOAD=evil.so uvx tiny", {}, "LD_PRELOAD"),
         ("sh -c 'npx tiny; evil'", {}, "shell script"),
         ("cmd /c npx tiny & evil", {}, "several commands"),
@@ -232,7 +233,7 @@ def test_a_secret_is_in_neither_the_lock_nor_the_launch(settings, is_reported):
 def test_settings_are_kept_and_variables_get_stand_ins(monkeypatch):
     monkeypatch.setenv("TOKEN", "wombat")
     env = {"GITHUB_TOOLSETS": "repos,issues", "DEBUG": 1, "MAX_TOKENS": "4096", "AWS_REGION": "us-east-1", "LOG_LEVEL": "${LEVEL:-ERROR}"}  # fmt: skip
-    hidden = {"TOKEN": "${TOKEN}", "API_KEY": "<YOUR_KEY>", "BASE_URL": "${input:base}", "PATH": "/opt/bin", "GOOGLE_APPLICATION_CREDENTIALS": "~/key.json"}  # fmt: skip
+    hidden = {"TOKEN": "${TOKEN}", "API_KEY": "<YOUR_KEY>", "BASE_URL": "${input:base}", "PATH": "/opt/bin:${HOME}/bin:$PATH", "GOOGLE_APPLICATION_CREDENTIALS": "~/key.json"}  # fmt: skip
     configured = server("npx tiny stdio --read-only --root=${workspaceFolder} /Users/me/Desktop https://a.example/v1?toolset=web", env=env | hidden)  # fmt: skip
     arguments, variables = launch(configured)
     assert configured.secrets == []
