@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
-DEFAULT_STORE = Path("sweepmark-store")
+DEFAULT_STORE = "sweepmark-store"
 
-StoreOption = Annotated[Path, Option("--store", metavar="DIR", help="The store's folder.")]
+StoreOption = Annotated[str, Option("--store", metavar="STORE", help="The store's folder.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ProfileOption = Annotated[str | None, Option(metavar="P", help="Score under this profile instead of detecting one.")]
 ContactOption = Annotated[
@@ -42,6 +42,9 @@ def _address(text: str) -> Any:
 
 NETWORK_OPTIONS = {
     "contact": ContactOption,
+    "vantage": Annotated[
+        str | None, Option(metavar="NAME", help="Record where you crawl from, such as paris, for diff.")
+    ],
     "exclude": ExcludeOption,
     "ignore_robots": IgnoreRobotsOption,
     "allow_net": AllowNetOption,
@@ -52,7 +55,7 @@ NETWORK_OPTIONS = {
 PACKAGE_OPTIONS = {
     "osv": OsvOption,
     "osv_exports": _address("A mirror of OSV's exports to download them from."),
-    "judge_url": _address("An OpenAI-compatible API that judges a package's tools."),
+    "judge_url": _address("An OpenAI-compatible API that judges a server's tools."),
     "judge_model": Annotated[str | None, Option(metavar="NAME", help="The model that judges.")],
     "env": Annotated[
         list[str] | None,
@@ -66,6 +69,13 @@ PACKAGE_OPTIONS = {
         Option(
             metavar="[TARGET::]VALUE",
             help="An argument for a package's server. A sweep needs the TARGET. Never stored. Can be repeated.",
+        ),
+    ],
+    "header": Annotated[
+        list[str] | None,
+        Option(
+            metavar="[TARGET::]NAME=VALUE",
+            help="A header with credentials for an endpoint. A sweep needs the TARGET. Never stored. Can be repeated.",
         ),
     ],
     "trusted_root": Annotated[Path | None, Option(metavar="FILE", help="Sigstore's trusted root. Default: its own.")],

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from warehouse.store.attempts import superseded_ids
 from warehouse.store.storage import FolderStorage
 from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
-from warehouse.store.tables import SCORES
+from warehouse.store.tables import SCORES, SWEEPS
 
 _copies = weakref.WeakValueDictionary[tuple[str, tuple[str, ...]], SweepFolder]()
 # A connection can still read a copy after the last reference to its folder is gone.
@@ -60,6 +60,7 @@ def _copy(source: SweepFolder, file: DataFile, copy: SweepFolder) -> DataFile:
         rows.schema,
         hashlib.sha256(repr((copy.name, contents_of(file))).encode()).hexdigest()[:16],
         group=file.group and copy.name,
+        sweep=copy.name if file.table == SWEEPS.name else None,
         **{tag: getattr(file, tag) for tag in ("extractor_version", "probes", "rubric", "rubric_hash")},
     )
     writer.write(rows)
