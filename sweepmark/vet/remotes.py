@@ -8,14 +8,13 @@ from collections.abc import Callable
 from functools import partial
 
 from crawler.endpoint.settings import EndpointSettings
-from pipelines.endpoint.remotes import OWN_HEADERS, REMOTE_LABEL
-from pipelines.endpoint.targets import PREFIX, name_endpoint, parse_endpoint
-
 from crawler.engine.guard import is_public
 from pipelines.configs.masking import WITHHELD, Masker
 from pipelines.configs.runners import UnsupportedEntry
 from pipelines.configs.servers import RemoteServer
 from pipelines.configs.variables import VARIABLE, expand, variable_name
+from pipelines.endpoint.remotes import OWN_HEADERS, REMOTE_LABEL
+from pipelines.endpoint.targets import PREFIX, name_endpoint, parse_endpoint
 from pipelines.urls import host_of, is_address, is_localhost, normal_url, path_of, without_credentials
 from sweepmark.vet.scanning import ScanTask
 from warehouse.errors import UsageError

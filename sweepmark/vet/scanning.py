@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from crawler.endpoint.settings import Credentials, EndpointSettings
-
 from crawler.engine.settings import NetworkSettings
 from orchestration.planning import SweepRequest, rubrics_for
 from orchestration.progress import Stage

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
-from sweepmark.demo.mcp_server import DELETES, READS, MadeUpServer, tool
 
 from sweepmark.cli import run
+from sweepmark.demo.mcp_server import DELETES, READS, MadeUpServer, tool
 from tests.support.harness import network_flags, program
 from tests.support.oci_registry import OciRegistry
 from tests.support.osv_records import block, record, serve_exports
