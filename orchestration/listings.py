@@ -38,13 +38,18 @@ def registry_digest(address: str, since: datetime | None) -> str:
 
 
 def read_listing(
-    source: str, network: NetworkSettings, since: datetime | None = None, store: Store | None = None
+    source: str,
+    network: NetworkSettings,
+    since: datetime | None = None,
+    store: Store | None = None,
+    *,
+    keep_paths: bool = False,
 ) -> TargetList:
     """`source` is a file, or the address of an MCP registry. With a store, a listing that fails can be resumed."""
     if not is_registry(source):
         if since:
             raise UsageError("--since asks an MCP registry for its changes; give its URL as the list, or leave it out.")
-        return read_target_list(source)
+        return read_target_list(source, keep_paths=keep_paths)
     digest, name = registry_digest(source, since), without_credentials(source).partition("?")[0]
     exchanges = read_pages(
         listing_url(source, since), network, store.root / "cache" / "listings" / digest if store else None
@@ -58,7 +63,7 @@ def planned_listing(folder: SweepFolder) -> TargetList:
     stored = folder.description()
     targets = read_columns(folder, TARGETS, set(TARGETS.schema.names) - {"sweep", "shard"})
     rejected = read_columns(folder, REJECTED_LINES, set(REJECTED_LINES.schema.names) - {"sweep"})
-    selection = {key: stored[key] for key in ("duplicates", "listed", "top", "sample", "seed")}
+    selection = {key: stored[key] for key in ("duplicates", "listed", "top", "sample", "seed", "keep_paths")}
     return TargetList(stored["list_name"], stored["list_sha256"], targets, rejected, **selection)
 
 

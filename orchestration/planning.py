@@ -42,6 +42,7 @@ _FIXED_FOR_A_SWEEP = {
     "top": "--top",
     "sample": "--sample",
     "seed": "--seed",
+    "keep_paths": "--keep-paths",
     "declared_profile": "--profile",
     "robots_policy": "robots.txt policy",
     "probe_plan": "set of paths for its rubrics and plugins to read",
@@ -103,6 +104,7 @@ class SweepRequest:
             "top": listing.top,
             "sample": listing.sample,
             "seed": listing.seed,
+            "keep_paths": listing.keep_paths or None,
             "declared_profile": self.profile,
             "probe_plan": " ".join(sorted(plan, key=lambda word: word.startswith("/"))),
         }

@@ -13,7 +13,7 @@ from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 
-_SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "probe_plan"))
+_SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "target_id", "probe_plan"))
 _ROW_GROUP_BYTES = 16 * 2**20
 
 

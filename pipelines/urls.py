@@ -41,6 +41,11 @@ def is_localhost(host: str) -> bool:
     return host == "localhost" or host.endswith(".localhost")
 
 
+def is_loopback(host: str) -> bool:
+    """Whether a host in normal form means this machine, whatever DNS says."""
+    return ipaddress.ip_address(host).is_loopback if is_address(host) else is_localhost(host)
+
+
 def make_origin(scheme: str, host: str, port: int | None) -> str:
     authority = f"[{host}]" if ":" in host else host
     return f"{scheme}://{authority}" if port in (None, _DEFAULT_PORTS[scheme]) else f"{scheme}://{authority}:{port}"

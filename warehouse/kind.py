@@ -48,6 +48,8 @@ class Lookup(NamedTuple):
     """Scans of any other target with this host match too."""
     prefers_exact: bool = True
     """A scan of the target itself comes before a newer one of another target on the host."""
+    among: str = "true"
+    """SQL over target_id for those of the host's other targets that match."""
 
 
 class Extractor(NamedTuple):
@@ -97,6 +99,9 @@ class TargetKind:
     subject_field = "targetId"
     subject_sql = "target_id"
     """What a fingerprint binds: the field of the record, and SQL for its value."""
+    further_subject_fields: tuple[str, ...] = ()
+    """The other fields that `subject_of` reads."""
+    records_read_bodies = False
     resolved_sql: str | None = None
     """SQL over the facts for the id that a target turned out to have, where that can differ from the listed one."""
     ecosystems: tuple[str, ...] = ()
@@ -198,6 +203,10 @@ class TargetKind:
         """Raises InvalidTargetError."""
         self._needs_plugin()
 
+    def name_with_path(self, text: str) -> Naming:
+        """For `scan` and --keep-paths. It differs only in a kind that otherwise drops a URL's path."""
+        return self.name_target(text)
+
     def lookup(self, text: str) -> Lookup:
         return Lookup(self.name, self.name_target(text).target_id)
 
@@ -255,6 +264,10 @@ class TargetKind:
 
     # Records
 
+    def subject_of(self, record: Row) -> Any:
+        """What the fingerprint binds, as `subject_sql` gives it. The record may be forged."""
+        return record.get(self.subject_field)
+
     def record_rows(self) -> dict[Table, tuple[str, str]]:
         """The further tables that a record reads. For each, SQL to add to its condition, and the columns to select."""
         return {}
@@ -286,6 +299,10 @@ class TargetKind:
         """Prints a record that has a score. Returns False to leave that to the plain layout."""
         return False
 
+    def print_summary(self, record: Row) -> bool:
+        """Likewise, without --all."""
+        return self.print_record(record)
+
     # Verdicts
 
     unassessed = "nothing that could be read"
@@ -297,8 +314,9 @@ class TargetKind:
         """The scan_id and target_id of each scan of a file of attempts, and its assessment if it has one."""
         return ((scan, None) for batch in folder.batches(file, SCAN_ATTEMPTS.schema) for scan in batch.to_pylist())
 
-    def sarif_rubric(self) -> "Rubric":
-        raise UsageError(f"SARIF is for packages, not for a {self.name}; use --json.")
+    def sarif_rubric(self) -> "Rubric | None":
+        """The rubric of its verdict, if SARIF holds the verdict's findings. Otherwise it holds the record's fixes."""
+        return None
 
     # Analysis
 

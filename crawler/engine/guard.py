@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from pipelines.lists.exclusions import Network
-from pipelines.urls import is_address
+from pipelines.urls import is_address, is_loopback
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -43,6 +43,8 @@ class AddressGuard:
     allowed_networks: tuple[Network, ...] = ()
     excluded_names: frozenset[str] = frozenset()
     excluded_networks: tuple[Network, ...] = ()
+    typed_sockets: frozenset[tuple[str, int]] = frozenset()
+    """The loopback address and port of a target that the user typed. The machine's other ports stay closed."""
 
     @property
     def has_exclusions(self) -> bool:
@@ -66,10 +68,17 @@ class AddressGuard:
             None if any(address in each for each in self.allowed_networks) or is_public(address) else "address_refused"
         )
 
+    def refusal_for(self, host: str, address: str) -> str | None:
+        """For an address that a host has. A name that DNS points at this machine is not the one that was typed."""
+        refusal = self.refusal(address)
+        is_typed = any(address == typed for typed, _ in self.typed_sockets) and is_loopback(host)
+        return None if is_typed and refusal == "address_refused" else refusal
+
     def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
         """Checks the address that each connection really uses, whether it came from DNS or from the URL."""
-        family, kind, protocol, _, (address, *_) = address_info
-        if self.refusal(address):
+        family, kind, protocol, _, (address, port, *_) = address_info
+        refusal = self.refusal(address)
+        if refusal and (refusal == "excluded" or (address, port) not in self.typed_sockets):
             raise RefusedAddressError(f"{address} is not allowed")
         return socket.socket(family, kind, protocol)
 

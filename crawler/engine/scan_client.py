@@ -75,7 +75,7 @@ class ScanClient(Client):
             addresses, answers = await self._worker.resolver.addresses(host)
             self.dns_answers += answers
             self._clock.charge(self._worker.clock.now() - started)
-            refusals = {address: guard.refusal(address) for address in addresses}
+            refusals = {address: guard.refusal_for(host, address) for address in addresses}
             permitted = [address for address, refusal in refusals.items() if not refusal]
             if not addresses:
                 self._lookups[host] = [], "no_such_host" if answers[-1].rcode in ANSWERED else "dns_failure"

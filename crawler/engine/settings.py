@@ -108,7 +108,8 @@ class NetworkSettings:
 
     def vantage(self) -> dict[str, str]:
         exclusions = sorted([*self.guard.excluded_names, *map(str, self.guard.excluded_networks)])
-        return {
+        typed = sorted(f"{address} port {port}" for address, port in self.guard.typed_sockets)
+        return ({"typed_loopback": ", ".join(typed)} if typed else {}) | {
             "nameserver": "{}:{}".format(*self.nameserver) if self.nameserver else "system",
             "agent_records": without_credentials(self.doh).partition("?")[0] if self.doh else "nameserver",
             "allow_net": " ".join(map(str, self.guard.allowed_networks)),

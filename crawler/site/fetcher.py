@@ -30,7 +30,8 @@ class Fetcher(ScanClient):
             except Needed as needed:
                 ask, refusal = needed.asks[0], None
             if ask.key not in admitted:
-                admitted[ask.key] = (request := _request_for(ask)), await self.prepare(request, refusal)
+                request = _request_for(ask, self._site.log.really_at(ask.url))
+                admitted[ask.key] = request, await self.prepare(request, refusal)
         wave, tries = list(admitted.values()), 1
         while wave:
             await self._send_all(wave)
@@ -55,7 +56,7 @@ class Fetcher(ScanClient):
         delay = robots.crawl_delay(ROBOTS_TOKEN)
         if delay > self._limits.crawl_delay_seconds:
             return "crawl_delay"
-        gate = self._origins[origin].gate
+        gate = self._origins[origin_of(self._site.log.really_at(ask.url))].gate
         gate.crawl_delay = max(gate.crawl_delay, delay)
         return None
 
@@ -67,10 +68,10 @@ class Fetcher(ScanClient):
             self._site.log.add(exchange)
 
 
-def _request_for(ask: Ask) -> HttpRequest:
+def _request_for(ask: Ask, url: str) -> HttpRequest:
     headers = {"Accept": ask.accept, **dict(ask.headers)}
     on_chunk = _is_event_stream if ask.skip_stream else None
-    return HttpRequest(ask.url, ask.probe, headers=headers, cap=ask.body_cap, on_chunk=on_chunk)
+    return HttpRequest(url, ask.probe, headers=headers, cap=ask.body_cap, on_chunk=on_chunk)
 
 
 def _is_event_stream(exchange: Exchange, _: bytes) -> bool:

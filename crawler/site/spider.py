@@ -17,7 +17,7 @@ from pipelines.site.probes.dns import agent_questions
 from pipelines.site.responses import ExchangeLog
 from pipelines.site.site import Site
 from pipelines.site.survey import Survey
-from pipelines.site.targets import parse_site
+from pipelines.site.targets import stored_site
 from pipelines.urls import origin_of
 from warehouse.errors import UsageError
 from warehouse.site.tables import DNS_ANSWERS
@@ -55,14 +55,15 @@ class DocumentSpider(ScanSpider):
 
 async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
     scanned_at = datetime.now(UTC)
-    site = Site(parse_site(row["target"]), ExchangeLog(live=True), [], row["probe_plan"])
+    target = stored_site(row)
+    site = Site(target, ExchangeLog(live=True, preview=target.preview), [], row["probe_plan"])
     survey = Survey(site)
     fetcher = Fetcher(worker, site)
     try:
         async with fetcher:
             while asks := survey.next_asks():
                 await fetcher.fetch_wave(asks)
-        questions = agent_questions(site.target.host) if site.is_open else []
+        questions = agent_questions(target.host) if site.is_open and not target.preview_of else []
         site.dns_answers += await asyncio.gather(*(worker.resolver.agent_record(*each) for each in questions))
     except (OSError, UsageError):
         raise
@@ -71,11 +72,13 @@ async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
         # The error is stored as rows, so that re-extraction gives the same facts.
         for origin in site.target.origins:
             site.log.add(
-                Exchange(f"{origin}/", "homepage", [], error="internal_error", error_detail=ascii(error)[:300])
+                Exchange(
+                    origin + target.section, "homepage", [], error="internal_error", error_detail=ascii(error)[:300]
+                )
             )
         survey = Survey(Site(site.target, site.log, site.dns_answers, site.probe_plan))
     facts = survey.facts()
     final_origin = origin_of(facts["home_url"]) if facts.get("home_url") else None
     scanned = row | {"scanned_at": scanned_at, "final_origin": final_origin}
     further_rows = {DNS_ANSWERS.name: [answer._asdict() for answer in site.dns_answers]}
-    return Scan(scanned, site.log.exchanges, further_rows, facts, fetcher.spool.close)
+    return Scan(scanned, site.log.as_sent(), further_rows, facts, fetcher.spool.close)

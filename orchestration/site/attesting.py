@@ -11,6 +11,7 @@ from warehouse.gaps import GAPS, READ
 from warehouse.kind import Row
 from warehouse.records.record import load_scan
 from warehouse.registry import kind_named
+from warehouse.site.target_ids import PREVIEW_MARK
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, SweepFolder
@@ -22,6 +23,8 @@ _HOP = select(REQUESTS, ("scan_id", "part_id", "seq", "url", "body_sha256"))
 
 
 def assess_scan(store: Store, scan: Row) -> Assessed:
+    if PREVIEW_MARK in scan["target_id"]:
+        raise UsageError(f"{scan['target_id']} is a preview, which gets no verdict; scan and name the site itself.")
     _require_bodies(store.sweep(scan["sweep"]))
     stored = load_scan(store, scan, with_bodies=True)
     if assessed := _assess(stored.facts, stored.requests, stored.bodies):
@@ -51,7 +54,7 @@ def _require_bodies(folder: SweepFolder) -> None:
 
 
 def _assess(scan: Row, requests: pa.Table, bodies: pa.Table) -> Assessed | None:
-    if not scan["a2a_found"]:
+    if not scan["a2a_found"] or PREVIEW_MARK in scan["target_id"]:
         return None
     # A scan's requests are adjacent and in order.
     first = pc.index(requests["scan_id"], scan["scan_id"]).as_py()

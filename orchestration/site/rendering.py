@@ -19,6 +19,7 @@ from warehouse.gaps import READ
 from warehouse.kind import TargetKind
 from warehouse.registry import kind_named
 from warehouse.site.tables import RENDERS
+from warehouse.site.target_ids import PREVIEW_MARK
 from warehouse.store.attempts import superseded_ids, without
 from warehouse.store.columns import INTEGER
 from warehouse.store.parts import read_columns
@@ -76,7 +77,10 @@ def _due(folder: SweepFolder, shards: Collection[int] | None) -> pa.Table:
         "scan_id"
     ]
     in_shards = pc.field("shard").isin(pa.array(shards, INTEGER)) if shards else None
-    scans = read_columns(folder, SCAN_ATTEMPTS, ["scan_id", "sweep", "target", "shard", "final_origin"], in_shards)
+    columns = ["scan_id", "sweep", "target", "target_id", "shard", "final_origin"]
+    scans = read_columns(folder, SCAN_ATTEMPTS, columns, in_shards)
+    # A browser would ask production for what a preview's page names.
+    scans = scans.filter(pc.invert(pc.match_substring(scans["target_id"], PREVIEW_MARK)))
     scans = without(scans.filter(pc.is_in(scans["scan_id"], pages.combine_chunks())), superseded_ids(folder))
     return without(scans, read_columns(folder, RENDERS, ["scan_id"])["scan_id"].combine_chunks())
 

@@ -65,9 +65,9 @@ class Robots:
     def values(self, name: str) -> list[str]:
         return [value for key, value in self.extensions if key == name]
 
-    def denied_root(self) -> list[str]:
-        """The agents that may not fetch /. Each group is judged once, however many agents share it."""
-        verdicts = {id(group): _best_match(group, "/") for group in self.groups}
+    def denied_root(self, root: str = "/") -> list[str]:
+        """The agents that may not fetch it. Each group is judged once, however many agents share it."""
+        verdicts = {id(group): _best_match(group, _normal_path(root)) for group in self.groups}
         return [agent for agent, groups in self._by_agent.items() if not max(verdicts[id(g)] for g in groups)[1]]
 
     def name_agent(self, token: str) -> None:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from email.utils import parsedate
@@ -41,8 +42,8 @@ class Sitemap:
         return self.origins.total()
 
 
-def parse_sitemap(body: bytes) -> Sitemap:
-    """A body that is no sitemap gives one without URLs or children."""
+def parse_sitemap(body: bytes, is_wanted: Callable[[str], bool] | None = None) -> Sitemap:
+    """A body that is no sitemap gives one without URLs or children. `is_wanted` picks entries by their URL."""
     sitemap = Sitemap(gzipped=body.startswith(b"\x1f\x8b"))
     if sitemap.gzipped:
         try:
@@ -59,6 +60,8 @@ def parse_sitemap(body: bytes) -> Sitemap:
         sitemap.malformed = True
         if without_bom(body[:start]) and body.startswith(b"<?xml", start):
             sitemap.defects.append("text before the XML declaration")
+    if root is not None and is_wanted:
+        _drop_entries(root, is_wanted)
     if root is None:
         _read_text(sitemap, body)
     elif xml_name(root)[1] in ("urlset", "sitemapindex"):
@@ -66,9 +69,19 @@ def parse_sitemap(body: bytes) -> Sitemap:
         sitemap.has_news = _NEWS_NAMESPACE in body and root.find(".//{*}news") is not None
     elif xml_name(root)[1] in ("rss", "feed"):
         _read_feed(sitemap, root)
+    if is_wanted:
+        sitemap.urls = list(filter(is_wanted, sitemap.urls))
     sitemap.origins.update("" if url[0] == "/" else "/".join(url.split("/", 3)[:3]) for url in sitemap.urls)
     del sitemap.urls[_KEPT_URLS:], sitemap.children[_KEPT_URLS:]
     return sitemap
+
+
+def _drop_entries(root: Any, is_wanted: Callable[[str], bool]) -> None:
+    """Takes out those that are not wanted, so that their dates are not counted."""
+    for entry in list(root.iter("{*}url", "item", "{*}entry")):
+        addresses = ((each.get("href") or each.text or "").strip() for each in entry.iterchildren("{*}loc", "{*}link"))
+        if not is_wanted(next(addresses, "")):
+            entry.clear()
 
 
 def _read_text(sitemap: Sitemap, body: bytes) -> None:

@@ -12,19 +12,28 @@ Namer = Callable[[str], Naming]
 _OWN_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+]*:", re.IGNORECASE)
 
 
-def name_target(text: str) -> Naming:
+def namer_of(kind: TargetKind, *, keep_paths: bool) -> Namer:
+    return kind.name_with_path if keep_paths else kind.name_target
+
+
+def name_target(text: str, *, keep_path: bool = False) -> Naming:
     """For the one target of a command."""
     kind = kind_claiming(text)
     try:
-        return kind.name_target(text)
+        return namer_of(kind, keep_paths=keep_path)(text)
     except InvalidTargetError as error:
         raise UsageError(f"{shown_url(text)[:200]!r} {error}; give {kind.example}.") from None
 
 
-def list_namer(usual: TargetKind) -> Namer:
+def list_namer(usual: TargetKind, *, keep_paths: bool = False) -> Namer:
     """For a list in which most lines are of the usual kind.
 
     Among sites, only a scheme such as pkg: marks another kind. A URL that ends in .tgz there still names its site.
     """
     is_default = usual is default_kind()
-    return lambda text: (usual if is_default and not _OWN_SCHEME.match(text) else kind_claiming(text)).name_target(text)
+
+    def name(text: str) -> Naming:
+        kind = usual if is_default and not _OWN_SCHEME.match(text) else kind_claiming(text)
+        return kind.name_with_path(text) if keep_paths else kind.name_target(text)
+
+    return name

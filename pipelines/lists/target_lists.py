@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from pipelines.formats.shapes import load_json, without_bom
 from pipelines.lists.files import HEAD_LINES, Row, read_file, rows_of
-from pipelines.lists.naming import Namer, list_namer, name_target
+from pipelines.lists.naming import Namer, list_namer, name_target, namer_of
 from pipelines.lists.server_lists import package_rows, servers_in
 from pipelines.observations import Exchange
 from pipelines.package.signed_urls import shown_url
@@ -65,6 +65,7 @@ class TargetList:
     """The requests for a registry's listing."""
     repeats: pa.Table = field(default_factory=_REPEATED.empty_table)
     """The lines that name a target again."""
+    keep_paths: bool | None = None
 
     @cached_property
     def kinds(self) -> list[TargetKind]:
@@ -88,13 +89,16 @@ class _Layout:
     is_bucketed: bool = False
 
 
-def single_target(text: str) -> TargetList:
-    naming = name_target(text)
+def single_target(text: str, *, keep_path: bool = False) -> TargetList:
+    return list_of_one(name_target(text, keep_path=keep_path))
+
+
+def list_of_one(naming: Naming) -> TargetList:
     row = naming._asdict() | {"line": 1, "labels": {}}
     return list_of_rows(None, hashlib.sha256(naming.target.encode()).hexdigest(), [row])
 
 
-def read_target_list(name: str) -> TargetList:
+def read_target_list(name: str, *, keep_paths: bool = False) -> TargetList:
     content = read_file(name)
     digest = hashlib.sha256(content).hexdigest()
     if name.lower().endswith(".json") or without_bom(content[:1024]).lstrip().startswith(b"{"):
@@ -108,11 +112,12 @@ def read_target_list(name: str) -> TargetList:
     usual = _usual_kind(head)
     layout, first_data_row = _find_layout(head, name, usual.name_target)
     is_own_column = [usual.list_column] == list(map(_key, layout.names[layout.target :][:1]))
-    namer = usual.name_target if is_own_column else list_namer(usual)
+    namer = namer_of(usual, keep_paths=keep_paths) if is_own_column else list_namer(usual, keep_paths=keep_paths)
     file_bucket = int(match[1]) if (match := _RADAR_BUCKET.search(Path(name).name)) and layout.rank is None else None
     data = chain(head[first_data_row:], rows)
     complaint = "no valid site or package{}; give one name, URL or purl a line, or a domain column"
-    return _gather(Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data), complaint)
+    listing = _gather(Path(name).name, digest, (_read_row(*row, layout, namer, file_bucket) for row in data), complaint)
+    return replace(listing, keep_paths=keep_paths)
 
 
 def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:

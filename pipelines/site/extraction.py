@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from pipelines.observations import DnsAnswer, Exchange
+from pipelines.site.preview import preview_in
 from pipelines.site.responses import ExchangeLog
 from warehouse.kind import Row
 from warehouse.store.tables import REQUESTS
@@ -29,7 +30,8 @@ def stored_scans(
         spans.setdefault(scan_id, [position, 0])[1] += 1
     for scan in scans.to_pylist():
         rows = requests.slice(*spans.get(scan["scan_id"], (0, 0))).select(_EXCHANGE_FIELDS).to_pylist()
-        yield scan, ExchangeLog((_exchange(row, body_of) for row in rows), live=False), answers[scan["scan_id"]]
+        log = ExchangeLog((_exchange(row, body_of) for row in rows), live=False, preview=preview_in(scan["target_id"]))
+        yield scan, log, answers[scan["scan_id"]]
 
 
 def _exchange(row: Row, body_of: dict[str, Any]) -> Exchange:

@@ -43,6 +43,10 @@ class Probe:
     def asks(self, site: Site) -> list[Ask]:
         return [self.ask(site.origin + path) for path in self.paths]
 
+    def rounds(self, site: Site) -> list[list[Ask]]:
+        """For a document that a section may have of its own: its paths in each folder, nearest first."""
+        return [[self.ask(folder + path) for path in self.paths] for folder in site.folders]
+
     def fallback_asks(self, site: Site) -> list[Ask]:
         return [self.ask(site.origin + path) for path in self.fallbacks]
 

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from pipelines.formats.html import FEW_WORDS, read_text
 from pipelines.formats.page_shape import meta_refresh, parse_refresh
 from pipelines.formats.shapes import looks_like_html
 from pipelines.observations import ACCEPT_HTML, MAX_REDIRECTS, NOT_FOUND, REDIRECTS, Ask, Exchange
+from pipelines.site.preview import Preview
 from pipelines.site.route import Route
 from pipelines.urls import normal_url
 
@@ -55,9 +56,10 @@ class Response:
 
 
 class ExchangeLog:
-    def __init__(self, exchanges: Iterable[Exchange] = (), *, live: bool) -> None:
+    def __init__(self, exchanges: Iterable[Exchange] = (), *, live: bool, preview: Preview | None = None) -> None:
         """While `live`, what was never asked raises Needed. Otherwise it is a gap."""
         self.live = live
+        self.preview = preview
         self.exchanges: list[Exchange] = []
         self._latest: dict[tuple[str, bool], Exchange] = {}
         self._times_asked = Counter[tuple[str, bool]]()
@@ -68,9 +70,21 @@ class ExchangeLog:
     def add(self, exchange: Exchange) -> None:
         """A second exchange for the same ask is a retry, and takes the place of the first."""
         exchange.seq = len(self.exchanges)
+        if self.preview:
+            exchange = replace(exchange, url=self.preview.as_production(exchange.url))
         self.exchanges.append(exchange)
         self._latest[exchange.key] = exchange
         self._times_asked[exchange.key] += 1
+
+    def really_at(self, url: str) -> str:
+        """Where a URL is fetched from."""
+        return self.preview.really_at(url) if self.preview else url
+
+    def as_sent(self) -> list[Exchange]:
+        """The exchanges to store."""
+        return (
+            [replace(each, url=self.really_at(each.url)) for each in self.exchanges] if self.preview else self.exchanges
+        )
 
     def __contains__(self, ask: Ask) -> bool:
         return ask.key in self._latest
@@ -106,7 +120,7 @@ class ExchangeLog:
     def _follow(self, ask: Ask) -> tuple[Response, Ask | None]:
         """Also gives what has to be asked next, if anything."""
         hops: list[Exchange] = []
-        step = ask
+        step = self._step(ask, ask.url) if self.preview else ask
         while exchange := self._latest.get(step.key):
             looped = any(hop is exchange for hop in hops)
             hops.append(exchange)
@@ -118,8 +132,11 @@ class ExchangeLog:
                 return Response(ask, hops, "redirect_failed"), step
             if url is None or looped or len(hops) > MAX_REDIRECTS:
                 return Response(ask, hops, "redirect_failed"), None
-            step = step._replace(url=url)
+            step = self._step(ask, url)
         return Response(ask, hops, "not_collected"), step
+
+    def _step(self, ask: Ask, url: str) -> Ask:
+        return ask._replace(url=self.preview.as_production(url) if self.preview else url)
 
     def _has_new_cookie(self, exchange: Exchange, hops: list[Exchange]) -> bool:
         """Whether a URL that leads back to itself may answer differently now."""

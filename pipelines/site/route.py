@@ -49,7 +49,9 @@ class Route:
 
     @property
     def ends_off_the_front_page(self) -> bool:
-        return not _FRONT_PAGE.fullmatch(path_of(self.urls[-1]).partition("?")[0].lower())
+        """The front page of a section lies under the path at which the route began."""
+        first, last = (path_of(url).partition("?")[0].lower() for url in (self.urls[0], self.urls[-1]))
+        return not _FRONT_PAGE.fullmatch(last.removeprefix(first.rstrip("/")) or "/")
 
     @property
     def leads_away(self) -> bool:

@@ -14,6 +14,7 @@ from pipelines.site.comparing import are_identical, read_alike
 from pipelines.site.home_kind import judge_home
 from pipelines.site.landing import SITE
 from pipelines.site.responses import ExchangeLog, Response
+from pipelines.site.sections import WHOLE_SITE, is_under, landed_section
 from pipelines.site.statuses import gap_in
 from pipelines.site.targets import SiteTarget
 from pipelines.urls import normal_url, origin_of, path_of
@@ -61,7 +62,7 @@ class Site:
     @cached_property
     def _arrival(self) -> tuple[Response, str | None]:
         failures = []
-        for origin in self.target.origins:
+        for origin in [self.target.preview_of] if self.target.preview_of else self.target.origins:
             robots, _ = self.robots_at(origin)
             if not robots.hops or robots.hops[0].status or robots.gap not in _NO_HTTPS:
                 break
@@ -70,12 +71,28 @@ class Site:
             # A closed port 80 says less than whatever went wrong on 443.
             telling = next((each for each in failures if each.gap != "connection_refused"), failures[0])
             origin = origin_of(telling.ask.url)
-        (home,) = self.log.follow([ask_for_page(f"{origin}/", "homepage")])
+        section = self.target.section
+        (home,) = self.log.follow([ask_for_page(origin + section, "homepage")])
+        if section != WHOLE_SITE and home.status in NOT_FOUND:
+            (without_slash,) = self.log.follow([ask_for_page(origin + section[:-1], "homepage")])
+            home = without_slash if without_slash.ok else home
         if home.gap == "robots_unreachable" and self.robots_at(origin_of(home.final.url))[0].gap == "challenge":
             home.gap = "challenge"
             return home, "challenge"
-        kind, home.gap = judge_home(self.log, home, self._control_path)
+        kind, home.gap = judge_home(self.log, home, section[:-1] + self._control_path)
+        if kind == SITE and section != WHOLE_SITE and self._is_no_section(home):
+            kind, home.gap = "no_homepage", "no_section"
         return home, kind
+
+    def _is_no_section(self, home: Response) -> bool:
+        """Whether the address led up and out of the section, or to what the origin shows for any made-up path."""
+        asked, landed = self.target.section, landed_section(self.target.section, home.route)
+        if not home.route.stays_at_home:
+            return False
+        if landed != asked and asked.startswith(landed):
+            return True
+        (control,) = self.log.follow([Ask(origin_of(home.final.url) + self._control_path, "control")])
+        return control.ok and not is_under(control.final.url, asked) and read_alike(self.log, control.final, home.final)
 
     @property
     def home(self) -> Response:
@@ -98,6 +115,18 @@ class Site:
         return origin_of(route.urls[-1]) if self.home_kind in (SITE, None) else route.listed_origin
 
     @cached_property
+    def section(self) -> str:
+        """The path at `origin` under which the target's pages lie."""
+        asked = self.target.section
+        return landed_section(asked, self.home.route) if asked != WHOLE_SITE and self.home_kind == SITE else asked
+
+    @cached_property
+    def folders(self) -> list[str]:
+        """Where a file that covers the section may lie, nearest first. The last is the origin. None ends in a slash."""
+        top = "/".join(self.section.split("/")[:2]).rstrip("/")
+        return [self.origin + path for path in dict.fromkeys((self.section[:-1], top, ""))]
+
+    @cached_property
     def homepage(self) -> Homepage | None:
         is_page = self.home.ok and self.log.is_html(self.home.final)
         return self.log.parse_markup(self.home.final, read_homepage) if is_page else None
@@ -114,7 +143,18 @@ class Site:
 
     @cached_property
     def control(self) -> Response:
-        (control,) = self._traced([self.control_ask])
+        return self._control(self.control_ask)
+
+    @cached_property
+    def _origin_control(self) -> Response:
+        """Another server than the section's may answer for the rest of the origin."""
+        return self._control(self.ask(self._control_path, "control"))
+
+    def _control_for(self, url: str) -> Response:
+        return self.control if is_under(url, self.section) or not self.is_own(url) else self._origin_control
+
+    def _control(self, ask: Ask) -> Response:
+        (control,) = self._traced([ask])
         if control.gap == "forbidden" and self._traced([self.negotiation_ask])[0].status != control.status:
             # The homepage still answers, so this is how the site says "no such path", and no wall.
             control.gap = None
@@ -122,7 +162,7 @@ class Site:
 
     @property
     def control_ask(self) -> Ask:
-        return self.ask(self._control_path, "control")
+        return Ask(self.folders[0] + self._control_path, "control")
 
     @property
     def _control_path(self) -> str:
@@ -135,7 +175,7 @@ class Site:
 
     @property
     def _home_url(self) -> str:
-        return f"{self.origin}/" if self.home.gap else self.home.final.url
+        return f"{self.folders[0]}/" if self.home.gap else self.home.final.url
 
     def ask(self, path: str, probe: str, **options: Any) -> Ask:
         return Ask(self.origin + path, probe, **options)
@@ -149,14 +189,17 @@ class Site:
 
     def _is_plain_no(self, answer: Response) -> bool:
         """Whether a refusal is only how the site says that it has no such path, or no such form of it."""
+        control = self._control_for(answer.ask.url)
         if answer.status == 406 and "*/*" not in answer.ask.accept:
-            return self.control.gap is None or self.control.status != 406
-        control = self.control
+            return control.gap is None or control.status != 406
         is_like_control = answer.status == control.status and answer.final.media_type == control.final.media_type
         return control.gap is None and is_like_control
 
     def is_own(self, url: str) -> bool:
         return origin_of(url) == self.origin
+
+    def is_in_section(self, url: str) -> bool:
+        return self.is_own(url) and is_under(url, self.section)
 
     def resolve(self, references: Iterable[str], base: str | None = None) -> list[str]:
         """Distinct URLs in normal form. Without a base, the references are the homepage's."""
@@ -182,18 +225,19 @@ class Site:
         """Whether a 2xx answer is the control's or the homepage's, though neither was asked for."""
         if not answer.ok or not self.is_open or self._points_at_homepage(answer.ask.url):
             return False
-        return any(other.ok and self.is_same_page(answer, other) for other in (self.home, self.control))
+        others = (self.home, self._control_for(answer.ask.url))
+        return any(other.ok and self.is_same_page(answer, other) for other in others)
 
     def is_same_page(self, one: Response, other: Response) -> bool:
         # Where a made-up path gets a true miss there is no catch-all, and pages that read alike are still two pages.
-        if self.control.gap is None and not self.control.ok:
+        if (control := self._control_for(one.ask.url)).gap is None and not control.ok:
             return are_identical(one.final, other.final)
         return read_alike(self.log, one.final, other.final)
 
     def control_beside(self, url: str) -> Response:
         """What the made-up path answers at the origin of a URL."""
         if self.is_own(url):
-            return self.control
+            return self._control_for(url)
         return self._traced([Ask(origin_of(url) + self._control_path, "control")])[0]
 
     @cached_property
@@ -202,7 +246,7 @@ class Site:
         return (self.homepage and self.homepage.base and normal_url(self.homepage.base, url)) or url
 
     def _points_at_homepage(self, url: str) -> bool:
-        spellings = (self.origin, f"{self.origin}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
+        spellings = (*self.folders, f"{self.folders[0]}/index.html", *(hop.url.rstrip("/") for hop in self.home.hops))
         return url in spellings or url.partition("?")[0].rstrip("/") in spellings
 
     def _traced(self, asks: Iterable[Ask]) -> list[Response]:

@@ -8,18 +8,21 @@ from warehouse.records.record import fixes
 
 GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
 GRADE_STYLES |= {"high": "green", "medium": "yellow", "low": "red"}
+BEST_FIXES = 3
 _EVIDENCE_SHOWN = 3
+_SHORT_SNIPPET_LINES = 20
 
 Record = dict[str, Any]
 
 
-def print_fixes(record: Record, *, with_commands: bool = False) -> None:
+def print_fixes(record: Record, *, with_commands: bool = False, everything: bool = True) -> None:
     mendable = fixes(record)
     say()
     say("Fixes, in order of points gained" if mendable else "Nothing to fix.", "bold")
     if record.get("cappedBy"):
         say("The first lifts the cap, and the others gain nothing until then.", "dim")
-    for check in mendable:
+    shown = mendable if everything else mendable[:BEST_FIXES]
+    for check in shown:
         say()
         say(f"{check['gain']:>+6.1f}  {check['id']} ({check['status']})", "bold")
         say(f"Seen: {check['detail']}", indent=8)
@@ -29,6 +32,27 @@ def print_fixes(record: Record, *, with_commands: bool = False) -> None:
             say(f"Fix: {check['fix']}", indent=8)
         if with_commands:
             say_command(f"$ {check['reproduce']}", indent=8)
+        if snippet := check.get("snippet"):
+            _print_snippet(snippet.splitlines(), check["snippetUse"]["instruction"], however_long=everything)
+    if rest := mendable[len(shown) :]:
+        say()
+        say(f"{more_fixes(rest)} --all shows every fix, and what passed.")
+
+
+def more_fixes(rest: list[Record]) -> str:
+    count = "1 more fix gains" if len(rest) == 1 else f"{len(rest)} more fixes gain"
+    return f"{count} {sum(check['gain'] for check in rest):.1f} points."
+
+
+def _print_snippet(lines: list[str], instruction: str, *, however_long: bool) -> None:
+    """At the margin, since an indent would be pasted too."""
+    if len(lines) > _SHORT_SNIPPET_LINES and not however_long:
+        say(f"--all shows its snippet of {len(lines)} lines.", indent=8)
+        return
+    say(instruction, indent=8)
+    say()
+    for line in lines:
+        say_command(line)
 
 
 def print_the_rest(checks: list[Record]) -> None:

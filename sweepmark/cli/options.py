@@ -7,10 +7,18 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
+from warehouse.errors import UsageError
+
 DEFAULT_STORE = Path("sweepmark-store")
 
 StoreOption = Annotated[Path, Option("--store", metavar="DIR", help="The store's folder.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+SarifOption = Annotated[bool, Option("--sarif", help="Print the findings as SARIF 2.1.0.")]
+MarkdownOption = Annotated[bool, Option("--markdown", help="Print a summary for a pull request or a coding agent.")]
+AllFixesOption = Annotated[bool, Option("--all", help="Print every fix of a site, not only the few that gain most.")]
+OneRubricOption = Annotated[
+    str | None, Option("--rubric", metavar="R", help="Score under this rubric, by its name or file.")
+]
 ProfileOption = Annotated[str | None, Option(metavar="P", help="Score under this profile instead of detecting one.")]
 ContactOption = Annotated[
     str | None, Option(metavar="URL|EMAIL", help="Goes into the User-Agent. Needed for over 100 public hosts.")
@@ -34,6 +42,14 @@ OsvOption = Annotated[
         help="OSV records on disk, or the OSV API, for advisories and malware. Default: download OSV's exports.",
     ),
 ]
+
+
+def one_format(**flags: bool) -> str:
+    """The name of the flag that is set, or text."""
+    first, *others = [name for name, is_set in flags.items() if is_set] or ["text"]
+    if others:
+        raise UsageError(f"--{first} and --{others[0]} are two formats; give one of them.")
+    return first
 
 
 def _address(text: str) -> Any:

@@ -6,7 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
+from sweepmark.cli.options import (
+    DEFAULT_STORE,
+    AllFixesOption,
+    JsonOption,
+    MarkdownOption,
+    OneRubricOption,
+    SarifOption,
+    StoreOption,
+    one_format,
+)
 from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError, did_you_mean
 
@@ -26,27 +35,34 @@ class ExportFormat(StrEnum):
 def show(
     target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL or a package.")],
     as_json: JsonOption = False,
-    sarif: Annotated[bool, Option("--sarif", help="Print a package's findings as SARIF 2.1.0.")] = False,
+    sarif: SarifOption = False,
+    markdown: MarkdownOption = False,
+    everything: AllFixesOption = False,
+    rubric: OneRubricOption = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Show a target's latest record."""
     from orchestration.lookup import find_scan
     from sweepmark.cli.record_report import print_record
-    from sweepmark.cli.signing import print_sarif
     from warehouse.records.record import make_record
-    from warehouse.rubric.loading import current_id
+    from warehouse.registry import kind_named
+    from warehouse.rubric.loading import current_id, load_rubric
     from warehouse.store.store import Store
 
-    if sarif and as_json:
-        raise UsageError("--json and --sarif are two formats; give one of them.")
+    output = one_format(json=as_json, sarif=sarif, markdown=markdown)
+    given = None if rubric is None else load_rubric(rubric)
     scan = find_scan(opened := Store(store), target)
-    if sarif:
-        print_sarif(opened, scan)
-    else:
-        record = make_record(opened, scan)
-        print_record(record, as_json=as_json)
-        if f"{record['rubricName']}@{record['rubric']}" != (current := current_id(record["kind"])):
-            say(f"An earlier release made this scan; sweepmark rescore scores it under {current}.", to_stderr=True)
+    kind = kind_named(scan["kind"])
+    if given and given.of is not kind:
+        raise UsageError(f"{given.id} scores {given.of.plural}; give --rubric one for {kind.plural}.")
+    record = make_record(opened, scan, given)
+    if given and record["extractorVersion"] < given.extractor_version:
+        raise UsageError(f"{given.id} needs newer facts than this scan has; run sweepmark rescore first.")
+    print_record(opened, record, given, output, everything=everything)
+    if record.get("section", "") is None and kind.name_with_path(target) != kind.name_target(target):
+        say("That section has no scan, so this is the whole site's; sweepmark scan scores it.", to_stderr=True)
+    if not given and f"{record['rubricName']}@{record['rubric']}" != (current := current_id(record["kind"])):
+        say(f"An earlier release made this scan; sweepmark rescore scores it under {current}.", to_stderr=True)
 
 
 def sql(

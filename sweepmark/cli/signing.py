@@ -1,7 +1,6 @@
 """The commands that make keys and sign verdicts, and the findings of a verdict as SARIF."""
 
 import hashlib
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -15,9 +14,6 @@ from warehouse.errors import UsageError
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-    from warehouse.kind import Row
-    from warehouse.store.store import Store
 
 
 def keygen(
@@ -61,15 +57,6 @@ def attest(
     if target:
         return _attest_target(target, sweep, signing_key, out, store)
     return _attest_sweep(str(sweep), signing_key, out, store)
-
-
-def print_sarif(store: "Store", scan: "Row") -> None:
-    from warehouse.registry import kind_named
-    from warehouse.verdicts.sarif import sarif_log
-
-    kind = kind_named(scan["kind"])
-    rubric = kind.sarif_rubric()
-    print(json.dumps(sarif_log(kind.assess(store, scan), rubric), indent=2))
 
 
 def _attest_target(target: str, sweep: str | None, key: "Ed25519PrivateKey", out: Path | None, store: Path) -> None:

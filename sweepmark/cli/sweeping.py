@@ -1,5 +1,6 @@
 """The commands that crawl."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,13 +10,18 @@ from sweepmark.cli.options import (
     DEFAULT_STORE,
     NETWORK_OPTIONS,
     PACKAGE_OPTIONS,
+    AllFixesOption,
     JsonOption,
+    MarkdownOption,
+    OneRubricOption,
     ProfileOption,
+    SarifOption,
     StoreOption,
     WorkersOption,
+    one_format,
     with_options,
 )
-from sweepmark.cli.targets import registry_listing, target_to_scan
+from sweepmark.cli.targets import allowing_typed_address, registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, progress_of, say
 from warehouse.errors import UsageError
 
@@ -43,9 +49,20 @@ def demo(store: StoreOption = DEFAULT_STORE) -> None:
 @with_options(NETWORK_OPTIONS | PACKAGE_OPTIONS)
 def scan(
     target: Annotated[
-        str, Argument(metavar="TARGET", help="A host name or URL; or a purl, bundle, tarball, wheel or server.json.")
+        str,
+        Argument(
+            metavar="TARGET",
+            help="A host name or URL, with a section's path or none; or a purl, bundle, tarball, wheel or server.json.",
+        ),
     ],
+    production: Annotated[
+        str | None, Option("--as", metavar="URL", help="TARGET is a preview of this site, which is never asked.")
+    ] = None,
     as_json: JsonOption = False,
+    sarif: SarifOption = False,
+    markdown: MarkdownOption = False,
+    everything: AllFixesOption = False,
+    rubric: OneRubricOption = None,
     profile: ProfileOption = None,
     fresh: Annotated[bool, Option("--fresh", help="Reuse no record, and ask for newer advisories.")] = False,
     fail_under: Annotated[
@@ -57,35 +74,46 @@ def scan(
             help="Scan anew, and exit 1 if the score is under N, there is none, or a package's verdict forbids it.",
         ),
     ] = None,
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="RECORD", help="Scan anew, and exit 1 if a check got worse than in this output of --json."),
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
-    """Scan one site or package: its score, the evidence, and fixes in order of points gained."""
+    """Scan one site, section or package: its score, the evidence, and fixes in order of points gained."""
     from orchestration.planning import SweepRequest, rubrics_for
     from orchestration.single_scans import scan_one
+    from sweepmark.cli.gates import compare_with_baseline, gate_failures, read_baseline
     from sweepmark.cli.record_report import print_record
     from sweepmark.config import network_settings
+    from warehouse.rubric.loading import load_rubric
     from warehouse.store.store import Store
 
-    network = network_settings(**options)
-    listing = target_to_scan(target, is_gate=fail_under is not None)
-    request = SweepRequest(listing, rubrics_for(listing.kinds), network, profile and profile.lower())
+    output = one_format(json=as_json, sarif=sarif, markdown=markdown)
+    is_gate = fail_under is not None or baseline is not None
+    network = allowing_typed_address(network_settings(**options), target)
+    listing = target_to_scan(target, production, is_gate=is_gate)
+    given, earlier = None if rubric is None else load_rubric(rubric), None
+    if baseline:
+        earlier, given = read_baseline(baseline, given)
+        if given.of not in listing.kinds:
+            raise UsageError(f"{baseline} is a record of a {given.kind}; give --baseline one of this target.")
+    request = SweepRequest(
+        listing, rubrics_for(listing.kinds, [given] if given else []), network, profile and profile.lower()
+    )
     opened = Store.open_or_create(store)
+    # A preview changes with each commit, and a stored scan may lack the paths that a rubric reads.
+    fresh = fresh or is_gate or production is not None or bool(given and given.read_paths)
     with progress_of(listing.kinds):
-        record, reused = scan_one(opened, request, fresh=fresh or fail_under is not None)
+        record, reused = scan_one(opened, request, fresh=fresh)
     if reused:
         say(f"Reusing the scan of {record['scannedAt']}; --fresh scans again.", to_stderr=True)
-    print_record(record, as_json=as_json)
-    if fail_under is None:
-        return
-    is_under = not (record["score"] is not None and record["score"] >= fail_under)
-    if record["score"] is None:
-        say(f"The {record['kind']} has no score, so it passes no gate.", to_stderr=True)
-    elif is_under:
-        say(f"The {record['kind']} did not reach a score of {fail_under:g}.", to_stderr=True)
-    if refusal := record.get("gateRefusal"):
-        say(f"The {record['kind']} passes no gate. {refusal}", to_stderr=True)
-    if is_under or refusal:
+    comparison = compare_with_baseline(earlier, record) if earlier else None
+    print_record(opened, record, request.rubrics[0], output, everything=everything, comparison=comparison)
+    if is_gate and (failures := gate_failures(record, fail_under, comparison)):
+        for failure in failures:
+            say(failure, to_stderr=True)
         raise typer.Exit(1)
 
 
@@ -120,6 +148,9 @@ def sweep(
     seed: Annotated[
         int | None, Option(metavar="S", min=0, max=2**63 - 1, help="Seed of the sample. Default: 0.")
     ] = None,
+    keep_paths: Annotated[
+        bool, Option("--keep-paths", help="Scan a URL with a path as that section, not as its whole site.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Count targets and requests. Send and store nothing.")] = False,
     retry_unmeasured: Annotated[
         bool, Option("--retry-unmeasured", help="Retry targets that failed for a temporary reason, such as a timeout.")
@@ -161,7 +192,8 @@ def sweep(
             )
             listing = select_targets(listing, top, sample, seed, only)
         else:
-            listing = select_targets(read_listing(target_list, network, changed_since), top, sample, seed, only)
+            listing = read_listing(target_list, network, changed_since, keep_paths=keep_paths)
+            listing = select_targets(listing, top, sample, seed, only)
     except EmptyListError:
         if since is None:
             raise

@@ -1,5 +1,6 @@
 """Reads the targets that `scan` and `sweep` are given."""
 
+import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -13,23 +14,48 @@ if TYPE_CHECKING:
     from pipelines.lists.target_lists import TargetList
 
 
-def target_to_scan(text: str, *, is_gate: bool = False) -> "TargetList":
+def target_to_scan(text: str, production: str | None = None, *, is_gate: bool = False) -> "TargetList":
     from dataclasses import replace
 
     from orchestration.lookup import is_server_json
-    from pipelines.lists.target_lists import read_target_list, single_target
+    from pipelines.lists.target_lists import list_of_one, read_target_list, single_target
+    from pipelines.site.targets import preview_target
 
+    if production is not None:
+        return list_of_one(preview_target(text, production).naming)
     if not is_server_json(text):
-        listing = single_target(text)
+        listing = single_target(text, keep_path=True)
         if (path := listing.kinds[0].local_file(text)) and not path.is_file():
             raise UsageError(f"There is no file {text}; check its path, or give a purl such as pkg:npm/NAME.")
         return listing
     listing = read_target_list(text)
     if (count := len(listing.targets)) > 1:
         if is_gate:
-            raise UsageError(f"{text} names {count} packages, and --fail-under judges one; scan each by its purl.")
+            raise UsageError(f"{text} names {count} packages, and a gate judges one; scan each by its purl.")
         say(f"{text} names {count} packages. Scanning the first; sweepmark sweep scans all.", to_stderr=True)
     return replace(listing, name=None, targets=listing.targets.slice(0, 1))
+
+
+def allowing_typed_address(network: "NetworkSettings", text: str) -> "NetworkSettings":
+    """If the user typed a loopback address, the scan may connect to that port, and to no other."""
+    from dataclasses import replace
+
+    from yarl import URL
+
+    from pipelines.site.targets import parse_site
+    from pipelines.urls import is_localhost, is_loopback
+    from warehouse.kind import InvalidTargetError
+
+    try:
+        # A kind may put its name before a URL, as in feed+http://localhost/news.xml.
+        site = parse_site(re.sub(r"^\s*\w+\+", "", text))
+    except InvalidTargetError:
+        return network
+    if not is_loopback(site.host):
+        return network
+    addresses = ("127.0.0.1", "::1") if is_localhost(site.host) else (site.host,)
+    sockets = frozenset((address, URL(origin).port or 0) for address in addresses for origin in site.origins)
+    return replace(network, guard=replace(network.guard, typed_sockets=sockets))
 
 
 def registry_listing(

@@ -8,13 +8,15 @@ from pipelines.site.plan import built_in_paths, site_probes
 from pipelines.site.probe import Probe
 from pipelines.site.site import Site
 from pipelines.site.survey import Survey
-from pipelines.site.targets import name_site, parse_site
+from pipelines.site.targets import name_site, parse_site, stored_site
 from pipelines.urls import registrable_domain
 from warehouse.kind import Extractor, Lookup, Naming, Row, TargetKind
 from warehouse.registry import check_plugin_facts
 from warehouse.site.blind_spots import blind_spots
-from warehouse.site.records import dns_line, site_fields
+from warehouse.site.records import dns_line, reword_for_section, site_fields, site_subject
 from warehouse.site.tables import DNS_ANSWERS, RENDERS
+from warehouse.site.target_ids import AFTER_ORIGIN_SQL, PREVIEW_MARK, WHOLE_SITE_SQL
+from warehouse.sql import literal
 from warehouse.store.columns import Table
 from warehouse.store.tables import BODIES, REQUESTS
 
@@ -50,8 +52,10 @@ class SiteKind(TargetKind):
     failed_requests_fact = "scan_failed_requests"
 
     has_profiles = True
-    scan_columns = ("scanned_at", "host", "final_origin")
-    subject_field = subject_sql = "host"
+    scan_columns = ("scanned_at", "host", "final_origin", "target_id")
+    subject_field, subject_sql = "host", f"host || {AFTER_ORIGIN_SQL}"
+    further_subject_fields = ("section", "previewOf")
+    records_read_bodies = True
     unused_check_fields = ("not_covered", "caps_score")
 
     counts_by_origin = has_crawler_policy = True
@@ -79,9 +83,15 @@ class SiteKind(TargetKind):
     def name_target(self, text: str) -> Naming:
         return name_site(text)
 
+    def name_with_path(self, text: str) -> Naming:
+        return parse_site(text, keep_path=True).naming
+
     def lookup(self, text: str) -> Lookup:
-        site = parse_site(text)
-        return Lookup(self.name, site.id, site.host if site.port is None else None)
+        """A section that has no scan finds its whole site. A preview is found only by its own address."""
+        whole, site = parse_site(text), parse_site(text, keep_path=True)
+        ids = {each._replace(scheme=each.scheme or scheme).id for each in (whole, site) for scheme in ("https", "http")}
+        among = f"split_part(target_id, '{PREVIEW_MARK}', 1) IN ({', '.join(map(literal, sorted(ids)))})"
+        return Lookup(self.name, site.id, site.host, among=among if site.port else f"{among} OR {WHOLE_SITE_SQL}")
 
     def shard_key(self, host: str) -> str:
         return registrable_domain(host)
@@ -111,7 +121,7 @@ class SiteKind(TargetKind):
     def extractor(self, groups: set[str]) -> Extractor:
         def facts(*part: "pa.Table") -> Iterator[Row]:
             for scan, log, dns in stored_scans(*part):
-                yield Survey(Site(parse_site(scan["target"]), log, dns, scan["probe_plan"])).facts(groups) | scan
+                yield Survey(Site(stored_site(scan), log, dns, scan["probe_plan"])).facts(groups) | scan
 
         return Extractor((REQUESTS, BODIES, DNS_ANSWERS), lambda *part: {self.facts.name: facts(*part)})
 
@@ -119,7 +129,16 @@ class SiteKind(TargetKind):
         return {DNS_ANSWERS: ("", "*")}
 
     def record_fields(self, stored: "StoredScan", rubric: "Rubric", scored: Row, checks: list[Row]) -> Row:
-        return site_fields(rubric, scored, stored.facts)
+        from sweepmark.site.snippets import add_snippets
+
+        add_snippets(stored, rubric, checks)
+        fields = site_fields(rubric, scored, stored.facts)
+        if fields["section"]:
+            reword_for_section(checks, fields["section"])
+        return fields
+
+    def subject_of(self, record: Row) -> str:
+        return site_subject(record)
 
     def evidence(self, stored: "StoredScan", check: "Check", groups: list[str], requests: list[Row]) -> "Evidence":
         answers, host = stored.further[DNS_ANSWERS.name] if "dns" in groups else [], stored.facts["host"]
@@ -131,7 +150,13 @@ class SiteKind(TargetKind):
     def print_record(self, record: Row) -> bool:
         from sweepmark.site.printing import print_site
 
-        print_site(record)
+        print_site(record, everything=True)
+        return True
+
+    def print_summary(self, record: Row) -> bool:
+        from sweepmark.site.printing import print_site
+
+        print_site(record, everything=False)
         return True
 
     def assess(self, store: "Store", scan: Row) -> "Assessed":

@@ -12,7 +12,11 @@ _BASIS = {
 }
 
 
-def print_site(record: Record) -> None:
+def print_site(record: Record, *, everything: bool) -> None:
+    if record["previewOf"]:
+        say(f"Preview     {record['finalOrigin']} stood in for {record['previewOf']}, which was not asked", "yellow")
+    if record["section"]:
+        say(f"Section     {record['section']}, at {record['landingUrl']}, with the origin's well-known files")
     why = ", as some checks could not be read" if (record["scoreMax"] or 0) > record["score"] else ""
     say(f"Score       {score_range(record['score'], record['scoreMax'])} of 100{why}", "bold")
     say(f"Grade       {record['grade']}, {record['gradeLabel']}", GRADE_STYLES.get(record["grade"], ""))
@@ -24,6 +28,7 @@ def print_site(record: Record) -> None:
     say(f"Commercial  {'yes' if record['commercialSignal'] else 'no'}")
     scored = (f"{name} {score:.1f}" for name, score in record["dimensions"].items() if score is not None)
     say(f"Dimensions  {', '.join(scored)}")
-    print_fixes(record, with_commands=True)
+    print_fixes(record, with_commands=everything, everything=everything)
     print_unread(record["checks"])
-    print_the_rest(record["checks"])
+    if everything:
+        print_the_rest(record["checks"])

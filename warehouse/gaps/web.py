@@ -160,5 +160,11 @@ WEB_GAPS = {
         "the answer came from another site",
         "The owner can serve the homepage from the site's own origin.",
     ),
+    "no_section": Gap(
+        78,
+        "publisher",
+        "the section's address leads out of it, or gives the same page as a made-up path",
+        "Check the path, or leave it out to scan the whole site.",
+    ),
     "no_document": Gap(77, "publisher", "the address holds no such document", "Check the address in the list."),
 }

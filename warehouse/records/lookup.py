@@ -14,8 +14,9 @@ from warehouse.store.views import connect
 def best_match_sql(scans: str, lookup: Lookup, or_else: str = "false") -> str:
     """Selects one row of `scans`, or none. `or_else` is a further condition under which a scan matches."""
     is_exact = f"target_id = {literal(lookup.target_id)}"
+    is_on_host = f"host = {literal(lookup.host)} AND ({lookup.among})"
     return f"""FROM {scans}
-        WHERE kind = {literal(lookup.kind)} AND ({is_exact} OR host = {literal(lookup.host)} OR {or_else})
+        WHERE kind = {literal(lookup.kind)} AND ({is_exact} OR {is_on_host} OR {or_else})
         ORDER BY {f"{is_exact} DESC, " * lookup.prefers_exact} scanned_at DESC LIMIT 1"""
 
 

@@ -79,9 +79,10 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
 
 def make_record(store: Store, scan: Row, rubric: Rubric | None = None) -> Row:
     """Without a rubric, under the newest shipped one that can score the scan's facts."""
+    with_bodies = kind_named(scan["kind"]).records_read_bodies or bool(rubric and rubric.read_paths)
 
     def read(_: Snapshot) -> Row:
-        stored = load_scan(store, scan, with_bodies=bool(rubric and rubric.read_paths))
+        stored = load_scan(store, scan, with_bodies=with_bodies)
         return _record_of(stored, rubric or newest_rubric_for(scan["kind"], stored.facts["extractor_version"]))
 
     return read_snapshot(store, read, [scan["sweep"]])

@@ -99,8 +99,9 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
         raise UsageError(f"{name} was scored under {claimed}, not {rubric.id}; give that with --rubric.")
     if rubric and rubric.is_draft and record.rubric_hash not in (None, rubric.content_hash):
         raise UsageError(f"{name} was scored under another draft of {claimed}; give that one with --rubric.")
-    subject = stated.get(field := kind_named(record.kind).subject_field)
-    fingerprint = _fingerprint(record, {field: record.host.strip().lower() if field == "host" else subject})
+    kind = kind_named(record.kind)
+    subject = kind.subject_of(stated)
+    fingerprint = _fingerprint(record, {kind.subject_field: subject})
     matches = fingerprint == record.fingerprint
     found = [] if matches else [Disagreement("fingerprint", record.fingerprint, fingerprint)]
     result: Result = "unverified"
@@ -141,7 +142,16 @@ def _fingerprint(record: _Record, subject: Row) -> str:
 
 
 def _unbound(stated: Row, record: _Record) -> list[str]:
-    bound = {*_DERIVED, "fingerprint", "rubric", "rubricName", "checks", kind_named(record.kind).subject_field}
+    kind = kind_named(record.kind)
+    bound = {
+        *_DERIVED,
+        "fingerprint",
+        "rubric",
+        "rubricName",
+        "checks",
+        kind.subject_field,
+        *kind.further_subject_fields,
+    }
     of_checks = dict.fromkeys(key for check in stated["checks"] for key in check if key not in _BOUND_IN_A_CHECK)
     return [*(key for key in stated if key not in bound), *(f"checks.{key}" for key in of_checks)]
 

@@ -14,11 +14,13 @@ changes:
   - "docs: a pointer that was not requested earns no half credit. If the site declares it, the check is not measured."
   - "markdown-alternate: /index.html.md counts. Where a sweep never asked for it, the check is not collected."
   - "dns-aid: with --doh off it is not collected, so it does not lower the score."
+  - "https, dns-aid: out of scope for a preview, since only production can show them."
 
 max_range: 10
 
 values:
   running_remotes: mcp_running
+  is_preview: contains(target_id, ' as ')
 
 blockers:
   deadline: {when: "scan_hit_deadline AND coalesce(home_kind, 'site') = 'site'"}
@@ -34,6 +36,9 @@ blockers:
   placeholder:
     when: home_kind = 'placeholder'
     note: The homepage is a server's default page, or says that the site is suspended or coming soon.
+  no_section:
+    when: home_state = 'no_section'
+    note: The section's address leads out of it, or gives the same page as a made-up path.
   no_homepage:
     when: home_kind = 'no_homepage'
     note: "The homepage {if(home_status >= 300, concat('answered ', home_status), 'says that it was not found')}."
@@ -48,6 +53,20 @@ blockers:
 checks:
   reachable:
     observes: The homepage answers 2xx. With any other status the site has no score.
+  https:
+    observes: The homepage lands on HTTPS. Out of scope for a preview.
+    rules:
+      - &preview
+        when: is_preview
+        status: na
+        na_reason: out_of_scope
+        reason: preview
+        detail: Only production can show this.
+      - when: home_state = 'read' AND starts_with(home_url, 'https:')
+        status: pass
+        reason: https
+        detail: The homepage landed on {home_url}.
+      - {status: fail, reason: plain_http, detail: "The homepage landed on {home_url}."}
   page-metadata: {depends_on: [markup]}
   link-headers: {depends_on: [markup]}
   canonical: {depends_on: [markup]}
@@ -57,9 +76,10 @@ checks:
 
   dns-aid:
     observes: >-
-      A valid agent record. Partial with defects. Out of scope for an IP address, not collected with --doh off, and not
-      measured when the resolver answers no question.
+      A valid agent record. Partial with defects. Out of scope for an IP address or a preview, not collected with
+      --doh off, and not measured when the resolver answers no question.
     rules:
+      - *preview
       - {when: dns_is_address, status: na, na_reason: out_of_scope, reason: no_domain, detail: The host is no domain name.}
       - when: dns_state = 'resolver_off'
         status: na

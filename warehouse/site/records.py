@@ -1,12 +1,24 @@
 """What a site's record has beyond every record's fields."""
 
+import re
+
 from warehouse.kind import Row
 from warehouse.rubric.model import Rubric
+from warehouse.site.target_ids import after_origin, section_and_production
+
+_IN_A_SECTION = re.compile(
+    r"(?<![\w/.])/(?=(?:llms|llms-full)\.txt|(?:index|index\.html|agents|auth)\.md|sitemap\.xml|openapi\.json)"
+    r"|(?<=fetch |Allow )/(?=[ .:])"
+)
 
 
 def site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
     level = rubric.levels.get(scored["level"])
+    section, production = section_and_production(facts["target_id"])
     return {
+        "section": section,
+        "previewOf": production,
+        "landingUrl": facts["home_url"],
         "finalOrigin": facts["final_origin"],
         "homeKind": facts["home_kind"],
         "scoreMax": scored["score_max"],
@@ -21,6 +33,19 @@ def site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
         ],
         "commercialSignal": scored["commercial"],
     }
+
+
+def reword_for_section(checks: list[Row], section: str) -> None:
+    """A rubric's sentences name the files at the root of a site, and a section has its own."""
+    for check in checks:
+        for field in ("fix", "detail") if check["reason"] == "absent" or check["id"] == "agent-access" else ("fix",):
+            check[field] = check[field] and _IN_A_SECTION.sub(lambda _: section, check[field])
+
+
+def site_subject(record: Row) -> str:
+    """A section starts with a slash whatever the record says, so that no part of the host can pass for one."""
+    section = record.get("section") and f"/{str(record['section']).removeprefix('/')}"
+    return str(record["host"]).strip().lower() + after_origin(section or None, record.get("previewOf"))
 
 
 def dns_line(answer: Row) -> str:

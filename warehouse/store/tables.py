@@ -23,7 +23,7 @@ SCAN_ID = Column("scan_id", TEXT, "Identifies one attempt at one target in one s
 PART_ID = Column("part_id", TEXT, "The batch of scans that was committed together.")
 KIND = Column("kind", TEXT, "Kind of target, such as site or package.")
 TARGET = Column("target", TEXT, "The target as listed, less any credentials.")
-TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep.")
+TARGET_ID = Column("target_id", TEXT, "The target in normal form, the same in every sweep. A section's has its path.")
 HOST = Column(
     "host", TEXT, "A site's host as listed: lower case, IDNA-encoded, no port. A package without its version."
 )
@@ -57,6 +57,7 @@ SWEEPS = Table(
         Column("top", INTEGER, "The value of --top."),
         Column("sample", INTEGER, "The value of --sample."),
         Column("seed", BIG_INTEGER, "The seed of the sample."),
+        Column("keep_paths", FLAG, "True if the list's paths were kept as sections, with --keep-paths."),
         Column("shards", INTEGER, "Number of shards, fixed when the sweep is planned."),
         DECLARED_PROFILE,
         PROBE_PLAN,
@@ -184,7 +185,7 @@ SCORES = Table(
         Column("commercial", FLAG, "A commercial signal was seen."),
         Column("blocked_reason", TEXT, "Why the target was not measured, as a code."),
         Column("blocked_note", TEXT, "Why the target was not measured, as a sentence."),
-        Column("fingerprint", TEXT, "SHA-256 over host or purl, rubric version and outcomes."),
+        Column("fingerprint", TEXT, "SHA-256 over host and section, or purl, rubric version and outcomes."),
         EXTRACTOR_VERSION,
         RUBRIC_HASH,
         Column("ceiling", NUMBER, "Of a package: the most that it could have scored, given the gaps that are others'."),

@@ -1,7 +1,9 @@
-"""A package's findings as a SARIF 2.1.0 log."""
+"""A verdict's findings, or a record's fixes, as a SARIF 2.1.0 log."""
 
 from importlib.metadata import version
+from urllib.parse import quote
 
+from warehouse.records.record import fixes
 from warehouse.rubric.model import Check, Rubric
 from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, message
@@ -38,10 +40,59 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
         }
         for each in assessed.unobserved
     ]
+    return _log(rubric, results, notifications)
+
+
+def record_sarif_log(record: Json, rubric: Rubric) -> Json:
+    """For a kind without a verdict of its own. The run of a target that has no score did not succeed."""
+    subject = rubric.of.subject_of(record)
+    location = {
+        "physicalLocation": {"artifactLocation": {"uri": quote(subject.split()[0].rpartition("://")[2], safe="/%")}},
+        "logicalLocations": [{"fullyQualifiedName": subject, "kind": "resource"}],
+    }
+    results = [
+        {
+            "ruleId": check["id"],
+            "level": _level_of_fix(check, rubric),
+            "message": _message(f"{check['detail']} {check['fix'] or ''}".rstrip()),
+            "locations": [location],
+            "partialFingerprints": {"targetAndCheck/v1": f"{subject} {check['id']}"},
+            "properties": {"reason": check["reason"], "gain": round(check["gain"], 3)}
+            | {name: check[name] for name in ("snippet", "snippetUse") if check.get(name)},
+        }
+        for check in fixes(record)
+    ]
+    notifications = [
+        {
+            "associatedRule": {"id": check["id"]},
+            "level": "warning",
+            "message": _message(check["detail"]),
+            "properties": {"reason": check["reason"], "gapOwner": check["gapOwner"]},
+        }
+        for check in record["checks"]
+        if check["naReason"] in ("not_measured", "not_collected")
+    ]
+    if record["score"] is None:
+        note = record["blockedNote"] or "No check of the rubric counts for it."
+        notifications = [
+            {"level": "error", "message": _message(note), "properties": {"reason": record["blockedReason"]}}
+        ]
+    return _log(rubric, results, notifications, succeeded=record["score"] is not None)
+
+
+def _level_of_fix(check: Json, rubric: Rubric) -> str:
+    """A failure in the tier that weighs most is an error, and all in the tier that weighs least is a note."""
+    weight, weights = rubric.tiers[check["tier"]], rubric.tiers.values()
+    if weight == max(weights):
+        return "error" if check["status"] == "fail" else "warning"
+    return "note" if weight == min(weights) else "warning"
+
+
+def _log(rubric: Rubric, results: list[Json], notifications: list[Json], *, succeeded: bool = True) -> Json:
     rules = [_rule(name, check) for name, check in rubric.checks.items()]
     run = {
         "tool": {"driver": {"name": "Sweepmark", "version": version("sweepmark"), "rules": rules}},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "invocations": [{"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}],
         "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -57,6 +108,6 @@ def _rule(name: str, check: Check) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link, and a package wrote some of this."""
+    """Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link, and the target wrote some of this."""
     escapes = {"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"}
     return {"text": message(text).translate(str.maketrans(escapes))}

@@ -18,7 +18,7 @@ from crawler.site.render.proxy import open_proxy
 from pipelines.observations import ACCEPT_ANY, Ask, Exchange, Scan
 from pipelines.site.responses import ExchangeLog, Needed
 from pipelines.site.site import Site
-from pipelines.site.targets import parse_site
+from pipelines.site.targets import stored_site
 from pipelines.urls import normal_url, origin_of
 from warehouse.errors import UsageError
 
@@ -52,7 +52,7 @@ class RenderSpider(ScanSpider):
 async def _render_site(idle: list[Browser], worker: Worker, scan: dict[str, Any]) -> Scan:
     """The result's row is the scan's, with the columns of `renders` added."""
     row = scan | {"rendered_at": datetime.now(UTC)}
-    site = Site(parse_site(scan["target"]), ExchangeLog(live=True), [])
+    site = Site(stored_site(scan), ExchangeLog(live=True), [])
     fetcher, browser = Fetcher(worker, site), idle.pop()
     visit = _Visit(worker, site, fetcher)
     try:

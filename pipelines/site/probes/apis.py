@@ -54,7 +54,8 @@ def openapi(site: Site) -> Search[OpenApi]:
     declared = [*site.linked(lambda link: "service-desc" in link.rels), *catalog_targets(site, "service-desc")]
     declared += named_in_llms(site, _OPENAPI_NAME)
     asks = [OPENAPI.ask(url) for url in own_first(site, declared)]
-    rounds = [*asks[:2], *OPENAPI.asks(site)], OPENAPI.fallback_asks(site), asks[2:MAX_DECLARED]
+    nearest, *above = OPENAPI.rounds(site)
+    rounds = [*asks[:2], *nearest], *above, OPENAPI.fallback_asks(site), asks[2:MAX_DECLARED]
     result = search(site, parse_openapi, *rounds)
     result.note_gap("request_cap" if len(asks) > MAX_DECLARED else None)
     return result.prefer(lambda document: len(document.missing))

@@ -18,7 +18,7 @@ def agent_questions(host: str) -> list[tuple[str, str]]:
 
 def read_dns(site: Site) -> Reading:
     questions = agent_questions(site.target.host)
-    if not questions:
+    if not questions or site.target.preview_of:
         return Reading({"is_address": True})
     if site.home_kind == "parked":
         return Reading({"is_address": False}, gap="parked")
@@ -40,7 +40,7 @@ DNS = Probe(
     fact_group(
         "dns",
         "the agent records",
-        is_address=(FLAG, "The host is an IP address or localhost, so nothing was asked."),
+        is_address=(FLAG, "The host is an IP address, localhost or a preview's, so nothing was asked."),
         questions=(TEXTS, "Each name and type asked."),
         valid_records=(INTEGER, "Valid agent records."),
         defective_records=(INTEGER, "Agent records with defects."),

@@ -39,7 +39,7 @@ _COPY_TOPICS = {
 def read_home(site: Site) -> Reading:
     home = site.home
     facts: dict[str, Any] = {
-        "url": home.final.url if home.status else None,
+        "url": site.log.really_at(home.final.url) if home.status else None,
         "status": home.status,
         "kind": site.home_kind,
         "cdn": _cdn(site),

@@ -20,7 +20,8 @@ _LLMS_NAME = re.compile(r"llms(?!-full)[\w.-]*(?:[?#]|$)|\.(?:txt|md)(?:[?#]|$)"
 @remembered
 def llms_txt(site: Site) -> Search[LlmsTxt]:
     declared = site.linked(lambda link: "describedby" in link.rels and bool(_LLMS_NAME.search(link.href)))
-    return search(site, parse_llms_txt, LLMS.asks(site), [Ask(url, "llms") for url in declared[:2]])
+    nearest, *above = LLMS.rounds(site)
+    return search(site, parse_llms_txt, nearest, [Ask(url, "llms") for url in declared[:2]], *above)
 
 
 def _llms_links(site: Site) -> tuple[list[str], str]:
@@ -75,7 +76,7 @@ def _markdown_file(name: str, *paths: str) -> Probe:
     file_name = paths[0].removeprefix("/")
 
     def read(site: Site) -> Reading:
-        result = search(site, parse_headed, probe.asks(site))
+        result = search(site, parse_headed, *probe.rounds(site))
         if not result.found and (named := named_in_llms(site, re.compile(re.escape(file_name)))):
             elsewhere = search(site, parse_headed, [probe.ask(named[0])])
             result = Search(elsewhere.found, result.tried + elsewhere.tried, first_gap(result.gap, elsewhere.gap))

@@ -7,6 +7,7 @@ from pipelines.formats.markdown import Outline, parse_outline
 from pipelines.site.probe import Probe, document_facts
 from pipelines.site.reading import Reading, Search, first_gap, search, search_linked
 from pipelines.site.responses import Response
+from pipelines.site.sections import WHOLE_SITE
 from pipelines.site.site import Site, remembered
 from warehouse.store.columns import FLAG, NUMBER
 
@@ -18,19 +19,27 @@ def _is_markdown(outline: Outline, media_type: str) -> bool:
 
 def read_twin(site: Site) -> Reading:
     declared = site.linked(lambda link: "markdown-alternate" in link.rels)
-    result = search_linked(site, parse_outline, declared, "twin", *TWIN.asks(site))
+    result = search_linked(site, parse_outline, declared, "twin", *TWIN.rounds(site)[0])
     result.found = _only_markdown(result)
     if not result.found and site.home.ok and site.home.final.url in declared:
         # A link to the homepage itself says that its twin is to be had by negotiation.
         result.found = _negotiated(site).found
     if result.found:
         return result.reading()
-    other = search(site, parse_outline, TWIN.fallback_asks(site))
+    other = search(site, parse_outline, map(TWIN.ask, _further_twins(site)))
     result.found = _only_markdown(other)
     result.tried += other.tried
     was_asked = other.gap != "not_collected"
     result.note_gap(other.gap if was_asked else None)
     return result.reading(html_md_asked=was_asked)
+
+
+def _further_twins(site: Site) -> list[str]:
+    """The landing page of a section also has a name, to which .md can be added."""
+    urls = [site.folders[0] + path for path in TWIN.fallbacks]
+    if site.section != WHOLE_SITE and site.home.ok:
+        urls.append(f"{site.home.final.url.partition('?')[0].rstrip('/')}.md")
+    return urls
 
 
 def _only_markdown(result: Search[Outline]) -> list[tuple[Outline, Response]]:

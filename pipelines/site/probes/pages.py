@@ -10,6 +10,7 @@ from pipelines.observations import ask_for_page
 from pipelines.site.probe import Probe
 from pipelines.site.probes.sitemaps import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap
+from pipelines.site.sections import WHOLE_SITE, is_under
 from pipelines.site.site import Site, remembered
 from pipelines.urls import path_of
 from warehouse.store.columns import FLAG, INTEGER, TEXTS, fact_group
@@ -20,7 +21,7 @@ _TRIES_PER_KIND = 100
 _PRODUCT = re.compile(r"/(?:products?|p|dp|items?|itm|listings?|shop|produkte?|produits?|productos?)/[^/?#]")
 _ARTICLE = re.compile(r"/(?:blog|news|articles?|posts?|stor(?:y|ies)|20\d\d)/[^/?#]")
 # Files that are no pages, and pages that do something when fetched.
-_NOT_A_PAGE = re.compile(
+NOT_A_PAGE = re.compile(
     r"\.(?:pdf|zip|gz|dmg|exe|msi|apk|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|css|json|xml|rss|atom|txt|md|ya?ml|csv"
     r"|docx?|xlsx?|pptx?|ics|sh)(?:\?|$)|add[-_]to[-_]cart|/(?:cart|checkout|log-?(?:in|out)|sign-?(?:in|out|up)"
     r"|register|account|unsubscribe|oauth|cdn-cgi|\.well-known)(?:[/?.]|$)",
@@ -45,8 +46,8 @@ def sampled_pages(site: Site) -> list[str]:
 
     def usable(references: Iterable[str]) -> Iterator[str]:
         for url in (url for reference in islice(references, _TRIES_PER_KIND) for url in site.resolve([reference])):
-            is_new = url not in chosen and url.partition("?")[0] not in (site.home.final.url, f"{site.origin}/")
-            if is_new and site.is_own(url) and not _NOT_A_PAGE.search(path_of(url)) and site.allows(url):
+            is_new = url not in chosen and url.partition("?")[0] not in (site.home.final.url, f"{site.folders[0]}/")
+            if is_new and site.is_in_section(url) and not NOT_A_PAGE.search(path_of(url)) and site.allows(url):
                 yield url
 
     chosen += islice(usable([*plainly_products[:20], *_ranked(site, in_product_maps)[:20], *by_path]), 1)
@@ -62,6 +63,8 @@ def _ranked(site: Site, references: list[str]) -> list[str]:
     """Deepest first. Resolving every link would cost more than parsing the page, so they are ranked as written."""
     own_host = site.origin.partition("//")[2]
     written = {each.removeprefix(site.origin) for each in references if "//" not in each or own_host in each.lower()}
+    if site.section != WHOLE_SITE:
+        written = {each for each in written if not each.startswith("/") or is_under(each, site.section)}
     return sorted(
         written, key=lambda each: (bool(_ARCHIVE.search(each)), "?" in each, -each.rstrip("/").count("/"), each)
     )
@@ -73,8 +76,8 @@ def read_schema(site: Site) -> Reading:
     answers = site.answers(ask_for_page(url, "page") for url in sampled_pages(site))
     pages = [site.homepage.data] if site.homepage else []
     for answer in answers:
-        # What a page on another origin says is not this site's.
-        if site.holds_document(answer) and site.is_own(answer.final.url) and site.log.is_html(answer.final):
+        # What a page on another origin, or outside the section, says is not this site's.
+        if site.holds_document(answer) and site.is_in_section(answer.final.url) and site.log.is_html(answer.final):
             pages.append(site.log.parse_markup(answer.final, read_structured_data))
     # A link that redirects to a page which robots.txt forbids leads to no page of the sample.
     gaps = [answer.gap for answer in answers if answer.gap != "robots_disallowed"]

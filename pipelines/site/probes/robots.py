@@ -39,7 +39,7 @@ def read_robots(site: Site) -> Reading:
         return result.reading()
     _, robots = site.robots_at(site.origin, may_ask=False)
     # Crawlers obey these rules even where the file around them is a page.
-    tokens = {"agents": robots.agents, "root_denied": robots.denied_root()}
+    tokens = {"agents": robots.agents, "root_denied": robots.denied_root(site.section)}
     tokens |= access._asdict() if (access := access_by_agent(robots)) else {}
     rules: dict[str, Any] = {name: _crawlers_first(each) for name, each in tokens.items()}
     if not result.found:
@@ -70,7 +70,7 @@ ROBOTS = Probe(
         groups=(INTEGER, "Groups."),
         sitemaps=(INTEGER, "Sitemap lines."),
         agents=(TEXTS, "Product tokens that have a group, in lower case, * included."),
-        root_denied=(TEXTS, "Those whose group forbids /."),
+        root_denied=(TEXTS, "Those whose group forbids /, or the path of a section."),
         blocked=(
             TEXTS,
             "Those that may fetch nothing but the homepage and robots.txt. NULL before extractor version 2, and for a "

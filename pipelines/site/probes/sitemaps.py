@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from pipelines.formats.robots import Robots
 from pipelines.formats.sitemap import Sitemap, parse_sitemap
@@ -11,6 +13,7 @@ from pipelines.site.probe import Probe, document_facts
 from pipelines.site.probes.robots import robots_file
 from pipelines.site.reading import Reading, Search
 from pipelines.site.responses import Response
+from pipelines.site.sections import WHOLE_SITE, is_under
 from pipelines.site.site import Site, remembered
 from pipelines.urls import normal_url, path_of
 from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXTS
@@ -33,9 +36,19 @@ def is_product_sitemap(url: str) -> bool:
     return _PRODUCT_SITEMAP.search(path_of(url)) is not None
 
 
-def _choose(urls: list[str]) -> list[str]:
+@remembered
+def _parser(site: Site) -> Callable[[bytes], Sitemap]:
+    """Of a section, only the entries under its path count."""
+    if site.section == WHOLE_SITE:
+        return parse_sitemap
+    return partial(parse_sitemap, is_wanted=partial(is_under, section=site.section))
+
+
+def _choose(site: Site, urls: list[str]) -> list[str]:
     """A product and an article sitemap first: on shop platforms the first child often holds neither."""
+    name = site.section.split("/")[1]
     telling = [
+        *(url for url in urls if name and name in path_of(url)),
         next(filter(is_product_sitemap, urls), ""),
         next((u for u in urls if _ARTICLE_SITEMAP.search(path_of(u))), ""),
     ]
@@ -49,14 +62,15 @@ def sitemaps(site: Site) -> Sitemaps:
     declared += site.linked(lambda link: "sitemap" in link.rels)
     result = Sitemaps()
     waiting: dict[str, list[Response]] = {url: [] for url in declared}
-    chosen = [*_choose(declared), *(ask.url for ask in SITEMAP.asks(site))]
-    older_paths = [ask.url for ask in SITEMAP.fallback_asks(site)]
+    *in_section, at_origin = (ask.url for (ask,) in SITEMAP.rounds(site))
+    chosen = [*in_section, *_choose(site, declared), at_origin]
+    older_paths = [folder + path for folder in (site.folders[0], site.origin) for path in SITEMAP.fallbacks]
     while chosen:
         children = _read_files(site, result, {url: waiting.get(url, []) for url in chosen})
         # Once a file lists URLs, only an index's children add to what is known.
         waiting = children if result.search.found else children | waiting | {url: [] for url in older_paths}
         waiting = {url: route for url, route in waiting.items() if url not in result.routes}
-        chosen = _choose(list(waiting))[: MAX_SITEMAP_FILES - len(result.routes)]
+        chosen = _choose(site, list(waiting))[: MAX_SITEMAP_FILES - len(result.routes)]
     result.search.note_gap(robots.gap or ("request_cap" if waiting else None))
     return result
 
@@ -71,7 +85,7 @@ def _read_files(site: Site, result: Sitemaps, routes: dict[str, list[Response]])
         result.search.note_gap(answer.gap)
         if not answer.ok or is_repeat:
             continue
-        sitemap = site.log.parse(answer.final, parse_sitemap)
+        sitemap = site.log.parse(answer.final, _parser(site))
         if not (sitemap.urls or sitemap.children):
             cut = sitemap.cut or (answer.final.truncated and not site.log.is_html(answer.final))
             result.search.note_gap("truncated" if cut and not site.is_catch_all(answer) else None)
@@ -92,7 +106,7 @@ def read_sitemap(site: Site) -> Reading:
     def defects(leaf: Response) -> list[str]:
         listed = []
         for answer in result.routes[leaf.ask.url]:
-            sitemap = site.log.parse(answer.final, parse_sitemap)
+            sitemap = site.log.parse(answer.final, _parser(site))
             # A file that the size cap cut is not at fault for ending early.
             malformed = sitemap.malformed and not (sitemap.cut or answer.final.truncated)
             listed += sitemap.defects or (["not well-formed"] if malformed else [])

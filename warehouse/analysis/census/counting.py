@@ -9,6 +9,7 @@ from warehouse.analysis.census.grouping import Scored, grouped
 from warehouse.analysis.census.stages import STANDINGS
 from warehouse.gaps import READ
 from warehouse.registry import kind_named, kinds
+from warehouse.site.target_ids import AFTER_ORIGIN_SQL
 from warehouse.sql import literal
 from warehouse.store.columns import Table
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES
@@ -31,6 +32,7 @@ def standings_sql() -> str:
     """A row for each score, with the scan that counts for its origin.
 
     A site that kept us from its homepage has no final_origin. Its origin is the one whose robots.txt did so.
+    A section counts on its own, so its path is part of its origin.
     """
     by_origin = ", ".join(literal(name) for name, kind in kinds().items() if kind.counts_by_origin)
     landing = "coalesce(home_kind, blocked_reason)"
@@ -47,7 +49,8 @@ def standings_sql() -> str:
                     coalesce({landing} IN {_VACANT}, false) AS is_vacant,
                     CASE WHEN kind NOT IN ({by_origin}) OR blocked_reason = 'excluded'
                         OR {landing} IN {_SHARED_LANDINGS}
-                        THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', '')) END AS origin
+                        THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', ''))
+                            || {AFTER_ORIGIN_SQL} END AS origin
                 FROM scores
                 JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts)
                     USING (sweep, scan_id)

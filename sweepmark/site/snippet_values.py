@@ -1,0 +1,186 @@
+"""What a scan saw, as values for snippets. A site wrote most of them, so each format has a way to keep them text."""
+
+import html
+import json
+import re
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from itertools import islice
+from textwrap import shorten
+from urllib.parse import quote, unquote
+
+from pipelines.formats.html import parse_html
+from pipelines.formats.robots import Robots, matches
+from pipelines.observations import ask_for_page
+from pipelines.site.probes.pages import NOT_A_PAGE, sampled_pages
+from pipelines.site.probes.sitemaps import sitemaps
+from pipelines.site.site import Site
+from pipelines.urls import host_of, path_of, registrable_domain
+from warehouse.kind import Row
+from warehouse.rubric.model import Rubric
+
+_MARKUP_READ = 512 * 1024
+_PAGES_IN_LLMS_TXT, _PAGES_IN_SITEMAP = 10, 50
+_BLOCKS_IN_MARKDOWN, _CHARS_IN_BLOCK = 60, 2000
+_RULES_COPIED = 100
+# Controls, the marks that reorder text, and what XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )")
+
+
+class Formatted(str):
+    """Text that is in its snippet's format already."""
+
+    __slots__ = ()
+
+
+class Url(str):
+    __slots__ = ()
+
+
+def _markdown(text: str) -> str:
+    return _plain_url(text) if isinstance(text, Url) else _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _plain_url(text: str) -> str:
+    return quote(text, safe="%/:?=&@+,[]")
+
+
+def _unless_formatted(escape: Callable[[str], str]) -> Callable[[str], str]:
+    return lambda text: text if isinstance(text, Formatted) else escape(text)
+
+
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "markdown": _markdown,
+    # JSON-LD sits in a script element, which a < could end.
+    "json": lambda text: json.dumps(text, ensure_ascii=False)[1:-1].replace("<", r"\u003c"),
+    "nginx": lambda text: re.sub(r"[^\w/.~ -]", "_", unquote(text)),
+    **dict.fromkeys(("html", "xml"), html.escape),
+    **dict.fromkeys(("robots", "http", "dns", "text", "sh"), _plain_url),
+}
+ESCAPES = {name: _unless_formatted(escape) for name, escape in _ESCAPES.items()}
+
+
+def one_line(text: str, length: int = 200) -> str:
+    """Cut between words, unless it has no spaces."""
+    words = " ".join(_UNPRINTABLE.sub(" ", text[: 4 * length]).split())
+    return shorten(words, length, placeholder="") or words[:length]
+
+
+def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
+    host, landing, scanned_at = host_of(site.origin), site.home.final.url.partition("?")[0], facts["scanned_at"]
+    anchors, blocks = _read_landing(site)
+    page = site.homepage
+    meta, text = (page.meta, page.text.text) if page else ({}, "")
+    title = one_line(page.text.title if page else "") or next((line for tag, line in blocks if tag == "h1"), host)
+    paragraphs = (line for tag, line in blocks if tag == "p" and len(line) > 40)
+    description = one_line(meta.get("description") or next(paragraphs, text)) or title
+    pages = {landing: title} | {url: name for url, name in _pages(site, anchors).items() if url != landing}
+    inner = next(iter(sampled_pages(site)), landing)
+    links = (f"- [{_markdown(name)}]({_plain_url(url)})" for url, name in islice(pages.items(), _PAGES_IN_LLMS_TXT))
+    urls = {
+        "origin": site.origin,
+        "section": site.section,
+        "landing_url": landing,
+        "landing_path": path_of(landing),
+        "inner_url": inner,
+        "inner_path": path_of(inner),
+        "sitemap_url": facts["sitemap_url"] or f"{site.folders[0]}/sitemap.xml",
+        "openapi_url": facts["openapi_url"] or f"{site.folders[0]}/openapi.json",
+    }
+    urls["linked_url"] = facts["llms_url"] or urls["sitemap_url"]
+    language = re.match(
+        r"[A-Za-z]{2,3}(?:[-_][A-Za-z]{2})?\b", facts["home_lang"] or facts["home_content_language"] or ""
+    )
+    return {name: Url(url) for name, url in urls.items()} | {
+        "linked_as": "describedby" if facts["llms_url"] else "sitemap",
+        "site_host": host,
+        "domain": registrable_domain(host),
+        "reversed_domain": ".".join(reversed(host.removeprefix("www.").split("."))),
+        "title": title,
+        "name": one_line(re.split(r" [|·–—-] ", title)[0]),  # noqa: RUF001
+        "description": description,
+        "inner_title": pages.get(inner) or _name_in(inner),
+        "language": language[0].replace("_", "-") if language else "en",
+        "today": f"{scanned_at:%Y-%m-%d}",
+        "next_year": f"{scanned_at + timedelta(days=360):%Y-%m-%d}T00:00:00Z",
+        "page_links": _lines(links),
+        "sitemap_entries": _lines(f"  <url><loc>{html.escape(url)}</loc></url>" for url in pages),
+        "page_markdown": _page_markdown(title, blocks, text),
+        **_robots_values(site, facts, rubric),
+    }
+
+
+def _lines(lines: Iterable[str]) -> Formatted:
+    return Formatted("\n".join(lines))
+
+
+def _read_landing(site: Site) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The text of each link by its href, and the tag and text of each heading, paragraph and list item."""
+    if site.homepage is None:
+        return {}, []
+    tree = parse_html(site.home.final.html_text()[:_MARKUP_READ])
+    tree.strip_tags(["script", "style", "template", "noscript"])
+    anchors = {node.attrs["href"] or "": one_line(node.text(), 100) for node in tree.css("a[href]")[:200]}
+    content = tree.css_first("main") or tree
+    nodes = content.css(":is(h1, h2, h3, h4, p, li):not(nav *, footer *, li *)")[: _BLOCKS_IN_MARKDOWN + 1]
+    blocks = ((node.tag or "p", one_line(node.text(), _CHARS_IN_BLOCK)) for node in nodes)
+    return anchors, [block for block in blocks if block[1]]
+
+
+def _pages(site: Site, anchors: dict[str, str]) -> dict[str, str]:
+    """The name of each page of the section that the homepage or a sitemap lists, less those seen to be missing."""
+    named = {url: text for href, text in anchors.items() if text for url in site.resolve([href])}
+    listed = site.resolve(url for sitemap, _ in sitemaps(site).search.found for url in sitemap.urls)
+    urls = [url for url in dict.fromkeys([*named, *listed]) if site.is_in_section(url) and "?" not in url]
+    answers = site.answers(ask_for_page(url, "page") for url in urls if not NOT_A_PAGE.search(path_of(url)))
+    usable = (each.ask.url for each in answers if not each.hops or site.holds_document(each))
+    return {url: named.get(url) or _name_in(url) for url in islice(filter(site.allows, usable), _PAGES_IN_SITEMAP)}
+
+
+def _name_in(url: str) -> str:
+    segment = unquote(path_of(url).partition("?")[0].rstrip("/").rpartition("/")[2])
+    return one_line(re.sub(r"[-_]+|\.\w{3,4}$", " ", segment), 100).capitalize() or "Home"
+
+
+def _page_markdown(title: str, blocks: list[tuple[str, str]], text: str) -> Formatted:
+    if not any(tag in ("p", "li") for tag, _ in blocks):
+        blocks = [("p", one_line(text, _CHARS_IN_BLOCK))]
+    if blocks[0][0] != "h1":
+        blocks = [("h1", title), *blocks]
+    marks = {"p": "", "li": "- "} | {f"h{level}": f"{'#' * level} " for level in range(1, 5)}
+    lines = [marks[tag] + _markdown(line) for tag, line in blocks[:_BLOCKS_IN_MARKDOWN]]
+    is_cut = len(blocks) > _BLOCKS_IN_MARKDOWN or any(len(line) > _CHARS_IN_BLOCK - 50 for _, line in blocks)
+    return Formatted("\n\n".join([*lines, *["TODO: the rest of the page."] * is_cut]))
+
+
+def _robots_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
+    robots, root = site.robots_at(site.origin)[1], _plain_url(site.section)
+    agents = re.findall(r"'([\w-]+)'", rubric.values.get("search_and_user_agents", ""))
+    groups: dict[str, list[str]] = {}
+    for agent in (each for each in agents if not robots.allows(each, root)):
+        forbidden = (rule for group in robots.groups_for(agent) for rule, allows in group.rules if not allows)
+        # The longest rule wins, and Allow wins a tie.
+        allowed = max([root, *(rule for rule in forbidden if matches(rule, root))], key=len)
+        rules = [] if agent in robots.agents else _general_rules(robots, without=f"Disallow: {allowed}")
+        groups.setdefault("\n".join([*rules, f"Allow: {allowed}"]), []).append(f"User-agent: {agent}")
+    may_search = robots.allows("googlebot", root) and "search=no" not in (facts["signal_values"] or ())
+    return {
+        # Without a rule after them, the file's last User-agent lines would join the group that is added.
+        "group_end": Formatted("Disallow:\n\n" if robots.groups and not robots.groups[-1].closed else ""),
+        "general_rules": _lines(_general_rules(robots)),
+        "agent_groups": Formatted("\n\n".join("\n".join([*names, rules]) for rules, names in groups.items())),
+        "may_search": "yes" if may_search else "no",
+        "may_search_letter": "y" if may_search else "n",
+    }
+
+
+def _general_rules(robots: Robots, without: str = "") -> list[str]:
+    """A crawler that gets a group of its own no longer reads the * group, so its lines are copied."""
+    extensions = [f"{each.name.title()}: {one_line(each.value)}" for each in robots.group_lines if "*" in each.agents]
+    rules = [
+        f"{'Allow' if allows else 'Disallow'}: {rule}" for each in robots.groups_for("*") for rule, allows in each.rules
+    ]
+    if len(extensions) + len(rules) > _RULES_COPIED:
+        return ["# TODO: copy the lines of the * group here.", "Disallow:"]
+    return [line for line in (*extensions, *(rules or ["Disallow:"])) if line != without]

@@ -1,0 +1,111 @@
+"""An owner's loop at the command line: scan a preview, save a baseline, and break the site."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from pipelines.reextraction import reextract
+from sweepmark.demo import features as f
+from sweepmark.demo.sites import redirect
+from sweepmark.site.kind import SITES
+from tests.support.few_checks import write_few_checks
+from tests.support.harness import query
+from warehouse.store.store import Store
+
+STORE = "sweepmark-store"
+
+
+def dns(web):
+    return "--nameserver", f"127.0.0.1:{web.dns_port}"
+
+
+def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli):
+    production = web.add("shop.test", *f.COMMON)
+    preview = web.add("localhost", scheme="http")
+    address, preview.origin = preview.origin, production.origin
+    for feature in (f.readable_page, f.robots_and_sitemap, f.identity, f.llms_txt):
+        feature(preview)
+    preview.routes["/guide.md"] = redirect(f"{address}/about/team")
+    preview.body.append(f'<link rel="api-catalog" href="http://www.shop.test:{web.http_port}/catalog">')
+    scan = ("scan", address, "--as", production.origin, *dns(web))
+
+    Path("baseline.json").write_text(saved := cli(*scan, "--json").out, encoding="utf-16")
+    record = json.loads(saved)
+    checks = {check["id"]: check for check in record["checks"]}
+    assert {checks[name]["status"] for name in ("sitemap", "canonical", "llms-txt", "breadcrumb")} == {"pass"}
+    assert {checks[name]["naReason"] for name in ("https", "dns-aid")} == {"out_of_scope"}
+    assert record["level"] >= 2 and (record["host"], record["previewOf"]) == ("localhost", production.origin)
+    assert all(each["url"].startswith(address) for each in record["requests"])
+    assert f"{address}/catalog" in [each["url"] for each in record["requests"]]
+    assert query(STORE, "SELECT host, final_origin FROM scans") == [("localhost", address)]
+    assert query(STORE, "FROM dns_answers") == []
+    assert "no scan of shop.test" in cli("show", "shop.test").err
+    assert cli("verify", "baseline.json").code == 0
+    Path("forged.json").write_text(json.dumps(record | {"host": "shop.test", "previewOf": None}))
+    assert cli("verify", "forged.json").code == 1
+    assert cli("keygen").code == 0 and "is a preview" in cli("attest", address, "--key", "signing.key").err
+
+    facts = query(STORE, "FROM site_facts")
+    reextract(Store(Path(STORE)).sweep(record["sweep"]), SITES, lambda _: None, everything=True)
+    assert query(STORE, "FROM site_facts") == facts
+
+    del preview.routes["/sitemap.xml"]
+    broken = cli(*scan, "--baseline", "baseline.json")
+    assert (broken.code, "sitemap got worse: pass -> fail" in broken.err) == (1, True)
+    assert f"{address} stood in for {production.origin}" in broken.out
+    assert broken.out.count("Fix: ") == 3 and "--all shows every fix" in broken.out
+    assert cli("show", address, "--all").out.count("Fix: ") > 10
+    assert {visit.host for visit in web.visits} == {"localhost"}
+
+    (run,) = json.loads(cli("show", address, "--sarif").out)["runs"]
+    results = {each["ruleId"]: each for each in run["results"]}
+    assert [results[name]["level"] for name in ("sitemap", "mcp-card", "webmcp")] == ["error", "warning", "note"]
+    assert results["sitemap"]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "localhost"}
+    assert "llms-txt" not in results and set(results) < {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+
+
+def test_a_typed_loopback_address_opens_its_own_port_and_no_other(web, cli, tmp_path):
+    site, other = web.add("localhost", f.readable_page, scheme="http"), web.add("127.0.0.1", f.llms_txt)
+    named = web.add("named.test", f.llms_txt, scheme="http")
+    site.routes["/llms.txt"] = redirect(f"{other.origin}/llms.txt")
+    site.routes["/agents.md"] = redirect(f"{named.origin}/llms.txt")
+    options = ("--rubric", write_few_checks(tmp_path), "--ca-bundle", web.ca_bundle, *dns(web))
+    Path("baseline.json").write_text(saved := cli("scan", site.origin, "--json", *options).out)
+    record = json.loads(saved)
+    assert (record["rubric"], record["score"] > 0) == ("0.1-few", True)
+    assert {each["url"] for each in record["requests"] if each["error"] == "address_refused"} == {
+        origin + path for origin in (other.origin, named.origin) for path in ("/robots.txt", "/llms.txt")
+    }
+    assert {visit.host for visit in web.visits} == {"localhost"}
+    assert json.loads(cli("show", site.origin, "--json", *options[:2]).out) == record
+
+    passed = cli("scan", site.origin, "--baseline", "baseline.json", "--markdown", *options)
+    assert (passed.code, "No check moved" in passed.out, passed.out.startswith("## `localhost`: ")) == (0, True, True)
+    assert "give that with --rubric" in cli("scan", site.origin, "--baseline", "baseline.json", *dns(web)).err
+    site.routes["/docs/"] = site.homepage()
+    section = cli("scan", f"{site.origin}/docs/", "--baseline", "baseline.json", *options)
+    assert (section.code, "a record of localhost, not of localhost/docs/" in section.err) == (2, True)
+    assert "Section     /docs/" in cli("show", f"{site.origin}/docs", *options[:2]).out
+    refused = cli("scan", named.origin, "--sarif", "--fail-under", 0, *options)
+    (invocation,) = json.loads(refused.out)["runs"][0]["invocations"]
+    assert (refused.code, invocation["executionSuccessful"], "--allow-net" in refused.out) == (1, False, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "content", "message"),
+    [
+        (("--baseline", "b.json"), "", "is empty"),
+        (("--baseline", "b.json"), "Score 50", "not usable JSON"),
+        (("--baseline", "b.json"), '{"score": 50}', "no scan record"),
+        (("--baseline", "none.json"), "", "none.json"),
+        (("--sarif", "--markdown"), "", "two formats"),
+        (("--as", "https://shop.test/docs/"), "", "same path"),
+        (("--as", "pkg:npm/a"), "", "not a site"),
+        (("--rubric", "package@1.0"), "", "scores packages"),
+    ],
+)
+def test_wrong_input_is_refused_before_any_request(module_web, cli, options, content, message):
+    Path("b.json").write_text(content)
+    result = cli("scan", module_web.add("localhost", scheme="http").origin, *options, *dns(module_web))
+    assert (result.code, message in result.err, module_web.visits) == (2, True, [])
