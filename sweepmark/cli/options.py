@@ -9,9 +9,9 @@ from typer import Option
 
 from warehouse.errors import UsageError
 
-DEFAULT_STORE = Path("sweepmark-store")
+DEFAULT_STORE = "sweepmark-store"
 
-StoreOption = Annotated[Path, Option("--store", metavar="DIR", help="The store's folder.")]
+StoreOption = Annotated[str, Option("--store", metavar="STORE", help="The store's folder.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 SarifOption = Annotated[bool, Option("--sarif", help="Print the findings as SARIF 2.1.0.")]
 MarkdownOption = Annotated[bool, Option("--markdown", help="Print a summary for a pull request or a coding agent.")]
@@ -58,6 +58,9 @@ def _address(text: str) -> Any:
 
 NETWORK_OPTIONS = {
     "contact": ContactOption,
+    "vantage": Annotated[
+        str | None, Option(metavar="NAME", help="Record where you crawl from, such as paris, for diff.")
+    ],
     "exclude": ExcludeOption,
     "ignore_robots": IgnoreRobotsOption,
     "allow_net": AllowNetOption,

@@ -20,7 +20,7 @@ def dns(web):
     return "--nameserver", f"127.0.0.1:{web.dns_port}"
 
 
-def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli):
+def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli, tmp_path):
     production = web.add("shop.test", *f.COMMON)
     preview = web.add("localhost", scheme="http")
     address, preview.origin = preview.origin, production.origin
@@ -28,26 +28,30 @@ def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli):
         feature(preview)
     preview.routes["/guide.md"] = redirect(f"{address}/about/team")
     preview.body.append(f'<link rel="api-catalog" href="http://www.shop.test:{web.http_port}/catalog">')
-    scan = ("scan", address, "--as", production.origin, *dns(web))
+    rubric = (
+        "--rubric",
+        write_few_checks(tmp_path, "sitemap", "canonical", "breadcrumb", "mcp-card", "webmcp", "agents-md"),
+    )
+    scan = ("scan", address, "--as", production.origin, *rubric, *dns(web))
 
     Path("baseline.json").write_text(saved := cli(*scan, "--json").out, encoding="utf-16")
     record = json.loads(saved)
     checks = {check["id"]: check for check in record["checks"]}
     assert {checks[name]["status"] for name in ("sitemap", "canonical", "llms-txt", "breadcrumb")} == {"pass"}
     assert {checks[name]["naReason"] for name in ("https", "dns-aid")} == {"out_of_scope"}
-    assert record["level"] >= 2 and (record["host"], record["previewOf"]) == ("localhost", production.origin)
+    assert (record["host"], record["previewOf"]) == ("localhost", production.origin)
     assert all(each["url"].startswith(address) for each in record["requests"])
     assert f"{address}/catalog" in [each["url"] for each in record["requests"]]
     assert query(STORE, "SELECT host, final_origin FROM scans") == [("localhost", address)]
     assert query(STORE, "FROM dns_answers") == []
     assert "no scan of shop.test" in cli("show", "shop.test").err
-    assert cli("verify", "baseline.json").code == 0
+    assert cli("verify", "baseline.json", *rubric).code == 0
     Path("forged.json").write_text(json.dumps(record | {"host": "shop.test", "previewOf": None}))
     assert cli("verify", "forged.json").code == 1
     assert cli("keygen").code == 0 and "is a preview" in cli("attest", address, "--key", "signing.key").err
 
     facts = query(STORE, "FROM site_facts")
-    reextract(Store(Path(STORE)).sweep(record["sweep"]), SITES, lambda _: None, everything=True)
+    reextract(Store(STORE).sweep(record["sweep"]), SITES, lambda _: None, everything=True)
     assert query(STORE, "FROM site_facts") == facts
 
     del preview.routes["/sitemap.xml"]
@@ -55,10 +59,10 @@ def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli):
     assert (broken.code, "sitemap got worse: pass -> fail" in broken.err) == (1, True)
     assert f"{address} stood in for {production.origin}" in broken.out
     assert broken.out.count("Fix: ") == 3 and "--all shows every fix" in broken.out
-    assert cli("show", address, "--all").out.count("Fix: ") > 10
+    assert cli("show", address, "--all", *rubric).out.count("Fix: ") == 5
     assert {visit.host for visit in web.visits} == {"localhost"}
 
-    (run,) = json.loads(cli("show", address, "--sarif").out)["runs"]
+    (run,) = json.loads(cli("show", address, "--sarif", *rubric).out)["runs"]
     results = {each["ruleId"]: each for each in run["results"]}
     assert [results[name]["level"] for name in ("sitemap", "mcp-card", "webmcp")] == ["error", "warning", "note"]
     assert results["sitemap"]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "localhost"}

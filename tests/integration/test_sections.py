@@ -14,13 +14,15 @@ from pipelines.site.targets import stored_site
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, page, prose, redirect
 from sweepmark.site.kind import SITES
+from tests.support.few_checks import few_checks
 from tests.support.harness import Swept, query, write_list
 from warehouse.errors import UsageError
 from warehouse.records.record import make_record
 from warehouse.records.verification import verify_record
-from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 
+CHECKS = ("sitemap", "sitemap-lastmod", "markdown-alternate", "markdown-negotiation", "robots-txt", "security-txt")
+CHECKS += ("organization-schema",)
 LANDING = page(f'<h1>Docs</h1><p>{prose(200)} More.</p><a href="/blog/2026/a/post">Blog</a><a href="use/it">Use</a>')
 
 
@@ -30,7 +32,7 @@ def urlset(*entries):
 
 def request_for(swept, **options):
     listing = read_target_list(str(swept.store.parent / "sites.txt"), **options)
-    return SweepRequest(listing, [current_rubric()], swept.web.network(Limits()))
+    return SweepRequest(listing, [few_checks(*CHECKS)], swept.web.network(Limits()))
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +58,7 @@ def swept(module_web, tmp_path_factory):
     add("missing", {})
     folder = tmp_path_factory.mktemp("sections")
     write_list(folder, [own.origin, *(f"{site.origin}/docs" for site in module_web.sites.values())])
-    result = Swept(folder / "store", module_web, current_rubric())
+    result = Swept(folder / "store", module_web, few_checks(*CHECKS))
     run_sweep(Store.open_or_create(result.store), "test", request_for(result, keep_paths=True), publish=False)
     return result
 
@@ -120,11 +122,11 @@ def test_the_homepage_is_never_scored_as_a_section(swept):
 
 
 def test_its_record_says_what_was_scanned_and_cannot_pass_for_the_origins(swept):
-    record = make_record(Store(swept.store), scan_of(swept, "unlisted", "/docs/"))
+    record = make_record(Store(swept.store), scan_of(swept, "unlisted", "/docs/"), swept.rubric)
     assert (record["host"], record["section"]) == ("unlisted.test", "/docs/")
     (llms,) = (check for check in record["checks"] if check["id"] == "llms-txt")
     assert llms["fix"].startswith("Publish /docs/llms.txt") and llms["snippetUse"]["path"] == "/docs/llms.txt"
-    assert verify_record(json.dumps(record).encode(), "record").result == "intact"
+    assert verify_record(json.dumps(record).encode(), "record", swept.rubric).result == "intact"
     for forged in ({"section": None}, {"section": "/api/"}, {"host": "unlisted.t", "section": "est/docs/"}):
         assert not verify_record(json.dumps(record | forged).encode(), "record").fingerprint_matches
 

@@ -16,10 +16,12 @@ from orchestration.steps import run_sweep
 from pipelines.formats.robots import parse_robots
 from pipelines.lists.target_lists import list_of_one
 from pipelines.site.targets import preview_target
+from sweepmark.cli.gates import read_baseline
 from sweepmark.cli.markdown_report import markdown_summary
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import Reply, page, prose
 from sweepmark.site.snippets import _templates, add_snippets
+from tests.support.few_checks import few_checks
 from tests.support.harness import sweep
 from tests.support.nginx_site import NginxSite
 from warehouse.kind import Lookup
@@ -51,27 +53,30 @@ def bare_site(folder, section):
     return site
 
 
-@pytest.mark.parametrize("section", ["/", "/docs/"])
-def test_the_snippets_that_are_ready_earn_the_points_that_were_promised(module_web, tmp_path, section):
-    site = bare_site(tmp_path, section)
-    before, _ = scan_preview(module_web, site, "before", section)
+def apply_what_is_ready(web, site, section):
+    """Holds the new score to the gains that were promised, and returns the new record and what still fails."""
+    before, _ = scan_preview(web, site, "before", section)
     ready = [check for check in fixes(before) if check["snippetUse"]["isReady"]]
     assert {"llms-txt", "sitemap", "robots-txt", "markdown-negotiation", "breadcrumb"} <= {each["id"] for each in ready}
     for check in ready:
         site.apply(check)
-    after, failed = scan_preview(module_web, site, "after", section)
+    after, failed = scan_preview(web, site, "after", section)
     assert {check["id"]: failed[check["id"]]["detail"] for check in ready if check["id"] in failed} == {}
     assert after["score"] == pytest.approx(before["score"] + sum(check["gain"] for check in ready), abs=0.11)
-    assert after["score"] > before["score"] + 50
-    assert (
-        f"- [Getting started](https://shop.test{section}guide/start.html)"
-        in site.file(f"{section}llms.txt").read_text()
-    )
+    assert after["score"] > before["score"] + 50 and after["level"] == 4
+    link = f"- [Getting started](https://shop.test{section}guide/start.html)"
+    assert link in site.file(f"{section}llms.txt").read_text()
+    return after, failed
 
 
-def test_every_other_snippet_passes_once_the_owner_has_done_their_part(module_web, tmp_path):
-    site = bare_site(tmp_path, "/")
-    _, failed = scan_preview(module_web, site, "before")
+def test_a_sections_snippets_earn_the_points_that_were_promised(module_web, tmp_path):
+    record, _ = apply_what_is_ready(module_web, bare_site(tmp_path, "/docs/"), "/docs/")
+    (tmp_path / "baseline.json").write_text(json.dumps(record))
+    assert read_baseline(tmp_path / "baseline.json", None)[1].id == current_rubric().id
+
+
+def test_a_sites_do_too_and_the_others_pass_once_the_owner_has_done_their_part(module_web, tmp_path):
+    _, failed = apply_what_is_ready(module_web, site := bare_site(tmp_path, "/"), "/")
     edits = {
         name: check["snippet"].strip() for name, check in failed.items() if check["snippetUse"]["action"] == "edit"
     }
@@ -89,7 +94,7 @@ def test_every_other_snippet_passes_once_the_owner_has_done_their_part(module_we
     site.media_types["/feed.xml"] = "application/atom+xml"
     for path in ("/docs/", "/status/"):
         site.file(path).write_text(page(f"<h1>{path}</h1>{prose(70)}").body)
-    _, failed = scan_preview(module_web, site, "after")
+    _, failed = scan_preview(module_web, site, "last")
     assert {name: check["detail"] for name, check in failed.items()} == {}
 
 
@@ -108,7 +113,9 @@ def swept(module_web, tmp_path_factory):
     strict.robots += ["Allow: /", "User-agent: Claude-User", "Disallow: /", "User-agent: Other", "Crawl-delay: 9"]
     strict.routes["/llms.txt"] = replace(strict.routes["/llms.txt"], type="application/octet-stream")
     strict.routes["/.well-known/security.txt"] = Reply("Contact: mailto:a@strict.test\nExpires: 2001-01-01T00:00:00Z\n")
-    return sweep(module_web, tmp_path_factory.mktemp("snippets"))
+    more = ("sitemap", "page-metadata", "organization-schema", "breadcrumb", "markdown-alternate", "agents-md")
+    more += ("a2a-card", "webmcp", "security-txt", "content-signals", "usage-preferences", "ai-crawler-rules")
+    return sweep(module_web, tmp_path_factory.mktemp("snippets"), rubrics=[few_checks(*more)])
 
 
 def test_what_a_site_wrote_stays_text_in_each_format(swept):
@@ -139,7 +146,10 @@ def test_what_a_site_wrote_stays_text_in_each_format(swept):
 
 
 def test_lines_for_robots_txt_change_only_what_they_promise(swept):
-    checks = {check["id"]: check for check in fixes(swept.record("strict.test"))}
+    store, names = Store(swept.store), ("ai-crawler-rules", "content-signals", "usage-preferences", "agent-access")
+    checks = {name: {"id": name, "fix": "any", "reason": "absent"} for name in names}
+    scan = latest_scan(store, Lookup("site", "", "strict.test"))
+    add_snippets(load_scan(store, scan, with_bodies=True), swept.rubric, list(checks.values()))
     old = "\n".join(swept.web.sites["strict.test"].robots) + "\n"
     agents = ("GPTBot", "Claude-User", "OAI-SearchBot", "Other", "Unnamed")
 
@@ -149,7 +159,7 @@ def test_lines_for_robots_txt_change_only_what_they_promise(swept):
             each: (robots.allows(each, "/"), robots.allows(each, "/admin"), robots.crawl_delay(each)) for each in agents
         }
 
-    for name in ("ai-crawler-rules", "content-signals", "usage-preferences"):
+    for name in names[:3]:
         assert access(old + checks[name]["snippet"]) == access(old)
     assert "search=no\n" in checks["content-signals"]["snippet"]
     opened = {"Claude-User": (True, True, 0), "OAI-SearchBot": (True, False, 5)}

@@ -22,7 +22,8 @@ class NginxSite:
         return file
 
     def replace(self, path, old, new):
-        assert old in (text := self.file(path).read_text())
+        text = self.file(path).read_text()
+        assert old in text
         self.file(path).write_text(text.replace(old, new, 1))
 
     def apply(self, check):
