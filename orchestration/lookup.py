@@ -21,7 +21,7 @@ def is_server_json(text: str) -> bool:
 def find_scan(store: Store, text: str, sweep: str | None = None) -> Row:
     if is_server_json(text):
         text = read_target_list(text).targets["target"][0].as_py()
-    kind = kind_named(name_target(text).kind)
+    kind = kind_named(name_target(text, keep_path=True).kind)
     if (scan := latest_scan(store, wanted := kind.lookup(text), [sweep] if sweep else [])) is None:
         raise UsageError(f"The store has no scan of {wanted.target_id}; run sweepmark scan for it first.")
     # Whoever names a sweep asks for the file as that sweep saw it.

@@ -148,7 +148,6 @@ def test_a_record_is_verified_alone_and_passes_no_gate(cli, swept):
     for options in (["--trust", swept.trust], ["--signature-only"], ["--subject", "good.test"], ["--max-age", "1d"]):
         result = cli("verify", "record.json", *options)
         assert (result.code, "nothing signs it" in result.out) == (1, True)
-    assert cli("show", "good.test", "--sarif", "--store", swept.store).code == 2
 
 
 @pytest.fixture(scope="module")

@@ -46,7 +46,7 @@ def test_the_funnel_adds_up_and_the_suggested_commands_run(demo, cli):
 
 
 def test_show_prints_fixes_by_gain_with_their_evidence(demo, cli):
-    out = cli("show", "Basic-Shop.test", "--store", demo.store).out
+    out = cli("show", "Basic-Shop.test", "--all", "--store", demo.store).out
     gains = [float(gain) for gain in re.findall(r"^ +\+([\d.]+) ", out, re.MULTILINE)]
     assert gains == sorted(gains, reverse=True)
     assert sum(gains) == pytest.approx(100 - float(re.search(r"Score +([\d.]+)", out)[1]), abs=0.5)

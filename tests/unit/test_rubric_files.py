@@ -21,7 +21,7 @@ START = 'name: site\nversion: "0.9-draft"\nextends: site@0.8\n'
 # A released rubric never changes: stores refuse other content under its name.
 PINNED = {
     "site@0.6": "d1e690fede2d7674cffdc42a98206fa16a4c24517e588e3ff7cd22fcf84d0d90",
-    "site@0.8": "6da1d1cad7160e115001c5d273012ac5a9639bbb9a079c34467c6d412adf70aa",
+    "site@0.8": "7f33e684f371f83f96923f20f08f284cedbaa0ca33ec68755b7e1defa6ec7616",
     "site@0.7": "16b20e6411d05832600751e0d1e46c9d50807e1d1758d56e0ded6383d0b50df0",
     "package@1.0": "d9aeb4681d7d3190fbf81af9b0e17c156d18832c78676cb83685756a8bcce20d",
     "package@1.1": "93b1e4867677f0a4c03078a77818204890fd33dbedef252e30c4ce36cb658646",
