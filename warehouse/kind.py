@@ -236,6 +236,10 @@ class TargetKind:
     def require_installed(self) -> None:
         """Raises UsageError if scanning it needs an extra that is missing."""
 
+    def with_secrets_of(self, text: str, network: Any) -> Any:
+        """The settings for a scan of a target as it was typed, with any secrets that its stored name leaves out."""
+        return network
+
     def vantage(self, network: Any) -> dict[str, str]:
         """Its own settings, for the sweep's manifest."""
         return {}
@@ -304,6 +308,10 @@ class TargetKind:
     def print_summary(self, record: Row) -> bool:
         """Likewise, without --all."""
         return self.print_record(record)
+
+    def print_unscored(self, record: Row) -> bool:
+        """Prints what was seen of a target that has no score. Returns False to have its requests listed instead."""
+        return False
 
     # Verdicts
 

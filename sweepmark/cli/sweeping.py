@@ -21,7 +21,7 @@ from sweepmark.cli.options import (
     one_format,
     with_options,
 )
-from sweepmark.cli.targets import allowing_typed_address, registry_listing, target_to_scan
+from sweepmark.cli.targets import Selection, allowing_typed_address, registry_listing, target_to_scan
 from sweepmark.cli.terminal import progress, progress_of, say
 from warehouse.errors import UsageError
 
@@ -51,8 +51,7 @@ def scan(
     target: Annotated[
         str,
         Argument(
-            metavar="TARGET",
-            help="A host name or URL, with a section's path or none; or a purl, bundle, tarball, wheel or server.json.",
+            metavar="TARGET", help="A site or section, mcp+URL, or a purl, bundle, tarball, wheel or server.json."
         ),
     ],
     production: Annotated[
@@ -81,7 +80,7 @@ def scan(
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
-    """Scan one site, section or package: its score, the evidence, and fixes in order of points gained."""
+    """Scan one site, package or endpoint: its score, the evidence, and fixes in order of points gained."""
     from orchestration.planning import SweepRequest, rubrics_for
     from orchestration.single_scans import scan_one
     from sweepmark.cli.gates import compare_with_baseline, gate_failures, read_baseline
@@ -94,11 +93,14 @@ def scan(
     is_gate = fail_under is not None or baseline is not None
     network = allowing_typed_address(network_settings(**options), target)
     listing = target_to_scan(target, production, is_gate=is_gate)
+    network = listing.kinds[0].with_secrets_of(target, network)
     given, earlier = None if rubric is None else load_rubric(rubric), None
     if baseline:
         earlier, given = read_baseline(baseline, given)
         if given.of not in listing.kinds:
-            raise UsageError(f"{baseline} is a record of a {given.kind}; give --baseline one of this target.")
+            raise UsageError(
+                f"{baseline} is a record of another kind, {given.kind}; give --baseline one of this target."
+            )
     request = SweepRequest(
         listing, rubrics_for(listing.kinds, [given] if given else []), network, profile and profile.lower()
     )
@@ -121,7 +123,7 @@ def scan(
 def sweep(
     target_list: Annotated[
         str,
-        Argument(metavar="LIST", help="A file of sites or packages, - for standard input, or an MCP registry's URL."),
+        Argument(metavar="LIST", help="A file of targets, - for standard input, or an MCP registry's URL."),
     ],
     name: Annotated[str | None, Option(metavar="SWEEP", help="Name of the sweep. An existing one is resumed.")] = None,
     rubric: Annotated[
@@ -164,7 +166,7 @@ def sweep(
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
-    """Sweep a list of sites or packages: crawl, store and score."""
+    """Sweep a list of sites, packages or endpoints: crawl, store and score."""
     from orchestration.listings import is_registry, listing_to_retry, parse_since, read_listing
     from orchestration.planning import SweepRequest, choose_name, rubrics_for
     from orchestration.steps import require_contact, run_sweep
@@ -187,17 +189,17 @@ def sweep(
         if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
             listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
         elif is_registry(target_list):
+            selection = Selection(top, sample, seed, only)
             listing = registry_listing(
-                target_list, changed_since, network, store, name, retry=retry_unmeasured, dry_run=dry_run
+                target_list, changed_since, network, store, name, selection, retry=retry_unmeasured, dry_run=dry_run
             )
-            listing = select_targets(listing, top, sample, seed, only)
         else:
             listing = read_listing(target_list, network, changed_since, keep_paths=keep_paths)
             listing = select_targets(listing, top, sample, seed, only)
     except EmptyListError:
         if since is None:
             raise
-        say(f"No package has changed since {since}.")
+        say(f"No server has changed since {since}.")
         return
     rubrics = rubrics_for(listing.kinds, given)
     request = SweepRequest(listing, rubrics, network, profile and profile.lower())
