@@ -9,7 +9,7 @@ from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, message
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_LEVELS = {"CRITICAL": "error", "HIGH": "error", "MEDIUM": "warning", "LOW": "note", "INFO": "note"}
+LEVELS = {"CRITICAL": "error", "HIGH": "error", "MEDIUM": "warning", "LOW": "note", "INFO": "note"}
 
 
 def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
@@ -24,8 +24,8 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
     results = [
         {
             "ruleId": each.check_id,
-            "level": _LEVELS[assessed.severity(each)],
-            "message": _message(each.message),
+            "level": LEVELS[assessed.severity(each)],
+            "message": plain_message(each.message),
             "locations": [location],
             "properties": {"severity": assessed.severity(each), "reason": each.cause, "blocks": assessed.blocks(each)},
         }
@@ -35,12 +35,12 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
         {
             "associatedRule": {"id": each.check_id},
             "level": "warning",
-            "message": _message(each.reason),
+            "message": plain_message(each.reason),
             "properties": {"reason": each.gap, "gapOwner": each.owner},
         }
         for each in assessed.unobserved
     ]
-    return _log(rubric, results, notifications)
+    return log_of(_rules(rubric), results, notifications)
 
 
 def record_sarif_log(record: Json, rubric: Rubric) -> Json:
@@ -54,7 +54,7 @@ def record_sarif_log(record: Json, rubric: Rubric) -> Json:
         {
             "ruleId": check["id"],
             "level": _level_of_fix(check, rubric),
-            "message": _message(f"{check['detail']} {check['fix'] or ''}".rstrip()),
+            "message": plain_message(f"{check['detail']} {check['fix'] or ''}".rstrip()),
             "locations": [location],
             "partialFingerprints": {"targetAndCheck/v1": f"{subject} {check['id']}"},
             "properties": {"reason": check["reason"], "gain": round(check["gain"], 3)}
@@ -66,7 +66,7 @@ def record_sarif_log(record: Json, rubric: Rubric) -> Json:
         {
             "associatedRule": {"id": check["id"]},
             "level": "warning",
-            "message": _message(check["detail"]),
+            "message": plain_message(check["detail"]),
             "properties": {"reason": check["reason"], "gapOwner": check["gapOwner"]},
         }
         for check in record["checks"]
@@ -75,9 +75,9 @@ def record_sarif_log(record: Json, rubric: Rubric) -> Json:
     if record["score"] is None:
         note = record["blockedNote"] or "No check of the rubric counts for it."
         notifications = [
-            {"level": "error", "message": _message(note), "properties": {"reason": record["blockedReason"]}}
+            {"level": "error", "message": plain_message(note), "properties": {"reason": record["blockedReason"]}}
         ]
-    return _log(rubric, results, notifications, succeeded=record["score"] is not None)
+    return log_of(_rules(rubric), results, notifications, succeeded=record["score"] is not None)
 
 
 def _level_of_fix(check: Json, rubric: Rubric) -> str:
@@ -88,8 +88,11 @@ def _level_of_fix(check: Json, rubric: Rubric) -> str:
     return "note" if weight == min(weights) else "warning"
 
 
-def _log(rubric: Rubric, results: list[Json], notifications: list[Json], *, succeeded: bool = True) -> Json:
-    rules = [_rule(name, check) for name, check in rubric.checks.items()]
+def _rules(rubric: Rubric) -> list[Json]:
+    return [check_rule(name, check) for name, check in rubric.checks.items()]
+
+
+def log_of(rules: list[Json], results: list[Json], notifications: list[Json], *, succeeded: bool = True) -> Json:
     run = {
         "tool": {"driver": {"name": "Sweepmark", "version": version("sweepmark"), "rules": rules}},
         "invocations": [{"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}],
@@ -98,7 +101,7 @@ def _log(rubric: Rubric, results: list[Json], notifications: list[Json], *, succ
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(name: str, check: Check) -> Json:
+def check_rule(name: str, check: Check) -> Json:
     return {
         "id": name,
         "shortDescription": {"text": check.rationale},
@@ -107,7 +110,7 @@ def _rule(name: str, check: Check) -> Json:
     }
 
 
-def _message(text: str) -> Json:
+def plain_message(text: str) -> Json:
     """Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link, and the target wrote some of this."""
     escapes = {"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"}
     return {"text": message(text).translate(str.maketrans(escapes))}
