@@ -77,7 +77,7 @@ def test_the_report_has_fixes_by_gain_paths_gaps_and_tools(latest, capsys):
     assert [(each["id"], each["gain"]) for each in fixes(latest)[:3]] == [
         *(("build-provenance", 10), ("surface-stability", 7), ("source-repository", 5))
     ]
-    print_record(latest, as_json=False)
+    print_record(None, latest, None, "text", everything=False)
     out = capsys.readouterr().out
     assert "GHSA-deep (medium, fixed in 2.0.0): deep 1.0.0, by " in out
     assert "-7.5  instruction-clarity, manipulation (the scanner's gap)" in out
