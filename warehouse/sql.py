@@ -1,11 +1,15 @@
 """DuckDB connections and quoting."""
 
+from functools import cache
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import duckdb
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_opening = Lock()
 
 
 def literal(text: str | None) -> str:
@@ -24,12 +28,28 @@ def open_database(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
 
 
 def open_sealed_database() -> duckdb.DuckDBPyConnection:
-    """Opens a database for other people's SQL: it sees only the Arrow data that it is handed."""
-    connection = open_database()
-    # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.
-    connection.execute("SET threads = 1; SET streaming_buffer_size = '1MiB'")
-    connection.execute("SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
+    """Connects to the database for other people's SQL: it sees only the Arrow data that it is handed.
+
+    A database takes 25 ms to open, so a process has one. Make only temporary tables in it.
+    """
+    with _opening:
+        connection = _sealed_database().cursor()
+    connection.execute("SET enable_progress_bar = false; SET streaming_buffer_size = '1MiB'")
     return connection
+
+
+@cache
+def _sealed_database() -> duckdb.DuckDBPyConnection:
+    database = open_database()
+    # A rubric's query only computes columns. To optimize it takes longer than to score many thousand scans.
+    unused = [name for (name,) in database.execute("FROM duckdb_optimizers()").fetchall()]
+    # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.
+    database.execute(f"SET threads = 1; SET disabled_optimizers = {literal(','.join(unused))}")
+    database.execute("SET temp_directory = ''; SET enable_external_access = false")
+    database.execute(
+        "SET allowed_configs = ['enable_progress_bar', 'streaming_buffer_size']; SET lock_configuration = true"
+    )
+    return database
 
 
 def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -> "pa.RecordBatchReader":

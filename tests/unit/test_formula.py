@@ -40,15 +40,14 @@ LEVEL_4 = {
 def by_sql(rubric, sites):
     """Each site is a host, a profile, and each check's status and thousandths."""
     rows = [
-        {"host": host, "profile": profile, "commercial": True, "blocked_reason": None}
+        {"subject": host, "profile": profile, "commercial": True, "blocked_reason": None}
         | {f"observed:{check}": encode(Kind[status.upper()], points) for check, (status, points) in outcomes.items()}
         for host, profile, outcomes in sites
     ]
     table = pa.Table.from_pylist(rows)
     formula = Formula(rubric, dict.fromkeys(rubric.checks, "true"))
-    query = select_through(
-        "input", formula.steps(), ["score", "grade", "level", "confidence", "fingerprint", "score_max"]
-    )
+    selected = ["score", "grade", "level", "confidence", formula.fingerprint(), "score_max"]
+    query = select_through("input", formula.steps(), selected)
     return [
         tuple(row.values()) for batch in run_query(query, table.schema, table.to_batches()) for row in batch.to_pylist()
     ]
@@ -144,7 +143,7 @@ def only(*names, **rule):
 
 def test_the_contracts_example_fingerprint():
     outcomes = {"reachable": ("pass", 1000), "llms-txt": ("warn", 667), "product-schema": ("out_of_scope", 0)}
-    ((*_, fingerprint, _),) = by_sql(only(*outcomes), [(" Example.COM ", "general", outcomes)])
+    ((*_, fingerprint, _),) = by_sql(only(*outcomes), [("example.com", "general", outcomes)])
     assert fingerprint == "1bc585b130c31d45172d5d6d39580f52ee56b73deaf00365e09863c599ac8f19"
 
 

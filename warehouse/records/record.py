@@ -173,24 +173,22 @@ def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
 def _outcomes(compiled: CompiledRubric, scans: pa.Table, scores: Iterable[Row]) -> Iterator[list[Row]]:
     """Adds to each scan's scores what a record shows besides: each check's worth, and the values in its sentence."""
     rubric = compiled.rubric
-    selected = [
-        f"TRY({expression.sql}) AS {column('value', name, str(position))}"
-        for name, placeholders in compiled.placeholders.items()
-        for position, expression in enumerate(placeholders.values())
-    ]
-    values = _run(compiled, f"SELECT {', '.join(['scan_id', *selected])} FROM {compiled.source}", scans)
+    shown = list(dict.fromkeys(each.sql for check in compiled.placeholders.values() for each in check.values()))
+    selected = [f"TRY({sql}) AS {column('value', str(position))}" for position, sql in enumerate(shown)]
+    query = f"SELECT {', '.join([*selected, 'scan_id'])} FROM input"
+    values = (dict(zip(shown, row.values(), strict=False)) for row in _run(compiled, query, scans))
     for scored, its_values, facts in zip(scores, values, _rows(scans.to_batches()), strict=True):
         observed = {name: decode(scored[f"check:{name}"], check).observed for name, check in rubric.checks.items()}
         uncounted = frozenset(name for name, kind in observed.items() if kind > Kind.NOT_MEASURED)
         worth = {} if scored["score"] is None else worth_of(rubric, scored["profile"], scored["commercial"], uncounted)
-        yield [_outcome(compiled, name, scored | its_values, facts, worth.get(name)) for name in rubric.checks]
+        yield [_outcome(compiled, name, scored, its_values, facts, worth.get(name)) for name in rubric.checks]
 
 
-def _outcome(compiled: CompiledRubric, name: str, scored: Row, facts: Row, worth: float | None) -> Row:
+def _outcome(compiled: CompiledRubric, name: str, scored: Row, by_sql: Row, facts: Row, worth: float | None) -> Row:
     rubric = compiled.rubric
     check = rubric.checks[name]
     outcome = decode(scored[f"check:{name}"], check)
-    values = {source: scored[f"value:{name}:{n}"] for n, source in enumerate(compiled.placeholders[name])}
+    values = {text: by_sql[expression.sql] for text, expression in compiled.placeholders[name].items()}
     is_fixable = outcome.kind in (Kind.WARN, Kind.FAIL)
     if not rubric.of.has_profiles and outcome.gap_owner == "publisher" and worth is not None:
         is_fixable = outcome.rule is not None or outcome.reason in rubric.of.fixable_gaps

@@ -1,17 +1,16 @@
 """Compiles a rubric to the one DuckDB query that scores."""
 
 import re
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from threading import Lock
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 
 import pyarrow as pa
 
 from warehouse.gaps import GAPS, READ
 from warehouse.kind import TargetKind
 from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
-from warehouse.rubric.expressions import Expression, ExpressionParser
-from warehouse.rubric.formula import Formula, Replacements, column, round_half_up_sql
+from warehouse.rubric.expressions import Expression, ExpressionParser, Source
+from warehouse.rubric.formula import Formula, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
 from warehouse.sql import identifier, literal
@@ -34,9 +33,7 @@ def fact_names(kind: TargetKind) -> list[str]:
 
 def select_through(source: str, steps: Iterable[list[str]], selected: Iterable[str]) -> str:
     for step in steps:
-        if isinstance(step, Replacements):
-            source = f"(SELECT * REPLACE ({', '.join(step)}) FROM {source})"
-        elif step:
+        if step:
             source = f"(SELECT *, {', '.join(step)} FROM {source})"
     return f"SELECT {', '.join(selected)} FROM {source}"
 
@@ -50,48 +47,50 @@ class CompiledRubric:
         self._fact_names = {name: name for name in fact_names(rubric.of)}
         self._rule_error = gap_code("rule_error", rubric.of)
         self.reads = {path: f"{READ_PREFIX}{number}" for number, path in enumerate(rubric.read_paths)}
-        self._expressions: list[tuple[str, str | None, Expression]] = []
+        self._parser = ExpressionParser(rubric.values)
+        scored = list(self._scored_sources())
+        self._expressions = list(zip(scored, self._parser.parse(scored), strict=True))
+        self._parsed = {(source.place, source.text): expression for source, expression in self._expressions}
+        self._scored_uses = {use for _, expression in self._expressions for use in expression.uses}
         self.sources: dict[str, list[str]] = {}
         """For each check, the fact groups that its rules read."""
-        self._parser, self._parsing = ExpressionParser(rubric.values), Lock()
-        self._placeholders: dict[str, dict[str, Expression]] = {}
-        self._scored_uses: set[tuple[str, ...]] = set()
         self.clock_rules: dict[str, list[int]] = {}
         """For each check, the positions of the rules whose condition reads the scan's time."""
         self.clock_points: dict[str, list[int]] = {name: [] for name in rubric.checks}
         """Likewise, of those whose points do."""
         self.formula = Formula(rubric, self._scopes())
-        observed = [
+        self._observed = [
             f"{self._check(name, check)} AS {column('observed', name)}" for name, check in rubric.checks.items()
         ]
-        self._steps = [
-            [*self._gaps(), *self._signals(), *self._verdict_on_target()],
-            [*observed, *self._profile_totals()],
-            [f"list_reverse_sort([0, {', '.join(column('total', p) for p in rubric.profiles)}]) AS ranked_totals"],
-            [f"{self._profile_basis()} AS profile_basis"],
-            [f"{self._profile()} AS profile"],
-            *self.formula.steps(),
-        ]
-
-    @property
-    def source(self) -> str:
-        """What expressions read. `subject` is what the fingerprint binds."""
-        return f"(SELECT *, {self._kind.subject_sql} AS subject FROM input)"
 
     def query(self) -> str:
         """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
-        rubric = self.rubric
-        given = {"rubric": literal(rubric.id), "rubric_hash": literal(rubric.content_hash)}
+        rubric, signals = self.rubric, [column("signal", name) for name in self.rubric.signals]
+        carried = [*_CARRIED, "declared_profile", "subject", "commercial", "blocked_reason", "blocked_note", *signals]
+        observed = select_through(
+            "input",
+            [
+                [f"{self._kind.subject_sql} AS subject", *_gap_lists(self._kind)],
+                [*self._gaps(), *self._signals(), *self._verdict_on_target()],
+            ],
+            [*carried, *self._observed, *self._profile_totals()],
+        )
+        given = {
+            "rubric": literal(rubric.id),
+            "rubric_hash": literal(rubric.content_hash),
+            "fingerprint": self.formula.fingerprint(),
+            "blocked_reason": "if(is_range_wide, 'partly_read', blocked_reason)",
+            "blocked_note": f"if(is_range_wide, {_RANGE_NOTE}, blocked_note)",
+        }
         if not self._kind.has_profiles:
             given |= _WITHOUT_PROFILES
-        if rubric.max_range is not None:
-            given["blocked_note"] = f"CASE WHEN is_range_wide THEN {_RANGE_NOTE} ELSE blocked_note END"
-        names = (each.name for each in SCORES.columns)
-        selected = [f"{given[name]} AS {name}" if name in given else name for name in names]
-        selected += [column("check", name) for name in rubric.checks]
-        selected += [column("dimension", name) for name in rubric.dimensions]
-        selected += [column("signal", name) for name in rubric.signals]
-        return select_through(self.source, self._steps, selected)
+        selected = [f"{given[name]} AS {name}" if name in given else name for name in SCORES.schema.names]
+        selected += [
+            *self.formula.check_columns(),
+            *(column("dimension", name) for name in rubric.dimensions),
+            *signals,
+        ]
+        return select_through(f"({observed})", [*self._profile_steps(), *self.formula.steps()], selected)
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
         """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
@@ -110,51 +109,54 @@ class CompiledRubric:
     def needs_field(self, path: str, field: str) -> bool:
         return any(use[0] == self.reads[path] and use[1:2] in ((), (field,)) for use in self._scored_uses)
 
-    @property
+    @cached_property
     def placeholders(self) -> dict[str, dict[str, Expression]]:
         """For each check, the SQL in its detail sentences. Only records need it, so a sweep never parses it."""
-        # The service makes records in several threads, and the parser has one connection.
-        with self._parsing:
-            self._placeholders = self._placeholders or {
-                name: {
-                    source: self._parser.parse(source, f"checks.{name}.rules[{n}].detail", self._names(check))
-                    for n, rule in enumerate(check.rules)
-                    for source in PLACEHOLDER.findall(rule.detail)
-                }
-                for name, check in self.rubric.checks.items()
-            }
-            return self._placeholders
+        details = list(self._detail_sources())
+        found: dict[str, dict[str, Expression]] = {name: {} for name in self.rubric.checks}
+        for (name, source), expression in zip(details, self._parser.parse([s for _, s in details]), strict=True):
+            found[name][source.text] = expression
+        return found
 
-    def every_expression(self) -> list[tuple[str, str | None, Expression]]:
-        """Each one's place, the SQL type that it must have, and itself."""
-        values = [(f"values.{name}", source) for name, source in self.rubric.values.items()]
-        with self._parsing:
-            parsed = [(place, None, self._parser.parse(source, place, self._fact_names)) for place, source in values]
-        details = (
-            (f"checks.{name}.rules[{n}].detail", None, self.placeholders[name][source])
-            for name, check in self.rubric.checks.items()
-            for n, rule in enumerate(check.rules)
-            for source in PLACEHOLDER.findall(rule.detail)
-        )
-        return [*parsed, *self._expressions, *details]
+    def every_expression(self) -> list[tuple[Source, Expression]]:
+        values = [Source(text, f"values.{name}", self._fact_names) for name, text in self.rubric.values.items()]
+        details = ((source, self.placeholders[name][source.text]) for name, source in self._detail_sources())
+        return [*zip(values, self._parser.parse(values), strict=True), *self._expressions, *details]
+
+    def _scored_sources(self) -> Iterator[Source]:
+        rubric, facts = self.rubric, self._fact_names
+        for name, scope in rubric.scopes.items():
+            yield Source(scope.when, f"scopes.{name}.when", _SCOPE_NAMES, "BOOLEAN")
+        for name, check in rubric.checks.items():
+            names = self._names(check)
+            for position, rule in enumerate(check.rules):
+                if rule.when:
+                    yield Source(rule.when, f"checks.{name}.rules[{position}].when", names, "BOOLEAN")
+                if rule.points is not None:
+                    yield Source(str(rule.points), f"checks.{name}.rules[{position}].points", names, "DOUBLE")
+        for name, signal in rubric.signals.items():
+            yield Source(signal.when, f"signals.{name}.when", facts, "BOOLEAN")
+        for reason, blocker in rubric.blockers.items():
+            yield Source(blocker.when, f"blockers.{reason}.when", facts, "BOOLEAN")
+            yield from (Source(text, f"blockers.{reason}.note", facts) for text in PLACEHOLDER.findall(blocker.note))
+        yield Source(rubric.commercial, "commercial", facts, "BOOLEAN")
+
+    def _detail_sources(self) -> Iterator[tuple[str, Source]]:
+        for name, check in self.rubric.checks.items():
+            names = self._names(check)
+            for position, rule in enumerate(check.rules):
+                for text in PLACEHOLDER.findall(rule.detail):
+                    yield name, Source(text, f"checks.{name}.rules[{position}].detail", names)
 
     def _names(self, check: Check) -> dict[str, str]:
         return self._fact_names | {alias: self.reads[path] for alias, path in check.reads.items()}
 
-    def _parse(
-        self, source: str, place: str, sql_type: str | None, names: Mapping[str, str] | None = None
-    ) -> Expression:
-        expression = self._parser.parse(source, place, names or self._fact_names)
-        self._expressions.append((place, sql_type, expression))
-        self._scored_uses |= expression.uses
-        return expression
-
-    def _condition(self, source: str, place: str, names: Mapping[str, str] | None = None) -> str:
-        return f"coalesce(TRY({self._parse(source, place, 'BOOLEAN', names).sql}), false)"
+    def _condition(self, text: str, place: str) -> str:
+        return f"coalesce(TRY({self._parsed[place, text].sql}), false)"
 
     def _scopes(self) -> dict[str, str]:
         rubric = self.rubric
-        named = {n: self._condition(s.when, f"scopes.{n}.when", _SCOPE_NAMES) for n, s in rubric.scopes.items()}
+        named = {n: self._condition(s.when, f"scopes.{n}.when") for n, s in rubric.scopes.items()}
         scopes = {}
         for name, check in rubric.checks.items():
             profiles = rubric.scope_profiles(check)
@@ -164,22 +166,20 @@ class CompiledRubric:
 
     def _gaps(self) -> list[str]:
         """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
-        kind = self._kind
-        branches = " ".join(f"WHEN {literal(gap)} THEN {gap_code(gap, kind)}" for gap in GAPS)
         sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
+        states = {source: identifier(f"{source}_state") for source in sources}
         return [
-            f"CASE {identifier(f'{source}_state')} WHEN {literal(READ)} THEN NULL {branches} "
-            f"ELSE {gap_code('not_collected', kind)} END AS {column('gap', source)}"
-            for source in sources
+            f"CASE WHEN {state} = {literal(READ)} THEN NULL ELSE coalesce("
+            f"gap_codes[list_position(gap_names, {state})], {gap_code('not_collected', self._kind)}) END AS {column('gap', source)}"
+            for source, state in states.items()
         ]
 
     def _check(self, name: str, check: Check) -> str:
-        names = self._names(check)
         conditions, codes, used = [], [], list[str]()
         for position, rule in enumerate(check.rules):
             place = f"checks.{name}.rules[{position}]"
-            condition = self._parse(rule.when, f"{place}.when", "BOOLEAN", names) if rule.when else None
-            code, points_columns = self._rule_code(rule, position, place, names)
+            condition = self._parsed[f"{place}.when", rule.when] if rule.when else None
+            code, points_columns = self._rule_code(rule, position, place)
             conditions.append(condition)
             codes.append(code)
             if "scanned_at" in points_columns:
@@ -229,13 +229,13 @@ class CompiledRubric:
         holds = self._parser.with_tests_replaced(condition, unknown_if_unread)
         return f"CASE WHEN {holds} THEN {code} ELSE coalesce({', '.join(gaps(condition))}) END"
 
-    def _rule_code(self, rule: Rule, position: int, place: str, names: Mapping[str, str]) -> tuple[str, set[str]]:
+    def _rule_code(self, rule: Rule, position: int, place: str) -> tuple[str, set[str]]:
         kind = rule_kind(rule)
         usual_points = _USUAL_POINTS.get(kind, 0) if rule.points is None else 0
         code = encode(kind, usual_points, FIRST_RULE + position, rule.gap_owner)
         if rule.points is None:
             return str(code), set()
-        share = self._parse(str(rule.points), f"{place}.points", "DOUBLE", names)
+        share = self._parsed[f"{place}.points", str(rule.points)]
         points = f"{round_half_up_sql(f'{share.sql}::DOUBLE', 1000)}::INTEGER"
         sql = f"CASE WHEN {share.sql} BETWEEN 0 AND 1 THEN {code} + {points} ELSE {self._rule_error} END"
         return sql, share.columns
@@ -251,7 +251,7 @@ class CompiledRubric:
         for reason, blocker in self.rubric.blockers.items():
             condition = self._condition(blocker.when, f"blockers.{reason}.when")
             pieces = [
-                f"TRY({self._parse(piece, f'blockers.{reason}.note', None).sql}::VARCHAR)" if n % 2 else literal(piece)
+                f"TRY({self._parsed[f'blockers.{reason}.note', piece].sql}::VARCHAR)" if n % 2 else literal(piece)
                 for n, piece in enumerate(PLACEHOLDER.split(blocker.note))
             ]
             reasons.append(f"WHEN {condition} THEN {literal(reason)}")
@@ -269,18 +269,27 @@ class CompiledRubric:
             terms[signal.profile].append(f"CASE WHEN {column('signal', name)} THEN {signal.weight:.6f} ELSE 0 END")
         return [f"{' + '.join(sums)} AS {column('total', profile)}" for profile, sums in terms.items()]
 
-    def _profile_basis(self) -> str:
-        detection = self.rubric.detection
-        return f"""CASE WHEN declared_profile IN ({", ".join(map(literal, self.rubric.profiles))}) THEN 'declared'
-            WHEN ranked_totals[1] < {detection.threshold:.6f} THEN 'unknown'
-            WHEN ranked_totals[1] - ranked_totals[2] < {detection.margin:.6f} THEN 'ambiguous'
-            ELSE 'identified' END"""
+    def _profile_steps(self) -> list[list[str]]:
+        detection, totals = self.rubric.detection, {name: column("total", name) for name in self.rubric.profiles}
+        close = " + ".join(
+            f"({total} > leading_total - {detection.margin:.6f})::INT" for total in ("0", *totals.values())
+        )
+        basis = f"""CASE WHEN declared_profile IN ({", ".join(map(literal, totals))}) THEN 'declared'
+            WHEN leading_total < {detection.threshold:.6f} THEN 'unknown'
+            WHEN {close} > 1 THEN 'ambiguous' ELSE 'identified' END"""
+        leaders = " ".join(f"WHEN {total} = leading_total THEN {literal(name)}" for name, total in totals.items())
+        profile = f"""CASE WHEN profile_basis = 'declared' THEN declared_profile
+            WHEN profile_basis <> 'identified' THEN {literal(detection.fallback)} {leaders} END"""
+        return [
+            [f"greatest({', '.join(totals.values())}) AS leading_total"],
+            [f"{basis} AS profile_basis"],
+            [f"{profile} AS profile"],
+        ]
 
-    def _profile(self) -> str:
-        leaders = (f"WHEN {column('total', p)} = ranked_totals[1] THEN {literal(p)}" for p in self.rubric.profiles)
-        return f"""CASE WHEN profile_basis = 'declared' THEN declared_profile
-            WHEN profile_basis <> 'identified' THEN {literal(self.rubric.detection.fallback)}
-            {" ".join(leaders)} END"""
+
+def _gap_lists(kind: TargetKind) -> list[str]:
+    codes = [gap_code(gap, kind) for gap in GAPS]
+    return [f"[{', '.join(map(literal, GAPS))}] AS gap_names", f"{codes} AS gap_codes"]
 
 
 def _where_covered(kind: TargetKind, check: Check, code: str) -> str:

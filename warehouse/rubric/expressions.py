@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from warehouse.errors import did_you_mean
 from warehouse.rubric.model import RubricError
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
-from warehouse.sql import literal, open_sealed_database
+from warehouse.sql import open_sealed_database
 
 _NODE_CLASSES = frozenset(
     """
@@ -54,41 +54,61 @@ class Expression:
         return bool(_SEES_NULL.search(self.sql))
 
 
-class ExpressionParser:
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self._values = values
-        self._database = open_sealed_database()
-        self._bare_select = self._serialize("0")
+class Source(NamedTuple):
+    """An expression as a rubric has it."""
 
-    def parse(self, source: str, place: str, columns: Mapping[str, str]) -> Expression:
-        """`columns` maps each name that the SQL may use to the column that holds it. Values are written out."""
-        return self._expression(self.tree(source, place), place, columns)
+    text: str
+    place: str
+    columns: Mapping[str, str]
+    """Maps each name that the SQL may use to the column that holds it."""
+    sql_type: str | None = None
+    """The type that it must have."""
+
+
+class ExpressionParser:
+    """A query costs more than parsing one expression does, so this parses many in each."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = values
+        self._serialized: dict[str, str] = {}
+        self._serialize(["0", *values.values()])
+        self._bare_select = json.loads(self._serialized["0"])
+
+    def parse(self, sources: Sequence[Source]) -> list[Expression]:
+        """Values are written out."""
+        self._serialize(source.text for source in sources)
+        return self._expressions([(self.tree(source.text, source.place), source) for source in sources])
 
     def with_tests_replaced(self, condition: Expression, replace: Callable[[Expression], str]) -> str:
         """The SQL of a condition, with other SQL for each of the tests that AND, OR and NOT join in it."""
-        columns = {name: name for name in condition.columns}
+        source, tests = Source(condition.sql, "", {name: name for name in condition.columns}), []
 
-        def rewrite(node: dict[str, Any]) -> str:
+        def outline(node: dict[str, Any]) -> str:
             if node["class"] == "CONJUNCTION":
                 word = node["type"].removeprefix("CONJUNCTION_")
-                return f"({f' {word} '.join(map(rewrite, node['children']))})"
+                return f"({f' {word} '.join(map(outline, node['children']))})"
             if node["type"] == "OPERATOR_NOT":
-                return f"(NOT {rewrite(node['children'][0])})"
-            return replace(self._expression(node, "", columns))
+                return f"(NOT {outline(node['children'][0])})"
+            tests.append((node, source))
+            return "{}"
 
-        return rewrite(self.tree(condition.sql, ""))
+        self._serialize([source.text])
+        return outline(self.tree(source.text, "")).format(*map(replace, self._expressions(tests)))
 
-    def _expression(self, node: dict[str, Any], place: str, columns: Mapping[str, str]) -> Expression:
-        walk = _Walk(self, place, columns)
-        tree = walk.rebuild(node, frozenset(), (), 0)
+    def _expressions(self, trees: Iterable[tuple[dict[str, Any], Source]]) -> list[Expression]:
         (statement,) = self._bare_select["statements"]
-        select = self._bare_select | {"statements": [statement | {"node": statement["node"] | {"select_list": [tree]}}]}
-        sql = self._call("json_deserialize_sql", json.dumps(select))
-        return Expression(f"({sql.removeprefix('SELECT ')})", frozenset(walk.uses))
+        selects, uses = [], []
+        for tree, source in trees:
+            walk = _Walk(self, source.place, source.columns)
+            node = statement["node"] | {"select_list": [walk.rebuild(tree, frozenset(), (), 0)]}
+            selects.append(json.dumps(self._bare_select | {"statements": [statement | {"node": node}]}))
+            uses.append(frozenset(walk.uses))
+        written = _call_for_each("json_deserialize_sql", selects)
+        return [Expression(f"({sql.removeprefix('SELECT ')})", used) for sql, used in zip(written, uses, strict=True)]
 
-    def tree(self, source: str, place: str) -> dict[str, Any]:
+    def tree(self, text: str, place: str) -> dict[str, Any]:
         try:
-            parsed = self._serialize(source)
+            parsed = json.loads(self._serialized[text])
         except RecursionError:
             raise RubricError(place, "the SQL is nested too deeply; simplify it") from None
         if parsed["error"]:
@@ -101,18 +121,16 @@ class ExpressionParser:
             raise RubricError(place, "the SQL is more than one expression; look for a stray comma or word")
         return dict(node["select_list"][0])
 
-    def value(self, name: str) -> str | None:
-        return self._values.get(name)
+    def _serialize(self, texts: Iterable[str]) -> None:
+        new = list({*texts} - self._serialized.keys())
+        selects = [f"SELECT {text}".replace("\0", "\ufffd") for text in new]
+        self._serialized |= zip(new, _call_for_each("json_serialize_sql", selects), strict=True)
 
-    @property
-    def value_names(self) -> list[str]:
-        return list(self._values)
 
-    def _serialize(self, source: str) -> dict[str, Any]:
-        return dict(json.loads(self._call("json_serialize_sql", f"SELECT {source}")))
-
-    def _call(self, function: str, argument: str) -> str:
-        return str(self._database.execute(f"SELECT {function}({literal(argument)})").fetchall()[0][0])
+def _call_for_each(function: str, arguments: list[str]) -> list[str]:
+    with open_sealed_database() as database:
+        results = database.execute(f"SELECT {function}(unnest(?::VARCHAR[]))", [arguments]).fetchall()
+    return [result for (result,) in results]
 
 
 def _fold_header_name(holder: dict[str, Any], key: dict[str, Any]) -> None:
@@ -176,9 +194,9 @@ class _Walk:
                 raise RubricError(self._place, f"a read has no field {fields[0]}{hint}")
             self.uses.add((self._columns[name], *fields))
             return node | {"column_names": [self._columns[name], *fields]}
-        source = self._parser.value(name)
+        source = self._parser.values.get(name)
         if source is None or fields:
-            hint = did_you_mean(name, [*self._columns, *self._parser.value_names])
+            hint = did_you_mean(name, [*self._columns, *self._parser.values])
             hint = hint or "; if it is text, put it in single quotes"
             raise RubricError(self._place, f"{name} is no fact, value or read that can be used here{hint}")
         if name in within:

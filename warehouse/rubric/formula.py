@@ -1,14 +1,29 @@
 """The second half of the scoring query: from outcomes and a profile to score, grade, level and fingerprint."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from warehouse.rubric.codes import BLOCKED_BIT, OUT_OF_SCOPE_BIT, POINTS_MASK, Kind, is_publishers_sql, kind_sql
+from warehouse.rubric.codes import BLOCKED_BIT, KIND_SHIFT, OUT_OF_SCOPE_BIT, POINTS_MASK, Kind, is_publishers_sql
 from warehouse.rubric.model import Rubric
 from warehouse.sql import identifier, literal
 
 # Lifts an exact half that floating point left a hair short. No sum of thousandths comes this close by chance.
 _HALF = "0.500000001::DOUBLE"
+_IS_MEASURED = "blocked_reason IS NULL AND NOT is_range_wide"
+# Each adds up the weights of the checks up to a kind of outcome, times a factor.
+_SUMS = {
+    "points": (Kind.WARN, f" * ({{code}} & {POINTS_MASK})"),
+    "read": (Kind.FAIL, ""),
+    "counted": (Kind.NOT_MEASURED, ""),
+    "publishers": (Kind.NOT_MEASURED, f" * ({is_publishers_sql('{code}')})::INT"),
+    "in_scope": (Kind.NOT_COLLECTED, ""),
+}
+_SHARES = {
+    "earned": "{points} / 1000 / nullif({counted}, 0)",
+    "measured": "{read} / nullif({in_scope}, 0)",
+    "possible": "({points} / 1000 + {counted} - {read}) / nullif({counted}, 0)",
+    "open": "{publishers} / nullif({counted}, 0)",
+}
 
 
 def round_half_up_sql(value: str, scale: int) -> str:
@@ -20,7 +35,8 @@ def column(prefix: str, *names: str) -> str:
 
 
 def _number(value: float) -> str:
-    return f"'{value!r}'::DOUBLE"
+    """With an exponent, DuckDB reads a DOUBLE and not a DECIMAL."""
+    return repr(value) if "e" in repr(value) else f"{value!r}e0"
 
 
 def _sum(terms: list[str]) -> str:
@@ -37,20 +53,25 @@ def _mean(terms: list[tuple[str, str]]) -> str:
     return f"{total} / nullif({_weight_present(terms)}, 0)"
 
 
+def _as_score(share: str) -> str:
+    return f"{round_half_up_sql(share, 1000)} / 10"
+
+
 def _weight_present(terms: list[tuple[str, str]]) -> str:
     return _sum([f"CASE WHEN {value} IS NULL THEN 0 ELSE {weight} END" for weight, value in terms])
 
 
-class Replacements(list[str]):
-    """A step whose columns take the place of earlier ones."""
-
-
 class Formula:
-    """Reads `subject`, `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check."""
+    """Reads `profile`, `commercial`, `blocked_reason` and one `observed:<check>` code for each check.
+
+    A step is a list of columns, each computed from those of earlier steps. DuckDB's time to plan grows with the length
+    of the SQL, so whatever is used twice gets a column.
+    """
 
     def __init__(self, rubric: Rubric, scopes: Mapping[str, str]) -> None:
         self._rubric = rubric
-        self._scopes = scopes
+        self._conditions = list(dict.fromkeys(scopes.values()))
+        self._scope_of = {check: str(self._conditions.index(condition)) for check, condition in scopes.items()}
         self._cells: dict[tuple[str, str], list[str]] = {}
         for check_id, check in rubric.checks.items():
             self._cells.setdefault((check.tier, check.dimension), []).append(check_id)
@@ -59,64 +80,115 @@ class Formula:
         self._has_range = rubric.max_range is not None
 
     def steps(self) -> list[list[str]]:
-        """Lists of columns, each computed from those before it."""
-        rubric = self._rubric
-        scopes = list(dict.fromkeys(self._scopes.values()))
-        ceiling = self._as_score(_mean(self._pool_terms("open"))) if self._has_ceiling else "NULL::DOUBLE"
-        score_max = "CASE WHEN blocked_reason IS NULL THEN highest END" if self._has_range else "NULL::DOUBLE"
+        """They give score, score_max, ceiling, confidence, grade, level, is_range_wide and each dimension's score."""
+        measures = ["earned", "measured", *["open"] * self._has_ceiling, *["possible"] * self._has_range]
+        lowest, measured = (_mean(self._pool_terms(measure)) for measure in ("earned", "measured"))
+        highest = _as_score(_mean(self._pool_terms("possible"))) if self._has_range else "NULL::DOUBLE"
+        ceiling = _as_score(_mean(self._pool_terms("open"))) if self._has_ceiling else "NULL::DOUBLE"
+        results = {
+            "score": self._capped("lowest"),
+            "score_max": "highest",
+            "ceiling": ceiling,
+            **{column("dimension", name): self._dimension_score(name) for name in self._rubric.dimensions},
+        }
+        is_wide = f"blocked_reason IS NULL AND round(highest - lowest, 1) > {_number(self._rubric.max_range or 0)}"
+        confidence = f"coalesce({round_half_up_sql(measured, 1000)} / 1000, 0)"
         return [
-            [f"{sql} AS {column('scope', str(n))}" for n, sql in enumerate(scopes)]
-            + [f"{self._dimension_weight(name)} AS {column('weight', name)}" for name in rubric.dimensions],
-            [self._scoped(check, column("scope", str(scopes.index(self._scopes[check])))) for check in rubric.checks],
-            [f"{kind_sql(column('check', check))} AS {column('kind', check)}" for check in rubric.checks],
-            [sql for cell in self._cells for sql in self._cell_columns(cell)],
+            *self._share_steps(measures),
+            [f"{_as_score(lowest)} AS lowest", f"{highest} AS highest"],
+            [f"coalesce({is_wide}, false) AS is_range_wide"],
             [
-                f"{_mean(self._tier_terms(measure, tier))} AS {column(measure, tier)}"
-                for measure in ("earned", "measured", *["open"] * self._has_ceiling, *["possible"] * self._has_range)
-                for tier in self._tiers
-            ],
-            *(self._range_steps() if self._has_range else []),
-            [
-                f"{self._capped(self._as_score(_mean(self._pool_terms('earned'))))} AS score",
-                f"{ceiling} AS ceiling",
-                f"{score_max} AS score_max",
-                f"CASE WHEN blocked_reason IS NOT NULL THEN 0 ELSE "
-                f"coalesce({round_half_up_sql(_mean(self._pool_terms('measured')), 1000)} / 1000, 0) END AS confidence",
-                f"{self._fingerprint()} AS fingerprint",
-                *(f"{self._dimension_score(name)} AS {column('dimension', name)}" for name in rubric.dimensions),
+                *(f"CASE WHEN {_IS_MEASURED} THEN {sql} END AS {name}" for name, sql in results.items()),
+                f"CASE WHEN {_IS_MEASURED} THEN {confidence} ELSE 0 END AS confidence",
+                *(
+                    f"CASE WHEN NOT ({_IS_MEASURED}) THEN {BLOCKED_BIT} WHEN {condition} THEN 0 "
+                    f"ELSE {OUT_OF_SCOPE_BIT} END AS {column('flag', str(number))}"
+                    for number, condition in enumerate(self._conditions)
+                ),
             ],
             [f"{self._grade()} AS grade", f"{self._level()} AS level"],
         ]
 
-    def _range_steps(self) -> list[list[str]]:
-        """Makes a site whose range is too wide one that was not measured."""
-        lowest, highest = (self._as_score(_mean(self._pool_terms(measure))) for measure in ("earned", "possible"))
-        blocked = Replacements(["if(is_range_wide, 'partly_read', blocked_reason) AS blocked_reason"])
-        for check in self._rubric.checks:
-            code, kind = column("check", check), column("kind", check)
-            blocked.append(f"if(is_range_wide, {column('observed', check)} | {BLOCKED_BIT}, {code}) AS {code}")
-            blocked.append(f"if(is_range_wide, {Kind.NOT_MEASURED}, {kind}) AS {kind}")
+    def check_columns(self) -> list[str]:
+        """After `steps`, each check's code as it is stored."""
         return [
-            [f"{lowest} AS lowest", f"{highest} AS highest"],
-            [f"coalesce(round(highest - lowest, 1) > {_number(self._rubric.max_range or 0)}, false) AS is_range_wide"],
-            blocked,
+            f"{column('observed', check)} | {column('flag', scope)} AS {column('check', check)}"
+            for check, scope in self._scope_of.items()
         ]
 
-    def worth_columns(self) -> list[str]:
-        """For each counted check, the points of the 100 that it carries."""
-        columns = []
-        for (tier, dimension), checks in self._cells.items():
-            share = (
-                f"100 * {_number(self._rubric.tiers[tier])} / nullif({_weight_present(self._pool_terms('earned'))}, 0)"
-                f" * {column('weight', dimension)} / nullif({_weight_present(self._tier_terms('earned', tier))}, 0)"
-                f" / nullif({self._weight_up_to(checks, Kind.NOT_MEASURED)}, 0)"
+    def fingerprint(self) -> str:
+        """After `steps`, and it reads `subject` too. DuckDB's JSON writer gives 1.0 where the contract has 1."""
+        rows, unmeasured = [], ""
+        for position, check in enumerate(sorted(self._rubric.checks)):
+            head = f"{',' if position else ''}[{json.dumps(check)},"
+            endings = {Kind.FAIL: '"fail",0,1]', Kind.PASS: '"pass",1,1]', Kind.NOT_MEASURED: '"na",0,1]'}
+            fixed = " ".join(f"WHEN {kind} THEN {literal(head + ending)}" for kind, ending in endings.items())
+            warned, uncounted = literal(head + '"warn",%g,1]'), literal(head + '"na",0,0]')
+            share = f"({column('observed', check)} & {POINTS_MASK}) / 1000"
+            rows.append(
+                f"CASE {column('kind', check)} {fixed} "
+                f"WHEN {Kind.WARN} THEN printf({warned}, {share}) ELSE {uncounted} END"
             )
-            columns += [
-                f"CASE WHEN {column('kind', check)} <= {Kind.NOT_MEASURED} THEN "
-                f"coalesce({share} * {_number(self._rubric.checks[check].weight)}, 0) END AS {column('worth', check)}"
-                for check in checks
-            ]
-        return columns
+            unmeasured += head + endings[Kind.NOT_MEASURED]
+        checks = f"CASE WHEN {_IS_MEASURED} THEN concat({', '.join(rows)}) ELSE {literal(unmeasured)} END"
+        middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
+        start = literal(f'{{"v":2,"{self._rubric.of.subject_field}":')
+        return f"sha256(concat({start}, to_json(subject)::VARCHAR, {middle}, {checks}, ']}}'))"
+
+    def worth_steps(self) -> list[list[str]]:
+        """They give `worth:<check>` for each counted check: the points of the 100 that it carries."""
+        return [*self._share_steps(["earned"]), *self.worth_after_steps()]
+
+    def worth_after_steps(self) -> list[list[str]]:
+        """The same, where they follow `steps`."""
+        rubric, pools = self._rubric, _weight_present(self._pool_terms("earned"))
+        of_tiers = [
+            f"100 * {_number(rubric.tiers[tier])} / nullif({pools}, 0) AS {column('pool', tier)}, "
+            f"nullif({_weight_present(self._tier_terms('earned', tier))}, 0) AS {column('present', tier)}"
+            for tier in self._tiers
+        ]
+        of_cells = [
+            f"{column('pool', tier)} * {column('weight', dimension)} / {column('present', tier)} "
+            f"/ nullif({column('sum', 'counted', tier, dimension)}, 0) AS {column('unit', tier, dimension)}"
+            for tier, dimension in self._cells
+        ]
+        of_checks = [
+            f"CASE WHEN {column('kind', name)} <= {Kind.NOT_MEASURED} THEN coalesce("
+            f"{column('unit', *cell)} * {_number(rubric.checks[name].weight)}, 0) END AS {column('worth', name)}"
+            for cell, names in self._cells.items()
+            for name in names
+        ]
+        return [of_tiers, of_cells, of_checks]
+
+    def _share_steps(self, measures: list[str]) -> list[list[str]]:
+        """They give each measure for each cell, which is a tier's checks of one dimension, and for each tier."""
+        sums = dict.fromkeys(name for measure in measures for name in _SUMS if f"{{{name}}}" in _SHARES[measure])
+        forced = [
+            f"CASE WHEN blocked_reason IS NOT NULL THEN {Kind.NOT_MEASURED} WHEN {condition} THEN NULL "
+            f"ELSE {Kind.OUT_OF_SCOPE} END AS {column('forced', str(number))}"
+            for number, condition in enumerate(self._conditions)
+        ]
+        return [
+            forced
+            + [f"{self._dimension_weight(name)} AS {column('weight', name)}" for name in self._rubric.dimensions],
+            [
+                f"coalesce({column('forced', scope)}, ({column('observed', check)} >> {KIND_SHIFT}) & 7) "
+                f"AS {column('kind', check)}"
+                for check, scope in self._scope_of.items()
+            ],
+            [f"{self._cell_sum(name, cell)} AS {column('sum', name, *cell)}" for cell in self._cells for name in sums],
+            [
+                f"{_SHARES[measure].format_map({name: column('sum', name, *cell) for name in sums})} "
+                f"AS {column(measure, *cell)}"
+                for cell in self._cells
+                for measure in measures
+            ],
+            [
+                f"{_mean(self._tier_terms(measure, tier))} AS {column(measure, tier)}"
+                for measure in measures
+                for tier in self._tiers
+            ],
+        ]
 
     def _dimension_weight(self, dimension: str) -> str:
         branches = (
@@ -125,50 +197,21 @@ class Formula:
         )
         return f"CASE profile {' '.join(branches)} END"
 
-    def _scoped(self, check: str, in_scope: str) -> str:
-        blocked = f"WHEN blocked_reason IS NOT NULL THEN {BLOCKED_BIT}"
-        flag = f"CASE {blocked} WHEN {in_scope} THEN 0 ELSE {OUT_OF_SCOPE_BIT} END"
-        return f"{column('observed', check)} | {flag} AS {column('check', check)}"
-
-    def _weighted(self, checks: list[str], last_kind: Kind, value: Callable[[str], str]) -> str:
+    def _cell_sum(self, name: str, cell: tuple[str, str]) -> str:
+        last_kind, factor = _SUMS[name]
         return _sum(
             [
-                f"CASE WHEN {column('kind', check)} <= {last_kind} "
-                f"THEN {_number(self._rubric.checks[check].weight)}{value(check)} ELSE 0 END"
-                for check in checks
+                f"CASE WHEN {column('kind', check)} <= {last_kind} THEN {_number(self._rubric.checks[check].weight)}"
+                f"{factor.format(code=column('observed', check))} ELSE 0e0 END"
+                for check in self._cells[cell]
             ]
         )
-
-    def _weight_up_to(self, checks: list[str], last_kind: Kind) -> str:
-        return self._weighted(checks, last_kind, lambda _: "")
-
-    def _cell_columns(self, cell: tuple[str, str]) -> list[str]:
-        checks = self._cells[cell]
-        earned = self._weighted(checks, Kind.WARN, lambda check: f" * ({column('check', check)} & {POINTS_MASK})")
-        counted = self._weight_up_to(checks, Kind.NOT_MEASURED)
-        measured = self._weight_up_to(checks, Kind.FAIL)
-        in_scope = self._weight_up_to(checks, Kind.NOT_COLLECTED)
-        shares = {
-            "earned": f"{earned} / 1000 / nullif({counted}, 0)",
-            "measured": f"{measured} / nullif({in_scope}, 0)",
-        }
-        if self._has_range:
-            shares["possible"] = f"({earned} / 1000 + {counted} - {measured}) / nullif({counted}, 0)"
-        if self._has_ceiling:
-            own = self._weighted(
-                checks, Kind.NOT_MEASURED, lambda c: f" * ({is_publishers_sql(column('check', c))})::INT"
-            )
-            shares["open"] = f"{own} / nullif({counted}, 0)"
-        return [f"{sql} AS {column(measure, *cell)}" for measure, sql in shares.items()]
 
     def _tier_terms(self, measure: str, tier: str) -> list[tuple[str, str]]:
         return [(column("weight", cell[1]), column(measure, *cell)) for cell in self._cells if cell[0] == tier]
 
     def _pool_terms(self, measure: str) -> list[tuple[str, str]]:
         return [(_number(self._rubric.tiers[tier]), column(measure, tier)) for tier in self._tiers]
-
-    def _as_score(self, share: str) -> str:
-        return f"CASE WHEN blocked_reason IS NULL THEN {round_half_up_sql(share, 1000)} / 10 END::DOUBLE"
 
     def _capped(self, score: str) -> str:
         caps = [
@@ -181,7 +224,7 @@ class Formula:
 
     def _dimension_score(self, dimension: str) -> str:
         cells = [cell for cell in self._cells if cell[1] == dimension]
-        return self._as_score(_mean([(_number(self._rubric.tiers[c[0]]), column("earned", *c)) for c in cells]))
+        return _as_score(_mean([(_number(self._rubric.tiers[c[0]]), column("earned", *c)) for c in cells]))
 
     def _grade(self) -> str:
         grades = sorted(self._rubric.grades.items(), key=lambda item: -item[1].score)
@@ -203,22 +246,3 @@ class Formula:
             branches.append(f"WHEN NOT ({' AND '.join(conditions)}) THEN {held}")
             held = number
         return f"CASE {' '.join(branches)} ELSE {held} END::INTEGER"
-
-    def _fingerprint(self) -> str:
-        """Writes the contract's JSON by hand, because DuckDB's writer gives 1.0 where it must be 1."""
-        rows = []
-        for position, check in enumerate(sorted(self._rubric.checks)):
-            head = f"{',' if position else ''}[{json.dumps(check)},"
-            points = f"({column('check', check)} & {POINTS_MASK})"
-            usual = "WHEN 500 THEN '0.5' WHEN 0 THEN '0' WHEN 1000 THEN '1'"
-            share = f"CASE {points} {usual} ELSE ({points} / 1000)::VARCHAR END"
-            endings = {Kind.FAIL: '"fail",0,1]', Kind.PASS: '"pass",1,1]', Kind.NOT_MEASURED: '"na",0,1]'}
-            fixed = " ".join(f"WHEN {kind} THEN {literal(head + ending)}" for kind, ending in endings.items())
-            warned, uncounted = literal(head + '"warn",'), literal(head + '"na",0,0]')
-            rows.append(
-                f"CASE {column('kind', check)} {fixed} "
-                f"WHEN {Kind.WARN} THEN concat({warned}, {share}, ',1]') ELSE {uncounted} END"
-            )
-        middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
-        start = literal(f'{{"v":2,"{self._rubric.of.subject_field}":')
-        return f"sha256(concat({start}, to_json(subject)::VARCHAR, {middle}, {', '.join(rows)}, ']}}'))"

@@ -51,9 +51,8 @@ def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, An
     formula = compile_rubric(rubric).formula
     results = ["score", "score_max", "ceiling", "grade", "level", "confidence"]
     results += [column("dimension", name) for name in rubric.dimensions]
-    query = select_through(
-        "(SELECT *, '' AS subject FROM input)", formula.steps(), [*results, *formula.worth_columns()]
-    )
+    results += [column("worth", name) for name in rubric.checks]
+    query = select_through("input", [*formula.steps(), *formula.worth_after_steps()], results)
     return [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 
 import duckdb
@@ -115,12 +116,21 @@ def _validate_types(compiled: CompiledRubric) -> None:
     with open_sealed_database() as database:
         database.register("empty", schema.empty_table())
         # On a row of NULLs, only what is wrong for every scan raises: a bad pattern, or a bad constant.
-        database.execute("CREATE TABLE input AS FROM empty; INSERT INTO input DEFAULT VALUES")
-        for place, wanted, expression in compiled.every_expression():
+        database.execute("CREATE TEMP TABLE input AS FROM empty; INSERT INTO input DEFAULT VALUES")
+
+        def types_of(expressions: list[str]) -> dict[str, str]:
+            result = database.execute(f"SELECT {', '.join(expressions)} FROM input")
+            types = {sql: str(each[1]) for sql, each in zip(expressions, result.description, strict=True)}
+            result.fetchall()
+            return types
+
+        every, types = compiled.every_expression(), dict[str, str]()
+        # One query is quicker. If it fails, one for each expression finds the place.
+        with suppress(duckdb.Error):
+            types = types_of(list({expression.sql for _, expression in every}))
+        for (_, place, _, wanted), expression in every:
             try:
-                result = database.execute(f"SELECT {expression.sql} FROM input")
-                found = str(result.description[0][1])
-                result.fetchall()
+                found = (types or types_of([expression.sql]))[expression.sql]
             except duckdb.Error as error:
                 raise RubricError(place, f"the SQL does not fit the data ({first_line(error)}); correct it") from None
             if wanted == "BOOLEAN" and found != wanted:

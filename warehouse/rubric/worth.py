@@ -5,8 +5,10 @@ from functools import lru_cache
 import pyarrow as pa
 
 from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.compiler import compile_rubric, select_through
+from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
-from warehouse.rubric.scoring import apply_formula
+from warehouse.rubric.scoring import run_query
 
 WORTH_LEGEND = (
     "Worth, in points of the 100: without a commercial signal / with one, where they differ. - is out of scope."
@@ -28,7 +30,12 @@ def _worth_by_profile(rubric: Rubric, uncounted: frozenset[str]) -> dict[tuple[s
     }
     cases = [(profile, commercial) for profile in rubric.profiles for commercial in (False, True)]
     rows = [{"profile": p, "commercial": c, "blocked_reason": None} | codes for p, c in cases]
-    scored = apply_formula(rubric, pa.RecordBatch.from_pylist(rows))
+    worth = [column("worth", name) for name in rubric.checks]
+    query, outcomes = (
+        select_through("input", compile_rubric(rubric).formula.worth_steps(), worth),
+        pa.RecordBatch.from_pylist(rows),
+    )
+    scored = [row for batch in run_query(query, outcomes.schema, [outcomes]) for row in batch.to_pylist()]
     return {
         case: {name: row[f"worth:{name}"] for name in rubric.checks} for case, row in zip(cases, scored, strict=True)
     }

@@ -65,13 +65,13 @@ def _formula(rubric: Rubric) -> Formula:
     return Formula(rubric.model_copy(update={"max_range": None}), dict.fromkeys(rubric.checks, "true"))
 
 
-def _formula_over(rubric: Rubric, peers: str, codes: dict[str, str], selected: list[str]) -> str:
-    """Runs the formula on a made-up target for each row of peers, whose counted checks end as `codes` say."""
-    inputs = ["'' AS subject", "NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
+def _formula_over(peers: str, codes: dict[str, str], steps: list[list[str]], selected: list[str]) -> str:
+    """Runs steps of the formula on a made-up target for each row of peers, whose counted checks end as `codes` say."""
+    inputs = ["NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
         f"if({column('counted', name)}, {code}, {encode(Kind.OUT_OF_SCOPE)}) AS {column('observed', name)}"
         for name, code in codes.items()
     ]
-    return f"({select_through(peers, [inputs, *_formula(rubric).steps()], selected)})"
+    return f"({select_through(peers, [inputs, *steps], selected)})"
 
 
 def _is_uncovered(check: Check) -> str:
@@ -99,9 +99,9 @@ def _reachable(rubric: Rubric) -> str:
         FROM (SELECT *, {", ".join(seen)} FROM {peers_stage(rubric)}), unnest({wanted}) AS ceilings(supposing)
         WINDOW members AS (PARTITION BY {_GROUP}), everyone AS (PARTITION BY sweep, rubric))"""
     scores = _formula_over(
-        rubric,
         supposed,
         {name: column("supposed", name) for name in codes},
+        _formula(rubric).steps(),
         [_GROUP, "supposing", "score"],
     )
     highest = ", ".join(f"max(score) FILTER (supposing = '{name}') AS {name}" for name in ceilings)
@@ -140,10 +140,10 @@ def outcome_counts_sql(rubric: Rubric) -> str:
         peers += ["registry", "capped"]
         gain = _capped_gain(", ".join(peers))
     judged = _formula_over(
-        rubric,
         str(peers_stage(rubric)),
         dict.fromkeys(checks, str(_FULL)),
-        [*peers, *(column("tally", name) for name in checks), *_formula(rubric).worth_columns()],
+        _formula(rubric).worth_steps(),
+        [*peers, *(column(prefix, name) for prefix in ("tally", "worth") for name in checks)],
     )
     unnested = ", ".join(f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
     by_check = f"SELECT {', '.join(peers)}, {unnested} FROM {judged}"
