@@ -41,7 +41,7 @@ def module_web():
 @pytest.fixture
 def uncommented_warehouse(monkeypatch):
     """Comments take half the time of writing warehouse.duckdb. test_store.py checks them."""
-    monkeypatch.setattr("warehouse.store.views._comment", lambda *_: None)
+    monkeypatch.setattr("warehouse.store.views._comments", lambda _: ())
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, which keeps the others quick to start."""
 
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -72,4 +73,8 @@ def main() -> None:
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # By default, Python looks for garbage hundreds of times while it imports, and again as it ends.
+    gc.set_threshold(20_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import duckdb
 import pyarrow as pa
 
 from warehouse.gaps import GAPS
@@ -20,13 +21,13 @@ from warehouse.rubric.model import Rubric
 from warehouse.rubric.reads import with_reads
 from warehouse.rubric.scoring import run_query
 from warehouse.rubric.worth import worth_of
-from warehouse.sql import open_database
-from warehouse.store.columns import Table
+from warehouse.sql import literal, open_database
+from warehouse.store.columns import Table, conform
 from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
-from warehouse.store.views import connect, parquet_sql, scores_schema
+from warehouse.store.views import empty_select, parquet_sql, scores_schema
 
 _MAX_EVIDENCE = 12
 _ROWS_AT_ONCE = 256
@@ -57,20 +58,27 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
 
     def read(snapshot: Snapshot) -> StoredScan:
         (folder,) = snapshot.folders
-        with connect(store, tables, [folder.name], folder.group_of(scan["scan_id"], scan["part_id"])) as views:
+        group = folder.group_of(scan["scan_id"], scan["part_id"])
+        snapshot.check_whole({table.name for table in tables}, group)
+        with open_database() as database:
+
+            def source(table: Table) -> str:
+                paths = list(map(folder.address, folder.files(table.name, group)))
+                return parquet_sql(paths, table.schema) if paths else f"({empty_select(table)})"
 
             def rows(table: Table, rest: str = "", selected: str = "*") -> pa.Table:
-                query = f"SELECT {selected} FROM {table.name} WHERE scan_id = ? {rest}"
-                return views.sql(query, params=[scan["scan_id"]]).to_arrow_table()
+                query = f"SELECT {selected} FROM {source(table)} WHERE scan_id = {literal(scan['scan_id'])} {rest}"
+                return database.sql(query).to_arrow_table()
 
-            facts = rows(kind.facts, "ORDER BY extractor_version DESC LIMIT 1", "* EXCLUDE (scan_id, sweep)")
+            facts = _scan_in(database, folder.address(folder.facts(group)), kind.facts.schema, scan["scan_id"])
+            facts = facts.drop_columns(["scan_id", "sweep"])
             listing, requests = rows(SCAN_ATTEMPTS), rows(REQUESTS, "ORDER BY seq")
             row = pa.table([*facts.columns, *listing.columns], [*facts.column_names, *listing.column_names])
             bodies = BODIES.schema.empty_table()
             if with_bodies:
                 digests = requests["body_sha256"].drop_null().to_pylist()
-                query = "FROM bodies WHERE part_id = ? AND body_sha256 IN (SELECT unnest(?::VARCHAR[]))"
-                bodies = views.sql(query, params=[listing["part_id"][0].as_py(), digests]).to_arrow_table()
+                query = f"FROM {source(BODIES)} WHERE part_id = ? AND body_sha256 IN (SELECT unnest(?::VARCHAR[]))"
+                bodies = database.sql(query, params=[listing["part_id"][0].as_py(), digests]).to_arrow_table()
             further = {table.name: rows(table, *clauses).to_pylist() for table, clauses in kind.record_rows().items()}
             return StoredScan(folder, row, requests, bodies, further)
 
@@ -152,11 +160,16 @@ def _stored_score(stored: StoredScan, rubric: Rubric) -> Row | None:
     """The scan's row of scores, if the store has it for the newest facts."""
     if (file := stored.folder.whole_scores(rubric)) is None:
         return None
-    scores = parquet_sql([stored.folder.address(file)], scores_schema(rubric))
-    query = f"FROM {scores} WHERE scan_id = ? AND extractor_version = ?"
     with open_database() as database:
-        found = database.sql(query, params=[stored.facts["scan_id"], stored.facts["extractor_version"]])
-        return next(iter(found.to_arrow_table().to_pylist()), None)
+        found = _scan_in(database, stored.folder.address(file), scores_schema(rubric), stored.facts["scan_id"])
+    row = next(iter(found.to_pylist()), None)
+    return row if row and row["extractor_version"] == stored.facts["extractor_version"] else None
+
+
+def _scan_in(database: duckdb.DuckDBPyConnection, path: str, schema: pa.Schema, scan_id: str) -> pa.Table:
+    """A scan's row of a wide file. To give DuckDB the schema would take longer than the query."""
+    found = database.sql(f"FROM {parquet_sql([path])} WHERE scan_id = {literal(scan_id)}").to_arrow_table()
+    return pa.Table.from_batches([conform(batch, schema) for batch in found.to_batches()], schema)
 
 
 def _run(compiled: CompiledRubric, query: str, scans: pa.Table) -> Iterator[Row]:

@@ -167,10 +167,11 @@ class CompiledRubric:
     def _gaps(self) -> list[str]:
         """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
         sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
+        unknown = gap_code("not_collected", self._kind)
         states = {source: identifier(f"{source}_state") for source in sources}
         return [
             f"CASE WHEN {state} = {literal(READ)} THEN NULL ELSE coalesce("
-            f"gap_codes[list_position(gap_names, {state})], {gap_code('not_collected', self._kind)}) END AS {column('gap', source)}"
+            f"gap_codes[list_position(gap_names, {state})], {unknown}) END AS {column('gap', source)}"
             for source, state in states.items()
         ]
 

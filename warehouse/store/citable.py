@@ -71,7 +71,8 @@ def write_citable_copy(
         (copy.root / CHECKSUMS_FILE).write_bytes(checksums)
         # After the checksums, since it is disposable and DuckDB may write to it.
         write_warehouse(copy)
-        shutil.rmtree(copy.root / "locks")
+        for disposable in ("locks", "cache"):
+            shutil.rmtree(copy.root / disposable)
         copy.root.replace(out)
     return CitableCopy(hashlib.sha256(checksums).hexdigest(), sorted(left_out))
 

@@ -1,8 +1,10 @@
 """The views over a store: in memory for `connect`, and in warehouse.duckdb for any DuckDB client."""
 
 import glob
+import hashlib
+import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import duckdb
@@ -10,6 +12,7 @@ import pyarrow as pa
 
 from warehouse.analysis.census.grouping import Scored
 from warehouse.analysis.census.selects import census_macros, census_selects
+from warehouse.analysis.census.stages import Stage
 from warehouse.analysis.census.tables import CENSUS_VIEWS
 from warehouse.files import scratch_beside, sync
 from warehouse.reasons import REASONS
@@ -56,9 +59,13 @@ def connect(
 
     `scores` take the place of those that the store holds. Paths are absolute, so the working directory plays no part.
     """
-    connection, wanted = open_database(), set(only or all_views())
-    read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, None, wanted, group, scores), sweeps)
-    return connection
+    wanted = set(only or all_views())
+    queries, macros = read_snapshot(store, lambda snapshot: _definitions(snapshot, None, wanted, group, scores), sweeps)
+    # The census's views are slow to bind, and so are the hundreds of columns of facts.
+    late = {view: query for view, query in queries.items() if view in CENSUS_VIEWS or view.name.endswith("_facts")}
+    statements = [_blank_view(view) for view in late] + _macros(macros, late)
+    statements += [f"CREATE VIEW {view.name} AS {query}" for view, query in queries.items() if view not in late]
+    return open_database().execute("; ".join(statements))
 
 
 def write_warehouse(store: Store) -> None:
@@ -70,57 +77,61 @@ def write_warehouse(store: Store) -> None:
 
 
 def _replace_warehouse(store: Store, path: Path) -> None:
-    storage, views = store.storage, all_views()
-    with (
-        storage.lease("warehouse"),
-        scratch_beside(path) as scratch,
-        storage.portable_prefix() as (prefix, search_path),
-    ):
+    with store.storage.lease("warehouse"), scratch_beside(path) as scratch:
         for left_by_a_killed_run in store.root.glob(".writing-*.duckdb*"):
             left_by_a_killed_run.unlink()
+        # Paths are relative, so that the store can be moved.
+        queries, macros = read_snapshot(store, lambda snapshot: _definitions(snapshot, "", set(all_views())))
+        shutil.copyfile(_blank_warehouse(store, scratch), scratch)
         with open_database(str(scratch)) as connection:
-            connection.execute(f"SET file_search_path = {literal(search_path)}")
-            read_snapshot(store, lambda snapshot: _create_views(connection, snapshot, prefix, set(views)))
-            for view in views:
-                _comment(connection, view)
+            connection.execute(f"BEGIN; {'; '.join(_macros(macros, queries))}; COMMIT")
         sync(scratch)
         # A log left by a client of the old file must not be replayed into the new one.
         path.with_name(f"{WAREHOUSE_FILE}.wal").unlink(missing_ok=True)
         scratch.replace(path)
 
 
-def _create_views(
-    connection: duckdb.DuckDBPyConnection,
-    snapshot: Snapshot,
-    prefix: str | None,
-    wanted: set[Table],
-    group: str | None = None,
-    instead: Scored | None = None,
-) -> None:
+def _blank_warehouse(store: Store, scratch: Path) -> Path:
+    """A file of views without rows. It is kept, since their comments take longer to write than all else."""
+    script = "; ".join(statement for view in all_views() for statement in (_blank_view(view), *_comments(view)))
+    digest = hashlib.sha256(f"{duckdb.__version__} {script}".encode()).hexdigest()
+    if not (path := store.root / "cache" / f"views-{digest[:16]}.duckdb").exists():
+        with open_database(str(scratch)) as connection:
+            connection.execute(f"BEGIN; {script}; COMMIT")
+        sync(scratch)
+        path.parent.mkdir(exist_ok=True)
+        for outdated in path.parent.glob("views-*.duckdb"):
+            outdated.unlink()
+        shutil.move(scratch, path)
+    return path
+
+
+def _blank_view(view: Table) -> str:
+    """The view reads its query from a macro. It is bound to one without rows, which `_macros` replaces."""
+    macro = Stage(view.name).macro
+    return f"CREATE MACRO {macro} AS {literal(_typed(view, []))}; CREATE VIEW {view.name} AS FROM query({macro})"
+
+
+def _macros(macros: dict[str, str], queries: dict[Table, str]) -> list[str]:
+    of_views = {Stage(view.name).macro: literal(query) for view, query in queries.items()}
+    return [f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in (macros | of_views).items()]
+
+
+def _definitions(
+    snapshot: Snapshot, prefix: str | None, wanted: set[Table], group: str | None = None, instead: Scored | None = None
+) -> tuple[dict[Table, str], dict[str, str]]:
+    """The query of each wanted view, and the macros that queries may use."""
     store, files = snapshot.store, snapshot.files(group)
     snapshot.check_whole({view.name for view in wanted}, group)
+    if wanted.issubset(_stored_tables()):
+        files = [(folder, file) for folder, file in files if not file.rubric_hash]
     scored = [instead] if instead else _scored(store, files, prefix)
     counted = [] if wanted.isdisjoint(CENSUS_VIEWS) else scored
-    macros = census_macros(counted).items()
-    connection.execute("; ".join(f"CREATE OR REPLACE MACRO {name} AS {sql}" for name, sql in macros))
-    for view, selects in (_selects(store, files, prefix, scored) | census_selects(counted)).items():
-        if view in wanted:
-            _create_view(connection, view, selects)
-
-
-def _create_view(connection: duckdb.DuckDBPyConnection, view: Table, selects: list[str]) -> None:
-    # The census's views are slow to bind. So are facts, since each of their hundreds of comments copies the query.
-    if view not in CENSUS_VIEWS and not view.name.endswith("_facts"):
-        query = _typed(view, selects)
-        connection.execute(
-            f"CREATE OR REPLACE VIEW {view.name} AS {_with_listing(query) if view is tables.OUTCOMES else query}"
-        )
-        return
-    # The view is bound to no rows, and gets its query after.
-    macro = f"_{view.name}_sql()"
-    connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, []))}")
-    connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS FROM query({macro})")
-    connection.execute(f"CREATE OR REPLACE MACRO {macro} AS {literal(_typed(view, selects))}")
+    selects = _selects(store, files, prefix, scored) | census_selects(counted)
+    queries = {view: _typed(view, its_selects) for view, its_selects in selects.items() if view in wanted}
+    if tables.OUTCOMES in queries:
+        queries[tables.OUTCOMES] = _with_listing(queries[tables.OUTCOMES])
+    return queries, census_macros(counted)
 
 
 def _path(folder: SweepFolder, file: DataFile, prefix: str | None) -> str:
@@ -198,10 +209,14 @@ def parquet_sql(paths: Iterable[str | Path], schema: pa.Schema | None = None) ->
     return f"read_parquet([{', '.join(patterns)}], {columns}, hive_partitioning = false)"
 
 
-def _typed(view: Table, selects: list[str]) -> str:
-    """Starts with an empty row of the declared types, so that no type is guessed and no files are needed."""
+def empty_select(view: Table) -> str:
     nulls = ", ".join(f"NULL::{sql_type(each.type)} AS {identifier(each.name)}" for each in view.columns)
-    return " UNION ALL BY NAME ".join(f"({select})" for select in (f"SELECT {nulls} WHERE false", *selects))
+    return f"SELECT {nulls} WHERE false"
+
+
+def _typed(view: Table, selects: list[str]) -> str:
+    """Starts with the declared types, so that no type is guessed and no files are needed."""
+    return " UNION ALL BY NAME ".join(f"({select})" for select in (empty_select(view), *selects))
 
 
 def _outcomes(rubric: Rubric, source: str) -> str:
@@ -250,9 +265,7 @@ def _checks(rubric: Rubric) -> str:
     return f"FROM (VALUES {', '.join(rows)}) AS checks({', '.join(each.name for each in tables.CHECKS.columns)})"
 
 
-def _comment(connection: duckdb.DuckDBPyConnection, view: Table) -> None:
-    comments = [f"COMMENT ON VIEW {view.name} IS {literal(view.description)}"]
-    comments += [
-        f"COMMENT ON COLUMN {view.name}.{identifier(c.name)} IS {literal(c.description)}" for c in view.columns
-    ]
-    connection.execute(f"BEGIN; {'; '.join(comments)}; COMMIT")
+def _comments(view: Table) -> Iterator[str]:
+    yield f"COMMENT ON VIEW {view.name} IS {literal(view.description)}"
+    for each in view.columns:
+        yield f"COMMENT ON COLUMN {view.name}.{identifier(each.name)} IS {literal(each.description)}"
