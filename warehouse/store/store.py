@@ -3,9 +3,12 @@
 import copy
 import hashlib
 import json
+import logging
 import re
+import shlex
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from warehouse.errors import UsageError, did_you_mean
@@ -18,9 +21,13 @@ from warehouse.store.sweep_folder import PACK, DataFile, MissingFileError, Sweep
 from warehouse.store.tables import SCORES
 from warehouse.store.unpacking import unpacked
 
+Location = str | Path
+"""A store's folder or URL."""
+
 FORMAT = 1
 _MARKER = "store.json"
 _PLUGINS = "plugins"
+_URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
 _SWEEP_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -29,14 +36,32 @@ def check_sweep_name(name: str) -> None:
         raise UsageError(f"{name!r} cannot name a sweep; use up to 100 letters, digits, dots, hyphens or underscores.")
 
 
-def storage_at(location: Path) -> Storage:
-    return FolderStorage(location)
+def storage_at(location: Location | Storage) -> Storage:
+    if isinstance(location, Storage):
+        return location
+    if _URL.match(str(location)):
+        raise UsageError("A store is a folder on this machine, not a URL; give its path.")
+    return FolderStorage(Path(location))
+
+
+def _misnamed(folder: SweepFolder) -> str:
+    source = shlex.join([folder.storage.location, "--sweep", folder.name])
+    return (
+        f"The folder {folder.prefix!r} holds sweep {folder.stored_name!r}, and was copied or renamed by hand, so it is "
+        f"left out; run sweepmark import {source} --as NAME, and then delete the folder."
+    )
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("sweepmark").warning(message)
 
 
 class Store:
-    def __init__(self, location: Path) -> None:
+    def __init__(self, location: Location | Storage) -> None:
         """Opens an existing store."""
-        self.storage, self._location = storage_at(location), location
+        self.storage = storage_at(location)
+        self._location = self.storage.location if isinstance(location, Storage) else location
         self._shown: tuple[str, ...] = ("*",)
         self.check_format()
 
@@ -57,28 +82,29 @@ class Store:
 
     @property
     def root(self) -> Path:
+        """The store's folder or, for a remote store, the folder of its caches on this machine."""
         return self.storage.local_folder
 
     @staticmethod
-    def is_at(location: Path) -> bool:
+    def is_at(location: Location | Storage) -> bool:
         return storage_at(location).read(_MARKER) is not None
 
     @classmethod
-    def open_or_create(cls, location: Path) -> "Store":
+    def open_or_create(cls, location: Location) -> "Store":
         storage = storage_at(location)
         if storage.local_folder.is_file():
             raise UsageError(f"{location} is a file; give --store a folder.")
         # In this order, since a store that another command is creating has its marker before any sweep.
         has_sweeps = "sweeps" in storage.names("")
-        if not cls.is_at(location):
+        if not cls.is_at(storage):
             if has_sweeps:
                 raise UsageError(f"{location} is no store, yet has a sweeps folder; choose another --store.")
             storage.create(_MARKER, json.dumps({"format": FORMAT}))
-        return cls(location)
+        return cls(storage)
 
     @classmethod
     def holding(cls, folder: SweepFolder) -> "Store":
-        return cls(folder.storage.local_folder)
+        return cls(folder.storage)
 
     def showing(self, patterns: Iterable[str]) -> "Store":
         """The same store, which seems to hold only the sweeps whose names match one of the shell patterns."""
@@ -99,7 +125,9 @@ class Store:
     def folder(self, name: str) -> SweepFolder:
         """The folder of a sweep, planned yet or not."""
         check_sweep_name(name)
-        return SweepFolder(self.storage, name)
+        if (folder := SweepFolder(self.storage, name)).is_misnamed:
+            raise UsageError(_misnamed(folder))
+        return folder
 
     def sweep(self, name: str) -> SweepFolder:
         """A single scan that is in a pack comes as a copy, which is only for reading."""
@@ -118,23 +146,36 @@ class Store:
         raise UsageError(f"The store has no sweep {name}{hint}; the sweeps view lists those it has.")
 
     def sweeps(self, known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
-        """Every folder that counts, packs among them. Of those that are `known`, only new manifests are read."""
-        folders = self._folders(self._shows, known)
+        """Every folder that counts, packs among them. Of those that are `known`, only new manifests are read.
+
+        A misnamed folder is reported and left out, since its rows would count as those of another sweep.
+        """
+        folders = self.every_folder(known)
+        for folder in (each for each in folders if each.is_misnamed):
+            _warn_once(_misnamed(folder))
+        folders = [each for each in folders if not each.is_misnamed]
         # A pattern can show some of the scans of a pack that is not shown whole.
         if any(re.match(r"scan-\d", pattern) for pattern in self._shown):
             packed = {name: pack for name, pack in self._packed(self._shows).items() if not self._shows(pack.name)}
             return [each for each in folders if each.name not in packed] + [*map(unpacked, packed.values(), packed)]
         return folders
 
+    def every_folder(self, known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
+        """The folders that count, and the misnamed ones too."""
+        return self._folders(self._shows, known)
+
     def _folders(self, is_wanted: Callable[[str], object], known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
         """A pack is committed before the folders that it replaces are deleted, so a last look finds any that came."""
         folders = {each.name: each for each in known if each.storage is self.storage}
         for each in folders.values():
             each.refresh()
+
+        def opened(name: str) -> SweepFolder:
+            return folders.get(name) or SweepFolder(self.storage, name)
+
         while True:
             names = filter(is_wanted, self.storage.names("sweeps"))
-            opened = (folders.get(name) or SweepFolder(self.storage, name) for name in names)
-            folders = {each.name: each for each in opened if each.exists}
+            folders = {each.name: each for each in self.storage.map(opened, names) if each.exists}
             later = (name for name in self.storage.names("sweeps") if name not in folders and re.match(PACK, name))
             if not any(SweepFolder(self.storage, name).exists for name in filter(is_wanted, later)):
                 replaced = {name for each in folders.values() if each.is_pack for name in each.replaced_folders}
@@ -183,7 +224,7 @@ class Store:
             raise self._damaged(key) from None
 
     def _damaged(self, key: str) -> UsageError:
-        return UsageError(f"{self.storage.address(key)} is damaged; restore it from a copy of the store.")
+        return UsageError(f"{self.storage.place(key)} is damaged; restore it from a copy of the store.")
 
     def rubrics(self) -> list[Rubric]:
         """Those under which some sweep has scores. Of a draft with several contents, the one that scored last."""
@@ -194,7 +235,7 @@ class Store:
         return list(map(self.rubric, hashes.values()))
 
 
-def open_if_there(location: Path) -> Store | None:
+def open_if_there(location: Location) -> Store | None:
     return Store(location) if Store.is_at(location) else None
 
 
