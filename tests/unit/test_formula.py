@@ -9,7 +9,7 @@ from fractions import Fraction
 import pyarrow as pa
 import pytest
 
-from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.codes import OutcomeKind, encode
 from warehouse.rubric.compiler import compile_rubric, select_through
 from warehouse.rubric.formula import Formula
 from warehouse.rubric.loading import current_rubric, shipped_rubric
@@ -41,7 +41,10 @@ def by_sql(rubric, sites):
     """Each site is a host, a profile, and each check's status and thousandths."""
     rows = [
         {"subject": host, "profile": profile, "commercial": True, "blocked_reason": None}
-        | {f"observed:{check}": encode(Kind[status.upper()], points) for check, (status, points) in outcomes.items()}
+        | {
+            f"observed:{check}": encode(OutcomeKind[status.upper()], points)
+            for check, (status, points) in outcomes.items()
+        }
         for host, profile, outcomes in sites
     ]
     table = pa.Table.from_pylist(rows)

@@ -25,7 +25,7 @@ from tests.support.package_rows import PERFECT, facts_from
 from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
 from warehouse.records.record import outcomes_of
-from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.codes import OutcomeKind, encode
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import load_rubric, shipped_rubric
 from warehouse.rubric.scoring import apply_formula
@@ -65,7 +65,7 @@ def test_scores_ceilings_and_bands_of_whole_packages(result_of):
 def test_no_tools_is_a_finding_and_no_sandbox_is_the_scanners_gap(result_of):
     shared = list(WORTH)[8:]
     assert {result_of(NO_SANDBOX)["outcomes"][name].gap_owner for name in shared} == {"scanner"}
-    assert {result_of(NO_TOOLS)["outcomes"][name].kind for name in shared[:-1]} == {Kind.FAIL}
+    assert {result_of(NO_TOOLS)["outcomes"][name].kind for name in shared[:-1]} == {OutcomeKind.FAIL}
     assert sum(name.startswith("dimension:") and score == 0 for name, score in result_of(NO_SANDBOX).items()) == 5
 
 
@@ -90,12 +90,15 @@ def test_the_formula_equals_a_plain_one_on_random_outcomes():
     chance, rows, expected = random.Random(5), [], []
     for _ in range(1000):
         odds = [chance.choice([1, 5, 50]), 2, 1, 1]
-        kinds = dict(zip(WORTH, chance.choices(list(Kind)[:4], odds, k=len(WORTH)), strict=True))
-        points = {n: {Kind.PASS: 1000, Kind.WARN: chance.randrange(1000)}.get(kind, 0) for n, kind in kinds.items()}
-        owners = {n: chance.choice(OWNERS) for n, kind in kinds.items() if kind is Kind.NOT_MEASURED}
+        kinds = dict(zip(WORTH, chance.choices(list(OutcomeKind)[:4], odds, k=len(WORTH)), strict=True))
+        points = {
+            n: {OutcomeKind.PASS: 1000, OutcomeKind.WARN: chance.randrange(1000)}.get(kind, 0)
+            for n, kind in kinds.items()
+        }
+        owners = {n: chance.choice(OWNERS) for n, kind in kinds.items() if kind is OutcomeKind.NOT_MEASURED}
         codes = {f"observed:{n}": encode(kind, points[n], owner=owners.get(n)) for n, kind in kinds.items()}
         rows.append({"host": "", "profile": "all", "commercial": False, "blocked_reason": None} | codes)
-        score = 0 if kinds["malware"] is Kind.FAIL else rounded(sum(WORTH[n] * points[n] / 1000 for n in WORTH))
+        score = 0 if kinds["malware"] is OutcomeKind.FAIL else rounded(sum(WORTH[n] * points[n] / 1000 for n in WORTH))
         ceiling = rounded(100 - sum(WORTH[n] for n, owner in owners.items() if owner != "publisher"))
         expected.append((score, ceiling, "high" if score >= 80 else "medium" if score >= 60 else "low"))
     results = apply_formula(RUBRIC, pa.RecordBatch.from_pylist(rows))

@@ -13,7 +13,7 @@ from warehouse.kind import Row
 from warehouse.reasons import explain
 from warehouse.records.text import MAX_LINE, as_text, cut, detail_of, request_line
 from warehouse.registry import kind_named
-from warehouse.rubric.codes import Kind, decode
+from warehouse.rubric.codes import OutcomeKind, decode
 from warehouse.rubric.compiler import PLACEHOLDER, CompiledRubric, compile_rubric
 from warehouse.rubric.formula import column
 from warehouse.rubric.loading import newest_rubric_for
@@ -193,7 +193,7 @@ def _outcomes(compiled: CompiledRubric, scans: pa.Table, scores: Iterable[Row]) 
     values = (dict(zip(shown, row.values(), strict=False)) for row in _run(compiled, query, scans))
     for scored, its_values, facts in zip(scores, values, _rows(scans.to_batches()), strict=True):
         observed = {name: decode(scored[f"check:{name}"], check).observed for name, check in rubric.checks.items()}
-        uncounted = frozenset(name for name, kind in observed.items() if kind > Kind.NOT_MEASURED)
+        uncounted = frozenset(name for name, kind in observed.items() if kind > OutcomeKind.NOT_MEASURED)
         worth = {} if scored["score"] is None else worth_of(rubric, scored["profile"], scored["commercial"], uncounted)
         yield [_outcome(compiled, name, scored, its_values, facts, worth.get(name)) for name in rubric.checks]
 
@@ -203,7 +203,7 @@ def _outcome(compiled: CompiledRubric, name: str, scored: Row, by_sql: Row, fact
     check = rubric.checks[name]
     outcome = decode(scored[f"check:{name}"], check)
     values = {text: by_sql[expression.sql] for text, expression in compiled.placeholders[name].items()}
-    is_fixable = outcome.kind in (Kind.WARN, Kind.FAIL)
+    is_fixable = outcome.kind in (OutcomeKind.WARN, OutcomeKind.FAIL)
     if not rubric.of.has_profiles and outcome.gap_owner == "publisher" and worth is not None:
         is_fixable = outcome.rule is not None or outcome.reason in rubric.of.fixable_gaps
     return {

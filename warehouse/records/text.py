@@ -6,7 +6,7 @@ from typing import Any
 
 from warehouse.gaps import GAPS
 from warehouse.kind import Row
-from warehouse.rubric.codes import Kind, Outcome
+from warehouse.rubric.codes import Outcome, OutcomeKind
 from warehouse.rubric.compiler import PLACEHOLDER
 from warehouse.rubric.model import Check, Rubric
 
@@ -15,7 +15,7 @@ MAX_LINE = 500
 
 def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, scored: Row, facts: Row) -> str:
     if outcome.rule is None:
-        lead = "Not collected" if outcome.observed is Kind.NOT_COLLECTED else "Not measured"
+        lead = "Not collected" if outcome.observed is OutcomeKind.NOT_COLLECTED else "Not measured"
         seen = f"{lead}: {GAPS[outcome.reason].meaning}. {rubric.of.gap_detail(outcome.reason, facts)}".rstrip()
     else:
         seen = PLACEHOLDER.sub(lambda match: as_text(values[match[1]]), outcome.rule.detail)

@@ -16,13 +16,13 @@ from warehouse.errors import UsageError
 from warehouse.gaps import OWNERS
 from warehouse.kind import Row
 from warehouse.registry import default_kind, kind_named
-from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.codes import OutcomeKind, encode
 from warehouse.rubric.loading import current_id, shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import apply_formula
 from warehouse.strict_json import load_strictly
 
-_MEASURED = {"pass": Kind.PASS, "warn": Kind.WARN, "fail": Kind.FAIL}
+_MEASURED = {"pass": OutcomeKind.PASS, "warn": OutcomeKind.WARN, "fail": OutcomeKind.FAIL}
 _DERIVED = (
     *("kind", "rubricHash", "score", "scoreMax", "ceiling", "grade", "gradeLabel", "level", "levelName"),
     *("confidence", "dimensions", "dimensionWeights", "cappedBy"),
@@ -51,9 +51,9 @@ class _Outcome(_Fields):
     def code(self) -> int:
         """Goes by `counted`, which the fingerprint binds. It does not bind the label of an na."""
         if not self.counted:
-            return encode(Kind.NOT_COLLECTED if self.na_reason == "not_collected" else Kind.OUT_OF_SCOPE)
+            return encode(OutcomeKind.NOT_COLLECTED if self.na_reason == "not_collected" else OutcomeKind.OUT_OF_SCOPE)
         if self.status not in _MEASURED:
-            return encode(Kind.NOT_MEASURED, owner=self.gap_owner if self.gap_owner in OWNERS else None)
+            return encode(OutcomeKind.NOT_MEASURED, owner=self.gap_owner if self.gap_owner in OWNERS else None)
         return encode(_MEASURED[self.status], min(1000, max(0, self.thousandths)))
 
 
@@ -210,5 +210,5 @@ def _recompute(record: _Record, rubric: Rubric, profile: str) -> dict[str, Any]:
     is_blocked = all(each.status == "na" for each in record.checks) and (record.score is None or record.blocked_note)
     row: dict[str, Any] = {"profile": profile, "commercial": bool(record.commercial_signal)}
     row |= {"blocked_reason": "blocked" if is_blocked else None}
-    row |= {f"observed:{name}": codes.get(name, encode(Kind.OUT_OF_SCOPE)) for name in rubric.checks}
+    row |= {f"observed:{name}": codes.get(name, encode(OutcomeKind.OUT_OF_SCOPE)) for name in rubric.checks}
     return apply_formula(rubric, pa.RecordBatch.from_pylist([row]))[0]

@@ -23,7 +23,7 @@ OWNER_SHIFT = 24
 FIRST_RULE = 128
 
 
-class Kind(IntEnum):
+class OutcomeKind(IntEnum):
     """In this order, so that measured, counted and in scope are each a range."""
 
     PASS = 0
@@ -35,14 +35,14 @@ class Kind(IntEnum):
 
     @property
     def status(self) -> str:
-        return self.name.lower() if self <= Kind.FAIL else "na"
+        return self.name.lower() if self <= OutcomeKind.FAIL else "na"
 
     @property
     def na_reason(self) -> str | None:
-        return None if self <= Kind.FAIL else self.name.lower()
+        return None if self <= OutcomeKind.FAIL else self.name.lower()
 
 
-def encode(kind: Kind, points: int = 0, cause: int = 0, owner: str | None = None) -> int:
+def encode(kind: OutcomeKind, points: int = 0, cause: int = 0, owner: str | None = None) -> int:
     stated_owner = OWNERS.index(owner) + 1 if owner else 0
     return stated_owner << OWNER_SHIFT | cause << CAUSE_SHIFT | kind << KIND_SHIFT | points
 
@@ -51,18 +51,20 @@ def gap_code(gap: str, of: TargetKind | None = None) -> int:
     """Where a ceiling depends on whose gap it is, the code states the owner."""
     is_counted = gap != "not_collected" or (of is not None and of.counts_every_check)
     owner = of.gap_owner(gap) if of and not of.has_profiles else None
-    return encode(Kind.NOT_MEASURED if is_counted else Kind.NOT_COLLECTED, cause=GAPS[gap].number, owner=owner)
+    return encode(
+        OutcomeKind.NOT_MEASURED if is_counted else OutcomeKind.NOT_COLLECTED, cause=GAPS[gap].number, owner=owner
+    )
 
 
-def rule_kind(rule: Rule) -> Kind:
-    return Kind[(rule.na_reason or rule.status).upper()]
+def rule_kind(rule: Rule) -> OutcomeKind:
+    return OutcomeKind[(rule.na_reason or rule.status).upper()]
 
 
 def kind_sql(code: str) -> str:
     """What a code counts as, once scope and a blocked target are allowed for."""
     return (
-        f"CASE WHEN {code} & {BLOCKED_BIT} <> 0 THEN {Kind.NOT_MEASURED} "
-        f"WHEN {code} & {OUT_OF_SCOPE_BIT} <> 0 THEN {Kind.OUT_OF_SCOPE} ELSE ({code} >> {KIND_SHIFT}) & 7 END"
+        f"CASE WHEN {code} & {BLOCKED_BIT} <> 0 THEN {OutcomeKind.NOT_MEASURED} "
+        f"WHEN {code} & {OUT_OF_SCOPE_BIT} <> 0 THEN {OutcomeKind.OUT_OF_SCOPE} ELSE ({code} >> {KIND_SHIFT}) & 7 END"
     )
 
 
@@ -72,7 +74,7 @@ def cause_sql(code: str) -> str:
 
 def observed_sql(code: str) -> str:
     """The status that the check would have in scope."""
-    return f"[{', '.join(literal(kind.status) for kind in Kind)}][(({code} >> {KIND_SHIFT}) & 7) + 1]"
+    return f"[{', '.join(literal(kind.status) for kind in OutcomeKind)}][(({code} >> {KIND_SHIFT}) & 7) + 1]"
 
 
 def is_publishers_sql(code: str) -> str:
@@ -88,13 +90,13 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
         return f"CASE {position} {' '.join(f'WHEN {n} THEN {literal(name)}' for n, name in enumerate(names))} END"
 
     gaps = [GAP_NAMES.get(number) for number in range(max(GAP_NAMES) + 1)]
-    statuses: list[str | None] = [each.status for each in Kind]
+    statuses: list[str | None] = [each.status for each in OutcomeKind]
     return f"""
         {name_of(kind, statuses)} AS status,
-        CASE WHEN {kind} <= {Kind.WARN} THEN ({code} & {POINTS_MASK}) / 1000 ELSE 0 END::DOUBLE AS points,
-        {kind} <= {Kind.NOT_MEASURED} AS counted,
-        {name_of(kind, [each.na_reason for each in Kind])} AS na_reason,
-        CASE WHEN {kind} IN ({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED}) THEN coalesce(
+        CASE WHEN {kind} <= {OutcomeKind.WARN} THEN ({code} & {POINTS_MASK}) / 1000 ELSE 0 END::DOUBLE AS points,
+        {kind} <= {OutcomeKind.NOT_MEASURED} AS counted,
+        {name_of(kind, [each.na_reason for each in OutcomeKind])} AS na_reason,
+        CASE WHEN {kind} IN ({OutcomeKind.NOT_MEASURED}, {OutcomeKind.NOT_COLLECTED}) THEN coalesce(
             [{", ".join(map(literal, OWNERS))}][{code} >> {OWNER_SHIFT}],
             [{", ".join(literal(gap and GAPS[gap].owner) for gap in gaps)}][{cause} + 1], 'publisher'
         ) END AS gap_owner,
@@ -105,8 +107,8 @@ def outcome_columns_sql(code: str, rule_reasons: str) -> str:
 
 @dataclass(frozen=True)
 class Outcome:
-    kind: Kind
-    observed: Kind
+    kind: OutcomeKind
+    observed: OutcomeKind
     points: float
     reason: str
     rule: Rule | None
@@ -115,17 +117,23 @@ class Outcome:
 
     @property
     def counted(self) -> bool:
-        return self.kind <= Kind.NOT_MEASURED
+        return self.kind <= OutcomeKind.NOT_MEASURED
 
 
 def decode(code: int, check: Check) -> Outcome:
-    observed = Kind(code >> KIND_SHIFT & 7)
-    kind = Kind.NOT_MEASURED if code & BLOCKED_BIT else Kind.OUT_OF_SCOPE if code & OUT_OF_SCOPE_BIT else observed
+    observed = OutcomeKind(code >> KIND_SHIFT & 7)
+    kind = (
+        OutcomeKind.NOT_MEASURED
+        if code & BLOCKED_BIT
+        else OutcomeKind.OUT_OF_SCOPE
+        if code & OUT_OF_SCOPE_BIT
+        else observed
+    )
     cause = code >> CAUSE_SHIFT & CAUSE_MASK
     rule = check.rules[cause - FIRST_RULE] if cause >= FIRST_RULE else None
-    points = (code & POINTS_MASK) / 1000 if kind <= Kind.WARN else 0.0
+    points = (code & POINTS_MASK) / 1000 if kind <= OutcomeKind.WARN else 0.0
     reason = rule.reason if rule else GAP_NAMES[cause]
     stated = code >> OWNER_SHIFT
     owner = OWNERS[stated - 1] if stated else "publisher" if rule else GAPS[reason].owner
-    is_gap = kind in (Kind.NOT_MEASURED, Kind.NOT_COLLECTED)
+    is_gap = kind in (OutcomeKind.NOT_MEASURED, OutcomeKind.NOT_COLLECTED)
     return Outcome(kind, observed, points, reason, rule, owner if is_gap else None)

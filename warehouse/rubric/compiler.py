@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from warehouse.gaps import GAPS, READ
 from warehouse.kind import TargetKind
-from warehouse.rubric.codes import FIRST_RULE, Kind, encode, gap_code, kind_sql, rule_kind
+from warehouse.rubric.codes import FIRST_RULE, OutcomeKind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser, Source
 from warehouse.rubric.formula import Formula, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
@@ -22,7 +22,7 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _SCOPE_NAMES = {"profile": "profile", "commercial": "commercial"}
 _CARRIED = ("scan_id", "sweep", "target", "target_id", "host", "ecosystem", "scanned_at", "extractor_version")
 _RANGE_NOTE = "printf('So much could not be read that the score lies anywhere from %.1f to %.1f.', lowest, highest)"
-_USUAL_POINTS = {Kind.PASS: 1000, Kind.WARN: 500}
+_USUAL_POINTS = {OutcomeKind.PASS: 1000, OutcomeKind.WARN: 500}
 _WITHOUT_PROFILES = {"profile": "NULL::VARCHAR", "profile_basis": "NULL::VARCHAR", "commercial": "NULL::BOOLEAN"}
 
 
@@ -298,7 +298,7 @@ def _where_covered(kind: TargetKind, check: Check, code: str) -> str:
         return code
     condition = f"{kind.ecosystem_fact} IN ({', '.join(map(literal, check.not_covered))})"
     if check.caps_score is not None:
-        condition += f" AND {kind_sql(code)} <> {Kind.FAIL}"
+        condition += f" AND {kind_sql(code)} <> {OutcomeKind.FAIL}"
     return f"CASE WHEN {condition} THEN {gap_code('not_covered', kind)} ELSE {code} END"
 
 

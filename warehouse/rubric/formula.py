@@ -3,7 +3,14 @@
 import json
 from collections.abc import Mapping
 
-from warehouse.rubric.codes import BLOCKED_BIT, KIND_SHIFT, OUT_OF_SCOPE_BIT, POINTS_MASK, Kind, is_publishers_sql
+from warehouse.rubric.codes import (
+    BLOCKED_BIT,
+    KIND_SHIFT,
+    OUT_OF_SCOPE_BIT,
+    POINTS_MASK,
+    OutcomeKind,
+    is_publishers_sql,
+)
 from warehouse.rubric.model import Rubric
 from warehouse.sql import identifier, literal
 
@@ -12,11 +19,11 @@ _HALF = "0.500000001::DOUBLE"
 _IS_MEASURED = "blocked_reason IS NULL AND NOT is_range_wide"
 # Each adds up the weights of the checks up to a kind of outcome, times a factor.
 _SUMS = {
-    "points": (Kind.WARN, f" * ({{code}} & {POINTS_MASK})"),
-    "read": (Kind.FAIL, ""),
-    "counted": (Kind.NOT_MEASURED, ""),
-    "publishers": (Kind.NOT_MEASURED, f" * ({is_publishers_sql('{code}')})::INT"),
-    "in_scope": (Kind.NOT_COLLECTED, ""),
+    "points": (OutcomeKind.WARN, f" * ({{code}} & {POINTS_MASK})"),
+    "read": (OutcomeKind.FAIL, ""),
+    "counted": (OutcomeKind.NOT_MEASURED, ""),
+    "publishers": (OutcomeKind.NOT_MEASURED, f" * ({is_publishers_sql('{code}')})::INT"),
+    "in_scope": (OutcomeKind.NOT_COLLECTED, ""),
 }
 _SHARES = {
     "earned": "{points} / 1000 / nullif({counted}, 0)",
@@ -121,15 +128,19 @@ class Formula:
         rows, unmeasured = [], ""
         for position, check in enumerate(sorted(self._rubric.checks)):
             head = f"{',' if position else ''}[{json.dumps(check)},"
-            endings = {Kind.FAIL: '"fail",0,1]', Kind.PASS: '"pass",1,1]', Kind.NOT_MEASURED: '"na",0,1]'}
+            endings = {
+                OutcomeKind.FAIL: '"fail",0,1]',
+                OutcomeKind.PASS: '"pass",1,1]',
+                OutcomeKind.NOT_MEASURED: '"na",0,1]',
+            }
             fixed = " ".join(f"WHEN {kind} THEN {literal(head + ending)}" for kind, ending in endings.items())
             warned, uncounted = literal(head + '"warn",%g,1]'), literal(head + '"na",0,0]')
             share = f"({column('observed', check)} & {POINTS_MASK}) / 1000"
             rows.append(
                 f"CASE {column('kind', check)} {fixed} "
-                f"WHEN {Kind.WARN} THEN printf({warned}, {share}) ELSE {uncounted} END"
+                f"WHEN {OutcomeKind.WARN} THEN printf({warned}, {share}) ELSE {uncounted} END"
             )
-            unmeasured += head + endings[Kind.NOT_MEASURED]
+            unmeasured += head + endings[OutcomeKind.NOT_MEASURED]
         checks = f"CASE WHEN {_IS_MEASURED} THEN concat({', '.join(rows)}) ELSE {literal(unmeasured)} END"
         middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
         start = literal(f'{{"v":2,"{self._rubric.of.subject_field}":')
@@ -153,7 +164,7 @@ class Formula:
             for tier, dimension in self._cells
         ]
         of_checks = [
-            f"CASE WHEN {column('kind', name)} <= {Kind.NOT_MEASURED} THEN coalesce("
+            f"CASE WHEN {column('kind', name)} <= {OutcomeKind.NOT_MEASURED} THEN coalesce("
             f"{column('unit', *cell)} * {_number(rubric.checks[name].weight)}, 0) END AS {column('worth', name)}"
             for cell, names in self._cells.items()
             for name in names
@@ -164,8 +175,8 @@ class Formula:
         """They give each measure for each cell, which is a tier's checks of one dimension, and for each tier."""
         sums = dict.fromkeys(name for measure in measures for name in _SUMS if f"{{{name}}}" in _SHARES[measure])
         forced = [
-            f"CASE WHEN blocked_reason IS NOT NULL THEN {Kind.NOT_MEASURED} WHEN {condition} THEN NULL "
-            f"ELSE {Kind.OUT_OF_SCOPE} END AS {column('forced', str(number))}"
+            f"CASE WHEN blocked_reason IS NOT NULL THEN {OutcomeKind.NOT_MEASURED} WHEN {condition} THEN NULL "
+            f"ELSE {OutcomeKind.OUT_OF_SCOPE} END AS {column('forced', str(number))}"
             for number, condition in enumerate(self._conditions)
         ]
         return [
@@ -215,7 +226,7 @@ class Formula:
 
     def _capped(self, score: str) -> str:
         caps = [
-            f"CASE WHEN {column('kind', name)} = {Kind.FAIL} THEN {_number(check.caps_score)} END"
+            f"CASE WHEN {column('kind', name)} = {OutcomeKind.FAIL} THEN {_number(check.caps_score)} END"
             for name, check in self._rubric.checks.items()
             if check.caps_score is not None
         ]
@@ -233,7 +244,7 @@ class Formula:
 
     def _level(self) -> str:
         def met(checks: list[str]) -> list[str]:
-            return [f"{column('kind', check)} IN ({Kind.PASS}, {Kind.OUT_OF_SCOPE})" for check in checks]
+            return [f"{column('kind', check)} IN ({OutcomeKind.PASS}, {OutcomeKind.OUT_OF_SCOPE})" for check in checks]
 
         if not self._rubric.of.has_profiles:
             return "NULL::INTEGER"

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from warehouse.rubric.codes import Kind, encode
+from warehouse.rubric.codes import OutcomeKind, encode
 from warehouse.rubric.compiler import compile_rubric, select_through
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
@@ -26,7 +26,8 @@ def worth_of(
 @lru_cache(maxsize=64)
 def _worth_by_profile(rubric: Rubric, uncounted: frozenset[str]) -> dict[tuple[str, bool], dict[str, float | None]]:
     codes = {
-        f"observed:{name}": encode(Kind.OUT_OF_SCOPE if name in uncounted else Kind.FAIL) for name in rubric.checks
+        f"observed:{name}": encode(OutcomeKind.OUT_OF_SCOPE if name in uncounted else OutcomeKind.FAIL)
+        for name in rubric.checks
     }
     cases = [(profile, commercial) for profile in rubric.profiles for commercial in (False, True)]
     rows = [{"profile": p, "commercial": c, "blocked_reason": None} | codes for p, c in cases]

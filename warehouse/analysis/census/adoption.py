@@ -6,11 +6,11 @@ from warehouse.analysis.census.counting import IS_RATED
 from warehouse.analysis.census.grouping import Scored, grouped_if_asked
 from warehouse.analysis.census.stages import CHECK_TALLIES, STANDINGS
 from warehouse.analysis.census.statistics import rate_columns
-from warehouse.rubric.codes import KIND_SHIFT, Kind
+from warehouse.rubric.codes import KIND_SHIFT, OutcomeKind
 from warehouse.rubric.formula import column
 from warehouse.sql import literal
 
-# Added to the Kind of a result where a failure could not have been seen.
+# Added to the OutcomeKind of a result where a failure could not have been seen.
 _ONE_SIDED = 8
 
 
@@ -20,7 +20,7 @@ def _in_place(value: str) -> str:
 
 
 def results_sql(scored: Scored, condition: str = "true") -> str:
-    """For each scan and check, a number that is the Kind observed if it enters the check's rate, and else larger."""
+    """For each scan and check, the OutcomeKind observed if it enters the check's rate, and else a larger number."""
     rubric, source = scored
     spots = {name: rubric.of.blind_spots(rubric, check) for name, check in rubric.checks.items()}
     # As bits of one number, so that few columns go through the join.
@@ -48,15 +48,15 @@ def rated_outcomes_sql(scored: Scored) -> str:
             FROM ({results_sql(scored)}) JOIN (SELECT {keys} FROM {STANDINGS} WHERE {IS_RATED})
             USING (sweep, rubric, scan_id))
         SELECT {keys}, check_id, ['pass', 'warn', 'fail'][result + 1] AS observed
-        FROM ({branches}) WHERE result <= {Kind.FAIL}"""
+        FROM ({branches}) WHERE result <= {OutcomeKind.FAIL}"""
 
 
 def tallies_sql(scored: Scored) -> str:
     """Each check's results in each group. Summed without the repeats, they are the whole sweep's."""
     keys = "sweep, rubric, ecosystem, is_repeat"
     checks = scored.rubric.checks
-    counted = {"passed": f"= {Kind.PASS}", "partial": f"= {Kind.WARN}", "failed": f"= {Kind.FAIL}"}
-    counted["one_sided"] = f"BETWEEN {_ONE_SIDED} AND {_ONE_SIDED + Kind.FAIL}"
+    counted = {"passed": f"= {OutcomeKind.PASS}", "partial": f"= {OutcomeKind.WARN}", "failed": f"= {OutcomeKind.FAIL}"}
+    counted["one_sided"] = f"BETWEEN {_ONE_SIDED} AND {_ONE_SIDED + OutcomeKind.FAIL}"
     sums = (
         f"count_if({column('result', name)} {test}) AS {column(count, name)}"
         for name in checks

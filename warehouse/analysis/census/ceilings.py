@@ -11,7 +11,7 @@ from warehouse.rubric.codes import (
     KIND_SHIFT,
     OUT_OF_SCOPE_BIT,
     POINTS_MASK,
-    Kind,
+    OutcomeKind,
     encode,
     gap_code,
     kind_sql,
@@ -23,7 +23,7 @@ from warehouse.rubric.model import Check, Rubric
 from warehouse.sql import literal
 
 _GROUP = "sweep, rubric, ecosystem"
-_FULL = encode(Kind.PASS, 1000)
+_FULL = encode(OutcomeKind.PASS, 1000)
 _LOST = "coalesce(worth, 0) * (1 - points)"
 # A mean of scores to one decimal is within this of the mean of the exact ones.
 _ROUNDING = 0.0501
@@ -39,7 +39,8 @@ def peers_sql(scored: Scored) -> str:
     codes = {name: column("check", name) for name in rubric.checks}
     # A scored target is not blocked, so its code is past that of a gap only if it does not count.
     selected = [
-        f"{code} & {OUT_OF_SCOPE_BIT | 7 << KIND_SHIFT} <= {encode(Kind.NOT_MEASURED)} AS {column('counted', name)}"
+        f"{code} & {OUT_OF_SCOPE_BIT | 7 << KIND_SHIFT} <= {encode(OutcomeKind.NOT_MEASURED)} "
+        f"AS {column('counted', name)}"
         for name, code in codes.items()
     ]
     # DuckDB plans each histogram() as a join of its own, and takes half a minute to order sixty of them.
@@ -49,7 +50,7 @@ def peers_sql(scored: Scored) -> str:
         # Its rubric has one profile, which its scores do not name.
         profile = literal(next(iter(rubric.profiles)))
         # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
-        is_capped = " OR ".join(f"{kind_sql(codes[name])} = {Kind.FAIL}" for name in _caps(rubric)) or "false"
+        is_capped = " OR ".join(f"{kind_sql(codes[name])} = {OutcomeKind.FAIL}" for name in _caps(rubric)) or "false"
         selected.append(f"if({is_capped}, [{', '.join(codes.values())}], NULL) AS capped")
     return f"""SELECT sweep, rubric, members.ecosystem, is_repeat, registry, {profile} AS profile, {", ".join(selected)}
         FROM {source} JOIN group_members AS members USING (sweep, rubric, scan_id)
@@ -68,7 +69,7 @@ def _formula(rubric: Rubric) -> Formula:
 def _formula_over(peers: str, codes: dict[str, str], steps: list[list[str]], selected: list[str]) -> str:
     """Runs steps of the formula on a made-up target for each row of peers, whose counted checks end as `codes` say."""
     inputs = ["NULL::BOOLEAN AS commercial", "NULL::VARCHAR AS blocked_reason"] + [
-        f"if({column('counted', name)}, {code}, {encode(Kind.OUT_OF_SCOPE)}) AS {column('observed', name)}"
+        f"if({column('counted', name)}, {code}, {encode(OutcomeKind.OUT_OF_SCOPE)}) AS {column('observed', name)}"
         for name, code in codes.items()
     ]
     return f"({select_through(peers, [inputs, *steps], selected)})"
@@ -84,7 +85,7 @@ def _reachable(rubric: Rubric) -> str:
     for name, check in rubric.checks.items():
         outcomes, best, lacked = f"map_keys({column('tally', name)})", column("best", name), column("lacked", name)
         seen.append(f"list_max([code & {POINTS_MASK} FOR code IN {outcomes}]) AS {best}")
-        codes[name] = f"{encode(Kind.WARN)} + max({best}) OVER members"
+        codes[name] = f"{encode(OutcomeKind.WARN)} + max({best}) OVER members"
         if not rubric.of.has_profiles:
             seen.append(f"list_has_any({outcomes}, [{lacking}]) AS {lacked}")
             closed = " OR ".join(
@@ -92,7 +93,7 @@ def _reachable(rubric: Rubric) -> str:
             )
             codes[name] = f"""CASE WHEN supposing = 'composite' THEN {codes[name]}
                 WHEN {_is_uncovered(check)} OR supposing = 'configured' AND ({closed})
-                THEN {encode(Kind.NOT_MEASURED)} ELSE {_FULL} END"""
+                THEN {encode(OutcomeKind.NOT_MEASURED)} ELSE {_FULL} END"""
     ceilings = ["structural", "configured", "composite"]
     wanted = ["composite"] if rubric.of.has_profiles else ceilings
     supposed = f"""(SELECT *, {", ".join(f"{sql} AS {column('supposed', name)}" for name, sql in codes.items())}

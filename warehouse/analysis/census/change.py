@@ -5,7 +5,7 @@ from warehouse.analysis.census.blocking import POLICIES, access_sql, named_sql
 from warehouse.analysis.census.grouping import Scored, grouped_if_asked
 from warehouse.analysis.census.stages import CHECK_PAIRS, POLICY_PAIRS, STANDINGS
 from warehouse.analysis.census.statistics import with_paired_figures
-from warehouse.rubric.codes import Kind
+from warehouse.rubric.codes import OutcomeKind
 from warehouse.rubric.formula import column
 from warehouse.sql import literal
 
@@ -99,11 +99,13 @@ def check_pairs_sql(scored: Scored) -> str:
             SELECT *, count(*) AS alike FROM (
                 SELECT ecosystem, is_repeat, unnest({list(range(1, len(checks) + 1))}) AS position, {results}
                 FROM {_PAIRS} AS pairs {sides})
-            WHERE was_before <= {Kind.FAIL} AND was_after <= {Kind.FAIL} GROUP BY ALL)"""
+            WHERE was_before <= {OutcomeKind.FAIL} AND was_after <= {OutcomeKind.FAIL} GROUP BY ALL)"""
 
 
 def adoption_change_sql() -> str:
-    passed, published = ([f"(was_{side} <= {kind})" for side in _SIDES] for kind in (Kind.PASS, Kind.WARN))
+    passed, published = (
+        [f"(was_{side} <= {kind})" for side in _SIDES] for kind in (OutcomeKind.PASS, OutcomeKind.WARN)
+    )
     counts = f"""SELECT {_SWEEPS}, rubric, ecosystem, check_id, sum(alike)::BIGINT AS panel,
             {_counts(*passed)}, {_counts(published[0], published[1], "published_")}
         FROM {grouped_if_asked(CHECK_PAIRS)} GROUP BY rubric, ecosystem, check_id"""

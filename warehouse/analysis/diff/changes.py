@@ -2,7 +2,15 @@
 
 from warehouse.analysis.diff.sides import Side
 from warehouse.registry import kinds
-from warehouse.rubric.codes import FIRST_RULE, KIND_SHIFT, POINTS_MASK, Kind, cause_sql, kind_sql, outcome_columns_sql
+from warehouse.rubric.codes import (
+    FIRST_RULE,
+    KIND_SHIFT,
+    POINTS_MASK,
+    OutcomeKind,
+    cause_sql,
+    kind_sql,
+    outcome_columns_sql,
+)
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
@@ -43,7 +51,7 @@ CHANGES = Table(
     ),
 )
 _VARIANCE = "('timeout', 'deadline', 'dns_failure')"
-_UNREAD = f"({Kind.NOT_MEASURED}, {Kind.NOT_COLLECTED})"
+_UNREAD = f"({OutcomeKind.NOT_MEASURED}, {OutcomeKind.NOT_COLLECTED})"
 
 
 def causes() -> dict[str, str]:
@@ -98,7 +106,7 @@ def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
 def _effect(code: str) -> str:
     """What a code does to a score: its kind, and any points."""
     kind = kind_sql(code)
-    return f"({kind} << {KIND_SHIFT}) + CASE WHEN {kind} = {Kind.WARN} THEN {code} & {POINTS_MASK} ELSE 0 END"
+    return f"({kind} << {KIND_SHIFT}) + CASE WHEN {kind} = {OutcomeKind.WARN} THEN {code} & {POINTS_MASK} ELSE 0 END"
 
 
 def _entry(name: str, one: Rubric, other: Rubric) -> str:
@@ -110,7 +118,7 @@ def _entry(name: str, one: Rubric, other: Rubric) -> str:
         (check.dimension, check.tier, check.weight) for each in (one, other) if (check := each.checks.get(name))
     }
     if len(weighing) > 1 or not (old and new):
-        changed += "".join(f" OR {kind_sql(code)} <> {Kind.OUT_OF_SCOPE}" for code in (old, new) if code)
+        changed += "".join(f" OR {kind_sql(code)} <> {OutcomeKind.OUT_OF_SCOPE}" for code in (old, new) if code)
     codes = f"code_before: {old or 'NULL'}::INTEGER, code_after: {new or 'NULL'}::INTEGER"
     return f"CASE WHEN {changed} THEN {{check_id: {literal(name)}, {codes}}} END"
 
@@ -136,12 +144,13 @@ def _cause(step: str, itself: str) -> str:
     if step == "extractor":
         return "'extractor'"
     if step == "rubric":
-        return f"CASE WHEN {Kind.NOT_COLLECTED} IN ({old}, {new}) THEN 'coverage' ELSE 'rubric' END"
+        return f"CASE WHEN {OutcomeKind.NOT_COLLECTED} IN ({old}, {new}) THEN 'coverage' ELSE 'rubric' END"
     same_finding = f"({old}, code_before & {POINTS_MASK}) = ({new}, code_after & {POINTS_MASK})"
     old_rule, new_rule = cause_sql("code_before"), cause_sql("code_after")
     # Time can turn a good document stale, or hand it to the next rule. It cannot make one appear or go.
     by_clock = " OR ".join(
-        f"{rule} IN clock_rules AND ({kind} <= {Kind.WARN} OR {kind} = {Kind.FAIL} AND {other_rule} = {rule} + 1)"
+        f"{rule} IN clock_rules AND ({kind} <= {OutcomeKind.WARN} "
+        f"OR {kind} = {OutcomeKind.FAIL} AND {other_rule} = {rule} + 1)"
         for rule, other_rule, kind in ((old_rule, new_rule, new), (new_rule, old_rule, old))
     )
     by_clock += f" OR {old_rule} = {new_rule} AND {old_rule} IN clock_points"
