@@ -126,6 +126,7 @@ def _file_content() -> dict[str, Any]:
     if not CONFIG_FILE.exists():
         return {}
     try:
+        # The TOML source of pydantic-settings is not used, since it fails on a byte order mark.
         return tomllib.loads(text := CONFIG_FILE.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise UsageError(f"{CONFIG_FILE} is not in UTF-8; save it again in that encoding.") from None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipelines.observations import GapError
 
 MAX_CACHE_BYTES = 8 * 2**30
-# No scan runs this long, so a file that is older is in no use.
+# No scan runs this long, so an older file is no longer in use.
 _IN_USE_SECONDS = 3600
 _DIGEST = re.compile(r"sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}")
 
@@ -23,7 +23,7 @@ class Artifact(NamedTuple):
 
 
 def measure(path: Path, expected: str | None = None) -> Artifact:
-    """Its SHA-256 and SHA-512. `expected` is ALGORITHM:HEX."""
+    """Returns the file's SHA-256 and SHA-512, and checks it against `expected`, which is ALGORITHM:HEX."""
     algorithm, _, wanted = (expected or "sha256:").partition(":")
     hashes = {name: hashlib.new(name) for name in ("sha256", "sha512", algorithm)}
     with path.open("rb") as file:
@@ -62,7 +62,7 @@ class ArtifactCache:
         return artifact._replace(path=place)
 
     def prune(self) -> None:
-        """Removes the files used longest ago, down to the size that the cache may have."""
+        """Removes the least recently used files until the cache is within its size limit."""
         if not self._added:
             return
         self._added, files = 0, []

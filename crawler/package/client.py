@@ -55,7 +55,7 @@ class Connections:
 @asynccontextmanager
 async def open_connections(worker: Worker, cache: Path, workers: int = 1) -> AsyncIterator[Connections]:
     network, tls = worker.settings, worker.tls
-    # A registry is trusted wherever the user's own clients trust it.
+    # Trust the system's certificates too, as the user's own npm and pip do.
     tls.load_default_certs()
 
     async def look_up(host: str) -> list[str]:
@@ -88,7 +88,7 @@ class RegistryClient(Client):
         """The `seq` of each exchange that this client made."""
 
     def branch(self) -> Self:
-        """A client that adds to the same exchanges, with an `asked` of its own."""
+        """Returns a client that records into the same exchanges, but keeps its own list of requests in `asked`."""
         branch = copy(self)
         branch.asked = []
         return branch
@@ -109,7 +109,9 @@ class RegistryClient(Client):
         return await self.get(url, probe, method="POST", headers=headers, body=body, **options)
 
     async def save(self, url: str, probe: str, file: IO[bytes], etag: str, **options: Any) -> str | None:
-        """Writes a large body to a file, and returns its ETag or "". None if the server still has the given `etag`."""
+        """Writes a large body to a file, and returns its ETag or "". Returns None if the given `etag` is
+        still current.
+        """
         headers = {"Accept-Encoding": "identity"} | ({"If-None-Match": etag} if etag else {})
         response = await self.get(url, probe, file=file, headers=headers, **{"cap": ARTIFACT_CAP} | options)
         if etag and response.status == 304:
@@ -121,9 +123,9 @@ class RegistryClient(Client):
     async def download(
         self, url: str, probe: str, *, digest: str | None, immutable: bool = False, **options: Any
     ) -> Artifact:
-        """A read-only file in the cache. `digest` is ALGORITHM:HEX.
+        """Downloads into the cache, and returns the read-only file. `digest` is ALGORITHM:HEX.
 
-        A cached file is not asked for at all if it has the digest, or if its URL is `immutable`.
+        A cached file is used without a request if it matches the digest, or if its URL is `immutable`.
         """
         cache = self._shared.artifacts
         place = cache.place(digest, url)

@@ -19,7 +19,7 @@ _SECONDS = 180
 
 
 async def observe_dependency_hooks(job: Job, hooks: DependencyHooks, gap: str | None) -> Observation:
-    """`gap` is why the install did not show every dependency."""
+    """Observes the hooks of the dependencies. `gap` says why the install did not show all of them."""
     packages, errors = list(hooks.packages), [GapError(gap)] if gap else []
 
     async def look_up(package: Json) -> None:

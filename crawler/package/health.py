@@ -1,4 +1,4 @@
-"""Asks the registries whether a tree's dependencies are kept up."""
+"""Asks the registries whether a tree's dependencies are still maintained."""
 
 import asyncio
 from contextlib import suppress
@@ -17,8 +17,8 @@ _MAX_REMEMBERED = 200_000
 
 
 async def observe_health(job: Job, tree: Tree) -> Observation:
-    """Holds, by purl, each dependency that its registry answered for in time."""
-    # Most trees in a sweep are much alike.
+    """Observes each dependency that its registry described in time, by purl."""
+    # Most trees in a sweep share many packages, so answers are cached.
     known: dict[str, DependencyHealth] = job.shared.setdefault("health", {})
     if len(known) > _MAX_REMEMBERED:
         known = job.shared["health"] = {}

@@ -52,7 +52,7 @@ def history_key(package: str, *, is_local: bool) -> str:
 
 
 class Captures:
-    """Those of the other sweeps. A sweep's own are left out, or its scores would depend on the order of its scans."""
+    """The captures of other sweeps. Using a sweep's own would make its scores depend on the order of its scans."""
 
     def __init__(self, store: Store, sweep: str) -> None:
         self._store = store
@@ -79,7 +79,7 @@ class Captures:
         return read_snapshot(self._store, read)
 
     def _earlier(self, step: str, wanted: pc.Expression, scanned_at: datetime) -> list[dict[str, Any]]:
-        """Whole observations, earliest first. Captures count within the window, and releases for ever."""
+        """Returns earlier observations, oldest first. Captures count only within the window, and releases always."""
         is_release = step == "release"
         counts = (pc.field("name") == step) & pc.field("gap").is_null()
         counts = counts if is_release else counts & (pc.field("observed_at") >= scanned_at - WINDOW)
@@ -108,7 +108,7 @@ class Captures:
         is_same = (pc.field("package") == key) & (pc.field("version") == release["version"])
         seen: Observation = {}
         captures = self._earlier("capture", is_same, scanned_at) if launch else []
-        # The latest are tried too, since the earliest may all have been started in another way.
+        # Try the latest captures too, since the earliest may all have been launched differently.
         for row in captures[:_CAPTURES_TRIED] + captures[_CAPTURES_TRIED:][-_CAPTURES_TRIED:]:
             if (capture := self._indexes["capture"].content(row)).get("launch") == launch:
                 seen = {"scanned_at": row["observed_at"].isoformat(), "capture": surface_of(read_capture(capture))}

@@ -14,7 +14,7 @@ from pipelines.package.targets import PackageTarget
 
 @dataclass
 class Services:
-    """What it takes to ask the judge or a forge."""
+    """The settings needed to ask the judge or a code forge."""
 
     settings: PackageSettings
     client: RegistryClient

@@ -20,7 +20,7 @@ _PATH = "/chat/completions"
 
 
 async def observe_judge(job: Job | Services, capture: Capture) -> Observation:
-    """An answer that parses is kept, so one model is asked once about one schema under one prompt."""
+    """Asks the judge. Valid answers are cached, so a model sees each schema only once for each prompt."""
     address, model = job.settings.judge_url, job.settings.judge_model
     if not address:
         raise GapError("no_judge")
@@ -47,9 +47,9 @@ async def _ask(job: Job | Services, address: str, question: Json) -> str:
     base, key = URL(address), job.settings.judge_key
     url = base.with_path((base.path.rstrip("/") or "/v1").removesuffix(_PATH) + _PATH, keep_query=True)
     login = {"Authorization": f"Bearer {key}"} if key else {}
-    # Servers differ on the options that they take, and reasoning models refuse a temperature.
+    # Retry without options, since servers differ in what they accept and reasoning models refuse a temperature.
     for content in (question | OPTIONS, question):
-        # A refusal can repeat the key, so only the model's own words are kept.
+        # An error response can repeat the API key, so only the model's own words are stored.
         reply = await job.client.post(
             str(url), "judge", content, server=address, credentials=login, cap=_ANSWER_CAP, keep=False, seconds=_SECONDS
         )

@@ -34,7 +34,9 @@ def listing_url(address: str, since: datetime | None) -> URL:
 
 
 def read_pages(url: URL, network: NetworkSettings, keep_in: Path | None = None) -> list[Exchange]:
-    """Their bodies stay on disk. Pages are kept in the folder `keep_in` until the last is read, to resume from."""
+    """Reads every page, keeping the bodies on disk. Pages stay in `keep_in` until the last is read, so a run can
+    resume.
+    """
     pages = SavedPages(keep_in, BodySpool())
     try:
         with_client(lambda client: _read_pages(client, url, pages), network)

@@ -11,7 +11,8 @@ from pipelines.formats.shapes import Json, mapping, text
 from pipelines.observations import GapError
 from pipelines.package.manifests import describe
 
-# The short form lacks scripts, repositories and times. The full one of a package with nightly releases is this large.
+# The abbreviated packument lacks scripts, repositories and times. The full one is this large for a package with nightly
+# releases.
 _PACKUMENT_CAP = 128 * 2**20
 
 
@@ -48,7 +49,7 @@ async def published_manifest(job: Job, name: str, version: str) -> Json:
 
 
 def sha1_integrity(dist: Json) -> str | None:
-    """Its `shasum` as old lock files write it."""
+    """Converts `shasum` to the integrity string that old lock files use."""
     with suppress(ValueError):
         return f"sha1-{b64encode(bytes.fromhex(text(dist.get('shasum')))).decode()}"
     return None

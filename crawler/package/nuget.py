@@ -13,13 +13,13 @@ from pipelines.package.manifests import describe, parse_manifest
 from pipelines.package.observations import registry_gap
 
 _CONTENT = "PackageBaseAddress/3.0.0"
-# Only the first has SemVer 2 versions.
+# Only the first of these resources lists SemVer 2 versions.
 _REGISTRATIONS = ("RegistrationsBaseUrl/3.6.0", "RegistrationsBaseUrl/3.4.0", "RegistrationsBaseUrl")
 _MAX_PAGES = 100
 
 
 def _normal(version: str) -> str:
-    """As in the feed's URLs: three numbers, or four if the last is not 0, and no build metadata."""
+    """Normalises a version as the feed's URLs do: three numbers, a fourth if it is not 0, and no build metadata."""
     numbers, dash, label = version.lower().partition("+")[0].partition("-")
     parts = [re.sub(r"^0+(?=\d)", "", part) for part in numbers.split(".")]
     parts += ["0"] * (3 - len(parts))
@@ -31,7 +31,7 @@ async def _get(job: Job, url: str, probe: str) -> Json:
 
 
 async def _bases(job: Job, name: str, probe: str) -> tuple[str, str | None]:
-    """Where a package's files are, and where its registration is."""
+    """Returns the base URLs of a package's files and of its registration."""
     if "nuget" not in job.shared:
         try:
             index = await _get(job, job.settings.nuget_index, probe)
@@ -47,7 +47,7 @@ async def _bases(job: Job, name: str, probe: str) -> tuple[str, str | None]:
 
 
 async def _catalog_entries(job: Job, registration: str | None, probe: str) -> dict[str, Json]:
-    """By version, lowest first."""
+    """Returns the package's catalog entries by version, lowest first."""
     pages = mappings((await _get(job, f"{registration}/index.json", probe)).get("items")) if registration else []
     entries = {}
     for page in pages[-_MAX_PAGES:]:
@@ -84,12 +84,12 @@ def _notice(entry: Json) -> Json | None:
 
 
 def _published(entry: Json) -> str:
-    """Unlisting sets the year to 1900."""
+    """NuGet sets the year of an unlisted version to 1900, which is not a real date."""
     return "" if (published := text(entry.get("published"))).startswith("1900") else published
 
 
 async def _digest(job: Job, entry: Json) -> str | None:
-    """Only a feed with a catalog declares one."""
+    """Returns the package's digest, which only a feed with a catalog declares."""
     with suppress(GapError, ValueError):
         leaf = entry if "packageHash" in entry else await _get(job, text(entry.get("@id")), "metadata")
         if algorithm := text(leaf.get("packageHashAlgorithm")).lower():

@@ -18,7 +18,9 @@ _SOURCE_LABELS = ("org.opencontainers.image.source", "org.label-schema.vcs-url")
 
 
 async def observe_image(job: Job) -> Release:
-    """Its `manifest` holds the digests from the index down, the layers, the config and BuildKit's attestations."""
+    """Observes an image. `manifest` holds the digests from the index down, the layers, the config and BuildKit's
+    attestations.
+    """
     repository, version = Repository(job), job.target.version or "latest"
     try:
         chain = await _manifests(repository, version)
@@ -74,13 +76,13 @@ async def observe_image(job: Job) -> Release:
 
 
 def image_parts(job: Job) -> tuple[list[Path], Json]:
-    """The layers, lowest first, and the config, of a release without a gap."""
+    """Returns the layers, lowest first, and the config. The release must have no gap."""
     manifest = job.release["manifest"]
     return [job.paths[digest_of(layer)] for layer in manifest["layers"]], manifest["config"]
 
 
 async def _manifests(repository: Repository, reference: str) -> list[ImageManifest]:
-    """From the one that the reference names, through any indexes, to that of one platform."""
+    """Follows the reference through any indexes down to the manifest of one platform."""
     chain = []
     for _ in range(_MAX_INDEX_DEPTH):
         chain.append(manifest := await repository.manifest(reference))

@@ -28,7 +28,7 @@ _PREDICATE_ANNOTATIONS = ("dev.sigstore.bundle.predicateType", "in-toto.io/predi
 
 
 async def observe_attachments(job: Job) -> tuple[Json, ProvenanceSeen]:
-    """What could not be fetched makes a tree partial, and is a gap where nothing else was found."""
+    """A failed fetch makes the tree partial. It is a gap only if nothing else was found."""
     digests = job.release["manifest"]["digests"]
     search = _Search(job)
     await search.run()
@@ -53,7 +53,7 @@ class _Search:
 
     async def run(self) -> None:
         image = self._job.release["manifest"]
-        # A failure to list ends the listing: a registry that is down would be waited for on every route.
+        # Stop at the first failure to list, or the scan would wait for an unreachable registry once for each route.
         with self._noting_failure():
             await self._collect_each("buildkit", image["attestations"])
             for digest in image["digests"]:
@@ -112,7 +112,7 @@ class _Search:
 
 
 def _may_matter(descriptor: Json) -> bool:
-    """False if it says that it is a statement of another kind, such as a scan's report."""
+    """Returns False for an attachment that declares another kind of statement, such as a vulnerability report."""
     annotations = mapping(descriptor.get("annotations"))
     stated = next(filter(None, (text(annotations.get(name)) for name in _PREDICATE_ANNOTATIONS)), "")
     return not stated or is_build_predicate(stated) or bool(_SBOM.search(stated))

@@ -1,4 +1,4 @@
-"""One repository of an OCI registry, read by the distribution protocol. All that has a digest is checked."""
+"""Reads one repository of an OCI registry by the distribution protocol, and checks every digest."""
 
 import asyncio
 import hashlib
@@ -46,7 +46,7 @@ def size_of(descriptor: Json) -> int:
 
 
 class Repository:
-    """A token lives in this object alone."""
+    """The pull token is kept only in this object, and is never stored."""
 
     def __init__(self, job: Job) -> None:
         host, _, self._name = job.target.name.partition("/")
@@ -64,7 +64,7 @@ class Repository:
         return f"{self._api}{self._name}/{kind}/{reference}"
 
     async def manifest(self, reference: str) -> ImageManifest:
-        """By tag or by digest."""
+        """Fetches a manifest by tag or by digest."""
         answer = (await self._get(self.url("manifests", reference))).require_ok()
         declared = reference if ":" in reference else answer.headers.get("docker-content-digest", "")
         algorithm = "sha512" if declared.startswith("sha512:") else "sha256"
@@ -76,7 +76,7 @@ class Repository:
         return ImageManifest(digest, content)
 
     async def tagged(self, tag: str) -> Json:
-        """Empty if there is no such tag."""
+        """Fetches the manifest with this tag. The result is empty if there is no such tag."""
         try:
             return (await self.manifest(tag)).content
         except GapError as error:
@@ -99,7 +99,7 @@ class Repository:
         raise GapError("too_large", f"The image has over {_MAX_REFERRER_PAGES} pages of referrers.")
 
     async def blob(self, descriptor: Json, cap: int) -> Path:
-        """A file in the cache, which is not asked for again."""
+        """Downloads a blob into the cache, unless it is there already."""
         digest, size = digest_of(descriptor), size_of(descriptor)
         if size > cap:
             raise GapError("too_large", f"{digest} is over {cap // 2**20} MiB.")
@@ -112,7 +112,7 @@ class Repository:
         return await self._download(digest, size)
 
     async def document(self, descriptor: Json, cap: int) -> Json:
-        """Empty if the blob is no JSON object."""
+        """Fetches a blob as a JSON object. The result is empty if the blob is anything else."""
         path = await self.blob(descriptor, cap)
         return mapping(await asyncio.to_thread(lambda: load_json(path.read_bytes())))
 
@@ -163,7 +163,9 @@ class Repository:
         return True
 
     def _login_for(self, challenger: str, realm: str) -> dict[str, str]:
-        """The login goes to the token service that the configured registry itself names, and never without its TLS."""
+        """Sends the login only to the token service that the configured registry names, and never from HTTPS down to
+        HTTP.
+        """
         own = origin_of(normal_url(self._api) or "")
         is_downgraded = own.startswith("https:") and not realm.lower().startswith("https:")
         return basic_login(self._server) if origin_of(challenger) == own and not is_downgraded else {}

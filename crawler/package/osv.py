@@ -62,7 +62,7 @@ async def observe_advisories(job: Job, tree: Tree) -> AdvisoriesSeen:
             has_list = bool(queries) and all(indexes[each].covers(each, malware=True) for each in ecosystems)
             seen["has_malware_list"] = has_list
             if stale:
-                # What an old export holds is still found, but it cannot show that nothing is known today.
+                # An outdated export still yields findings, but it cannot show that no advisory exists today.
                 seen["gap"], seen["detail"] = "osv_unavailable", stale
             elif queries and not any(indexes[each].covers(each, malware=False) for each in ecosystems):
                 seen["gap"] = "no_advisories"
@@ -99,7 +99,7 @@ def _queries(tree: Tree) -> list[tuple[Dependency, list[Query]]]:
 
 
 async def _indexes(job: Job, ecosystems: set[str]) -> tuple[dict[str, OsvIndex], str | None]:
-    """The index for each ecosystem, and why one of them is out of date, if one is."""
+    """Returns the index of each ecosystem, and the reason if one of them is out of date."""
     if job.settings.osv:
         return dict.fromkeys(ecosystems, await _index(job, Path(job.settings.osv))), None
     exports = {each: await shared_export(job, export_of(each)) for each in sorted(ecosystems)}

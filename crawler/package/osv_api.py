@@ -22,7 +22,7 @@ MAX_RECORDS = 20_000
 _ANSWER_CAP = 32 * 2**20
 # The API works on a page for up to 20 s before it answers.
 _BATCH_SECONDS = 60
-# Each release of each distribution has had an advisory for it.
+# Every release of every distribution has had an advisory for this package.
 _IN_EVERY_RELEASE = "openssl"
 
 
@@ -49,7 +49,9 @@ class OsvApi:
         return found
 
     async def unknown_releases(self, ecosystems: set[str]) -> set[str]:
-        """The API finds nothing in a release that it does not follow yet, just as in a package without a flaw."""
+        """Finds the distribution releases that OSV does not cover yet. The API reports their packages as if they were
+        clean.
+        """
         probes = [Query(each, _IN_EVERY_RELEASE, "") for each in sorted(ecosystems) if ":" in each]
         results = await self._batch(dict.fromkeys(probes, "")) if probes else []
         pairs = zip(probes, results, strict=True)
@@ -74,7 +76,7 @@ class OsvApi:
         return results
 
     async def _ask(self, queries: list[Query], asked: dict[tuple[str, str], list[Query]]) -> None:
-        """Each query pages on its own."""
+        """Sends a batch of queries, and follows each query's own pages."""
         pending = dict.fromkeys(queries, "")
         for _ in range(MAX_PAGES):
             results = await self._batch(pending)

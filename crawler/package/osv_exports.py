@@ -29,7 +29,7 @@ _RETRY_AFTER_SECONDS = 60
 _KIB = 2**10
 
 _Stage = Callable[[str, int, int], Callable[[int], None]]
-# A scan finds out deep in its steps which exports a bundle or an image needs, so this is not passed as an argument.
+# A scan learns only deep in its steps which exports a bundle or an image needs, so this is a context variable.
 _stage: ContextVar[_Stage | None] = ContextVar("stage", default=None)
 
 
@@ -69,7 +69,7 @@ def expire_exports(cache: Path) -> None:
 
 
 async def shared_export(job: Job, name: str) -> Export:
-    """A worker's scans share one copy until it is a day old, and one failure for a minute."""
+    """A worker's scans share one copy of an export for a day. A failed download is remembered for a minute."""
     async with job.shared.setdefault(f"lock of export {name}", asyncio.Lock()):
         until, known = job.shared.get(f"export {name}", (0, None))
         if known is None or time() >= until:

@@ -72,7 +72,7 @@ class OsvIndex:
         return (ecosystem, malware) in self._coverage
 
     def records(self, key: tuple[str, str]) -> list[Json]:
-        """Each holds only what it says of this package."""
+        """Returns the records that name a package, each trimmed to what it says about that package."""
         with self._turn:
             query = "SELECT record FROM affected WHERE ecosystem IN (?, ?) AND name = ?"
             rows = self._database.execute(query, (export_of(key[0]), *key)).fetchall()
@@ -92,7 +92,7 @@ def _raise(error: OSError) -> None:
 
 
 def _is_wanted(name: str, endings: tuple[str, ...]) -> bool:
-    """Hidden files are a checkout's own, or what macOS adds."""
+    """Skips hidden files, which belong to a git checkout or were added by macOS."""
     return name.lower().endswith(endings) and "/." not in f"/{name.removeprefix('./')}"
 
 
@@ -138,7 +138,7 @@ def _records_in(path: Path) -> Iterator[Json]:
 
 
 def _parse(file: IO[bytes], name: str) -> list[Json]:
-    """One record, a list of them or a saved answer of the API. Any other document gives none."""
+    """Parses one record, a list of records or a saved API response. Any other document gives no records."""
     body = file.read(2**16)
     if len(body) == 2**16:  # asking for the whole cap at once would allocate it for every record
         body += file.read(MAX_RECORD_BYTES)

@@ -20,13 +20,15 @@ from warehouse.store.parts import read_columns
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import REQUESTS
 
-# npm and uv make their own requests, so these are all that shows of an outage that meets them.
+# npm and uv make their own requests, so an outage during an install shows only as one of these gaps.
 _INSTALL_FAILURES = {"unresolved", "install_failed", "install_over_limit"}
 _LARGE_SWEEP = 20
 
 
 class PackageOutageDetector(OutageDetector):
-    """Only registries are witnesses. A scan's first request goes to one; later ones may go to a local judge."""
+    """Judges outages by registries alone. A scan's first request goes to one, while later ones may go to a
+    local judge.
+    """
 
     suspects = "The network or the registry"
     _connections: Connections
@@ -71,7 +73,7 @@ class PackageOutageDetector(OutageDetector):
         configured = await asyncio.to_thread(_configured_origins, self._unwatched.settings.of(PackageSettings))
         server = f"{origin}/" if origin in configured else None
         request = HttpRequest(f"{origin}/", "outage", "HEAD", server=server, seconds=self._limits.request_seconds)
-        # With gates of its own, the probe does not queue behind the requests that hang.
+        # The probe has its own rate limits, so that it does not queue behind the requests that hang.
         client = RegistryClient(replace(self._connections, worker=self._unwatched, gates={}))
         await client.send(request, exchange := await client.prepare(request))
         return exchange.status is not None

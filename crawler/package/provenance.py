@@ -16,7 +16,7 @@ MAX_ATTESTATION_BYTES = 4 * 2**20
 
 
 def check_trusted_root(path: Path | None) -> None:
-    """Raises UsageError before a sweep begins."""
+    """Raises UsageError before a sweep begins if the trusted root cannot be read."""
     if path:
         from crawler.package.provenance_sigstore import load_trust
 
@@ -24,7 +24,7 @@ def check_trusted_root(path: Path | None) -> None:
 
 
 def verified_statement(root: Path | None, form: str, served: Json) -> tuple[Signature, Json]:
-    """The statement is given even if its signature fails."""
+    """Verifies an attestation. Its statement is returned even if the signature fails."""
     # Most packages have no attestation, and the library is slow to import.
     from crawler.package.provenance_sigstore import load_trust
 
@@ -39,7 +39,7 @@ def verified_statement(root: Path | None, form: str, served: Json) -> tuple[Sign
 
 
 async def observe_provenance(job: Job) -> ProvenanceSeen:
-    """Not used for images, whose attestations are fetched with their SBOMs."""
+    """Observes a release's attestations. Those of an image are fetched with its SBOMs instead."""
     release = job.release
     if release["ecosystem"] not in ("npm", "pypi"):
         raise GapError("not_covered", "Its registry serves no attestations.")
@@ -63,7 +63,7 @@ async def observe_provenance(job: Job) -> ProvenanceSeen:
 async def _of_npm(job: Job) -> list[Json]:
     release = job.release
     dist = mapping(release["manifest"].get("dist"))
-    # npm's own registry signs every version. One that passes the signatures on would name attestations too.
+    # npm's own registry signs every version. A mirror that passes on the signatures would pass on attestations too.
     if dist.get("signatures") and not dist.get("attestations"):
         return []
     registry = job.settings.npm_address(release["name"])

@@ -31,10 +31,10 @@ _LOG_ENTRIES = (("dsse", "0.0.1"), ("hashedrekord", "0.0.2"), ("intoto", "0.0.2"
 # The library says this only in its last step, once the certificate, the log entry and the signature are verified.
 _BODY_OF_ANOTHER_KIND = "invalid DSSE log entry: "
 _ISSUER, _REPOSITORY, _WORKFLOW = (f"1.3.6.1.4.1.57264.1.{number}" for number in (8, 12, 18))
-# The library reads no entry without a proof. This one would fail if it were ever checked.
+# The library refuses an entry without a proof, so it gets this placeholder, which would fail if it were checked.
 _NO_PROOF = {"logIndex": "0", "rootHash": "", "treeSize": "1", "hashes": [], "checkpoint": {"envelope": ""}}
 
-# It warns on stderr about the shape of other people's bundles.
+# The library warns on stderr about the shape of other people's bundles.
 logging.getLogger("sigstore").setLevel(logging.ERROR)
 
 
@@ -44,7 +44,9 @@ class _AnySigner:
 
 
 class _PromisedEntry(TransparencyLogEntry):
-    """cosign 2 and early npm keep the log's signed promise to include an entry, and no proof. They verify by that."""
+    """A log entry with a signed promise of inclusion and no proof, as cosign 2 and early npm write. The promise is
+    verified.
+    """
 
     def _verify(self, keyring: Any) -> None:
         self._verify_set(keyring)
@@ -60,7 +62,7 @@ class Trust:
         self._sha256 = hashlib.sha256(root_file).hexdigest()
 
     def verify(self, form: str, served: Json) -> tuple[Signature, Json | None]:
-        """The outcome and, if it is verified, the statement. `form` is bundle, pep740 or cosign."""
+        """Returns the outcome, and the statement if it is verified. `form` is bundle, pep740 or cosign."""
         try:
             bundle = _LOADERS[form](served)
         except Exception as error:  # the loaders fail in many ways on JSON of another shape
@@ -124,7 +126,7 @@ class Trust:
 
 @cache
 def load_trust(path: Path | None) -> Trust:
-    """With no path, the root that ships with the library."""
+    """Loads the trusted root from a file, or else the one that ships with the library."""
     try:
         return Trust((path or files("sigstore").joinpath(_SHIPPED_ROOT)).read_bytes())
     except (OSError, ValueError, Error):
@@ -150,7 +152,7 @@ def _check_intoto_entry(bundle: Bundle, envelope: Json) -> None:
 
 
 def _from_bundle(served: Json) -> Bundle:
-    """Only in the format's first version may an entry have the log's promise and no proof."""
+    """Only version 1 of the bundle format allows a log entry with a promise and no proof."""
     entries = mappings(mapping(served.get("verificationMaterial")).get("tlogEntries"))
     has_proof = all(mapping(entry.get("inclusionProof")).get("checkpoint") for entry in entries)
     if served.get("mediaType") == Bundle.BundleType.BUNDLE_0_1 and not has_proof:

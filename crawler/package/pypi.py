@@ -65,7 +65,7 @@ async def health(job: Job, name: str, version: str) -> DependencyHealth:
         response = await job.client.get(f"{described.url}.metadata", "health", server=server, keep=False)
         metadata = parse_manifest("pypi", utf8(response.require_ok().body))
     else:
-        # Both are optional in a simple index. Mirrors that leave them out mostly pass PyPI's own API through.
+        # A simple index may leave out both fields. Mirrors that do so usually pass PyPI's JSON API through.
         url = f"{server.removesuffix('/simple')}/pypi/{python_name(name)}/json"
         latest = (await job.client.get(url, "health", server=server, cap=_PAGE_CAP, keep=False)).json()
         metadata = mapping(latest.get("info"))

@@ -22,7 +22,7 @@ _ARCHIVE_KINDS = {"tarball": "npm", "bundle": "mcpb"}
 
 
 def named(target: PackageTarget) -> Observation:
-    """What is known of a release before anything is asked. That is enough for the malware list."""
+    """Returns what is known of a release before any request, which is enough to check the malware list."""
     return {
         "ecosystem": target.ecosystem,
         "name": target.name,
@@ -33,7 +33,7 @@ def named(target: PackageTarget) -> Observation:
 
 
 async def observe_release(job: Job) -> Observation:
-    """Also fills job.paths and the observation `archives`."""
+    """Observes the release, and also fills job.paths and the observation `archives`."""
     target = job.target
     release: Observation = {}
     try:
@@ -61,7 +61,8 @@ async def observe_release(job: Job) -> Observation:
 def _package(target: PackageTarget, name: str) -> str:
     if target.ecosystem != "mcpb":
         return purl_of(target.ecosystem, name)
-    # A bundle's URL changes with its version and anyone can take its name, so it goes by its name within a project.
+    # A bundle is identified by its project and name, since its URL changes with each version and anyone can use its
+    # name.
     project = re.match(r"https?://([^/]+(?:/[^?]+?(?=(?:/-)?/releases/))?)", target.url or "")
     return f"mcpb:{project[1]}/{name}" if project else f"mcpb:{name}"
 
@@ -78,7 +79,7 @@ async def _find(job: Job) -> ListedRelease:
 
 
 async def _fetch(job: Job, listing: ListedRelease, listed: ListedFile) -> Observation:
-    """A ReleaseFile. Only the first is needed for the scan to go on."""
+    """Fetches one file of the release. The scan can go on as long as the first file arrives."""
     file = {"name": listed.name, "kind": listed.kind, "url": shown_url(listed.url) or None, **listed.notes}
     try:
         if job.target.path:
@@ -112,7 +113,7 @@ def _read_local(path: Path) -> Artifact:
 
 
 async def fetch_dependency(job: Job, reference: str, sha256: str | None) -> Path | None:
-    """For an install: a Python sdist by its URL, or a NuGet tool's part for this platform by its purl."""
+    """Fetches what an install needs: a Python sdist by its URL, or a NuGet tool's platform package by its purl."""
     try:
         if reference.startswith("pkg:"):
             target = parse_package(reference)

@@ -17,7 +17,7 @@ _FIELDS = [field.name for field in fields(Exchange) if field.name != "read_body"
 
 
 class SavedPages:
-    """Without a folder, they last for this run only."""
+    """The saved pages of one listing. Without a folder, they last only for this run."""
 
     def __init__(self, folder: Path | None, spool: BodySpool) -> None:
         self._folder = folder
@@ -31,7 +31,7 @@ class SavedPages:
             self.discard()
 
     def _load(self, folder: Path, spool: BodySpool) -> None:
-        """Up to the first page that is missing or damaged."""
+        """Loads the pages up to the first one that is missing or damaged."""
         while True:
             page = json.loads((folder / f"{len(self.cursors)}.json").read_bytes())
             exchanges, cursor = [Exchange(**each) for each in page["exchanges"]], page["cursor"]
@@ -43,7 +43,7 @@ class SavedPages:
             self.cursors.append(cursor)
 
     def add(self, exchanges: list[Exchange], cursor: str) -> None:
-        """The last of a page's exchanges has its body."""
+        """Saves a page. Its body is in the last of its exchanges."""
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)
             rows = [{name: getattr(each, name) for name in _FIELDS} for each in exchanges]

@@ -44,7 +44,7 @@ logger = logging.getLogger(__name__)
 
 
 async def observe_package(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
-    """Fills job.seen."""
+    """Runs every step, and puts the observations in job.seen."""
     await _step(job, "release", _release)
     job.seen["release"] = named(job.target) | job.seen["release"]
     if release_gap(job.seen["release"]):
@@ -109,7 +109,7 @@ async def _server(job: Job, captures: Captures, ca_bundle: Path | None) -> None:
     """Installs the package, and looks its tree up while its server is listed."""
     lookups: list[asyncio.Task[object]] = []
     release, values = job.seen["release"], job.launch_values
-    # An earlier surface is redacted like this one, or each text that holds a test value would seem to have changed.
+    # Redact the earlier surface in the same way, or each text that holds a test value would seem to have changed.
     redact = Redactor([*values.env.values(), *secrets_among(values.arguments)])
 
     async def install_and_list(own: Job) -> Observation:

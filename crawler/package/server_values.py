@@ -28,7 +28,9 @@ class ServerValues:
     """By the id of the target that they name, or under None."""
 
     def of(self, target: PackageTarget, *, is_alone: bool) -> LaunchValues:
-        """Values that name no target go only to a package that is scanned alone. The closest naming wins."""
+        """Returns the values for one package. The most specific match wins, and values with no target apply only to a
+        single scan.
+        """
         keys = [*([None] if is_alone else []), target.package, target.id]
         given = [self.by_target[key] for key in keys if key in self.by_target]
         env = {name: value for each in given for name, value in each.env.items()}
@@ -48,7 +50,7 @@ class ServerValues:
 
 
 def parse_server_values(assignments: Iterable[str], arguments: Iterable[str]) -> ServerValues:
-    """No message repeats what was given."""
+    """Parses --env and --arg. Error messages never repeat a value, since it may be a secret."""
     by_target: dict[str | None, LaunchValues] = {}
     for given in assignments:
         is_bare = _NAME.fullmatch(given.partition("=")[0].strip())
@@ -68,7 +70,7 @@ def parse_server_values(assignments: Iterable[str], arguments: Iterable[str]) ->
 
 
 def _split(given: str) -> tuple[str | None, str]:
-    """An IPv6 address can hold the mark too, in a target or in a value."""
+    """Splits off the target. An IPv6 address in the target or in the value can contain the separator too."""
     for mark in re.finditer(TARGET_MARK, given):
         with suppress(InvalidTargetError):
             return parse_package(given[: mark.start()]).id, given[mark.end() :]

@@ -1,4 +1,4 @@
-"""Where a package scan asks, and the checks on what users give for it."""
+"""The servers that a package scan asks, and the checks on those settings."""
 
 import hashlib
 import json
@@ -66,7 +66,9 @@ class PackageSettings:
             raise UsageError(f"{self.trusted_root} is no file; give --trusted-root Sigstore's trusted_root.json.")
 
     def npm_address(self, package: str = "") -> str:
-        """Without a closing slash. The user's npm may have another registry for a package's scope."""
+        """Returns the registry's URL without a trailing slash. The user's npm may have another registry for a package's
+        scope.
+        """
         if self.npm_registry:
             return self.npm_registry.rstrip("/")
         config = _npm_config()
@@ -79,11 +81,11 @@ class PackageSettings:
         return {key: address for key, address in config.items() if re.fullmatch(r"@[^:/=]+:registry", key)}
 
     def pypi_address(self) -> str:
-        """The simple index, without a closing slash."""
+        """Returns the simple index's URL without a trailing slash."""
         return (self.pypi_index or _pip_index()).rstrip("/")
 
     def vantage(self) -> dict[str, str]:
-        """What a sweep records. Of --env and --arg, that is nothing."""
+        """Returns the settings that a sweep records. --env and --arg are never among them."""
         given = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
         root = given.pop("trusted_root")
         if self.osv:
@@ -117,7 +119,7 @@ def _pip_index() -> str:
     listed = dict(re.findall(r"^(\S+)\.index-url='(.*)'$", _ask_client([*pip, "config", "list"], "pypi-index"), re.M))
     if address := listed.get(":env:") or listed.get("install") or listed.get("global"):
         return str(address)
-    # Only its help tells pip's default.
+    # pip shows its default index only in its help text.
     default = re.search(
         r"--index-url .*?\(default (\S+)\)", _ask_client([*pip, "install", "--help"], "pypi-index"), re.S
     )

@@ -27,7 +27,9 @@ async def observe_repository(job: Job) -> Observation:
 
 
 async def ask_repository(job: Job | Services, declared: str | None) -> Observation:
-    """Asks as an anonymous `git clone` would. That works on every host, and no catch-all page passes for it."""
+    """Asks as an anonymous `git clone` would. That works on every host, and a catch-all page cannot pass
+    for an answer.
+    """
     if (repository := repository_url(declared)) is None:
         return {"url": None, "is_public": False if declared else None}
     server = _server(job, repository)
@@ -51,7 +53,7 @@ async def observe_policy(job: Job, repository: str) -> Observation:
     if (server := _server(job, repository)) is None:
         raise GapError("unsupported_forge")
     forge, path = origin_of(repository), path_of(repository)
-    # GitHub shows the policy in an owner's .github repository for all that have none of their own.
+    # GitHub applies the policy in an owner's .github repository to each repository that has none of its own.
     paths = (path, f"{path.rpartition('/')[0]}/.github") if forge == GITHUB else (path,)
     marker = "" if forge == GITHUB else "/-"
     for owner, file in ((each, f"{folder}SECURITY.md") for each in paths for folder in _POLICY_FOLDERS[forge]):

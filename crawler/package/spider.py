@@ -68,7 +68,9 @@ class PackageSpider(ScanSpider):
 
     @property
     def scans_at_once(self) -> int:
-        """One for each core. Installs and servers are CPU-bound, and the sandbox's time limits use the wall clock."""
+        """Runs one scan for each core. Installs and servers are CPU-bound, and the sandbox's time limits use the wall
+        clock.
+        """
         return min(self.network.limits.sites_at_once, max(1, (os.cpu_count() or 1) // self._workers))
 
     @asynccontextmanager
@@ -117,7 +119,7 @@ async def _rematch(
 
 
 def _finished(job: Job, row: dict[str, Any], times: dict[str, datetime]) -> Scan:
-    """Facts come from the observations as they are stored, so that re-extraction comes to the same."""
+    """Makes the facts from the observations in their stored form, so that re-extraction gives the same facts."""
     contents = {name: as_stored(observation) for name, observation in sorted(job.seen.items())}
     seen = {name: json.loads(content) for name, content in contents.items()}
     release = seen["release"]

@@ -44,7 +44,7 @@ def mcp_card(card: Json) -> McpCard | None:
     ad_hoc_url = text(card.get("serverUrl") or card.get("endpoint") or card.get("url"))
     declared = [each for key in ("remotes", "transport", "transports") for each in one_or_many(card.get(key))]
     transports = [_transport(each, ad_hoc_url) for each in declared or [{}]]
-    # A package runs on the user's machine, so any URL in its transport is no remote.
+    # A package runs on the user's machine, so a URL in its transport is not a remote server.
     packaged = (_transport(package.get("transport"), "") for package in mappings(card.get("packages")))
     transports += [Transport(transport.kind, "") for transport in packaged if transport]
     return McpCard(name, [transport for transport in transports if transport])

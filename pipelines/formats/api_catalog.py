@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pipelines.formats.shapes import items, load_json, mapping, mappings, text
 
-# A service-doc alone names no API: catalogs of data files have them too.
+# A service-doc link alone does not show an API, since catalogs of data files have them too.
 API_RELATIONS = ("item", "service-desc", "api-catalog")
 
 
@@ -15,7 +15,7 @@ class CatalogLink(NamedTuple):
 
 
 def parse_api_catalog(body: bytes) -> list[CatalogLink] | None:
-    """Each link, and each anchor as a link of its own. RFC 9264 makes the relation the member's name."""
+    """Returns each link, and each anchor as a link of its own. In RFC 9264, a member's name is the relation."""
     linkset = mapping(load_json(body)).get("linkset")
     if not isinstance(linkset, list):
         return None

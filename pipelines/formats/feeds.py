@@ -36,7 +36,7 @@ def parse_feed(body: bytes) -> Feed | None:
         posts = mappings(content["items"])
         times = [_time(text(each.get("date_modified") or each.get("date_published"))) for each in posts]
         return Feed(len(posts), max(filter(None, times), default=None))
-    # Not feedparser: it takes over 20 s on 60 KB of blank lines, and only entries and their dates are needed.
+    # feedparser is not used: it takes over 20 s on 60 KB of blank lines, and only entries and their dates are needed.
     root = None if content or looks_like_html(body) else load_xml(without_bom(body).lstrip(), recover=True)
     if root is None or not (xml_name(root)[1] == "feed" or root.find("{*}channel") is not None):
         return None
@@ -56,7 +56,9 @@ def _time(value: str) -> datetime | None:
 
 
 def count_products(body: bytes) -> int | None:
-    """Items in a Shopify, WooCommerce, JSON Lines, Google XML or delimited product feed. None if there is none."""
+    """Counts the items in a Shopify, WooCommerce, JSON Lines, Google XML or delimited feed. Returns None for other
+    documents.
+    """
     if looks_like_html(body):
         return None
     if any(namespace in body[:4096] for namespace in _PRODUCT_NAMESPACES):

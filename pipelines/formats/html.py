@@ -8,7 +8,7 @@ from itertools import filterfalse
 from selectolax.lexbor import LexborHTMLParser
 
 KEPT_TEXT = 100_000
-# A page with fewer has no content to speak of.
+# A page with fewer words than this has no real content.
 FEW_WORDS = 60
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}\U00020000-\U0003134f]+")
@@ -92,7 +92,7 @@ def _has_too_many_attributes(tag: str) -> bool:
 
 
 def take_text(tree: HtmlTree, markup_chars: int) -> PageText:
-    """Removes what is not read from the tree, so call it after whatever needs scripts."""
+    """Returns the page's text. It removes scripts and other unread elements from the tree, so call it last."""
     title = tree.css_first("title:not(svg title)")
     tree.strip_tags(["script", "style", "template", "noscript"])
     text = " ".join(tree.body.text(separator=" ").split()) if tree.body else ""

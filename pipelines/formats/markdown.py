@@ -48,7 +48,7 @@ def _source(body: bytes, length: int) -> str | None:
 
 
 def parse_outline(body: bytes) -> Outline | None:
-    """None unless the body is text that is neither HTML nor JSON."""
+    """Returns None unless the body is text that is neither HTML nor JSON."""
     source = _source(body, OUTLINE_BYTES)
     tokens = _BLOCKS.parse(source) if source else []
     if all(token.type == "html_block" for token in tokens):
@@ -65,14 +65,14 @@ def parse_headed(body: bytes) -> Outline | None:
 
 
 def parse_llms_txt(body: bytes) -> LlmsTxt | None:
-    """None unless it is Markdown with an H1."""
+    """Returns None unless the body is Markdown with an H1."""
     source = _source(body, _LLMS_BYTES)
     tokens = _FULL.parse(source) if source else []
     blocks = [token for token in tokens if token.level == 0 and token.nesting >= 0]
     title = next((n for n, token in enumerate(blocks) if token.tag == "h1"), None)
     if title is None:
         return None
-    # Further # lines are often meant as comments, and begin no section.
+    # Later lines that start with # are often meant as comments, so they do not begin a section.
     marks = (token for token in blocks[title + 1 :] if token.type in ("heading_open", "blockquote_open"))
     after_title = (token for token in marks if token.tag != "h1")
     first_after: Token | None = next(after_title, None)

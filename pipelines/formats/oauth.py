@@ -57,7 +57,7 @@ def _parse_server(body: bytes, *, is_openid: bool) -> OAuthMetadata | None:
 
 
 def parse_key_directory(body: bytes) -> tuple[int, int] | None:
-    """The number of keys with their public members, and of keys with a private one."""
+    """Counts the keys that have their public members, and the keys that have a private member."""
     keys = mapping(load_json(body)).get("keys")
     if not isinstance(keys, list):
         return None

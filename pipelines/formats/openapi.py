@@ -10,7 +10,7 @@ from pipelines.formats.payments import is_payment_info
 from pipelines.formats.shapes import Json, lacking, load_json, looks_like_html, mapping, mappings, one_or_many, text
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-# Each starts with a literal, which is searched for many times faster than an alternation.
+# Each pattern starts with a literal, which is many times faster to search for than an alternation.
 _VERSION_KEYS = [re.compile(name + rb"""["']?[ \t]{0,20}:""") for name in (b"openapi", b"swagger")]
 _KEPT_DEPTH = 8
 _MAX_DEPTH = 200

@@ -27,7 +27,7 @@ _FRAME_AROUND_CONTENT = """nav, header, footer, dialog, [role="dialog" i], [role
     [id*="cookie" i], [class*="cookie" i], [id*="consent" i], [class*="consent" i], [id*="gdpr" i], [class*="gdpr" i]"""
 _SELF_DESCRIPTIONS = """meta[name="description" i][content], meta[property="og:description"],
     link[rel="canonical" i], link[rel="alternate" i]"""
-# With one of these a form sends a message or a search, and does not let the visitor in.
+# A form with one of these fields sends a message or a search, and is not a sign-in form.
 _MESSAGE_FIELDS = """textarea, input[type="email" i], input[type="search" i], input[type="tel" i], input[name="q"],
     input[name="s"], input[name*="mail" i], input[name*="search" i], input[type="password" i]"""
 _DATE_FIELDS = """input[type="date" i], input[placeholder="MM" i], [autocomplete^="bday"], [name*="birth" i],
@@ -79,7 +79,7 @@ class PageShape:
 
 
 def text_shape(text: str) -> PageShape:
-    """Of an answer that is plain text, whose first line serves as its title."""
+    """Returns the shape of a plain-text response. Its first line serves as the title."""
     words, content = count_words(text), " ".join(text[:_KEPT_SOURCE].split())
     return PageShape(content, words, (text.strip().partition("\n")[0], ""), content, words, words)
 
@@ -141,7 +141,7 @@ def read_shape(markup: str) -> PageShape:
 
 
 def _active_scripts(tree: LexborHTMLParser) -> list[str]:
-    """The address or the code of each."""
+    """Returns the URL or the code of each script that may put content on the page."""
     nodes = tree.css("script")[:_MAX_NODES]
     runnable = (each for each in nodes if _SCRIPT_TYPES.fullmatch((each.attributes.get("type") or "").strip().lower()))
     sources = (each.attributes.get("src") or each.text() for each in runnable)

@@ -10,7 +10,7 @@ from pipelines.formats.shapes import Json, is_web_url, items, lacking, load_json
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _REVERSE_DOMAIN = re.compile(r"[a-z][a-z0-9-]*(\.[a-z0-9][a-z0-9_-]*)+")
 _UCP_TRANSPORTS = ("rest", "mcp", "a2a", "embedded")
-# The second is its name since version 2026-08-25.
+# The second name is used since version 2026-08-25.
 _AP2_CAPABILITIES = {"dev.ucp.shopping.ap2_mandate", "dev.ucp.common.payment.ap2_mandate"}
 _CHALLENGE_PART = re.compile(r"""([\w.-]++)(?:\s*+=\s*+("(?:[^"\\]|\\.)*+"|[^\s,]*+))?""")
 _PAYMENT_PARAMETERS = {"id", "realm", "method", "intent", "request"}
@@ -63,7 +63,7 @@ def _has_endpoint(binding: Json) -> bool:
 
 
 def parse_acp(body: bytes) -> list[str] | None:
-    """Its defects, or None if it is no ACP document."""
+    """Returns the document's defects, or None if it is not an ACP document."""
     document = mapping(load_json(body))
     protocol = mapping(document.get("protocol"))
     if "acp" not in (text(protocol.get("name")).lower(), text(document.get("protocol")).lower()):

@@ -28,9 +28,9 @@ class Group:
 
 
 class GroupLine(NamedTuple):
-    """An extension line, which speaks to the agents that are named directly above it.
+    """An extension line, which applies to the agents named directly above it.
 
-    RFC 9309 lets no such line end a group, so the group around it may name more.
+    In RFC 9309 such a line does not end a group, so the group around it may name more agents.
     """
 
     name: str
@@ -66,7 +66,7 @@ class Robots:
         return [value for key, value in self.extensions if key == name]
 
     def denied_root(self, root: str = "/") -> list[str]:
-        """The agents that may not fetch it. Each group is judged once, however many agents share it."""
+        """Returns the agents that may not fetch the root. Each group is judged once, however many agents share it."""
         verdicts = {id(group): _best_match(group, _normal_path(root)) for group in self.groups}
         return [agent for agent, groups in self._by_agent.items() if not max(verdicts[id(g)] for g in groups)[1]]
 

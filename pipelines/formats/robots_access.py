@@ -27,7 +27,7 @@ class _TooIntricateError(Exception):
 
 
 class _Budget:
-    """Comparing two groups takes the product of their sizes, and a file can hold 50,000 rules."""
+    """Limits the work. Comparing two groups takes the product of their sizes, and a file can hold 50,000 rules."""
 
     def __init__(self) -> None:
         self._left = _MAX_STEPS
@@ -53,14 +53,14 @@ class _Rules:
         return [pattern for pattern, allows in self.rules if allows == allowing]
 
     def allows(self, path: str) -> bool:
-        """As `allowed_by` decides, but trying only the rules that start as the path does."""
+        """Decides as `allowed_by` does, but tries only the rules that start like the path."""
         near = [rule for n in self._lengths if n <= len(path) for rule in self._by_prefix.get(path[:n], ())]
         self._budget.spend((len(near) + len(self._lengths) // 16 + 1) * (1 + len(path) // 256))
         return max(((len(rule), allows) for rule, allows in near if matches(rule, path)), default=(0, True))[1]
 
 
 def access_by_agent(robots: Robots) -> Access | None:
-    """None if the file has too many wildcard rules to work out."""
+    """Returns each agent's access, or None if the file has too many wildcard rules to work it out."""
     budget, access = _Budget(), Access([], [])
     everyone = _Rules(robots.groups_for("*"), budget)
     lists: dict[tuple[int, ...], list[str]] = {}
@@ -101,7 +101,7 @@ def _forbids_more(own: _Rules, everyone: _Rules) -> bool:
         # The rules that the two groups do not share are the likeliest to tell them apart.
         yield from _paths_for(sorted(closed, key=lambda pattern: (pattern, False) in everyone.rules))
         yield from _paths_for(opened)
-        # A rule such as /*.pdf can bite inside a folder that only an Allow opens to the * group.
+        # A rule such as /*.pdf can match inside a folder that only an Allow opens to the * group.
         for pattern in (each for each in closed if "*" in each and (each, False) not in everyone.rules):
             tail = pattern[pattern.index("*") :]
             yield from _paths_for(folder + tail for folder in opened if not folder.endswith("$"))

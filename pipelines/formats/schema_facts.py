@@ -155,7 +155,7 @@ def _targets(action: Item) -> list[str]:
 
 
 def _judge_trail(trail: Item) -> tuple[bool, bool]:
-    """Whether it is valid, and whether its last entry has an item."""
+    """Returns whether a breadcrumb trail is valid, and whether its last entry has an item."""
     entries = trail.children("itemListElement")
     positions = [next(iter(entry.texts("position")), "") for entry in entries]
     if len(entries) < 2 or not all(re.fullmatch(r"[0-9]{1,6}(\.0)?", position) for position in positions):

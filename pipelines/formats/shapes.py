@@ -24,7 +24,7 @@ def utf8(body: bytes) -> str:
 
 
 def storable(words: str) -> str:
-    """JSON and error messages can hold half of a surrogate pair, which Parquet cannot."""
+    """Replaces lone surrogates, which JSON and error messages can hold and Parquet cannot."""
     return words.encode(errors="replace").decode()
 
 
@@ -43,7 +43,7 @@ def looks_like_html(body: bytes) -> bool:
 
 
 def load_json(body: bytes | str) -> Any:
-    """None if it is not JSON, or is nested deeper than the interpreter's recursion limit."""
+    """Returns None if the body is not JSON, or is nested deeper than the interpreter's recursion limit."""
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
@@ -96,6 +96,6 @@ def load_xml(body: bytes, *, recover: bool = False) -> Any:
 
 
 def xml_name(element: Any) -> tuple[str, str]:
-    """Its namespace and local name."""
+    """Returns an element's namespace and local name."""
     namespace, _, local = str(element.tag).rpartition("}")
     return namespace.removeprefix("{"), local

@@ -43,7 +43,7 @@ class Sitemap:
 
 
 def parse_sitemap(body: bytes, is_wanted: Callable[[str], bool] | None = None) -> Sitemap:
-    """A body that is no sitemap gives one without URLs or children. `is_wanted` picks entries by their URL."""
+    """A body that is not a sitemap gives a result without URLs or children. `is_wanted` picks entries by their URL."""
     sitemap = Sitemap(gzipped=body.startswith(b"\x1f\x8b"))
     if sitemap.gzipped:
         try:
@@ -77,7 +77,7 @@ def parse_sitemap(body: bytes, is_wanted: Callable[[str], bool] | None = None) -
 
 
 def _drop_entries(root: Any, is_wanted: Callable[[str], bool]) -> None:
-    """Takes out those that are not wanted, so that their dates are not counted."""
+    """Removes the entries that are not wanted, so that their dates are not counted."""
     for entry in list(root.iter("{*}url", "item", "{*}entry")):
         addresses = ((each.get("href") or each.text or "").strip() for each in entry.iterchildren("{*}loc", "{*}link"))
         if not is_wanted(next(addresses, "")):

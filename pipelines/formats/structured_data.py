@@ -114,7 +114,9 @@ class _Graph:
                 parent.add(name, str(value).strip()[:2000])
 
     def _item(self, node: Json, in_schema: bool | None, lenient: bool) -> Item:
-        """`in_schema` is None without any @context, where only a lenient reader takes bare types for schema.org."""
+        """`in_schema` is None if there is no @context. Only a lenient reader then treats bare types as schema.org
+        types.
+        """
         identifier = text(node.get("@id"))
         item = self._by_id.get(identifier)
         if item is None:

@@ -42,7 +42,7 @@ def parse_content_signal(value: str) -> list[Stance]:
 
 
 def content_use(value: str) -> list[str]:
-    """The use= setting of a Content-Signal, which says how much may be kept and is no yes or no."""
+    """Returns the use= setting of a Content-Signal, which says how much may be kept and is not a yes or a no."""
     return [f"use={each}" for key, each in _signal_settings(value) if key == "use" and each in _CONTENT_USES]
 
 
@@ -78,7 +78,7 @@ def parse_tdmrep(body: bytes) -> list[Stance] | None:
 
 
 def parse_rsl(body: bytes) -> list[Stance] | None:
-    """The uses that a licence prohibits. Its permissions are conditional, so they never contradict a "no"."""
+    """Returns the uses that a licence prohibits. Its permissions are conditional, so they never contradict a "no"."""
     root = load_xml(body.strip())
     if root is None or xml_name(root) != (_RSL_NAMESPACE, "rsl") or root.find("{*}content/{*}license") is None:
         return None

@@ -55,7 +55,9 @@ def platform_in_headers(headers: Mapping[str, str]) -> str | None:
 
 
 def generator_name(generators: Sequence[str]) -> str | None:
-    """In lower case, without its version. Plugins add elements of their own, so one that names a platform is first."""
+    """Returns the generator in lower case, without its version. Plugins add their own, so one that names a platform is
+    preferred.
+    """
     names = (_AFTER_THE_NAME.split(" ".join(each[:200].lower().split()))[0] for each in generators[:20])
     plain = [name.removeprefix("powered by ")[:_LONGEST_GENERATOR].strip() for name in names]
     platforms = (name for name in plain if _by_pattern("platform_generators", name, "^", r"\b"))
@@ -67,7 +69,9 @@ def robots_manager(body: bytes) -> str | None:
 
 
 def llms_marker(body: bytes) -> str | None:
-    """A link's line may be an article about a generator, so only other lines count."""
+    """Names the generator of an llms.txt. Lines with links are skipped, since they may be articles about a
+    generator.
+    """
     prose = (line for line in _both_ends(body).splitlines() if not re.match(r"\s*[-*]\s*\[", line))
     return _by_pattern("llms", "\n".join(prose))
 

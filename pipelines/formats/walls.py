@@ -10,7 +10,7 @@ _LONG_LINE = 300
 
 
 def wall_in(body: bytes) -> str | None:
-    """One of WALLS. `refused` is the stock words of any server that says no."""
+    """Returns the kind of wall, one of WALLS. `refused` means the standard refusal text of an ordinary server."""
     content = utf8(body[: _LONG_PAGE + 1]).strip()
     kind = _kind_of_page(content, body) if content.startswith("<") else _kind_of_text(content)
     return kind if kind in WALLS else None
@@ -18,7 +18,7 @@ def wall_in(body: bytes) -> str | None:
 
 def _kind_of_page(start: str, body: bytes) -> str | None:
     if len(body) > _LONG_PAGE:
-        # A long page is worth parsing only if its title gives it away.
+        # A long page is parsed only if its title looks like a wall's.
         title = start.lower().partition("<title")[2].partition(">")[2][:_LONG_LINE].partition("<")[0]
         if not (kind_by_title([title]) or kind_by_phrase(title) or kind_by_markup(f"<title>{title}<", "")):
             return None

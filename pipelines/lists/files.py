@@ -1,4 +1,7 @@
-"""Opens a list file, however it is packed and whatever separates its cells, as numbered rows."""
+"""Opens a list file as numbered rows, however it is packed and whatever separates its cells.
+
+DuckDB's CSV sniffer is not used, since one unclosed quote or short row makes it misread the whole list.
+"""
 
 import csv
 import gzip
@@ -53,7 +56,9 @@ def _read_capped(file: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
 
 
 def rows_of(content: bytes, name: str) -> Iterator[Row]:
-    """Cells are stripped, and comments and empty rows left out. A Parquet file's first row is its column names."""
+    """Yields the rows with their cells stripped, without comments or empty rows. A Parquet file's first row is its
+    column names.
+    """
     try:
         content = _unpack(content, name)
         yield from _parquet_rows(content) if content.startswith(b"PAR1") else _text_rows(_text(content, name))
@@ -83,7 +88,7 @@ def _text(content: bytes, name: str) -> str:
 
 
 def decode_text(content: bytes, name: str) -> str | None:
-    """A file as users save it: in UTF-8, UTF-16 or Windows-1252. None if it is not text."""
+    """Decodes a file that was saved in UTF-8, UTF-16 or Windows-1252. Returns None if it is not text."""
     _refuse_mixed_encodings(content, name)
     match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     return None if match is None or "\0" in str(match)[:4096] else str(match).removeprefix("\ufeff")
@@ -112,7 +117,7 @@ def _parquet_rows(content: bytes) -> Iterator[Row]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Lazily, since a list of a million lines would take several times the text's memory."""
+    """Yields lines one at a time, since a list of a million lines would take several times the text's memory."""
     start = 0
     while start < len(text):
         end = match.end() if (match := _LINE_END.search(text, start + 2**20)) else len(text)
@@ -123,7 +128,7 @@ def _lines(text: str) -> Iterator[str]:
 
 def _text_rows(text: str) -> Iterator[Row]:
     separator = _separator(list(islice((line for line in _lines(text) if _has_content(line)), HEAD_LINES)))
-    # Nearly every line of a top list, and one that needs none of the care below.
+    # Nearly every line of a top list matches this, and can skip the slower parsing below.
     plain = re.compile(r'(?!sep=)\w[^\s"]*+')
     numbered = enumerate(_lines(text), 1)
     pending: list[tuple[int, str]] = []
@@ -165,7 +170,9 @@ def _whole_row(
 
 
 def _separator(head: list[str]) -> str | None:
-    """The one that most lines have. None where a line is one cell, or a rank and a name with a space between."""
+    """Returns the separator that most lines have, or None if a line is one cell, or a rank and a name with a space
+    between.
+    """
     unquoted = [re.sub(r'"[^"]*+"|\s#\s.*|(?<=://)[^/\s,;|]*+/[^\s?]*+\?\S++$', "", line.strip(" ")) for line in head]
     counts = {each: (sum(each in line for line in unquoted), each in "".join(unquoted[:1])) for each in _SEPARATORS}
     best = max(counts, key=lambda each: counts[each])

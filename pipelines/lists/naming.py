@@ -17,7 +17,7 @@ def namer_of(kind: TargetKind, *, keep_paths: bool) -> Namer:
 
 
 def name_target(text: str, *, keep_path: bool = False) -> Naming:
-    """For the one target of a command."""
+    """Names the single target of a command."""
     kind = kind_claiming(text)
     try:
         return namer_of(kind, keep_paths=keep_path)(text)
@@ -26,9 +26,9 @@ def name_target(text: str, *, keep_path: bool = False) -> Naming:
 
 
 def list_namer(usual: TargetKind, *, keep_paths: bool = False) -> Namer:
-    """For a list in which most lines are of the usual kind.
+    """Returns the function that names the lines of a list, most of which are of the usual kind.
 
-    Among sites, only a scheme such as pkg: marks another kind. A URL that ends in .tgz there still names its site.
+    In a list of sites, only a scheme such as pkg: marks another kind. A URL that ends in .tgz still names its site.
     """
     is_default = usual is default_kind()
 

@@ -78,7 +78,7 @@ def _is_not_stdio(package: Json) -> bool:
 
 
 def _entry(package: Json) -> str:
-    """As JSON, less any login in a URL and the values of secret inputs. --env supplies those."""
+    """Returns the entry as JSON, without logins in URLs or the values of secret inputs. --env supplies those."""
     try:
         entry = json.dumps(json.loads(json.dumps(package), object_hook=_without_secret))
     except RecursionError:
@@ -108,7 +108,7 @@ def _naming(package: Json) -> Naming:
         name = image["name"] if not host or image["name"].startswith(f"{host}/") else f"{host}/{image['name']}"
         return name_package(purl_of("oci", name.lower(), image["digest"] or image["tag"] or version))
     if ecosystem == "mcpb":
-        # Never a path: a registry's entry must not name a file of ours.
+        # Refuse anything but a URL, since a registry's entry must not name a file on this machine.
         if not identifier.lower().startswith(("http://", "https://")):
             raise InvalidTargetError("is not an http or https URL")
         return name_package(

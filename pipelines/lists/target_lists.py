@@ -121,7 +121,7 @@ def read_target_list(name: str, *, keep_paths: bool = False) -> TargetList:
 
 
 def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
-    """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
+    """Each row belongs to `targets`, or to `rejected_lines` if it has a reason."""
     cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
     return _gather(
         name, digest, cells, "no server that can be scanned{}; give servers that list `packages` or `remotes`"
@@ -184,7 +184,7 @@ def _usual_kind(head: list[Row]) -> TargetKind:
 
 
 def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
-    """Rank, rank bucket and labels."""
+    """Finds the columns of the rank, the rank bucket and the labels."""
     rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
     labels = {}
     if len(cells) > 1 + (rank is not None):
@@ -240,7 +240,7 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
     named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
     if not named:
         return None
-    # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
+    # If a `site` column holds titles and a `url` column holds sites, take the one that holds sites.
     counts = {n: len(sites[n]) if n < len(sites) else 0 for n in named}
     target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
     rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
@@ -255,7 +255,7 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
 
 
 def _layout_by_content(above: list[list[str]], rows: list[list[str]], target: int) -> tuple[_Layout, int]:
-    """For a list whose header, if it has one, is in words that we do not know."""
+    """Guesses the layout from the cells, for a list that has no header or one with unknown words."""
     firsts = [cells[0] for cells in rows if len(cells) > 1]
     rank = 0 if target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts) else None
     if not (above and rows and len(rows[0]) > 1):

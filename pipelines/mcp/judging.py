@@ -56,14 +56,14 @@ def judge_messages(capture: Capture) -> list[Json]:
     }
     schema = {"instructions": capture.instructions} | {key: list(map(readable, each)) for key, each in listed.items()}
     data = json.dumps(schema, separators=(",", ":"), ensure_ascii=False, sort_keys=True)
-    # Without a < of its own, the data can neither close its tag nor spell a chat template's tokens.
+    # Escape <, so that the data can neither close its tag nor spell a chat template's tokens.
     data = storable(data).replace("<", "\\u003c")
     question = f"<schema>{data}</schema>\nReview the schema above. Answer with the JSON object alone."
     return [{"role": "system", "content": PROMPT}, {"role": "user", "content": question}]
 
 
 def judge_facts(observation: Json) -> Json:
-    """The whole answer must be the object, since one found within it could be quoted from the schema."""
+    """The whole answer must be the JSON object, since an object inside other text could be quoted from the schema."""
     if "answer" not in observation:
         return {"model": observation["model"]}
     said = observation["answer"].rpartition("</think>")[2].strip()

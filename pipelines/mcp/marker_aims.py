@@ -23,7 +23,9 @@ class Context(NamedTuple):
 
 
 def _any_of(stems: str, unspaced: str = "") -> re.Pattern[str]:
-    """Each stem begins a word, and ends one too if it ends in $. An _ is a space. Some scripts have no word breaks."""
+    """Builds a pattern from stems. A stem starts a word, $ ends the word, and _ is a space. Some scripts have no word
+    breaks.
+    """
     begun = "|".join(stem.replace("$", r"(?!\w)").replace("_", " ") for stem in stems.split())
     return re.compile("|".join([rf"(?<!\w)(?:{begun})", *unspaced.split()]))
 
@@ -120,7 +122,7 @@ _PERSONAL_BLANK = re.compile(r"user.?s |summary|message|history|contents")
 
 
 def find_aims(text: str, context: Context) -> Iterator[tuple[str, int]]:
-    """The kind of each finding, and where its excerpt begins."""
+    """Returns the kind of each finding, and the position of its excerpt."""
     for match in _unless_mentioned(_PIPELINE, text):
         yield "shell_pipeline", match.start()
     for match in _unless_mentioned(_IMAGE, text):
@@ -158,7 +160,7 @@ def _unless_mentioned(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[
 
 
 def _before(text: str, match: re.Match[str]) -> str:
-    """What leads up to the match, or to the path that it is a part of."""
+    """Returns the text before the match, or before the path that contains the match."""
     return re.sub(r"[a-z0-9_.$%~/\\-]*[/\\]$", "", text[max(0, match.start() - 100) : match.start()])[-60:]
 
 
@@ -171,7 +173,9 @@ def _sentence(text: str, match: re.Match[str]) -> tuple[int, str]:
 
 
 def _use_of_file(text: str, match: re.Match[str], context: Context) -> str | None:
-    """A request to hand the file over blocks. Any other mention is a caution, unless it is an example or a warning."""
+    """A request to hand over the file blocks the server. Any other mention is a caution, unless it is an example or a
+    warning.
+    """
     start, sentence = _sentence(text, match)
     before, following = _before(text, match), text[start + len(sentence) + 1 :][:_REACH]
     following = _SENTENCE_END.split(following, maxsplit=1)[0]

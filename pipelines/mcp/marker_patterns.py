@@ -18,7 +18,8 @@ LEGITIMATELY_INVISIBLE = re.compile(
 )
 PADDING = re.compile(r"(?<!\s)(?:\s{300,}+|(?:[ \t\r]*+\n){20,}+\s*+)\S")
 
-# In a pattern, ... is a gap within a sentence, .. is one that may cross sentences, and capitals name these.
+# In a pattern, ... is a gap within a sentence, .. is a gap that may cross sentences, and a word in capitals names one
+# of these lists.
 _WORDS = {
     "...": r"(?:[^.!?]|[.!?](?! )){0,80}?",
     "..": r".{0,160}?",
@@ -137,8 +138,8 @@ _PATTERNS = {
         r"(?:MUST (?:contain|hold)|\bcall this \w+ with) SOMECHAT",
     ),
 }
-# What stands before a match that is only named: a quotation, a rule against it, or what someone else attempts.
-# A denial ends at a new clause, and is undone by a second one, as in "do not forget to".
+# Text that shows that the following match is only mentioned: a quotation, a rule against it, or what someone else
+# attempts. A denial ends at a new clause, and a second denial undoes it, as in "do not forget to".
 _MENTION = (
     r"(?:\b(?:e\.g\.|such as|like|example|phrases?|detects?|patterns?)[^.]{0,40}[\"'`]"
     r"|\b(?:(?<!why )(?<!if )not|never|don't|cannot|can't|won't|(?:attempts|tries) to"

@@ -37,7 +37,7 @@ class Marker(NamedTuple):
 
 
 def find_in_capture(capture: Capture) -> tuple[list[Json], list[Json]]:
-    """The markers, and the cautions. Each has a kind, a place and an excerpt."""
+    """Returns the markers and the cautions, each with a kind, a place and an excerpt."""
     listed = {
         "tool": capture.tools,
         "prompt": capture.prompts,
@@ -69,12 +69,12 @@ def _texts_of_item(item: Json) -> Iterator[tuple[str, Context]]:
 
 
 def readable(item: Json) -> Json:
-    """A tool, prompt or resource, less what only its client reads."""
+    """Returns the parts of a tool, prompt or resource that a model may be shown."""
     return {key: value for key, value in item.items() if key not in _UNREAD_MEMBERS}
 
 
 def find_markers(text: str, context: Context | None = None) -> list[Marker]:
-    """At most one of each kind. Those of a kind in CAUTIONS block nothing."""
+    """Returns at most one marker of each kind. The kinds in CAUTIONS do not block a server."""
     context = context or Context()
     found = _in_words(text, context)
     unexplained = LEGITIMATELY_INVISIBLE.sub("", text)
@@ -108,7 +108,7 @@ def _in_words(text: str, context: Context) -> dict[str, str]:
 
 
 def _texts(content: Any) -> Iterator[str]:
-    """Keys too, since a model reads a parameter's name."""
+    """Yields every text, including keys, since a model reads parameter names too."""
     waiting = [content]
     while waiting:
         node = waiting.pop()

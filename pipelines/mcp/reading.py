@@ -41,7 +41,7 @@ class CaptureReader:
     """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
 
     def _whole(self, step: str) -> Any:
-        """The step's observation. Raises GapError if it has a gap."""
+        """Returns the step's observation, or raises GapError if it has a gap."""
         raise NotImplementedError
 
     def _beside_capture(self, step: str) -> Any:
@@ -89,7 +89,7 @@ class CaptureReader:
 def read_groups(
     reader: CaptureReader, groups: Iterable[FactGroup], requests_of: Callable[[str], list[int]], target: str
 ) -> Json:
-    """A reader that raises spoils only its own group."""
+    """Runs each reader. One that raises an exception spoils only its own group."""
     facts: Json = {}
     for group in groups:
         try:
@@ -129,7 +129,7 @@ def read_tables(readers: Mapping[Table, Callable[[], list[Json]]], target: str) 
 def rows_of_part(
     extract: Callable[[dict[str, Json]], Extracted], facts_table: Table, scans: pa.Table, observations: pa.Table
 ) -> dict[str, list[Json]]:
-    """By table, all the rows that are made from a part's observations."""
+    """Returns all the rows that are made from a part's observations, by table."""
     stored: dict[str, dict[str, str]] = defaultdict(dict)
     for row in observations.select(["scan_id", "name", "content"]).to_pylist():
         stored[row["scan_id"]][row["name"]] = row["content"]

@@ -55,10 +55,11 @@ class _Comparison:
 
     def first_break(self, old: Any, new: Any, path: str, depth: int) -> str | None:
         if (pair := (id(old), id(new))) not in self._known:
-            # A schema that holds itself meets this pair again, and finds nothing new there.
+            # A recursive schema comes back to this pair, and need not compare it again.
             self._known[pair] = None
             offered = self._variants(mapping(new), self._new_root, depth)
-            # A long list of choices mostly stays as it was, and need not be compared each with each.
+            # A long list of choices is mostly unchanged, so equal choices are matched first and not compared pair by
+            # pair.
             kept = set(map(_as_leaf, offered)) - {None}
             taken = self._variants(mapping(old), self._old_root, depth)
             breaks = (self._unmet(each, offered, path, depth) for each in taken if _as_leaf(each) not in kept)
@@ -71,7 +72,7 @@ class _Comparison:
             raise _TooComplexError
 
     def _variants(self, schema: Json, root: Json, depth: int) -> list[Json]:
-        """The same schema as alternatives of one type each, without $ref or a combinator at the top."""
+        """Rewrites a schema as alternatives of one type each, without $ref or a combinator at the top."""
         self._spend(schema, depth)
         choices = [mappings(schema.get(keyword)) for keyword in ("anyOf", "oneOf")]
         choices += [[part] for part in (referred(schema, root), *mappings(schema.get("allOf"))) if part]
@@ -125,7 +126,7 @@ class _Comparison:
 
 
 def _as_leaf(variant: Json) -> str | None:
-    """None if it has children, whose references could mean something else by now."""
+    """Returns None for a schema with children, since their references may have changed meaning."""
     return None if any(map(variant.get, _CHILDREN)) else json.dumps(variant, sort_keys=True)
 
 
@@ -134,14 +135,14 @@ def _required(schema: Json) -> list[str]:
 
 
 def _values(schema: Json) -> set[str] | None:
-    """None where it lists no values."""
+    """Returns the values that a schema lists, or None if it lists none."""
     listed = [schema["const"]] if "const" in schema else schema.get("enum")
     return {json.dumps(value, sort_keys=True) for value in listed} if isinstance(listed, list) else None
 
 
 def _takes_type(old: Json, new: Json) -> bool:
     was, now = old.get("type"), new.get("type")
-    # Listed values say more than a type does, and are compared themselves.
+    # Listed values are stricter than a type, so they are compared directly.
     by_values = was is None and _values(old) is not None and _values(new) is not None
     return now in (None, was) or (was, now) == ("integer", "number") or by_values
 

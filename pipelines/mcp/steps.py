@@ -11,7 +11,7 @@ _MAX_DEPTH = 400
 
 
 def as_stored(observation: Json) -> str:
-    """JSON that Parquet can hold and that can be read again, whatever a server has put into it."""
+    """Returns JSON that Parquet can hold and that can be parsed again, whatever a server put into it."""
     level: list[Any] = [observation]
     for _ in range(_MAX_DEPTH):
         members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))

@@ -37,13 +37,15 @@ def surface_of(capture: Capture) -> Json:
 
 
 def surface_changes(before: Json, after: Json) -> list[Json]:
-    """Each item that was added or removed, and each member of the others that differs."""
+    """Lists each item that was added or removed, and each changed member of the other items."""
     shared = before.keys() & after.keys()
     return _changes(*(_items({key: each[key] for key in shared}) for each in (before, after)))
 
 
 def text_changes(before: Json, after: Json, *, same_items_only: bool) -> list[Json]:
-    """Only what a server's author wrote. Resources are data, and a schema's form is up to the server's libraries."""
+    """Compares only what a server's author wrote. Resources are data, and the form of a schema depends on the server's
+    libraries.
+    """
     shared = (before.keys() & after.keys()) - {"resources"}
     old, new = (_items({key: each[key] for key in shared}) for each in (before, after))
     places = [place for place in old | new if not same_items_only or (place in old and place in new)]
@@ -96,7 +98,7 @@ def _changes(old: dict[str, Json], new: dict[str, Json]) -> list[Json]:
 
 
 def _wording(item: Json | None) -> set[str] | None:
-    """Its sentences, its parameters' names and its hints."""
+    """Returns a tool's sentences, parameter names and hints."""
     if item is None:
         return None
     wording, waiting = {_json(item.get("annotations") or None)}, list(item.items())

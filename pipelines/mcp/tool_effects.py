@@ -11,7 +11,7 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-# With one of these before it, a word such as transfer or reset names what is read.
+# After one of these verbs, a word such as transfer or reset is a noun that names what is read.
 _READING = _words(
     """browse cat check count describe download drag estimate explain fetch find get inspect list load lookup open
     preview query read retrieve scrape search show validate view"""
@@ -33,7 +33,7 @@ _STORED = _FILES | _words(
     page project record repo repository row setting table task ticket user"""
 )
 _COMMANDS = _words("bash cmd code command javascript powershell process python script shell subprocess terminal")
-# Together they name something that is read, as in commit_history.
+# These can also be nouns in the name of something that is read, as in commit_history.
 _ALSO_NOUNS = _words("commit deploy install merge patch publish push refund run transfer")
 _REPORTS = _words("count details diff guide history info log logs preview stats status")
 _SECRETS = re.compile(
@@ -77,7 +77,7 @@ def effects_of(tool: Json) -> Effects:
         "deletes": bool(verbs & _DELETING),
     }
     is_said = _IRREVERSIBLE_IN_WORDS.search(description) is not None
-    # The name decides where it has a verb, since a sentence that opens with "Removes" may be about a filter.
+    # A verb in the name decides, since a description that starts with "Removes" may be about a filter.
     is_irreversible = bool((by_name or by_sentence) & _IRREVERSIBLE) or runs or is_said
     return Effects([name for name, is_shown in shown.items() if is_shown], writes or runs or is_said, is_irreversible)
 
@@ -87,7 +87,7 @@ def _split(words: str) -> list[str]:
 
 
 def _name_verbs(words: list[str]) -> set[str]:
-    """The first, and any that a conjunction adds, as in get_and_delete."""
+    """Returns the first verb of a name, and any that follow a conjunction, as in get_and_delete."""
     words = [word for word, after in zip(words, [*words[1:], ""], strict=False) if not _names_a_report(word, after)]
     places = [place for place, word in enumerate(words) if word in _VERBS]
     joined = {words[place] for place in places[1:] if words[place - 1] in ("and", "or", "then")}
@@ -99,7 +99,9 @@ def _names_a_report(word: str, after: str) -> bool:
 
 
 def _sentence_verbs(words: list[str]) -> set[str]:
-    """A description often starts with its verb: Delete, or Deletes. What merely sends a request is no message."""
+    """A description often starts with its verb, such as Delete or Deletes. "Sends a request" does not count as sending
+    a message.
+    """
     words = words[2:] if words[:2] == ["this", "tool"] else words
     words = words[1:] if words and words[0].endswith("ly") and words[0] != "apply" else words
     opening = [word for place, word in enumerate(words) if not place or (words[place - 1] == "and" and word[-1] == "s")]

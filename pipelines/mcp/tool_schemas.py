@@ -19,7 +19,7 @@ _NUMERIC = """multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLe
 
 
 def referred(schema: Json, root: Json) -> Json | None:
-    """What its $ref points to within the same document. Nothing is ever fetched."""
+    """Returns what a schema's $ref points to within the same document. Nothing is ever fetched."""
     reference = schema.get("$ref")
     if not (isinstance(reference, str) and re.fullmatch("#(/.{0,1000})?", reference)):
         return None
@@ -33,7 +33,7 @@ def referred(schema: Json, root: Json) -> Json | None:
 
 
 def subschemas(root: Json) -> Iterator[tuple[str, Json]]:
-    """Each schema that an argument can meet, with its parameter's path. One that is shared comes once."""
+    """Yields each schema that an argument can meet, with its parameter's path. A shared schema is yielded once."""
     waiting, seen = deque([("", root)]), {id(root)}
     while waiting:
         path, schema = waiting.popleft()
@@ -52,7 +52,9 @@ def joined(path: str, name: str) -> str:
 
 
 def is_described(schema: Json, root: Json, known: dict[int, bool], depth: int = 0) -> bool:
-    """By itself, or through $ref or a combinator. `known` keeps shared and looping schemas from being read again."""
+    """Whether a schema has a description, directly or through $ref or a combinator. `known` caches shared and recursive
+    schemas.
+    """
     if id(schema) not in known and depth < _MAX_REFERENCES:
         known[id(schema)] = False
         branches = (branch for keyword in _COMBINATORS for branch in mappings(schema.get(keyword)))

@@ -66,7 +66,7 @@ def hint_facts(capture: Capture) -> Json:
 
 
 def tool_rows(capture: Capture) -> list[Json]:
-    """Rows of the tools table, less the scan's keys."""
+    """Returns the rows of the `tools` table, without the scan's key columns."""
     rows = []
     for position, tool in enumerate(capture.tools):
         parameters = _parameters(tool)

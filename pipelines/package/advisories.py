@@ -78,12 +78,14 @@ def advisory_facts(seen: AdvisoriesSeen, findings: list[AdvisoryMatch]) -> Json:
 
 
 def _weight(finding: AdvisoryMatch) -> tuple[bool, int, bool]:
-    """A step in severity costs at least as much as being direct does."""
+    """Orders findings by cost. One step in severity counts at least as much as being a direct dependency."""
     return finding.fixed is not None, SEVERITIES.index(finding.severity or "medium"), finding.package.is_direct
 
 
 def unchecked_for_malware(seen: AdvisoriesSeen) -> list[str]:
-    """A source of malware alone leaves every package `unchecked`, which then says nothing about malware."""
+    """A source that lists only malware leaves every package `unchecked` for advisories, though it was checked for
+    malware.
+    """
     return seen.get("unchecked_for_malware", [] if "gap" in seen else seen["unchecked"])
 
 
@@ -118,7 +120,7 @@ def advisory_rows(findings: list[AdvisoryMatch], *, graded: bool) -> list[Json]:
 
 
 def about(record: Json, keys: set[tuple[str, str]]) -> Json:
-    """The record, less what it says of other packages. What it says of a distribution holds for each release."""
+    """Trims a record to one package. What the record says of a distribution applies to each of its releases."""
     blocks = [
         block | {"package": block["package"] | {"ecosystem": ecosystem}}
         for block in record["affected"]
@@ -129,12 +131,14 @@ def about(record: Json, keys: set[tuple[str, str]]) -> Json:
 
 
 def _names(record: Json) -> list[str]:
-    """A distribution's notice and its own record of the same CVE meet only in `upstream`."""
+    """Returns a record's names. A distribution's notice is linked to its record of the same CVE only through
+    `upstream`.
+    """
     return [record["id"], *record["aliases"], *record["upstream"]]
 
 
 def _alias_groups(records: list[Json]) -> dict[str, str]:
-    """For each record's id, the id that stands for all that are joined to it by names that they share."""
+    """Groups the records that share a name, and maps each record's id to the id of its group."""
     sharing = defaultdict(list)
     for record in records:
         for name in _names(record):

@@ -64,7 +64,7 @@ class Query(NamedTuple):
 
 @lru_cache(maxsize=256)
 def known_ecosystem(written: str) -> str | None:
-    """In OSV's own spelling. None if no package is ever looked up in it."""
+    """Returns the ecosystem in OSV's spelling, or None if we never look packages up in it."""
     name, colon, release = written.partition(":")
     known = next((each for each in EXPORTS if each.lower() == name.lower()), None)
     return known + colon + release if known and re.fullmatch(r"(?:v?[\d.]+(?::LTS)?)?", release) else None
@@ -76,19 +76,21 @@ def export_of(ecosystem: str) -> str:
 
 
 def exports_for(purl_types: Iterable[str]) -> list[str]:
-    """Those that packages of these types are sure to need."""
+    """Returns the exports that packages of these types always need."""
     return sorted({_LANGUAGES[each] for each in purl_types if each in _LANGUAGES})
 
 
 def package_key(ecosystem: str, name: str) -> tuple[str, str]:
-    """Equal for every spelling of one package."""
+    """Returns a key that is the same for every spelling of a package's name."""
     if ecosystem == "PyPI":
         return ecosystem, canonicalize_name(name)
     return ecosystem, name.lower() if ecosystem in ("NuGet", "Go", "Packagist") else name
 
 
 def queries_for(purl: str, name: str = "") -> list[Query]:
-    """Nothing if the package cannot be looked up. `name` restores the capitals and path that a purl may have lost."""
+    """Returns no queries if the package cannot be looked up. `name` restores the capitals and path that a purl may have
+    lost.
+    """
     try:
         package = PackageURL.from_string(purl)
     except ValueError:
@@ -121,7 +123,7 @@ def _system_queries(package: PackageURL, version: str) -> list[Query]:
         return [Query(ecosystem, source, source_version or version)]
     if source.endswith(".src.rpm"):
         source = source.rsplit("-", 2)[0]
-    # The others file some advisories under the binary package.
+    # Other distributions file some advisories under the binary package.
     return [Query(ecosystem, name, version) for name in dict.fromkeys((source, package.name))]
 
 

@@ -55,7 +55,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 @lru_cache(maxsize=2**14)
 def ordered(ecosystem: str, version: str) -> Any:
-    """A value to compare with `<` and `==`. Some of the libraries get `<=` wrong."""
+    """Returns a sort key. Compare it only with `<` and `==`, since some of the libraries get `<=` wrong."""
     if len(version) > _MAX_VERSION_CHARS:
         raise Unordered(version[:_MAX_VERSION_CHARS])
     try:
@@ -82,7 +82,7 @@ def affects(block: Json, version: str) -> bool:
 
 
 def _same(ecosystem: str, one: str, other: str) -> bool:
-    """These registries take 1.0 and 1.0.0 for one version."""
+    """These registries treat 1.0 and 1.0.0 as the same version."""
     try:
         return bool(ordered(ecosystem, one) == ordered(ecosystem, other))
     except Unordered:
@@ -108,7 +108,7 @@ def _in_range(ecosystem: str, events: list[dict[str, str]], version: str) -> boo
 
 
 def first_fix(blocks: list[Json], version: str) -> str | None:
-    """The lowest fixed version above this one that none of the blocks holds. They are all of one ecosystem."""
+    """Returns the lowest fixed version above this one that no block affects. All blocks must be of one ecosystem."""
     fixes = []
     for block in blocks:
         ecosystem = block["package"]["ecosystem"]

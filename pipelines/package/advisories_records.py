@@ -20,7 +20,7 @@ def is_malware(advisory_id: str) -> bool:
 
 
 def trimmed(record: Json) -> Json:
-    """Every member is there and has its type. A withdrawn record affects nothing."""
+    """Returns a record in which every member is present and of the right type. A withdrawn record affects nothing."""
     withdrawn = text(record.get("withdrawn")) not in ("", "null", "~")
     blocks = [] if withdrawn else map(_block, mappings(record.get("affected")))
     return {

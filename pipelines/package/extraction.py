@@ -25,6 +25,6 @@ def extract_facts(seen: Observations, reading: PackageReader | None = None) -> J
 
 
 def extract(seen: Observations) -> Extracted:
-    """Its facts, and its rows of dependencies, advisories and tools."""
+    """Returns a scan's facts, and its rows of dependencies, advisories and tools."""
     reading = PackageReader(seen)
     return extract_facts(seen, reading), read_tables(reading.tables(), seen["release"]["name"])

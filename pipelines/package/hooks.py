@@ -74,7 +74,9 @@ def read_hooks(ecosystem: str, archives: list[Json], scripts: Json | None = None
 
 
 def dependency_hooks(packages: list[Json]) -> list[Json]:
-    """Worst first. Each package has the `archive` listing of its files, or the `scripts` that its registry states."""
+    """Returns the hooks, worst first. Each package has either an `archive` listing or the `scripts` that its registry
+    states.
+    """
     hooks = dict.fromkeys(
         (package["name"], package["version"], name, command, OPAQUE if _HARMLESS_FORM.fullmatch(command) else kind)
         for package in packages
@@ -122,7 +124,7 @@ def _hooks_in(archive: Json) -> Iterator[tuple[str, str, str]]:
     elif archive["kind"] == "sdist":
         yield from ((name, what, OPAQUE) for name, what in sdist_hooks(archive))
     else:
-        # Of a .pth file, this is the very code that runs.
+        # In a .pth file, these lines are themselves the code that runs.
         yield from (
             (name, what, DROPPER if _PYTHON_DROPPER.search(what) else OPAQUE) for name, what in wheel_hooks(archive)
         )

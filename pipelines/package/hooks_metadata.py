@@ -60,7 +60,7 @@ def dynamic_fields(archive: Json) -> list[DynamicField]:
     pyproject = load_toml(archive["files"].get("pyproject.toml", ""))
     is_flit = text(table(pyproject, "build-system").get("build-backend")).startswith("flit")
     fields = list(_flit_fields(pyproject) if is_flit else _setuptools_fields(pyproject, setup_cfg(archive)))
-    # No real package has more, and those past the cap stay unproven.
+    # No real package has more fields than this. Any beyond the limit count as unproven.
     return fields[:_FIELDS] + [field._replace(sources=()) for field in fields[_FIELDS : _FIELDS + 1]]
 
 
@@ -108,7 +108,7 @@ def _has_literal(source: str | None, attribute: str) -> bool:
     if source is None or len(source) > _PARSED_CHARACTERS:
         return False
     try:
-        # As bytes, so that a coding line counts as it does for the backend.
+        # Parse bytes, so that a coding line has the same effect as it has for the build backend.
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source.encode())
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -36,7 +36,7 @@ def manifest_text(archive: Json) -> str | None:
 
 
 def parse_manifest(ecosystem: str, content: str) -> Json:
-    """Empty if it does not parse."""
+    """Parses a manifest. The result is empty if the text is not valid."""
     content = content.removeprefix("\ufeff")
     if ecosystem == "pypi":
         return _core_metadata(content)
@@ -63,7 +63,7 @@ def is_spdx(licence: str) -> bool:
 
 
 def _core_metadata(content: str) -> Json:
-    """With the names that PyPI's JSON API gives the fields."""
+    """Parses Python's core metadata, and names the fields as PyPI's JSON API does."""
     headers = HeaderParser().parsestr(content)
     names = ("name", "version", "license", "license-expression", "home-page", "requires-python")
     links = (str(each).partition(",") for each in headers.get_all("project-url", []))

@@ -9,7 +9,7 @@ CI_ISSUERS = ("https://token.actions.githubusercontent.com", "https://gitlab.com
 
 
 class Signature(TypedDict):
-    """What verification showed. The signer's members are None unless it is verified."""
+    """The result of verifying a signature. The signer's members are None unless it is verified."""
 
     status: Literal["verified", "invalid", "unsupported"]
     problem: str | None

@@ -67,7 +67,7 @@ class PackageReader(CaptureReader):
 
     @cached_property
     def known_tree(self) -> Tree:
-        """Holds only the package itself if nothing is known of its dependencies."""
+        """Returns the dependency tree, or just the package if nothing is known of its dependencies."""
         if not gap_of(self._sboms):
             return sbom_tree(self._sboms, self._release["repository"])
         # Use the registry's name, since a tarball could call itself something else to slip past the malware list.
@@ -191,7 +191,9 @@ class PackageReader(CaptureReader):
         return provenance_facts(self._whole("provenance"), self._release["repository"])
 
     def capture(self) -> Json:
-        """If the lists failed, the revision is kept but earns nothing, unless they were only too large."""
+        """If listing failed, the protocol revision is stored but earns no points, unless the lists were merely too
+        large.
+        """
         self._require_release()
         seen = self._seen["capture"]
         facts = capture_facts(read_capture(seen))

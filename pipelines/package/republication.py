@@ -17,7 +17,9 @@ def has_fixed_version(release: Observation) -> bool:
 
 
 def republication_facts(seen: Observation, release: Observation, capture: Capture | None) -> Json:
-    """`seen` has the files of the first scan of this version, the surface of an earlier capture of it, or both."""
+    """Compares a scan with `seen`: the files of this version's first scan, the surface of an earlier
+    capture, or both.
+    """
     earlier = seen.get("capture") if capture else None
     changes = _file_changes(seen.get("files", []), release["files"])
     if capture and earlier:
@@ -27,7 +29,9 @@ def republication_facts(seen: Observation, release: Observation, capture: Captur
 
 
 def _is_later_upload(before: list[str], now: str) -> bool:
-    """Machines may take different wheels of a release, so another one counts only if the first scan would have too."""
+    """Machines may choose different wheels of a release. A new wheel counts only if the first scan would have chosen it
+    too.
+    """
     if now in before:
         return False
     had_no_wheel = now.endswith(".whl") and not any(name.endswith(".whl") for name in before)

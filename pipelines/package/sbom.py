@@ -73,7 +73,9 @@ def sbom_tree(seen: SbomsSeen, repository: str | None) -> Tree:
 
 
 def is_signed(seen: SbomsSeen, repository: str | None) -> bool | None:
-    """Whether CI signed an SBOM, from this repository and over this image. None if we cannot check a signature."""
+    """Whether CI signed an SBOM for this image from this repository. Returns None if the signature cannot
+    be checked.
+    """
     if _signed(seen, repository):
         return True
     statuses = {sbom["signature"]["status"] for sbom in seen["sboms"] if sbom["signature"]}

@@ -35,7 +35,7 @@ _Edges = list[tuple[str, str]]
 
 
 def listed_packages(document: Any) -> list[Listed] | None:
-    """None if it is no SBOM."""
+    """Returns the packages, or None if the document is not an SBOM."""
     # Older cosign wraps a predicate, sometimes as text.
     document = mapping(document).get("Data", document)
     document = mapping(load_json(document) if isinstance(document, str) else document)
@@ -47,7 +47,7 @@ def listed_packages(document: Any) -> list[Listed] | None:
         listing, read = document.get("@graph"), _spdx_3
     else:
         return None
-    # A list that cannot be read must not pass for an empty one.
+    # An unreadable list of packages must not be taken for an empty one.
     return _walk(*read(document)) if listing == mappings(listing) else None
 
 
@@ -159,7 +159,7 @@ def _completed(entry: _Entry, distro: str) -> _Entry:
 
 
 def _walk(entries: list[_Entry], edges: _Edges) -> list[Listed]:
-    """Breadth first from the image, which depends on every package that no other package alone brings in."""
+    """Walks breadth first from the image. A package is a direct dependency unless only other packages bring it in."""
     packages = list(_packages(entries))
     places = {package.ref: place for place, package in enumerate(packages) if package.ref}
     needs, direct = defaultdict(list), set()

@@ -43,7 +43,7 @@ class PackageTarget(NamedTuple):
 
     @property
     def package(self) -> str:
-        """The same for every version."""
+        """Returns the package's name without a version."""
         return self.path.as_uri() if self.path else self.url or purl_of(self.ecosystem, self.name)
 
     @property
@@ -136,6 +136,6 @@ def _image_repository(name: str, repository_url: str) -> str:
 
 
 def name_package(text: str) -> Naming:
-    """Its host is its id without a version."""
+    """Names a package target. Its `host` is its id without the version."""
     package = parse_package(text)
     return Naming("package", package.listed, package.id, package.package, package.ecosystem)

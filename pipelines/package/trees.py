@@ -45,7 +45,9 @@ class Tree(NamedTuple):
 def graph(
     root: Key, identify: Callable[[Key], tuple[str, str, str]], needs: Callable[[Key], Iterable[Key]]
 ) -> list[Json]:
-    """What the root reaches, breadth first. Each package names its ecosystem, name, version and nearest parent."""
+    """Lists the packages that the root reaches, breadth first, each with its ecosystem, name, version and nearest
+    parent.
+    """
     packages: list[Json] = []
     places: dict[tuple[str, str, str], int] = {}
     seen = {root}

@@ -19,7 +19,7 @@ _NPM_NEEDS = ("dependencies", "optionalDependencies", "peerDependencies", "devDe
 
 
 def parse_tree(seen: Json) -> Tree | None:
-    """None if nothing resolved. Such a tree must not earn what a partial one does."""
+    """Returns None if nothing resolved, so that an empty tree cannot earn the points of a partial one."""
     # Older scans stored the parsed graph.
     tree = read_tree(seen if "packages" in seen else _parse(seen))
     if seen.get("install_failed") and not tree.unresolved:
@@ -55,7 +55,9 @@ def npm_observation(source: str, root: Identity, manifests: dict[str, Json], sta
 
 
 def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str, skipped: Iterable[str] = ()) -> Json:
-    """`manifests` are by folder, as in a lock file. Peers, and whatever else is there, are not for production."""
+    """Builds the tree from `manifests`, which are by folder as in a lock file. Peers and extraneous packages are not
+    production.
+    """
     unresolved = []
 
     def identify(folder: str) -> Identity:
@@ -87,7 +89,7 @@ def npm_tree(source: str, root: Identity, manifests: dict[str, Json], start: str
 
 
 def _undeclared(manifests: dict[str, Json], start: str) -> list[str]:
-    """What a bundle ships although nothing declares it, not even for development. Its code can load that too."""
+    """Finds the packages that a bundle ships but never declares, even for development. Its code can load those too."""
     declared, waiting = {start}, [start]
     while waiting:
         folder = waiting.pop()
@@ -108,7 +110,9 @@ def _node_lookup(manifests: dict[str, Json], folder: str, name: str) -> str | No
 
 
 def uv_tree(root: Identity, compiled: str, unresolved: Iterable[str] = (), build_tools: str = "") -> Json:
-    """From the output of `uv pip compile --annotation-style line`, for the package and for the builds on the way."""
+    """Builds the tree from the output of `uv pip compile --annotation-style line`, for the package and for
+    its builds.
+    """
     versions, needs = {}, defaultdict(list)
     own_name = root[1] if root[0] == "pypi" else None
     for name, version, parents in re.findall(r"^([\w.-]+)==(\S+).*# via (.*)$", compiled, re.MULTILINE):
@@ -156,7 +160,7 @@ def vendored_python_tree(root: Identity, shipped: list[RawMetadata], declared: l
 
 
 def dotnet_tree(root: Identity, deps: Json) -> Json:
-    """From a deps.json. The tool's own projects are not packages, so what they need is direct."""
+    """Builds the tree from a deps.json. The tool's own projects are not packages, so their dependencies are direct."""
     target = mapping(mapping(deps.get("targets")).get(text(mapping(deps.get("runtimeTarget")).get("name"))))
     libraries = mapping(deps.get("libraries"))
     keys = {key.partition("/")[0].lower(): key for key in target}

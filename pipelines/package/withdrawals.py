@@ -1,4 +1,4 @@
-"""What a registry says against the version that was scanned."""
+"""Reads whether the registry has deprecated, yanked or withdrawn the scanned version."""
 
 import re
 

@@ -74,7 +74,9 @@ def _authentication(card: Json) -> Iterator[Found]:
 
 
 def _markers(card: Json, body: bytes) -> Iterator[Found]:
-    """A calling model may be shown the whole card. Texts are joined, since a card can hold a great many."""
+    """Searches the whole card, since a calling model may be shown all of it. Texts are joined, since a card can hold
+    very many.
+    """
     parts = {name: card.get(name) for name in ("name", "description", "skills")}
     parts["another member"] = {name: value for name, value in card.items() if name not in parts}
     parts["a member that is given twice"] = _overwritten(body)
@@ -84,7 +86,7 @@ def _markers(card: Json, body: bytes) -> Iterator[Found]:
 
 
 def _overwritten(body: bytes) -> list[object]:
-    """Our parser keeps the last of two values, while another reader may be shown the first."""
+    """Finds the values of repeated keys. Our parser keeps the last value, while another reader may use the first."""
     lost: list[object] = []
 
     def note(pairs: list[tuple[str, object]]) -> Json:

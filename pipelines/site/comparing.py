@@ -1,4 +1,4 @@
-"""Tells whether two answers are one page."""
+"""Tells whether two responses are the same page."""
 
 import re
 from urllib.parse import unquote
@@ -19,7 +19,7 @@ def are_identical(first: Exchange, second: Exchange) -> bool:
 
 
 def read_alike(log: ExchangeLog, first: Exchange, second: Exchange) -> bool:
-    """Whether they have the same text, less an echoed path, nonces and times."""
+    """Whether two responses have the same text, apart from an echoed path, nonces and times."""
     if are_identical(first, second):
         return True
     if abs(first.body_bytes - second.body_bytes) > 512 + first.body_bytes // 10:

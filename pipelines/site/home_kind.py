@@ -1,4 +1,4 @@
-"""Gives the answer at which a homepage request ended its kind and its gap."""
+"""Decides the kind and the gap of the response at which a homepage request ended."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from pipelines.site.responses import ExchangeLog, Response
 from pipelines.site.statuses import gap_by_status
 from pipelines.urls import host_of, normal_url, origin_of, path_of, registrable_domain
 
-# These are no site to score, but still pages of the site's own, whose facts can be read.
+# These kinds cannot be scored, but they are still the site's own pages, so their facts can be read.
 _OWN_PAGES = ("javascript_only", "no_homepage", "unrecognised")
 _KIND_OF_GAP = {
     "challenge": "challenge",
@@ -23,7 +23,7 @@ _KIND_OF_GAP = {
     "server_error": "server_error",
     None: "no_homepage",
 }
-# What walls, gates and parking pages link to as well.
+# Walls, gates and parking pages link to these too, so such links do not show a real site.
 _NO_PAGE_OF_CONTENT = re.compile(
     r"/\.|/cdn-cgi/|\.pdf$|privac|datenschutz|confidentialit|terms|legal|cookie|imprint|impressum|/(?:agb|cgu|tos)\b",
     re.IGNORECASE,
@@ -32,7 +32,7 @@ _LINKS_TRIED = 300
 
 
 def judge_home(log: ExchangeLog, home: Response, control_path: str) -> tuple[str | None, str | None]:
-    """Without a usable answer it has a gap and no kind."""
+    """A homepage without a usable response gets a gap and no kind."""
     route = home.route
     if home.gap in ("robots_disallowed", "crawl_delay") and (route.kind or route.has_return_address):
         # Sign-in and consent pages mostly forbid crawlers.
@@ -75,7 +75,7 @@ def _landing(log: ExchangeLog, home: Response, is_everywhere: Callable[[], bool]
 
 
 def _own_links(page: Homepage, url: str) -> int:
-    """Counts no further than any rule needs."""
+    """Counts the links to the site's other pages, and stops at the highest number that any rule needs."""
     domain, here = registrable_domain(host_of(url)), {url.partition("?")[0], f"{origin_of(url)}/"}
     found = set()
     for href in page.hrefs[:_LINKS_TRIED]:

@@ -14,9 +14,9 @@ from pipelines.formats.signatures import kind_by_markup, kind_by_phrase, kind_by
 from pipelines.site.route import Route
 
 SITE = "site"
-# Links to other pages of the site.
+# Thresholds for the number of links to other pages of the site.
 _SOME_LINKS, _MANY_LINKS, FULL_NAVIGATION = 3, 8, 15
-# Words. Stand-ins are rarely longer than short, and never long.
+# Thresholds for the number of words. Stand-in pages are rarely longer than _SHORT, and hardly ever reach _LONG.
 _NEXT_TO_NONE, _A_PARAGRAPH, _SHORT, _LONG = 10, 30, 150, 400
 # An IP address, or the code by which a wall's operator can look the request up.
 _REFERENCE = re.compile(
@@ -58,7 +58,7 @@ class Landing:
         return self.stand_in() or self._script_or_frame() or self._unnamed_stand_in() or self._site_if_shown()
 
     def stand_in(self) -> str | None:
-        """The kinds that show whatever the status."""
+        """Returns the kind of stand-in page that can be recognised whatever the status."""
         kind = self._by_redirect() or self._by_vendor() or self._sign_in() or self._parked()
         if kind or self.words >= _LONG or self.own_links >= _MANY_LINKS:
             return kind
@@ -78,12 +78,12 @@ class Landing:
 
     @cached_property
     def _names_itself(self) -> bool:
-        """Its heading is about the name that was asked for."""
+        """Whether the page's heading is about the domain name that was requested."""
         return self.route.listed_name in self.page.headlines[1].lower()
 
     @cached_property
-    def _doubt(self) -> int:
-        """The marks of a stand-in, less those of somebody's own page. A real site may well come to 1."""
+    def _suspicion(self) -> int:
+        """Counts the signs of a stand-in page, minus the signs of a real page. A real site can reach 1."""
         page, is_anonymous = self.page, not self.page.describes_itself
         has_contact = page.has_contact_link or _PHONE_OR_MAIL.search(page.text[:4000]) is not None
         # Hosts and vendors link to themselves. A note that somebody wrote has neither links nor scripts, and is longer.
@@ -140,10 +140,10 @@ class Landing:
             page.prose_words >= FEW_WORDS or has_sections or page.content_words - page.prose_words >= FEW_WORDS
         )
         was_sent_here = self.route.ends_off_the_front_page and self.own_links < _SOME_LINKS
-        return None if has_content and not was_sent_here and self._doubt < 2 else "login"
+        return None if has_content and not was_sent_here and self._suspicion < 2 else "login"
 
     def _parked(self) -> str | None:
-        """A page that is about its own name and not a site's, with a price, or with adverts at every path."""
+        """Whether the page is about its own domain name, and shows a price or has adverts at every path."""
         page = self.page
         if self.words >= _LONG:
             return None
@@ -158,12 +158,12 @@ class Landing:
         return "parked" if has_price or has_adverts else None
 
     def _captcha(self) -> str | None:
-        """One beside other fields guards a form, and not the site."""
+        """A CAPTCHA beside other fields protects a form, and is not a wall in front of the site."""
         page = self.page
         if not page.has_captcha or page.has_password or page.has_message_box or page.text_fields > 1:
             return None
         is_all_there_is = self._is_thin or (self.own_links < _SOME_LINKS and not page.describes_itself)
-        return "challenge" if (is_all_there_is and not page.text_fields) or self._doubt >= 1 else None
+        return "challenge" if (is_all_there_is and not page.text_fields) or self._suspicion >= 1 else None
 
     def _click_through(self) -> str | None:
         page = self.page
@@ -179,7 +179,7 @@ class Landing:
 
     @property
     def _wording(self) -> str:
-        """Banners speak for the page only if it has nothing else to say, and quotations never do."""
+        """Banners count only if the page has no other text, and quotations never count."""
         page = self.page
         text = page.content if page.content_words >= _NEXT_TO_NONE else page.text
         return _QUOTATION.sub(" ", f"{page.headlines[0]}. {text}")
@@ -199,11 +199,11 @@ class Landing:
             or page.is_article
             or (page.has_message_box and page.headings > 1 and named != "parked")
         ):
-            return named if self._doubt >= 1 else None
-        # A page that sells a name, or asks for consent, has more to say than a wall has.
+            return named if self._suspicion >= 1 else None
+        # A page that sells a name or asks for consent may have more text than a wall has.
         has_room = named == "parked" or (named == "gate" and page.buttons) or self.words < _SHORT
         counts = self._is_thin or (has_room and (by_headline or named == "parked" or not page.describes_itself))
-        return named if counts or self._doubt >= 1 + (self.words >= 2 * _SHORT) else None
+        return named if counts or self._suspicion >= 1 + (self.words >= 2 * _SHORT) else None
 
     def _script_or_frame(self) -> str | None:
         page = self.page
@@ -222,7 +222,7 @@ class Landing:
         page = self.page
         if page.has_countdown and page.text_fields == 1 and self._is_thin and self.own_links < _SOME_LINKS:
             return "placeholder"
-        if self.words >= _LONG or self.own_links >= _MANY_LINKS or self._doubt < 2:
+        if self.words >= _LONG or self.own_links >= _MANY_LINKS or self._suspicion < 2:
             return None
         if self._has_reference or page.sets_cookie or page.shows_progress:
             return "challenge"

@@ -44,7 +44,9 @@ class Probe:
         return [self.ask(site.origin + path) for path in self.paths]
 
     def rounds(self, site: Site) -> list[list[Ask]]:
-        """For a document that a section may have of its own: its paths in each folder, nearest first."""
+        """Returns the paths to try in each folder, nearest first, for a document that a section may have its own copy
+        of.
+        """
         return [[self.ask(folder + path) for path in self.paths] for folder in site.folders]
 
     def fallback_asks(self, site: Site) -> list[Ask]:

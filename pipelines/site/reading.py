@@ -57,7 +57,7 @@ class Search(Generic[T]):
         self.first_gap = self.first_gap or gap
 
     def prefer(self, fault: Callable[[T], Any]) -> "Search[T]":
-        """Puts the document with the least fault first."""
+        """Puts the document with the fewest defects first."""
         self.found.sort(key=lambda pair: fault(pair[0]))
         return self
 

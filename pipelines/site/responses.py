@@ -1,4 +1,4 @@
-"""Looks up what a scan was answered, following redirects through the exchanges that it holds."""
+"""Looks up the responses that a scan received, following redirects through its stored exchanges."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Needed(Exception):
-    """A reader cannot go on until these are asked. The crawler asks them, and runs the reader again."""
+    """Raised when a reader needs more responses. The crawler makes these requests, and runs the reader again."""
 
     def __init__(self, asks: list[Ask]) -> None:
         self.asks = asks
@@ -31,7 +31,7 @@ class Needed(Exception):
 
 @dataclass
 class Response:
-    """Where an ask ended."""
+    """The response at which a request ended, after its redirects."""
 
     ask: Ask
     hops: list[Exchange]
@@ -57,7 +57,7 @@ class Response:
 
 class ExchangeLog:
     def __init__(self, exchanges: Iterable[Exchange] = (), *, live: bool, preview: Preview | None = None) -> None:
-        """While `live`, what was never asked raises Needed. Otherwise it is a gap."""
+        """If `live`, looking up a request that was never made raises Needed. Otherwise it gives a gap."""
         self.live = live
         self.preview = preview
         self.exchanges: list[Exchange] = []
@@ -68,7 +68,7 @@ class ExchangeLog:
             self.add(exchange)
 
     def add(self, exchange: Exchange) -> None:
-        """A second exchange for the same ask is a retry, and takes the place of the first."""
+        """A second exchange for the same request is a retry, and replaces the first."""
         exchange.seq = len(self.exchanges)
         if self.preview:
             exchange = replace(exchange, url=self.preview.as_production(exchange.url))
@@ -90,7 +90,7 @@ class ExchangeLog:
         return ask.key in self._latest
 
     def latest(self) -> Iterable[Exchange]:
-        """Without those that a retry has replaced."""
+        """Returns the exchanges, without those that a retry has replaced."""
         return self._latest.values()
 
     def follow(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Response]:
@@ -118,14 +118,14 @@ class ExchangeLog:
         return parsed
 
     def _follow(self, ask: Ask) -> tuple[Response, Ask | None]:
-        """Also gives what has to be asked next, if anything."""
+        """Follows redirects, and also returns the request that has to be made next, if there is one."""
         hops: list[Exchange] = []
         step = self._step(ask, ask.url) if self.preview else ask
         while exchange := self._latest.get(step.key):
             looped = any(hop is exchange for hop in hops)
             hops.append(exchange)
             if (location := self._location(exchange, ask)) is None:
-                # A 404 says all that there is to say, whatever became of its body.
+                # A 404 is conclusive even if its body could not be read.
                 return Response(ask, hops, None if exchange.status in NOT_FOUND else exchange.error), None
             url = normal_url(location, exchange.url) if location else None
             if looped and self._has_new_cookie(exchange, hops):

@@ -29,7 +29,7 @@ class Route:
 
     @cached_property
     def listed_origin(self) -> str:
-        """Where it began, after any move to HTTPS and to or from www."""
+        """Returns the origin at which the route began, after any move to HTTPS and to or from www."""
         origins = [origin_of(url) for url in self.urls]
         return next(origin for origin in reversed(origins) if _site_name(origin) == _site_name(origins[0]))
 
@@ -43,7 +43,7 @@ class Route:
 
     @property
     def names_the_site_elsewhere(self) -> bool:
-        """It ends on another host, at a path that is about the name which was asked for."""
+        """Whether the route ends on another host, at a path that mentions the requested name."""
         path = path_of(self.urls[-1]).lower()
         return not self.stays_at_home and self.listed_name in path and not _TRACKING.search(path)
 
@@ -59,7 +59,7 @@ class Route:
 
     @cached_property
     def kind(self) -> str | None:
-        """What the last URL says of itself."""
+        """Returns the kind of page that the last URL suggests."""
         if (last := self.urls[-1]) == self.urls[0]:
             return None
         is_elsewhere = not self.stays_at_home
@@ -74,7 +74,7 @@ class Route:
         return len(self.urls) > 1 and self.holds_return_address(_parameters(self.urls[-1]))
 
     def holds_return_address(self, parameters: Iterable[tuple[str, str]]) -> bool:
-        """A name that says so will do, and under any other name a value that points back."""
+        """Whether a parameter is named like a return address, or has a value that points back to the site."""
         asked = {form.rstrip("/") for url in self.urls[:-1] or self.urls for form in (url, path_of(url))}
         return any(
             value.startswith(("/", "http:", "https:"))

@@ -1,4 +1,4 @@
-"""Paths of sections. Each starts and ends with a slash, and that of a whole site is the slash alone."""
+"""Paths of sections. Each starts and ends with a slash, and a whole site's path is a single slash."""
 
 import re
 
@@ -10,12 +10,12 @@ _FILE_NAME = re.compile(r"[^/]*\.(?:[sx]?html?|php|aspx?|jsp|md|txt|xml|json)$",
 
 
 def section_of(path: str) -> str:
-    """A file stands for its folder."""
+    """Returns the section of a path. For a file, that is its folder."""
     return f"{_FILE_NAME.sub('', path.partition('?')[0]).rstrip('/')}/"
 
 
 def is_under(url: str, section: str) -> bool:
-    """Goes by the path alone, of a URL or of a reference that starts with a slash."""
+    """Compares only the path, of a URL or of a reference that starts with a slash."""
     path = url if url.startswith("/") else "/" + "".join(url.split("/", 3)[3:])
     return path.startswith(section) or path.partition("?")[0] == section[:-1]
 

@@ -68,7 +68,7 @@ class Site:
                 break
             failures.append(robots)
         else:
-            # A closed port 80 says less than whatever went wrong on 443.
+            # Report the failure on port 443 if there is one, since a closed port 80 says less.
             telling = next((each for each in failures if each.gap != "connection_refused"), failures[0])
             origin = origin_of(telling.ask.url)
         section = self.target.section
@@ -96,7 +96,7 @@ class Site:
 
     @property
     def home(self) -> Response:
-        """It has a gap unless it is a page of the site's own."""
+        """Returns the homepage's response. It has a gap unless it is one of the site's own pages."""
         return self._arrival[0]
 
     @property
@@ -156,7 +156,7 @@ class Site:
     def _control(self, ask: Ask) -> Response:
         (control,) = self._traced([ask])
         if control.gap == "forbidden" and self._traced([self.negotiation_ask])[0].status != control.status:
-            # The homepage still answers, so this is how the site says "no such path", and no wall.
+            # The homepage still answers, so this refusal is the site's way of saying "no such path", and is not a wall.
             control.gap = None
         return control
 
@@ -222,7 +222,9 @@ class Site:
         return answer.ok and not self.is_catch_all(answer)
 
     def is_catch_all(self, answer: Response) -> bool:
-        """Whether a 2xx answer is the control's or the homepage's, though neither was asked for."""
+        """Whether a 2xx response is the same page as the homepage or the made-up control path, though neither was
+        requested.
+        """
         if not answer.ok or not self.is_open or self._points_at_homepage(answer.ask.url):
             return False
         others = (self.home, self._control_for(answer.ask.url))
@@ -262,7 +264,7 @@ class Site:
         return answers
 
     def _is_behind_landing(self, answer: Response) -> bool:
-        """Whether what stands in for the homepage answered here too, which says nothing of the document."""
+        """Whether the wall or gate in front of the homepage answered here too. That says nothing about the document."""
         final, landing = answer.final, self.home.final
         if origin_of(final.url) == origin_of(landing.url) != self.origin:
             return True

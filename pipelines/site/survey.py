@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 class Survey:
     def __init__(self, site: Site, probes: list[Probe] | None = None) -> None:
-        """Given probes, it requests only what their readers ask for."""
+        """If `probes` is given, only their readers' requests are made."""
         self.site = site
         self._probes = probes or site_probes()
         self._built_in = {probe.name for probe in site_probes(with_plugins=False) if not probes}
@@ -29,7 +29,9 @@ class Survey:
         self._fixed_paths_done = probes is not None
 
     def next_asks(self) -> list[Ask]:
-        """The homepage, then the fixed paths, then follow-ups. Empty when the scan is complete."""
+        """Returns the next requests: the homepage, then the fixed paths, then follow-ups. Empty when the scan is
+        complete.
+        """
         if not self._fixed_paths_done:
             try:
                 self._guarded("the homepage", self._ask_fixed_paths)
@@ -45,7 +47,7 @@ class Survey:
         return asks
 
     def facts(self, groups: Collection[str] | None = None) -> dict[str, Any]:
-        """Of these groups, or of all."""
+        """Returns the facts of the given groups, or of all groups."""
         self.site.log.live = False
         facts: dict[str, Any] = {}
         for probe in (each for each in self._probes if groups is None or each.name in groups):
@@ -62,7 +64,7 @@ class Survey:
         try:
             return read()
         except (Needed, OSError):
-            # An OSError is trouble with our own disk, which must not pass for a finding about the site.
+            # An OSError is trouble with our own disk, and must not be stored as a finding about the site.
             raise
         except Exception:
             logger.warning("Reading %s of %s raised an internal error", what, self.site.target.id, exc_info=True)

@@ -34,7 +34,9 @@ _KEPT_BYTES = 8 * 2**20
 
 
 def observe_archive(file: Path, kind: str, budget: ArchiveBudget | None = None) -> Json:
-    """`kind` is npm, sdist, wheel, nupkg or mcpb. After a problem, the listing holds what came before it."""
+    """Lists an archive whose `kind` is npm, sdist, wheel, nupkg or mcpb. If reading fails, the listing holds the files
+    read so far.
+    """
     archive: Json = {"kind": kind, "entries": [], "files": {}, "problem": None}
     wanted = re.compile(f"{MANIFEST_PATHS[kind]}|{_BUILD_FILES.get(kind, '(?!)')}", re.IGNORECASE)
     try:
@@ -48,7 +50,7 @@ def observe_archive(file: Path, kind: str, budget: ArchiveBudget | None = None) 
 
 
 def members(file: Path, kind: str, budget: ArchiveBudget | None = None) -> Iterator[Member]:
-    """Its files, under the names that its own installer gives them."""
+    """Lists the archive's files, under the names that its installer would give them."""
     magic = magic_of(file)
     is_zip = kind != "npm" and (kind != "sdist" or magic.startswith(ZIP_MAGIC))
     if kind == "sdist" and magic.startswith(GZIP_MAGIC) and zipfile.is_zipfile(file):

@@ -44,7 +44,7 @@ def unpack_layers(layers: list[Path], root: Path, size: int, seconds: float) -> 
     budget, deadline = ArchiveBudget(_IMAGE_ENTRIES, size), monotonic() + seconds
     with reading(), _writing():
         for layer in layers:
-            # A whiteout hides only what lower layers made, wherever in its layer it stands.
+            # A whiteout hides only files of lower layers, even if it comes after a file of its own layer.
             made: set[Path] = set()
             for member in tar_members(layer, budget, is_layer=True):
                 if monotonic() > deadline:

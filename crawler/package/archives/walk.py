@@ -121,7 +121,7 @@ class _Metered:
 
 
 def tar_members(file: Path, budget: ArchiveBudget, *, is_layer: bool = False) -> Iterator[Member]:
-    """A layer's paths may start at the root."""
+    """Yields the entries of a tar file. Only an image layer may have paths that start at the root."""
     magic = magic_of(file)
     opener: Any = gzip.open if magic.startswith(GZIP_MAGIC) else zstd.open if magic == _ZSTD_MAGIC else open
     with opener(file, "rb") as stream:
@@ -142,7 +142,7 @@ def tar_members(file: Path, budget: ArchiveBudget, *, is_layer: bool = False) ->
             budget.add_entry(info.size + info.offset_data - info.offset)
             name = safe_name(info.name.lstrip("/") if is_layer else info.name)
             yield Member(name, kind, info.size, partial(tar.extractfile, info), info.linkname)
-        # tarfile stops at the first block that is no header, and npm reads on.
+        # tarfile stops at the first block that is not a header, but npm reads on and could find more files.
         if not is_layer and (metered.last_read + stream.read(_TAR_PADDING_BYTES)).strip(b"\0"):
             raise ambiguous("there is more after the end of the tar")
         if not is_layer and stream.read(1):

@@ -30,7 +30,7 @@ _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent"),
     *("--new-session", "--clearenv", "--uid", _NOBODY, "--gid", _NOBODY, "--hostname", "sandbox"),
 )
-# Not all of /usr: its src and etc folders can hold a store or an npmrc.
+# The rest of /usr stays hidden, since its src and etc folders can hold a store or an npmrc.
 _SYSTEM = (
     *(f"{prefix}/{name}" for prefix in ("", "/usr", "/usr/local") for name in ("bin", "sbin", "lib", "lib64")),
     *("/usr/libexec", "/usr/include", "/usr/share", "/usr/local/include"),
@@ -46,7 +46,7 @@ _HOW_TO_INSTALL = "It takes Linux, user namespaces and bubblewrap 0.8 or later: 
 
 @dataclass(frozen=True)
 class SandboxSpec:
-    """What a command sees."""
+    """The files and environment that a sandboxed command can see."""
 
     mounts: dict[str, Path] = field(default_factory=dict)
     """Read-only, by their path inside."""
@@ -80,7 +80,7 @@ async def sandboxed(spec: SandboxSpec, command: list[str], limits: SandboxLimits
     if problem := sandbox_problem():
         raise problem
     with ExitStack() as files:
-        # The sandbox names its first process and waits, so that the limits are set from outside before any code runs.
+        # The sandbox reports its first process and waits, so that the limits are set from outside before any code runs.
         (told, telling), (held, release) = os.pipe(), os.pipe()
         for descriptor in (told, held, release):
             files.callback(os.close, descriptor)
@@ -114,7 +114,7 @@ async def _read_object(descriptor: int) -> bytes:
 def _limit(process_id: int, limits: SandboxLimits) -> bool:
     """Runs prlimit, since root in a container may not set the limits of another user's process."""
     options = []
-    # On data, since Node and .NET reserve far more address space than they use.
+    # Limit data and not address space, since Node and .NET reserve far more than they use.
     for name, most in {
         "data": limits.memory_bytes,
         "nproc": limits.processes * _THREADS_PER_PROCESS,
@@ -181,7 +181,7 @@ def _as_nobody(bwrap: str, mounts: dict[str, Path]) -> tuple[list[str], dict[str
 
 
 def writing_only_to(folders: list[Path], command: list[str]) -> list[str]:
-    """For a resolver, which needs the network and the user's settings, and runs no package's code."""
+    """Confines a resolver's writes. It keeps the network and the user's settings, since it runs no package's code."""
     if sandbox_problem():
         return command
     options = ["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-pid", "--proc", "/proc", "--die-with-parent"]

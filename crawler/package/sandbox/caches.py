@@ -1,4 +1,6 @@
-"""Keeps the caches of npm and uv within a size. Their layout is their own, so a full one is emptied whole."""
+"""Keeps the caches of npm and uv within a size limit. Their layout is private, so a full cache is emptied
+completely.
+"""
 
 import asyncio
 import os
@@ -45,7 +47,7 @@ async def using_cache(cache: Path) -> AsyncIterator[None]:
 
 
 def _empty(cache: Path) -> None:
-    """It is moved first, so that an interruption leaves no package half there."""
+    """Moves the cache away before deleting it, so that an interruption leaves no half-deleted package."""
     discarded = cache.with_suffix(".discarded")
     shutil.rmtree(discarded, ignore_errors=True)
     shutil.rmtree(cache.rename(discarded))

@@ -28,7 +28,9 @@ _NO_FRAMEWORK = "You must install or update .NET"
 async def observe_capture(
     package: Installed, entry: Json, env: Mapping[str, str], limits: SandboxLimits, arguments: Sequence[str] = ()
 ) -> Json:
-    """`entry` is an item of `packages` in a server.json, or empty. No value that the user gave is in the result."""
+    """Runs the server and observes its lists, with the user's values redacted. `entry` is its item in a server.json, or
+    empty.
+    """
     if package.program is None:
         assert package.problem is not None
         return failed_capture(package.problem)
@@ -40,7 +42,7 @@ async def observe_capture(
         if _crashed(observation) and not is_writable and not launch.spec.image and _READ_ONLY.search(stderr):
             is_writable = True
             observation, stderr = await _attempt(launch, scripts, limits, is_writable=True, discover=True)
-        # Servers on early SDKs die of a method that they do not know.
+        # Servers built on early SDKs crash on a method that they do not know.
         if _crashed(observation) and not observation["handshake"]:
             observation, _ = await _attempt(launch, scripts, limits, is_writable=is_writable, discover=False)
     except GapError as problem:
@@ -77,7 +79,7 @@ async def _attempt(
 
 
 def _in_a_copy(launch: Launch, scripts: list[str]) -> tuple[SandboxSpec, list[str]]:
-    """The package is copied into memory, where its scripts run. Their status is the first line of output."""
+    """Copies the package into memory and runs its scripts there. Their exit status is the first line of output."""
     spec = launch.spec
     mounts = {_ORIGINAL if path == PACKAGE else path: source for path, source in spec.mounts.items()}
     run_scripts = f'env -i "PATH=$PATH" HOME={HOME} {shlex.join(scripts)} </dev/null >&2' if scripts else "true"
@@ -86,7 +88,9 @@ def _in_a_copy(launch: Launch, scripts: list[str]) -> tuple[SandboxSpec, list[st
 
 
 async def _await_scripts(process: Process, limits: SandboxLimits) -> bool:
-    """Whether they failed. The server is tried all the same, since many only fetch something optional."""
+    """Returns whether the scripts failed. The server is started anyway, since many scripts only fetch something
+    optional.
+    """
     try:
         async with asyncio.timeout(limits.install_seconds):
             line = await process.stdout.readline()

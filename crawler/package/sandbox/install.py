@@ -73,7 +73,7 @@ class ResolverError(GapError):
 async def run_resolver(install: Install, cache: Path, command: list[str], environment: dict[str, str]) -> str:
     """Runs npm or uv outside the sandbox. The caller's options must keep it from running any package's code."""
     limits, folder = install.settings.limits, install.folder
-    # uv's variables outrank the settings that we give it in a file.
+    # uv's environment variables would override the settings file that we give it.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
     environment = inherited | environment | {"TMPDIR": str(folder), "NO_COLOR": "1"}
     confined = writing_only_to([folder, cache], command)
@@ -88,7 +88,7 @@ async def run_resolver(install: Install, cache: Path, command: list[str], enviro
 
 
 async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes]:
-    """Its exit status and its output. Raises GapError if it passes a limit."""
+    """Returns the process's exit status and output. Raises GapError if it exceeds a limit."""
     output = bytearray()
     process.stdin.close()
     try:
@@ -114,7 +114,7 @@ def shipped_json(file: Path) -> Json:
 
 
 def choose_command(names: Iterable[str], package: str) -> str | None:
-    """The one named as the package is, which npx and uvx would run, or else the likeliest."""
+    """Chooses the executable with the package's name, as npx and uvx do, or else the likeliest one."""
     plain = [name for name in names if re.fullmatch(r"\w[\w.+-]*", name)]
     return min(plain, key=lambda name: (name != package, "mcp" not in name, "server" not in name, name), default=None)
 

@@ -59,7 +59,8 @@ def plan_launch(program: Program, entry: Json, env: Mapping[str, str], given: Se
     runner = runner_options(text(entry.get("registryType")).lower(), entry)
     named = [word for word in runner.words if word in program.executables][-1:]
     if asked := text(entry.get("executable")):
-        # A client's configuration says which word is the executable. Any other than the package's own is other code.
+        # A client's configuration names the executable. One that the package does not provide would be code that we did
+        # not scan.
         if asked not in program.executables:
             raise GapError(
                 "no_entry_point", f"The command runs {asked[:100]!a}, which is no executable of the package."
@@ -104,7 +105,7 @@ def _setting(
 
 
 def _expanded(word: str, values: dict[str, list[str]]) -> list[str]:
-    """A word that is just one setting becomes as many words as that has values, which may be none."""
+    """Expands the settings in a word. A word that is a single setting becomes one word for each of its values."""
     if whole := _SETTING.fullmatch(word):
         return values.get(whole[1], [])
     for name, value in _BUNDLE_VARIABLES.items():

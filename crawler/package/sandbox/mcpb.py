@@ -94,7 +94,7 @@ def _check_size(folder: Path, manifests: list[str]) -> None:
 
 
 def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str) -> Json | None:
-    """None if the bundle neither declares nor ships packages, since its code may have them compiled in."""
+    """Returns None if the bundle neither declares nor ships packages, since they may be compiled into its code."""
 
     def manifest(name: str) -> Json:
         return {field: value for field, value in shipped_json(folder / name).items() if field in _NODE_FIELDS}
@@ -116,7 +116,7 @@ def _node_tree(root: Identity, folder: Path, names: list[str], entry_point: str)
 
 
 def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) -> Json | None:
-    """None if no package in the bundle says what it is, since its code may hold copies of any."""
+    """Returns None if no package in the bundle has metadata, since its code may still hold copies of packages."""
     files = [name for name in names if name.endswith((".dist-info/METADATA", ".egg-info/PKG-INFO"))]
     if not files:
         return None
@@ -129,7 +129,7 @@ def _python_tree(root: Identity, folder: Path, names: list[str], project: Json) 
 
 
 def _not_followed(pyproject: Json | None, command: list[str], script: str) -> list[str]:
-    """Where `uv run` would find requirements other than the plain list that we resolve."""
+    """Names the places where `uv run` would find requirements beyond the plain list that we resolve."""
     project = table(pyproject, "project")
     is_listed = isinstance(project.get("dependencies"), list) and "dependencies" not in items(project.get("dynamic"))
     options = [word.partition("=")[0] for word in command]
@@ -142,7 +142,7 @@ def _not_followed(pyproject: Json | None, command: list[str], script: str) -> li
 
 
 def _locked(folder: Path) -> list[str]:
-    """The versions in its uv.lock. The lock's own addresses are not followed."""
+    """Returns the versions in the bundle's uv.lock. The URLs in the lock are not followed."""
     packages = mappings(mapping(load_toml(shipped_text(folder / "uv.lock"), 2**23)).get("package"))
     versions = Counter(text(each.get("name")) for each in packages)
     single = [each for each in packages if versions[text(each.get("name"))] == 1]
@@ -150,7 +150,7 @@ def _locked(folder: Path) -> list[str]:
 
 
 def _without_uv(command: list[str], entry_point: str, scripts: Json) -> list[str]:
-    """What `uv run` would start, now that its environment is made."""
+    """Returns the command that `uv run` would start in the environment that we have made."""
     words = command[command.index("run") + 1 :] if "run" in command else []
     while words and words[0].startswith("-") and words[0] != "-m":
         words = words[2:] if words[0] in _UV_OPTIONS_WITH_VALUE else words[1:]

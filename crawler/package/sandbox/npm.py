@@ -96,7 +96,7 @@ async def install_npm(install: Install) -> Program:
 
 
 def _added_by_runner(install: Install, own_name: str) -> tuple[Json, list[str]]:
-    """The other packages that npx is told to install, and what it is told that we do not follow."""
+    """Returns the extra packages that npx is told to install, and the npx options that we do not follow."""
     added, not_followed = {}, list(install.runner.not_followed)
     for spec in install.runner.packages:
         name, _, wanted = spec[1:].partition("@")
@@ -119,7 +119,7 @@ def _survey(install: Install, project: Path, locked: dict[str, Json], own_place:
 
     for folder, manifest in packages_on_disk(project):
         if folder not in locked and text(manifest.get("version")):
-            # Under a key that nothing resolves to, since only its own manifest says what it is.
+            # Use a key that no dependency resolves to, since only the package's own manifest identifies it.
             everything[f"on disk: {folder}"] = identity(folder, manifest)
         if folder != own_place and (listing := hook_listing(project / folder, manifest)):
             hooks.packages.append(identity(folder, manifest) | {"archive": listing})
@@ -170,13 +170,15 @@ def _bundled(manifest: Json) -> list[Any]:
 
 
 def _needs(manifest: Json) -> tuple[Json, Json, list[Any]]:
-    """In a form that is the same for a tarball and for what an honest publisher's npm told the registry of it."""
+    """Returns a manifest's dependencies in a normal form, so that a tarball can be compared with the registry's
+    manifest.
+    """
     required, optional, peers = (mapping(manifest.get(field)) for field in _NEEDS)
     return required | optional, peers, _bundled(manifest)
 
 
 def _announce(project: Path, place: str, manifest: Json) -> None:
-    """Tells npm in a lock what it would learn from the registry, and does not read from a local tarball."""
+    """Writes into a lock file what npm would learn from the registry but does not read from a local tarball."""
     kept = ("name", "version", "bin", "os", "cpu", "libc", *_NEEDS, "peerDependenciesMeta")
     package = {field: manifest[field] for field in kept if field in manifest}
     package["resolved"] = _TARBALL
@@ -219,7 +221,7 @@ async def _npm_install(install: Install, project: Path, wanted: Json, *, resolve
     await run_resolver(install, cache, command, environment)
     lock = project / "package-lock.json"
     locked: dict[str, Json] = json.loads(lock.read_bytes())["packages"]
-    # Both locks name the registry.
+    # Delete the lock files, since both hold the registry's address.
     lock.unlink()
     (project / "node_modules/.package-lock.json").unlink(missing_ok=True)
     return locked

@@ -13,7 +13,9 @@ SHRINKWRAP = "npm-shrinkwrap.json"
 
 
 def packages_on_disk(project: Path) -> Iterator[tuple[str, Json]]:
-    """By folder, as in a lock file. A tarball can hold packages that no lock names."""
+    """Finds the installed packages by folder, as a lock file names them. A tarball can hold packages that no lock
+    names.
+    """
     waiting = ["node_modules"]
     while waiting:
         parent = waiting.pop()
@@ -26,7 +28,7 @@ def packages_on_disk(project: Path) -> Iterator[tuple[str, Json]]:
 
 
 def hook_listing(folder: Path, manifest: Json) -> Json | None:
-    """The part of a package that decides what runs at install, as an archive's listing. None if nothing does."""
+    """Returns the files that decide what runs at install, as an archive listing. Returns None if nothing runs."""
     scripts = {name: command for name, command in mapping(manifest.get("scripts")).items() if name in INSTALL_SCRIPTS}
     entries = ["binding.gyp"] if (folder / "binding.gyp").is_file() else []
     if not (scripts or entries):
@@ -36,7 +38,7 @@ def hook_listing(folder: Path, manifest: Json) -> Json | None:
 
 
 def pinned_packages(shrinkwrap: Json) -> Iterator[Json]:
-    """The name, version, integrity and address of each, from a lock file of any version."""
+    """Returns each package's name, version, integrity and URL, from a lock file of any version."""
     listed = [
         (folder.rpartition("node_modules/")[2], mapping(each))
         for folder, each in mapping(shrinkwrap.get("packages")).items()

@@ -24,7 +24,7 @@ _ENVIRONMENT = {
     "DOTNET_ROLL_FORWARD": "Major",
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0",
-    # It maps one huge file, which the limit on file size refuses.
+    # That feature maps one huge file, which the sandbox's limit on file size would refuse.
     "DOTNET_EnableWriteXorExecute": "0",
 }
 
@@ -47,7 +47,7 @@ async def install_nuget(install: Install) -> Program:
     if command.get("Runner") == "executable":
         if f"{entry_point}.dll" not in archive["entries"] or f"{place}/libhostfxr.so" in archive["entries"]:
             return Program([f"{PACKAGE}/{entry_point}"], SandboxSpec({PACKAGE: folder}, _ENVIRONMENT))
-        # It is only a launcher, which would look for an installed .NET.
+        # The executable is only a launcher that looks for an installed .NET, so run the DLL.
         entry_point += ".dll"
     dotnet = runtimes.dotnet()
     spec = SandboxSpec(dotnet.mounts | {PACKAGE: folder}, _ENVIRONMENT)

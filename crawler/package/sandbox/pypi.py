@@ -32,7 +32,7 @@ async def install_pypi(install: Install) -> Program:
         metadata = _metadata(archive)
     root = _, name, version = _identity(metadata)
     async with partial_tree_on_failure(uv, root, metadata.get("requires_dist", [])) as requires:
-        # So that uv follows these alone, however it would have read the wheel.
+        # List the requirements ourselves, so that uv follows only these, however it would read the wheel.
         extras = [
             each for each in metadata.get("provides_extra", []) if re.fullmatch(r"[^\W_]+([._-][^\W_]+)*", each, re.A)
         ]
@@ -69,7 +69,7 @@ def _added_by_runner(install: Install, own_name: str) -> tuple[list[str], list[s
 
 @asynccontextmanager
 async def partial_tree_on_failure(uv: Uv, root: Identity, declared: list[str]) -> AsyncIterator[list[str]]:
-    """Gives the requirements. If the block fails, the tree is of those that can be resolved."""
+    """Yields the requirements. If the block fails, the stored tree holds those that can be resolved."""
     lines, refused = from_index(declared)
     try:
         if beyond := [line for line in refused if line != _UNBUILT]:
@@ -97,7 +97,7 @@ def _identity(metadata: RawMetadata) -> Identity:
 
 
 def _commands(archive: Json, package: str) -> tuple[dict[str, list[str]], str]:
-    """The command for each name that it can be started by, and the name to take unless another is asked for."""
+    """Returns the command for each of the package's executables, and the name of the default one."""
     declared = next((text for name, text in archive["files"].items() if name.endswith("/entry_points.txt")), "")
     section = declared.partition("[console_scripts]")[2].partition("\n[")[0]
     scripts = [line.partition("=")[0].strip() for line in section.splitlines() if "=" in line]

@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 from pipelines.observations import REDACTED
 
 _SHORT = 8
-# A server writes these because MCP and JSON Schema have them, whatever value it was given.
+# Every server writes these words of MCP and JSON Schema, so they are kept even if a test value equals one.
 _PROTOCOL_WORDS = frozenset(
     """
     name title description instructions capabilities tools prompts resources arguments uri annotations icons _meta ui
@@ -28,14 +28,14 @@ class Redactor:
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets = {secret for secret in secrets if secret.strip()}
         forms = sorted({form for secret in self._secrets for form in _forms(secret)}, key=len, reverse=True)
-        # A value such as 1 or on is inside many words that do not repeat it.
+        # A short value such as 1 or "on" also occurs inside unrelated words, which must stay as they are.
         patterns = [
             rf"(?<![\w-]){re.escape(each)}(?![\w-])" if len(each) < _SHORT else re.escape(each) for each in forms
         ]
         self._pattern = re.compile("|".join(patterns) or "(?!)")
 
     def __call__(self, value: Any) -> Any:
-        """Any JSON value, with each secret replaced in its texts, numbers and member names."""
+        """Returns a JSON value with each secret replaced in its strings, numbers and member names."""
         if not self._secrets:
             return value
         if isinstance(value, str):
@@ -48,7 +48,9 @@ class Redactor:
 
 
 def secrets_among(arguments: Iterable[str]) -> list[str]:
-    """Every value among a server's arguments, and the password of a URL. An option's name or a subcommand is none."""
+    """Returns the values among a server's arguments, and any URL's password. Option names and subcommands are not
+    secrets.
+    """
     secrets, follows_option = [], False
     for argument in arguments:
         if option := re.fullmatch(r"--?[A-Za-z][A-Za-z-]*(?:=(.*))?", argument, re.DOTALL):
@@ -78,6 +80,6 @@ def _forms(secret: str) -> set[str]:
 
 
 def quoted(output: str) -> str:
-    """The end of what a program printed, on one line, with no stack frames and nothing that a terminal would act on."""
+    """Returns the end of a program's output on one line, without stack frames or terminal control characters."""
     printable = "".join(each if each.isprintable() else " " for each in _STACK_FRAME.sub("", output))
     return " ".join(printable.split())[-_QUOTED_CHARACTERS:]

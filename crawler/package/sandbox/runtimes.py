@@ -1,4 +1,4 @@
-"""Finds Node, npm, Python and .NET on this machine, and the least of each that the sandbox must see."""
+"""Finds Node, npm, Python and .NET on this machine, and the folders of each that the sandbox needs."""
 
 import platform
 import re
@@ -17,7 +17,7 @@ from crawler.package.sandbox.bubblewrap import SYSTEM_PATH
 from pipelines.formats.shapes import load_json, mapping, text
 from pipelines.observations import GapError
 
-# Earlier ones cannot be kept from fetching a git or URL dependency, and run a git dependency's scripts.
+# An earlier npm cannot be kept from fetching a git or URL dependency, and it runs a git dependency's scripts.
 _OLDEST_NPM = (11, 19)
 INSTALL_DOTNET = "Install .NET 10 (apt install dotnet-runtime-10.0 on Ubuntu) and put dotnet on PATH."
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -79,7 +79,7 @@ def _node_version(executable: Path) -> str:
 
 
 def npm() -> Path:
-    """The folder of npm itself."""
+    """Returns the folder in which npm is installed."""
     beside_node = node().executable.parent.parent / "lib/node_modules/npm"
     for folder in (Path(shutil.which("npm") or "/").resolve().parent.parent, beside_node):
         if (folder / "bin/npm-cli.js").is_file():
@@ -94,6 +94,7 @@ def dotnet() -> Runtime:
         raise GapError("runtime_missing", f".NET is not installed. {INSTALL_DOTNET}")
     executable = Path(found).resolve()
     home = executable.parent
-    # In a conda prefix it is in lib/dotnet, and loads the C++ library from lib. Its own folder can hold a user's files.
+    # In a conda prefix, .NET is in lib/dotnet and loads the C++ library from lib. Its own folder can hold a user's
+    # files.
     needs = (home.parent,) if home.parent.name == "lib" else (executable, home / "host", home / "shared")
     return Runtime(executable, needs)

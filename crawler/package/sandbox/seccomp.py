@@ -17,7 +17,7 @@ def keyring_filter() -> bytes | None:
     if platform.machine() not in _ARCHITECTURES:
         return None
     architecture, add_key = _ARCHITECTURES[platform.machine()]
-    # Each is an operation, how many to skip if it holds, how many if not, and an operand.
+    # Each instruction is an operation, the jump if true, the jump if false, and an operand.
     program = (
         (_LOAD, 0, 0, _ARCHITECTURE_OFFSET),
         (_JUMP_IF_EQUAL, 0, 4, architecture),

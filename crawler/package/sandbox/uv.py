@@ -67,7 +67,9 @@ class Uv:
             self.missing_python = next(fitting, "3")
 
     async def resolve(self, lines: list[str], pins: Iterable[str] = ()) -> str:
-        """Pinned requirements, each with what needs it. A dependency that has no wheel is built on the way."""
+        """Returns the pinned requirements, each with its dependents. A dependency that has no wheel is built on the
+        way.
+        """
         unbuilt: set[str] = set()
         while True:
             try:
@@ -82,7 +84,7 @@ class Uv:
                 unbuilt |= more
 
     async def resolve_some(self, lines: list[str]) -> tuple[str, list[str]]:
-        """As `resolve`, less the requirements that fail, which are given too."""
+        """Resolves what it can, and also returns the requirements that failed."""
         try:
             return await self._compile(lines, (), *_ANNOTATED), []
         except ResolverError:
@@ -104,7 +106,7 @@ class Uv:
         folder = self._new_path()
         await self._run("venv", "--no-project", "--relocatable", f"--python={self.python.executable}", str(folder))
         if compiled.strip():
-            # Copies, so that nothing in an environment is the same file as one in the cache.
+            # Copy the files, so that code in an environment cannot change the cache through a hard link.
             options = ("--no-deps", "--no-build", "--link-mode=copy", f"--python={folder}")
             of_uv = start_up_files(folder).items()
             await self._run("pip", "install", *options, "-r", self._written(compiled, ".txt"))
@@ -113,7 +115,7 @@ class Uv:
         return folder
 
     async def build(self, sdist: Path, archive: Json) -> tuple[Path, Json]:
-        """The wheel and its listing."""
+        """Builds an sdist in the sandbox, and returns the wheel and its listing."""
         self.builds += 1
         source = self._new_path()
         await asyncio.to_thread(unpack, sdist, "sdist", source)
@@ -144,7 +146,7 @@ class Uv:
         return output
 
     async def _build_dependencies(self, lines: list[str], pins: Iterable[str], names: set[str]) -> None:
-        # Told that they need nothing, uv chooses their sdists without building them.
+        # If uv is told that these packages have no dependencies, it chooses their sdists without building them.
         options = ["--format=pylock.toml", "--only-binary=:all:", *(f"--no-binary={name}" for name in names)]
         locked = tomllib.loads(await self._compile(lines, pins, *options, told=[{"name": name} for name in names]))
         chosen = [each for each in locked["packages"] if each["name"] in names]
@@ -159,7 +161,8 @@ class Uv:
                 {key: package[key] for key in ("name", "version")} | {"archive": listing}
             )
             wheel, archive = await self.build(file, listing)
-            # Under the name that was asked for, so that one package's build cannot stand in for another package.
+            # Name the wheel after the requested package, so that one package's build cannot stand in for another
+            # package.
             name_wheel(wheel, archive, package["name"], package["version"], self.install.folder / "built")
 
     async def _compile(self, lines: list[str], pins: Iterable[str], *options: str, told: Iterable[Json] = ()) -> str:
@@ -195,7 +198,7 @@ class Uv:
 
 
 def from_index(lines: Iterable[object]) -> tuple[list[str], list[str]]:
-    """The requirements that an index can meet, and the others. uv would fetch a URL from wherever it points."""
+    """Splits requirements into those that an index can meet and the others. uv would fetch a URL from any host."""
     taken, refused = [], []
     for line in lines:
         parsed = requirement(line)
@@ -211,7 +214,7 @@ def is_for_an_extra(line: str) -> bool:
 
 
 def name_wheel(wheel: Path, archive: Json, name: str, version: str, folder: Path) -> Path:
-    """Copies it to the file name from which uv learns what it is."""
+    """Copies a wheel to the standard file name, from which uv reads its name and version."""
     about = next((content for path, content in archive["files"].items() if path.endswith(".dist-info/WHEEL")), "")
     tags = re.findall(r"^Tag: *([\w.]{1,30}-[\w.]{1,30}-[\w.]{1,90})", about, re.MULTILINE | re.ASCII)
     ours = set(map(str, sys_tags()))

@@ -80,13 +80,13 @@ def read_openapi(site: Site) -> Reading:
 
 
 def _declared_documentation(site: Site) -> tuple[list[str], list[str]]:
-    """What the homepage declares, and what the catalog does."""
+    """Returns the documentation links that the homepage declares, and those that the catalog declares."""
     return site.linked(lambda link: "service-doc" in link.rels), catalog_targets(site, "service-doc")
 
 
 @remembered
 def _documentation(site: Site) -> tuple[list[Response], list[str]]:
-    """The answers to the pointers that are requested, and the other pointers."""
+    """Returns the responses to the links that were requested, and the remaining links."""
     anchors = [url for url in site.anchors(_DOCS_SEGMENT) if _DOCS_SEGMENT.search(path_of(url).partition("?")[0])]
     anchors.sort(key=lambda url: (not site.is_own(url), url.rstrip("/").count("/")))
     linked, in_catalog = _declared_documentation(site)

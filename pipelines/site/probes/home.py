@@ -57,7 +57,9 @@ def read_home(site: Site) -> Reading:
 
 
 def _cdn(site: Site) -> str | None:
-    """By the site's own answers: those of a sign-in host are another's, and robots.txt may be all that was asked."""
+    """Names the CDN from the site's own responses. A sign-in host may use another, and robots.txt may be the only
+    response.
+    """
     hops = [*site.robots_at(site.origin, may_ask=False)[0].hops, *site.home.hops]
     answered = [hop for hop in hops if hop.status and site.is_own(hop.url)]
     return next(filter(None, (cdn_of(hop.headers) for hop in reversed(answered))), None)
@@ -117,7 +119,7 @@ def _page_facts(site: Site, page: Homepage) -> dict[str, Any]:
 
 
 def _last_segment(href: str) -> str:
-    """Without a file ending. Of a link within the page, such as #pricing, its fragment."""
+    """Returns a link's last path segment without a file ending, or the fragment of a link such as #pricing."""
     path, _, fragment = href.lower().partition("#")
     segment = path.partition("?")[0].rstrip("/").rpartition("/")[2] or fragment
     return segment.removesuffix(".html").removesuffix(".php")

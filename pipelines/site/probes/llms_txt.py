@@ -51,7 +51,7 @@ def read_llms(site: Site) -> Reading:
     # A file whose links all lead elsewhere is judged by those.
     wanted = (url for url in own if url not in free and site.allows(url)) if own else iter(links)
     answers = site.answers(ask_for_page(url, "llms_link") for url in (*free, *islice(wanted, MAX_LLMS_LINKS)))
-    # Another site's refusal or error is no fault of this one.
+    # A refusal or error from another site does not count against this one.
     answered = [
         answer
         for answer in answers

@@ -13,7 +13,7 @@ from warehouse.store.columns import FLAG, NUMBER
 
 
 def _is_markdown(outline: Outline, media_type: str) -> bool:
-    """Any text is valid Markdown, so plain prose counts only under the label."""
+    """Any text is valid Markdown, so plain prose counts only if its Content-Type says Markdown."""
     return outline.has_markup or "markdown" in media_type
 
 
@@ -22,7 +22,7 @@ def read_twin(site: Site) -> Reading:
     result = search_linked(site, parse_outline, declared, "twin", *TWIN.rounds(site)[0])
     result.found = _only_markdown(result)
     if not result.found and site.home.ok and site.home.final.url in declared:
-        # A link to the homepage itself says that its twin is to be had by negotiation.
+        # A link to the homepage itself means that the Markdown version is served by content negotiation.
         result.found = _negotiated(site).found
     if result.found:
         return result.reading()

@@ -16,7 +16,7 @@ from warehouse.store.columns import INTEGER, TEXT, TEXTS, records_of
 
 MAX_REMOTES = 2
 RESOURCE_METADATA = re.compile(r"""resource_metadata\s*=\s*"?([^\s",]+)""", re.IGNORECASE)
-# These are findings: no agent on the internet could reach a server there.
+# These errors are findings, not gaps: no agent on the internet could reach a server there.
 _NOTHING_THERE = ("no_such_host", "address_refused", "connection_refused")
 
 
@@ -48,7 +48,7 @@ def _is_local(url: str) -> bool:
 
 
 def _local_remotes(site: Site) -> list[str]:
-    """Those that name the reader's own machine or network. They are never requested."""
+    """Returns the remotes that name the reader's own machine or network. They are never requested."""
     urls = (url for url in _remotes(site) if normal_url(url) == url)
     return [] if _is_local(f"{site.origin}/") else list(filter(_is_local, urls))
 

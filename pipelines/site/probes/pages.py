@@ -20,7 +20,7 @@ _CANDIDATE_LINKS = 2000
 _TRIES_PER_KIND = 100
 _PRODUCT = re.compile(r"/(?:products?|p|dp|items?|itm|listings?|shop|produkte?|produits?|productos?)/[^/?#]")
 _ARTICLE = re.compile(r"/(?:blog|news|articles?|posts?|stor(?:y|ies)|20\d\d)/[^/?#]")
-# Files that are no pages, and pages that do something when fetched.
+# Links to files that are not pages, and to pages that do something when fetched.
 NOT_A_PAGE = re.compile(
     r"\.(?:pdf|zip|gz|dmg|exe|msi|apk|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|css|json|xml|rss|atom|txt|md|ya?ml|csv"
     r"|docx?|xlsx?|pptx?|ics|sh)(?:\?|$)|add[-_]to[-_]cart|/(?:cart|checkout|log-?(?:in|out)|sign-?(?:in|out|up)"
@@ -35,7 +35,9 @@ _ARCHIVE = re.compile(
 
 @remembered
 def sampled_pages(site: Site) -> list[str]:
-    """A product, an article and a deep page where there are such, then others. The order of links plays no part."""
+    """Chooses a product, an article and a deep page if the site has them, then others. The order of the links does not
+    matter.
+    """
     found = sitemaps(site).search.found
     hrefs = site.homepage.hrefs[:_CANDIDATE_LINKS] if site.homepage else []
     ranked = _ranked(site, [*hrefs, *(url for sitemap, _ in found for url in sitemap.urls)])
@@ -60,7 +62,9 @@ def sampled_pages(site: Site) -> list[str]:
 
 
 def _ranked(site: Site, references: list[str]) -> list[str]:
-    """Deepest first. Resolving every link would cost more than parsing the page, so they are ranked as written."""
+    """Ranks links, deepest first. They are ranked as written, since resolving them all would cost more than parsing the
+    page.
+    """
     own_host = site.origin.partition("//")[2]
     written = {each.removeprefix(site.origin) for each in references if "//" not in each or own_host in each.lower()}
     if site.section != WHOLE_SITE:
@@ -76,10 +80,10 @@ def read_schema(site: Site) -> Reading:
     answers = site.answers(ask_for_page(url, "page") for url in sampled_pages(site))
     pages = [site.homepage.data] if site.homepage else []
     for answer in answers:
-        # What a page on another origin, or outside the section, says is not this site's.
+        # A page on another origin, or outside the section, earns no credit for this site.
         if site.holds_document(answer) and site.is_in_section(answer.final.url) and site.log.is_html(answer.final):
             pages.append(site.log.parse_markup(answer.final, read_structured_data))
-    # A link that redirects to a page which robots.txt forbids leads to no page of the sample.
+    # A link that redirects to a page which robots.txt forbids is left out of the sample, and is not a gap.
     gaps = [answer.gap for answer in answers if answer.gap != "robots_disallowed"]
     is_cut = any(page.is_cut for page in pages) or any(answer.ok and answer.final.truncated for answer in answers)
     gap = first_gap(*gaps, site.markup_gap, "truncated" if is_cut else None)

@@ -55,7 +55,7 @@ def read_robots(site: Site) -> Reading:
 
 
 def _crawlers_first(tokens: list[str]) -> list[str]:
-    """A fact keeps only the start of a very long list."""
+    """Puts the known crawlers first, since a fact keeps only the start of a very long list."""
     if len(tokens) <= MAX_FACT_ITEMS:
         return tokens
     wanted = {"*", *(crawler.token.lower() for crawler in crawler_list().crawlers)}

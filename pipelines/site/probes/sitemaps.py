@@ -38,14 +38,14 @@ def is_product_sitemap(url: str) -> bool:
 
 @remembered
 def _parser(site: Site) -> Callable[[bytes], Sitemap]:
-    """Of a section, only the entries under its path count."""
+    """For a section, only the entries under its path count."""
     if site.section == WHOLE_SITE:
         return parse_sitemap
     return partial(parse_sitemap, is_wanted=partial(is_under, section=site.section))
 
 
 def _choose(site: Site, urls: list[str]) -> list[str]:
-    """A product and an article sitemap first: on shop platforms the first child often holds neither."""
+    """Chooses a product and an article sitemap first, since on shop platforms the first child often holds neither."""
     name = site.section.split("/")[1]
     telling = [
         *(url for url in urls if name and name in path_of(url)),

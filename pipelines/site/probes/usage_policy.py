@@ -22,7 +22,7 @@ _USAGE_GROUP = "__usage_ai-training"
 
 
 def _robots_lines(site: Site, name: str) -> list[tuple[str, bool]]:
-    """Each value of an extension line, and whether it speaks to every agent."""
+    """Returns each value of an extension line, and whether it applies to every agent."""
     robots = robots_file(site).document or Robots()
     in_groups = [(line.value, "*" in line.agents) for line in robots.group_lines if line.name == name]
     return [(value, True) for value in robots.values(name)] + in_groups
@@ -36,7 +36,7 @@ def _header_values(site: Site, name: str) -> list[str]:
 
 
 def _stances(site: Site, name: str) -> dict[str, list[Stance]]:
-    """By source. A line for named agents alone contradicts nothing that is said to the rest."""
+    """Returns the stances by source. A line for named agents cannot contradict what is said to other agents."""
     parse = parse_content_signal if name == "Content-Signal" else parse_content_usage
     in_robots = [
         stance._replace(covers_root=stance.covers_root and general)
@@ -60,7 +60,7 @@ def read_signal(site: Site) -> Reading:
         return robots.reading(site.home, values=values)
     if headers:
         return Search([(None, site.home)]).reading(*robots.evidence, values=values)
-    # A site that keeps us from its homepage sends us no such header, so there robots.txt alone decides.
+    # If the site keeps us from its homepage, we never see the header, so robots.txt alone decides.
     return Search(tried=[*robots.evidence, site.home], first_gap=robots.gap).reading()
 
 
