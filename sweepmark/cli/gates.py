@@ -8,8 +8,11 @@ from pydantic.alias_generators import to_camel
 
 from pipelines.urls import host_of, normal_url
 from sweepmark.cli.check_report import Record
+from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError
 from warehouse.records.comparison import RecordComparison, compare_records
+from warehouse.records.verification import first_fault
+from warehouse.registry import kind_named
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.strict_json import load_strictly, read_bounded
@@ -18,7 +21,7 @@ _SAVE_ONE = "save one with sweepmark scan --json"
 
 
 class _Compared(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, strict=True)
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, extra="allow")
 
 
 class _BaselineCheck(_Compared):
@@ -50,8 +53,8 @@ def read_baseline(path: Path, given: Rubric | None) -> tuple[Record, Rubric]:
         if not content.strip():
             raise UsageError(f"{path} is empty, as it is if this command's output goes to it; {_SAVE_ONE}.")
         baseline = _Baseline.model_validate(load_strictly(content))
-    except ValidationError:
-        raise UsageError(f"{path} is no scan record; {_SAVE_ONE}.") from None
+    except ValidationError as error:
+        raise UsageError(f"{path} is no scan record ({first_fault(error)}); {_SAVE_ONE}.") from None
     except ValueError as error:
         raise UsageError(f"{path} is not usable JSON ({error}); {_SAVE_ONE}.") from None
     if baseline.score is None:
@@ -67,8 +70,15 @@ def read_baseline(path: Path, given: Rubric | None) -> tuple[Record, Rubric]:
 
 
 def compare_with_baseline(baseline: Record, record: Record) -> RecordComparison:
-    """A preview compares with its production, and with another preview of it."""
-    if "section" in record and _stands_for(baseline) != _stands_for(record):
+    """A preview compares with its production, and with another preview of it.
+
+    Other kinds have no --as, so the record of another version or of a staging server gives only a warning.
+    """
+    if "section" not in record:
+        before, now = map(kind_named(record["kind"]).subject_of, (baseline, record))
+        if before != now:
+            say(f"The baseline is a record of {before}, not of {now}.", "yellow", to_stderr=True)
+    elif _stands_for(baseline) != _stands_for(record):
         raise UsageError(
             f"The baseline is a record of {_stands_for(baseline)}, not of {_stands_for(record)}; "
             "give this site's own, or name production with --as."

@@ -109,6 +109,8 @@ def scan(
     request = SweepRequest(
         listing, rubrics_for(listing.kinds, [given] if given else []), network, profile and profile.lower()
     )
+    if production is not None and given and "https" in given.checks and "is_preview" not in given.values:
+        say(f"{given.id} is older than previews, so its https check judges the preview's own address.", to_stderr=True)
     opened = Store.open_or_create(store)
     # A preview changes with each commit, and a stored scan may lack the paths that a rubric reads.
     fresh = fresh or is_gate or production is not None or bool(given and given.read_paths)

@@ -159,6 +159,12 @@ class SiteKind(TargetKind):
         print_site(record, everything=False)
         return True
 
+    def print_unscored(self, record: Row) -> bool:
+        from sweepmark.site.printing import print_how_to_let_in
+
+        print_how_to_let_in(record)
+        return False
+
     def assess(self, store: "Store", scan: Row) -> "Assessed":
         from orchestration.site.attesting import assess_scan
 

@@ -1,7 +1,11 @@
-"""Prints the record of a site that has a score."""
+"""Prints the record of a site."""
 
+from importlib.metadata import version
+
+from pipelines.observations import ROBOTS_TOKEN
+from pipelines.urls import is_loopback
 from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_the_rest, print_unread
-from sweepmark.cli.terminal import say
+from sweepmark.cli.terminal import say, say_command
 from warehouse.records.text import score_range
 
 _BASIS = {
@@ -15,6 +19,8 @@ _BASIS = {
 def print_site(record: Record, *, everything: bool) -> None:
     if record["previewOf"]:
         say(f"Preview     {record['finalOrigin']} stood in for {record['previewOf']}, which was not asked", "yellow")
+    elif is_loopback(record["host"]):
+        say("If this is a preview, add --as and production's URL. Without it, https fails and production may be asked.")
     if record["section"]:
         say(f"Section     {record['section']}, at {record['landingUrl']}, with the origin's well-known files")
     why = ", as some checks could not be read" if (record["scoreMax"] or 0) > record["score"] else ""
@@ -32,3 +38,12 @@ def print_site(record: Record, *, everything: bool) -> None:
     print_unread(record["checks"])
     if everything:
         print_the_rest(record["checks"])
+
+
+def print_how_to_let_in(record: Record) -> None:
+    if record["blockedReason"] in ("robots_disallowed", "crawl_delay"):
+        say("These lines let it in, in place of any group of robots.txt that names it:")
+        say_command(f"User-agent: {ROBOTS_TOKEN}")
+        say_command("Allow: /")
+    elif record["blockedReason"] in ("refused", "challenge"):
+        say(f"Its User-Agent header starts with {ROBOTS_TOKEN}/, as in {ROBOTS_TOKEN}/{version('sweepmark')}.")

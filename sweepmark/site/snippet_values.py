@@ -25,7 +25,7 @@ _BLOCKS_IN_MARKDOWN, _CHARS_IN_BLOCK = 60, 2000
 _RULES_COPIED = 100
 # Controls, the marks that reorder text, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+=]|(?<=\d)[.)](?= )")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#~]|&(?=#?\w+;)|^[-+=]|(?<=\d)[.)](?= )")
 
 
 class Formatted(str):
@@ -74,7 +74,7 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
     meta, text = (page.meta, page.text.text) if page else ({}, "")
     title = one_line(page.text.title if page else "") or next((line for tag, line in blocks if tag == "h1"), host)
     paragraphs = (line for tag, line in blocks if tag == "p" and len(line) > 40)
-    description = one_line(meta.get("description") or next(paragraphs, text)) or title
+    description = _summary(meta.get("description") or next(paragraphs, text)) or title
     pages = {landing: title} | {url: name for url, name in _pages(site, anchors).items() if url != landing}
     inner = next(iter(sampled_pages(site)), landing)
     links = (f"- [{_markdown(name)}]({_plain_url(url)})" for url, name in islice(pages.items(), _PAGES_IN_LLMS_TXT))
@@ -83,6 +83,7 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
         "section": site.section,
         "landing_url": landing,
         "landing_path": path_of(landing),
+        "twin_path": _twin_path(site, facts),
         "inner_url": inner,
         "inner_path": path_of(inner),
         "sitemap_url": facts["sitemap_url"] or f"{site.folders[0]}/sitemap.xml",
@@ -98,7 +99,7 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
         "domain": registrable_domain(host),
         "reversed_domain": ".".join(reversed(host.removeprefix("www.").split("."))),
         "title": title,
-        "name": one_line(re.split(r" [|·–—-] ", title)[0]),  # noqa: RUF001
+        "name": _site_name(title, host),
         "description": description,
         "inner_title": pages.get(inner) or _name_in(inner),
         "language": language[0].replace("_", "-") if language else "en",
@@ -109,6 +110,26 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
         "page_markdown": _page_markdown(title, blocks, text),
         **_robots_values(site, facts, rubric),
     }
+
+
+def _summary(text: str) -> str:
+    """A long text is cut after a sentence, if one ends in time."""
+    line = one_line(text)
+    sentences = re.match(r".{40,}[.!?](?= |$)", line)
+    return sentences[0] if sentences and line != one_line(text, _CHARS_IN_BLOCK) else line
+
+
+def _site_name(title: str, host: str) -> str:
+    """Of a title such as "Home | Acme", the part that the domain is named after, or else the first."""
+    parts, label = re.split(r" [|·–—-] ", title), registrable_domain(host).partition(".")[0]  # noqa: RUF001
+    return next((part for part in parts if re.sub(r"\W", "", part.lower()) == label.replace("-", "")), parts[0])
+
+
+def _twin_path(site: Site, facts: Row) -> str:
+    """Where the landing page's Markdown is, or else where the snippet of markdown-alternate puts it."""
+    url = facts["twin_url"] if facts["twin_found"] else ""
+    is_a_file = url and site.is_own(url) and url != site.home.final.url and re.fullmatch(r"[\w/.~-]+", path_of(url))
+    return path_of(url) if is_a_file else f"{site.section}index.md"
 
 
 def _lines(lines: Iterable[str]) -> Formatted:

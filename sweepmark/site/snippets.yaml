@@ -100,11 +100,14 @@ structured-data:
   content: {"@type": WebSite, name: $name, description: $description, url: $landing_url}
 markdown-negotiation:
   action: nginx
-  instruction: Publish index.md as markdown-alternate says. Then add this to the server block, if you use nginx.
+  path: $twin_path
+  instruction: >-
+    This needs the page's Markdown at {path}; if that is missing, first apply the fix of markdown-alternate.
+    Then add this to the server block, if you use nginx. Repeat there any add_header of the http block, which it hides.
   text: |
     add_header Vary Accept;
-    if ($http_accept ~* "text/markdown") { rewrite "^$landing_path$" "${section}index.md" last; }
-    location = "${section}index.md" { default_type text/markdown; }
+    if ($http_accept ~* "text/markdown") { rewrite "^$landing_path$" "$twin_path" last; }
+    location = "$twin_path" { default_type text/markdown; }
 article-schema:
   action: head
   path: $inner_path

@@ -1,16 +1,23 @@
 """An owner's loop at the command line: scan a preview, save a baseline, and break the site."""
 
 import json
+import re
+import socket
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
+from pipelines.formats.robots import parse_robots
 from pipelines.reextraction import reextract
+from sweepmark.cli.gates import compare_with_baseline, read_baseline
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import redirect
 from sweepmark.site.kind import SITES
 from tests.support.few_checks import write_few_checks
-from tests.support.harness import query
+from tests.support.harness import ROOT, query
 from warehouse.store.store import Store
 
 STORE = "sweepmark-store"
@@ -90,10 +97,39 @@ def test_a_typed_loopback_address_opens_its_own_port_and_no_other(web, cli, tmp_
     site.routes["/docs/"] = site.homepage()
     section = cli("scan", f"{site.origin}/docs/", "--baseline", "baseline.json", *options)
     assert (section.code, "a record of localhost, not of localhost/docs/" in section.err) == (2, True)
-    assert "Section     /docs/" in cli("show", f"{site.origin}/docs", *options[:2]).out
+    shown = cli("show", f"{site.origin}/docs", *options[:2]).out
+    assert "Section     /docs/" in shown and "If this is a preview, add --as" in shown
     refused = cli("scan", named.origin, "--sarif", "--fail-under", 0, *options)
     (invocation,) = json.loads(refused.out)["runs"][0]["invocations"]
     assert (refused.code, invocation["executionSuccessful"], "--allow-net" in refused.out) == (1, False, True)
+
+
+def test_a_preview_on_ipv6_alone_is_reached_and_a_refusal_gives_the_lines_that_let_us_in(module_web, cli, tmp_path):
+    class Server(ThreadingHTTPServer):
+        address_family = socket.AF_INET6
+
+    (tmp_path / "robots.txt").write_text(robots := "User-agent: *\nDisallow: /\n")
+    try:
+        server = Server(("::1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    except OSError:
+        pytest.skip("this machine has no IPv6 loopback")
+    with server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        scan = ("scan", f"localhost:{server.server_port}", "--as", "shop.test", *dns(module_web))
+        refused = cli(*scan, "--rubric", "site@0.7")
+        server.shutdown()
+    assert "Not measured (robots_disallowed)" in refused.out and "site@0.7 is older than previews" in refused.err
+    lines = re.search(r"^User-agent: .*\n.*\n", refused.out, re.MULTILINE)[0]
+    changed = parse_robots((robots + lines).encode())
+    assert (changed.allows("sweepmark", "/"), changed.allows("other", "/")) == (True, False)
+
+
+def test_a_package_may_be_compared_with_another_but_not_in_silence(capsys):
+    path = ROOT / "tests/golden/issued/package-record.json"
+    (baseline, _), record = read_baseline(path, None), json.loads(path.read_text())
+    assert (compare_with_baseline(baseline, record).moved, capsys.readouterr().err) == ([], "")
+    assert compare_with_baseline(baseline, record | {"purl": "pkg:npm/other@2"}).moved == []
+    assert "a record of pkg:npm/poisoned@1.0.0, not of pkg:npm/other@2" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -101,7 +137,7 @@ def test_a_typed_loopback_address_opens_its_own_port_and_no_other(web, cli, tmp_
     [
         (("--baseline", "b.json"), "", "is empty"),
         (("--baseline", "b.json"), "Score 50", "not usable JSON"),
-        (("--baseline", "b.json"), '{"score": 50}', "no scan record"),
+        (("--baseline", "b.json"), '{"score": 50}', "no scan record (kind: Field required)"),
         (("--baseline", "none.json"), "", "none.json"),
         (("--sarif", "--markdown"), "", "two formats"),
         (("--as", "https://shop.test/docs/"), "", "same path"),

@@ -30,7 +30,7 @@ from warehouse.records.record import fixes, load_scan, make_record
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 
-HOSTILE = '"></title></script><img src=x> ``` [a](https://evil.test) @team \x1b[31m\nDisallow: / $origin & co'
+HOSTILE = '"></title></script><img src=x> ``` [a](https://evil.test) @team \x1b[31m\nDisallow: / $origin &lt; co'
 
 
 def scan_preview(web, site, name, section="/"):
@@ -113,7 +113,21 @@ def swept(module_web, tmp_path_factory):
     strict.robots += ["Allow: /", "User-agent: Claude-User", "Disallow: /", "User-agent: Other", "Crawl-delay: 9"]
     strict.routes["/llms.txt"] = replace(strict.routes["/llms.txt"], type="application/octet-stream")
     strict.routes["/.well-known/security.txt"] = Reply("Contact: mailto:a@strict.test\nExpires: 2001-01-01T00:00:00Z\n")
-    more = ("sitemap", "page-metadata", "organization-schema", "breadcrumb", "markdown-alternate", "agents-md")
+    acme = module_web.add("acme-hats.test")
+    acme.head.append("<title>Caps &amp; more | Acme Hats</title>")
+    acme.body.append(f"<p>{'We make a hat for every head, and send it by post. ' * 20}</p>")
+    acme.routes["/sitemap.xml"] = Reply(f"<urlset><url><loc>{acme.origin}/size-guide</loc></url></urlset>", "text/xml")
+    acme.routes["/size-guide"] = page(prose(80))
+    acme.routes["/index.html.md"] = Reply("# Caps\n\nWe make hats.\n", "text/markdown")
+    more = (
+        "markdown-negotiation",
+        "sitemap",
+        "page-metadata",
+        "organization-schema",
+        "breadcrumb",
+        "markdown-alternate",
+        "agents-md",
+    )
     more += ("a2a-card", "webmcp", "security-txt", "content-signals", "usage-preferences", "ai-crawler-rules")
     return sweep(module_web, tmp_path_factory.mktemp("snippets"), rubrics=[few_checks(*more)])
 
@@ -170,3 +184,15 @@ def test_a_file_that_the_site_has_is_not_replaced(swept):
     checks = {check["id"]: check for check in fixes(swept.record("strict.test"))}
     assert checks["llms-txt"]["snippet"] == "Content-Type: text/plain\n"
     assert checks["security-txt"]["snippetUse"]["action"] == "edit"
+
+
+def test_snippets_are_made_from_the_sites_own_title_sitemap_and_files(swept):
+    snippets = {check["id"]: check["snippet"] for check in fixes(swept.record("acme-hats.test"))}
+    origin, summary = (
+        swept.web.sites["acme-hats.test"].origin,
+        " We make a hat for every head, and send it by post." * 3,
+    )
+    assert snippets["llms-txt"].startswith(f"# Caps & more | Acme Hats\n\n>{summary}\n")
+    assert f"- [Size guide]({origin}/size-guide)\n" in snippets["llms-txt"]
+    assert '"name": "Acme Hats"' in snippets["organization-schema"]
+    assert '"/index.html.md" last;' in snippets["markdown-negotiation"]

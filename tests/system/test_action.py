@@ -58,3 +58,10 @@ def test_a_failed_gate_fails_the_job_and_still_leaves_its_summary_and_findings(w
 
 def test_a_gate_that_vet_does_not_have_is_refused(tmp_path):
     assert run_action(tmp_path, {"command": "vet", "fail-under": "50"}).returncode == 2
+
+
+def test_a_server_that_vet_does_not_admit_fails_the_job_and_leaves_its_findings(tmp_path):
+    (tmp_path / "my servers.json").write_text('{"mcpServers": {"ours": {"command": "node", "args": ["a.js"]}}}')
+    result = run_action(tmp_path, {"command": "vet", "target": "my servers.json\n", "sarif": "vet.sarif"})
+    (run,) = json.loads((tmp_path / "vet.sarif").read_text())["runs"]
+    assert (result.returncode, [each["level"] for each in run["results"]]) == (1, ["error"])

@@ -6,7 +6,7 @@ from warehouse.records.comparison import compare_records
 
 
 def check(status, points=0, *, na=None, observed=None, name="a", worth=1):
-    fields = {"id": name, "status": status, "points": points, "naReason": na, "worth": worth}
+    fields = {"id": name, "status": status, "points": points, "naReason": na, "worth": worth, "gapOwner": None}
     return fields | {"counted": na in (None, "not_measured"), "observed": observed or status}
 
 
@@ -31,6 +31,7 @@ def out_of_scope(observed):
         (check("warn", 0.9), check("warn", 0.8), [("worse", True)]),
         (FAIL, check("warn", 0.5), [("better", False)]),
         (PASS, UNREAD, [("unread", True)]),
+        (PASS, UNREAD | {"gapOwner": "history"}, [("unread", False)]),
         (FAIL, UNREAD, [("unread", False)]),
         (UNREAD, FAIL, [("read", False)]),
         (PASS, out_of_scope("fail"), [("worse", True)]),

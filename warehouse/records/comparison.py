@@ -26,8 +26,9 @@ class MovedCheck:
 
     @property
     def is_regression(self) -> bool:
-        """Points that can no longer be shown are lost too."""
-        return self.direction == "worse" or (self.direction == "unread" and self.before["points"] > 0)
+        """Points that can no longer be shown are lost too, unless the store only lacks an earlier scan."""
+        is_lost = self.direction == "unread" and self.before["points"] > 0 and self.after["gapOwner"] != "history"
+        return self.direction == "worse" or is_lost
 
     @property
     def summary(self) -> str:

@@ -112,15 +112,18 @@ def verify_record(content: bytes, name: str, rubric: Rubric | None = None) -> Ve
     return Verification(result, str(subject or ""), claimed, matches, found, _unbound(stated, record))
 
 
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else "it is no JSON object"
+
+
 def _parse(content: bytes, name: str) -> tuple[Row, _Record]:
     remedy = "give the output of sweepmark scan --json"
     try:
         return (stated := load_strictly(content)), _Record.model_validate(stated)
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        problem = f"{place}: {fault['msg']}" if place else "it is no JSON object"
-        raise UsageError(f"{name} is no scan record ({problem}); {remedy}.") from None
+        raise UsageError(f"{name} is no scan record ({first_fault(error)}); {remedy}.") from None
     except ValueError as error:
         raise UsageError(f"{name} is not usable JSON ({error}); {remedy}.") from None
 
