@@ -1,11 +1,10 @@
-"""The benchmarks' web: nginx on 2,000 loopback addresses, each with a 60 KB homepage of its own, and a name server."""
+"""The benchmarks' web: nginx on up to 2,000 loopback addresses, each a site of its own, and a name server."""
 
 import asyncio
-import itertools
+import ipaddress
 import json
 import multiprocessing
 import os
-import random
 import shutil
 import socket
 import struct
@@ -22,6 +21,8 @@ import psutil
 import trustme
 import uvloop
 
+from benchmarks.pages import small_pages
+
 ADDRESSES = 2000
 DOMAIN = "bench.test"
 SITEMAP_NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -36,23 +37,6 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def homepage(number, vocabulary, frequencies):
-    chance = random.Random(number)
-
-    def words(count):
-        return " ".join(chance.choices(vocabulary, cum_weights=frequencies, k=count))
-
-    head = (
-        f'<title>{words(5)}</title><meta name="description" content="{words(20)}"><script type="application/ld+json">'
-        f'{{"@context": "https://schema.org", "@type": "Organization", "name": "{words(2)}"}}</script>'
-    )
-    page = f'<!doctype html><html lang="en"><head>{head}</head><body><main><h1>{words(4)}</h1>'
-    while len(page) < 60_000:
-        link = f'<a href="/{words(2).replace(" ", "/")}">{words(3)}</a>'
-        page += f'<div class="card {words(1)}"><h2>{link}</h2><p>{words(18)}</p></div>'
-    return page + "</main></body></html>"
-
-
 def answer_names(listener):
     """sN.<anything>.test has the address of site N, and no other name exists."""
     while True:
@@ -60,7 +44,7 @@ def answer_names(listener):
         end = query.index(0, 12) + 5
         label = query[13 : 13 + query[12]]
         record = b""
-        if label[1:].isdigit() and query[end - 4 : end - 2] == b"\0\1":
+        if label[1:].isdigit() and query[: end - 2].endswith(b"\4test\0\0\1"):
             record = struct.pack("!HHHIH", 0xC00C, 1, 1, 60, 4) + socket.inet_aton(address_of(int(label[1:])))
         header = query[:2] + struct.pack("!5H", 0x8180 if record else 0x8183, 1, bool(record), 0, 0)
         listener.sendto(header + query[12:end] + record, peer)
@@ -73,6 +57,7 @@ class Loopback:
     https_port: int
     slow_port: int
     dns_port: int
+    addresses: list[str]
 
     def origins(self, count, kind):
         """By address over http, by name over https or http-names, or by address with 200 ms of latency (slow)."""
@@ -84,15 +69,18 @@ class Loopback:
             return [f"https://s{n}.{DOMAIN}:{self.https_port}" for n in range(count)]
         return [f"http://s{n}.site{n}.test:{self.http_port}" for n in range(count)]
 
-    def sweep(self, count, kind, *options, under=()):
+    def sweep(self, count, kind, *options, under=(), checkout=None):
         """Runs the whole command into a new store, and returns its cost and the store."""
+        return self.sweep_origins(self.origins(count, kind), *options, under=under, checkout=checkout)
+
+    def sweep_origins(self, origins, *options, under=(), checkout=None):
         store = self.folder / "store"
         shutil.rmtree(store, ignore_errors=True)
-        (self.folder / "list.txt").write_text("\n".join(self.origins(count, kind)))
+        (self.folder / "list.txt").write_text("\n".join(origins))
         network = ["--allow-net", "127.77.0.0/16", "--nameserver", f"127.0.0.1:{self.dns_port}"]
-        network += ["--ca-bundle", self.folder / "ca.pem"]
+        network += ["--ca-bundle", self.folder / "ca.pem", "--exclude", self.folder / "elsewhere.txt"]
         command = ("-m", "sweepmark", "sweep", self.folder / "list.txt", "--store", store, *network, *options)
-        return measure(*command, under=under), store
+        return measure(*command, under=under, checkout=checkout), store
 
 
 @dataclass
@@ -104,11 +92,15 @@ class Cost:
     """Leaves out the pages of libraries, which the kernel may drop in a long run and so hide growth."""
 
 
-def measure(*arguments, under=()):
-    """Runs Python in a new process. CPU time covers its children, the peak is the largest one's, the heap its own."""
+def measure(*arguments, under=(), checkout=None):
+    """Runs Python in a new process. CPU time covers its children, the peak is the largest one's, the heap its own.
+
+    Given another checkout, it runs that one's code, with its .venv if it has one.
+    """
+    python = checkout / ".venv/bin/python" if checkout and (checkout / ".venv").is_dir() else sys.executable
     started = time.monotonic()
     process = subprocess.Popen(
-        [*under, sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [*under, python, *map(str, arguments)], cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     watched, heap = psutil.Process(process.pid), 0
     with ThreadPoolExecutor(1) as pool:
@@ -130,17 +122,30 @@ def rows(store, query):
     return [tuple(row.values()) for row in json.loads(subprocess.check_output(command))]
 
 
-def configuration(web):
+@contextmanager
+def baseline(name):
+    """The checkout that a path names, or a temporary one of a git revision."""
+    if Path(name).is_dir():
+        yield Path(name).resolve()
+        return
+    with TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", name], cwd=Path(__file__).parents[1], stdout=subprocess.PIPE)
+        if archive.returncode:
+            sys.exit(f"{name} is neither a folder nor a git revision.")
+        subprocess.run(["tar", "x", "-C", folder], input=archive.stdout, check=True)
+        yield Path(folder)
+
+
+def configuration(web, rules):
     def listen(port, options=""):
-        return "".join(f"listen {address_of(n)}:{port} {options};" for n in range(ADDRESSES))
+        return "".join(f"listen {address}:{port} {options};" for address in web.addresses)
 
     site = f"""
-        location = / {{ default_type text/html; root {web.folder}/pages; try_files /$server_addr =404; }}
-        location = /robots.txt {{ return 200 "User-agent: *\\nAllow: /\\n"; }}
-        location = /llms.txt {{ return 200 "# Site\\n\\n> A summary.\\n\\n- [Home](/)\\n"; }}
+        default_type text/html; root {web.folder}/pages; {rules}
+        location = /robots.txt {{ default_type text/plain; return 200 "User-agent: *\\nAllow: /\\n"; }}
+        location = /llms.txt {{ default_type text/plain; return 200 "# Site\\n\\n> A summary.\\n\\n- [Home](/)\\n"; }}
         location = /sitemap.xml {{ default_type application/xml; return 200
-            '<urlset xmlns="{SITEMAP_NAMESPACE}"><url><loc>$scheme://$http_host/</loc></url></urlset>'; }}
-        location / {{ return 404; }}"""
+            '<urlset xmlns="{SITEMAP_NAMESPACE}"><url><loc>$scheme://$http_host/</loc></url></urlset>'; }}"""
     temporary = "".join(
         f"{kind}_temp_path {web.folder}/tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
@@ -170,32 +175,32 @@ def delay_answers(web):
         await asyncio.gather(pipe(reader, behind[1], 0.2), pipe(behind[0], writer, 0))
 
     async def serve():
-        server = await asyncio.start_server(relay, [address_of(n) for n in range(ADDRESSES)], web.slow_port)
+        server = await asyncio.start_server(relay, web.addresses, web.slow_port)
         await server.serve_forever()
 
     uvloop.run(serve())
 
 
 @contextmanager
-def loopback():
+def loopback(pages=small_pages, sites=ADDRESSES):
+    """`pages` is a function of benchmarks.pages."""
     nginx = shutil.which("nginx") or sys.exit(
         "The benchmarks need nginx on PATH, and Linux's range of loopback addresses."
     )
     with TemporaryDirectory() as name, socket.socket(type=socket.SOCK_DGRAM) as names:
         names.bind(("127.0.0.1", 0))
         names.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**22)
-        web = Loopback(Path(name), free_port(), free_port(), free_port(), names.getsockname()[1])
+        addresses = [address_of(number) for number in range(min(sites, ADDRESSES))]
+        web = Loopback(Path(name), free_port(), free_port(), free_port(), names.getsockname()[1], addresses)
         web.folder.chmod(0o755)
-        chance = random.Random(0)
-        vocabulary = ["".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 9))) for _ in range(20_000)]
-        frequencies = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
         (web.folder / "pages").mkdir()
-        for number in range(ADDRESSES):
-            (web.folder / "pages" / address_of(number)).write_text(homepage(number, vocabulary, frequencies))
+        # Real pages may link to any address, so all but the benchmark's own are excluded.
+        elsewhere = ipaddress.ip_network("0.0.0.0/0").address_exclude(ipaddress.ip_network("127.77.0.0/16"))
+        (web.folder / "elsewhere.txt").write_text("\n".join([*map(str, elsewhere), "::/0"]))
         authority = trustme.CA()
         authority.cert_pem.write_to_path(web.folder / "ca.pem")
         authority.issue_cert(f"*.{DOMAIN}").private_key_and_cert_chain_pem.write_to_path(web.folder / "site.pem")
-        (web.folder / "nginx.conf").write_text(configuration(web))
+        (web.folder / "nginx.conf").write_text(configuration(web, pages(web.folder / "pages", addresses)))
         server = subprocess.Popen([nginx, "-e", "/dev/null", "-c", web.folder / "nginx.conf"])
         fork = multiprocessing.get_context("fork")
         helpers = [fork.Process(target=answer_names, args=(names,)), fork.Process(target=delay_answers, args=(web,))]
