@@ -69,18 +69,18 @@ class Loopback:
             return [f"https://s{n}.{DOMAIN}:{self.https_port}" for n in range(count)]
         return [f"http://s{n}.site{n}.test:{self.http_port}" for n in range(count)]
 
-    def sweep(self, count, kind, *options, under=(), checkout=None):
+    def sweep(self, count, kind, *options, **how):
         """Runs the whole command into a new store, and returns its cost and the store."""
-        return self.sweep_origins(self.origins(count, kind), *options, under=under, checkout=checkout)
+        return self.sweep_origins(self.origins(count, kind), *options, **how)
 
-    def sweep_origins(self, origins, *options, under=(), checkout=None):
+    def sweep_origins(self, origins, *options, module=("sweepmark",), checkout=None):
         store = self.folder / "store"
         shutil.rmtree(store, ignore_errors=True)
         (self.folder / "list.txt").write_text("\n".join(origins))
         network = ["--allow-net", "127.77.0.0/16", "--nameserver", f"127.0.0.1:{self.dns_port}"]
         network += ["--ca-bundle", self.folder / "ca.pem", "--exclude", self.folder / "elsewhere.txt"]
-        command = ("-m", "sweepmark", "sweep", self.folder / "list.txt", "--store", store, *network, *options)
-        return measure(*command, under=under, checkout=checkout), store
+        command = ("-m", *module, "sweep", self.folder / "list.txt", "--store", store, *network, *options)
+        return measure(*command, checkout=checkout), store
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Cost:
     """Leaves out the pages of libraries, which the kernel may drop in a long run and so hide growth."""
 
 
-def measure(*arguments, under=(), checkout=None):
+def measure(*arguments, checkout=None):
     """Runs Python in a new process. CPU time covers its children, the peak is the largest one's, the heap its own.
 
     Given another checkout, it runs that one's code, with its .venv if it has one.
@@ -100,7 +100,7 @@ def measure(*arguments, under=(), checkout=None):
     python = checkout / ".venv/bin/python" if checkout and (checkout / ".venv").is_dir() else sys.executable
     started = time.monotonic()
     process = subprocess.Popen(
-        [*under, python, *map(str, arguments)], cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [python, *map(str, arguments)], cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     watched, heap = psutil.Process(process.pid), 0
     with ThreadPoolExecutor(1) as pool:

@@ -32,7 +32,7 @@ MAX_ANONYMOUS_HOSTS = 100
 TARGETS_PER_SHARD = 4000
 MIN_SHARDS = 32
 _RECORDED_SOFTWARE = (
-    *("sweepmark", "scrapy", "aiohttp", "duckdb", "pyarrow", "dnspython", "certifi"),
+    *("sweepmark", "scrapy", "aiohttp", "httptools", "duckdb", "pyarrow", "dnspython", "certifi"),
     *("selectolax", "lxml", "markdown-it-py", "publicsuffixlist"),
 )
 # A sweep in which these changed half-way would be two experiments under one name.

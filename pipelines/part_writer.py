@@ -16,6 +16,8 @@ PART_SECONDS = 20
 # Replay holds one part's bodies and headers at a time, so this bounds its memory.
 PART_BYTES = 48 * 2**20
 _BODY_BATCH_BYTES = 4 * 2**20
+# A batch is compressed as one. It takes a whole scan up to this size, so that near-copies of a page cost about one.
+_LARGEST_BODY_BATCH = 32 * 2**20
 _ROW_BATCH_SCANS = 50
 _EXCHANGE_FIELDS = [name for name in REQUESTS.schema.names if name not in ("scan_id", "sweep", "part_id")]
 
@@ -65,8 +67,10 @@ class _Part:
                 self._body_rows.append(keys | {"body_sha256": exchange.body_sha256, "body": exchange.read_body()})
                 self._body_bytes += exchange.body_bytes
                 self.size += exchange.body_bytes
-                if self._body_bytes >= _BODY_BATCH_BYTES:
+                if self._body_bytes >= _LARGEST_BODY_BATCH:
                     self.flush_bodies()
+        if self._body_bytes >= _BODY_BATCH_BYTES:
+            self.flush_bodies()
         self.scans += 1
         if self.scans % _ROW_BATCH_SCANS == 0:
             self.flush_rows()

@@ -3,9 +3,10 @@
 import hashlib
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, TemporaryFile
+from typing import IO
 
 import brotli
 
@@ -16,6 +17,7 @@ else:
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _IN_MEMORY_PER_SCAN = 512 * 1024
+_IN_MEMORY_PER_REQUEST = 256 * 1024
 _MAX_MEMBERS = 256
 _MAX_CODINGS = 3
 # Registered codings that we cannot undo. Any other unknown value, such as "UTF-8", is treated as no coding.
@@ -78,12 +80,41 @@ _DECODERS: dict[str, Callable[[bytes, int], tuple[bytes, bool]]] = {
 }
 
 
+class WireBuffer:
+    """One body as it is sent: in the given file, or else in memory while it is short and then in a temporary file."""
+
+    def __init__(self, file: IO[bytes] | None) -> None:
+        self.size = 0
+        self._held = bytearray()
+        self._file = self._given = file
+        if file:
+            file.seek(0)
+            file.truncate()
+
+    def write(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        self._held += chunk
+        if self._file or self.size > _IN_MEMORY_PER_REQUEST:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file.write(self._held)
+            self._held.clear()
+
+    def read(self) -> bytes:
+        return _read(self._file, 0, self.size) if self._file else bytes(self._held)
+
+    def close(self) -> None:
+        if self._file and not self._given:
+            self._file.close()
+
+
 class BodySpool:
     """Each distinct body of one scan. A site that floods every path fills a temporary file, not memory."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(_IN_MEMORY_PER_SCAN)  # noqa: SIM115
         self._readers: dict[str, Callable[[], bytes]] = {}
+        self.decoded: dict[Hashable, tuple[int, str, Callable[[], bytes]]] = {}
+        """The size, SHA-256 and reader of each whole body, by a key of its coded form."""
 
     def keep(self, body: bytes) -> tuple[str, Callable[[], bytes]]:
         """Returns its SHA-256, and a function that reads it back."""
@@ -97,6 +128,6 @@ class BodySpool:
         self._file.close()
 
 
-def _read(file: "SpooledTemporaryFile[bytes]", offset: int, length: int) -> bytes:
+def _read(file: IO[bytes], offset: int, length: int) -> bytes:
     file.seek(offset)
     return file.read(length)

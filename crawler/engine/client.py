@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
 
-import aiohttp
-
 from crawler.engine.bodies import ACCEPT_ENCODING, BodySpool
 from crawler.engine.handler import HttpRequest, Transfer
 from crawler.engine.pacing import OriginGate
+from crawler.engine.pool import ConnectionPool
 from crawler.engine.retries import ScanRetries, ServiceRetries
 from crawler.engine.worker import Worker
 from pipelines.formats.shapes import Json, load_json
@@ -58,7 +57,7 @@ class HttpResponse(NamedTuple):
 class OriginAccess:
     """How an origin is reached and paced."""
 
-    session: aiohttp.ClientSession
+    pool: ConnectionPool
     gate: OriginGate
     slots: asyncio.Semaphore
     login: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -138,7 +137,7 @@ class Client(ABC):
                 exchange.error = "retry_after" if access.gate.closed else "deadline"
                 return None
             headers = {**dict(exchange.request_headers), **access.login, **request.credentials}
-            transfer = Transfer(request, headers, exchange, access.session, self.spool, self._worker.clock, seconds)
+            transfer = Transfer(request, headers, exchange, access.pool, self.spool, self._worker.clock, seconds)
             exchange.sent = True
             try:
                 await self._worker.download(transfer)

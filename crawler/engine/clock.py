@@ -1,9 +1,8 @@
 """Clocks for timeouts. They count the time that a server takes, and not the delays that the crawler causes."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from time import monotonic
+from typing import Any, Self
 
 _TICK = 0.05
 _LONGEST_STEP = 0.1
@@ -18,7 +17,7 @@ class FairClock:
     def __init__(self) -> None:
         self._reading = 0.0
         self._last_tick = monotonic()
-        self._deadlines: dict[asyncio.Timeout, float] = {}
+        self.limits: set[TimeLimit] = set()
 
     def now(self) -> float:
         return self._reading + min(monotonic() - self._last_tick, _LONGEST_STEP)
@@ -27,18 +26,33 @@ class FairClock:
         while True:
             await asyncio.sleep(_TICK)
             self._reading, self._last_tick = self.now(), monotonic()
-            for timeout in [each for each, deadline in self._deadlines.items() if deadline <= self._reading]:
-                del self._deadlines[timeout]
-                timeout.reschedule(0)
+            for limit in [each for each in self.limits if each.deadline <= self._reading]:
+                limit.expire()
 
-    @asynccontextmanager
-    async def timeout(self, seconds: float) -> AsyncIterator[None]:
-        async with asyncio.timeout(None) as timeout:
-            self._deadlines[timeout] = self.now() + seconds
-            try:
-                yield
-            finally:
-                self._deadlines.pop(timeout, None)
+    def timeout(self, seconds: float) -> "TimeLimit":
+        return TimeLimit(self, self.now() + seconds)
+
+
+class TimeLimit:
+    """Like asyncio.timeout, on a FairClock. The deadline may be moved."""
+
+    def __init__(self, clock: FairClock, deadline: float) -> None:
+        self.deadline = deadline
+        self._clock = clock
+        self._timeout = asyncio.timeout(None)
+
+    async def __aenter__(self) -> Self:
+        await self._timeout.__aenter__()
+        self._clock.limits.add(self)
+        return self
+
+    async def __aexit__(self, *error: Any) -> None:
+        self._clock.limits.discard(self)
+        await self._timeout.__aexit__(*error)
+
+    def expire(self) -> None:
+        self._clock.limits.discard(self)
+        self._timeout.reschedule(0)
 
 
 class ScanClock:

@@ -1,36 +1,28 @@
-"""Makes one HTTP request with aiohttp, within limits, as Scrapy's download handler. Failures are observations."""
+"""Makes one HTTP request within limits, as Scrapy's download handler. Failures are observations."""
 
 import math
 import re
 import ssl
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, field
-from tempfile import SpooledTemporaryFile
+from functools import lru_cache
 from typing import IO
 
-import aiohttp
-from aiohttp.connector import Connection
 from scrapy import Request
-from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
-from twisted.internet.defer import Deferred
-from yarl import URL
 
-from crawler.engine.bodies import BodySpool, UndecodableError, decode
+from crawler.engine.bodies import BodySpool, UndecodableError, WireBuffer, decode
 from crawler.engine.clock import FairClock
-from crawler.engine.guard import AddressGuard, RefusedAddressError
-from crawler.engine.lenient_http import LenientRequest
-from crawler.engine.resolver import KnownAddresses, is_out_of_resources
+from crawler.engine.connection import BrokenResponseError
+from crawler.engine.guard import RefusedAddressError
+from crawler.engine.pool import ConnectionPool
+from crawler.engine.resolver import is_out_of_resources
 from pipelines.formats.shapes import clipped
 from pipelines.observations import BODY_CAP, REDACTED, REDIRECTS, Exchange
-from pipelines.urls import without_credentials
+from pipelines.urls import origin_of, without_credentials
 
 TRANSFER = "transfer"
-_WIRE_IN_MEMORY = 128 * 1024
-_MAX_HEADER_BYTES = 128 * 1024
 # A large file may take long, as long as it keeps coming at this rate.
 _SLOWEST_BYTES_PER_SECOND = 100_000
 _COOKIE_HEADERS = ("set-cookie", "set-cookie2")
@@ -73,7 +65,7 @@ class Transfer:
     headers: dict[str, str]
     """As sent, with credentials."""
     exchange: Exchange
-    session: aiohttp.ClientSession
+    pool: ConnectionPool
     spool: BodySpool
     clock: FairClock
     seconds: float = 0
@@ -81,61 +73,6 @@ class Transfer:
     """Where a redirect leads. The stored header may have secrets removed."""
     body: bytes = b""
     """Set only for a body that is not stored."""
-
-
-class _PeerResponse(aiohttp.ClientResponse):
-    """Notes the peer's address, which aiohttp forgets once a short body is in."""
-
-    peer: str | None = None
-
-    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        peer = connection.transport and connection.transport.get_extra_info("peername")
-        self.peer = peer[0] if peer else None
-        return await super().start(connection)
-
-
-async def _without_hidden_retry(
-    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-) -> aiohttp.ClientResponse:
-    """aiohttp repeats a GET after these errors, and that request would be neither stored nor counted."""
-    try:
-        return await send(request)
-    except aiohttp.ClientConnectorError:
-        raise
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
-        raise aiohttp.ClientConnectionError(str(error)) from error
-
-
-def open_session(
-    addresses: KnownAddresses, guard: AddressGuard, tls: ssl.SSLContext, *, keeps_cookies: bool = False
-) -> aiohttp.ClientSession:
-    """Connects only to addresses that the guard allows, and never redirects, retries or decodes on its own."""
-    connector = aiohttp.TCPConnector(
-        resolver=addresses, use_dns_cache=False, socket_factory=guard.open_socket, ssl=tls, limit=0
-    )
-    return aiohttp.ClientSession(
-        connector=connector,
-        cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False) if keeps_cookies else aiohttp.DummyCookieJar(),
-        request_class=LenientRequest,
-        auto_decompress=False,
-        response_class=_PeerResponse,
-        middlewares=(_without_hidden_retry,),
-        timeout=aiohttp.ClientTimeout(),
-        read_bufsize=64 * 1024,
-        # Real Content-Security-Policy headers exceed the default of 8 KB.
-        max_field_size=32 * 1024,
-        max_headers=200,
-    )
-
-
-class DirectDownloader(Downloader):
-    """Hands each request straight to its handler.
-
-    Scrapy's own downloader keeps a queue for each host long after its scan has ended. Pacing replaces those queues.
-    """
-
-    def fetch(self, request: Request) -> "Deferred[Response | Request]":  # type: ignore[override]
-        return deferred_from_coro(self.handlers.download_request_async(request))
 
 
 class TransferHandler(BaseDownloadHandler):
@@ -147,53 +84,62 @@ class TransferHandler(BaseDownloadHandler):
 async def download(transfer: Transfer) -> None:
     """Records a failure in the exchange. Raises only if this machine is out of files, memory or disk."""
     request, exchange, started = transfer.request, transfer.exchange, transfer.clock.now()
-    with nullcontext(request.file) if request.file else SpooledTemporaryFile(_WIRE_IN_MEMORY) as wire:
-        wire.seek(0)
-        wire.truncate()
+    wire = WireBuffer(request.file)
+    try:
         try:
             await _receive(transfer, wire, started)
-        except (OSError, ValueError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+        except (OSError, ValueError, BrokenResponseError) as error:
             if is_out_of_resources(error):
                 raise
             exchange.error = _gap_for(error, answered=exchange.status is not None)
             exchange.error_detail = clipped(str(error) or type(error).__name__, 300)
         exchange.elapsed_ms = round(1000 * (transfer.clock.now() - started))
-        is_final = not (exchange.error or exchange.truncated or exchange.is_busy or transfer.location)
-        if wire.tell() and not request.file and (is_final or not request.whole):
-            wire.seek(0)
+        if wire.size and not request.file and (not request.whole or _is_final(transfer)):
             _decode_body(transfer, wire.read())
+    finally:
+        wire.close()
 
 
-async def _receive(transfer: Transfer, wire: IO[bytes], started: float) -> None:
-    request, exchange, clock = transfer.request, transfer.exchange, transfer.clock
-    url, data = URL(request.url, encoded=True), request.body or None
-    async with clock.timeout(transfer.seconds):
-        response = await transfer.session.request(
-            request.method, url, headers=transfer.headers, data=data, allow_redirects=False
-        )
-    async with response:
-        if sum(len(name) + len(value) for name, value in response.raw_headers) > _MAX_HEADER_BYTES:
-            raise ValueError(f"over {_MAX_HEADER_BYTES} bytes of headers")
-        exchange.status = response.status
-        exchange.ip = getattr(response, "peer", None)
-        exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
-        transfer.location = response.headers.get("Location") if response.status in REDIRECTS else None
-        should_stop = request.on_chunk or (lambda *_: False)
-        is_too_long = request.whole and (response.content_length or 0) > request.cap
-        exchange.truncated = is_too_long or should_stop(exchange, b"")
-        while not exchange.truncated:
-            earned = wire.tell() / _SLOWEST_BYTES_PER_SECOND if request.whole else 0
-            async with clock.timeout(transfer.seconds + min(0, started + earned - clock.now())):
-                if not (chunk := await response.content.readany()):
-                    break
-            wire.write(chunk)
-            exchange.truncated = should_stop(exchange, chunk) or wire.tell() > request.cap
+def _is_final(transfer: Transfer) -> bool:
+    exchange = transfer.exchange
+    return not (exchange.error or exchange.truncated or exchange.is_busy or transfer.location)
+
+
+async def _receive(transfer: Transfer, wire: WireBuffer, started: float) -> None:
+    request, exchange, clock, pool = transfer.request, transfer.exchange, transfer.clock, transfer.pool
+    origin, message = origin_of(request.url), pool.message(request.method, request.url, transfer.headers, request.body)
+    async with clock.timeout(transfer.seconds) as limit:
+        connection = pool.idle(origin) or await pool.connect(origin)
+        try:
+            response = await connection.send(message, expects_body=request.method != "HEAD")
+            head, exchange.status, exchange.ip = response.head, response.status, connection.peer
+            exchange.response_headers = [_stored_header(name, value) for name, value in head.fields]
+            pool.take_cookies(request.url, head)
+            if response.status in REDIRECTS and (locations := head.values(b"location")):
+                transfer.location = locations[0].decode(errors="surrogateescape")
+            should_stop = request.on_chunk or (lambda *_: False)
+            is_too_long = request.whole and any(int(each) > request.cap for each in head.values(b"content-length"))
+            exchange.truncated = is_too_long or should_stop(exchange, b"")
+            while not exchange.truncated and (chunk := await connection.read(response)):
+                wire.write(chunk)
+                exchange.truncated = should_stop(exchange, chunk) or wire.size > request.cap
+                if request.whole:
+                    earned = wire.size / _SLOWEST_BYTES_PER_SECOND
+                    limit.deadline = transfer.seconds + min(clock.now(), started + earned)
+        finally:
+            pool.release(origin, connection)
 
 
 def _decode_body(transfer: Transfer, wire: bytes) -> None:
     request, exchange, cap = transfer.request, transfer.exchange, transfer.request.cap
+    coding = exchange.headers.get("content-encoding", "")
+    # Many sites send one large page for every miss. Python's hash is keyed, and far cheaper than decoding it again.
+    key = (hash(wire), len(wire), coding) if request.keep and not (exchange.error or exchange.truncated) else None
+    if (known := transfer.spool.decoded.get(key)) and known[0] <= cap:
+        exchange.body_bytes, exchange.body_sha256, exchange.read_body = known
+        return
     try:
-        body, ended = decode(wire[:cap], exchange.headers.get("content-encoding", ""), cap)
+        body, ended = decode(wire[:cap], coding, cap)
     except UndecodableError as error:
         exchange.error = exchange.error or "undecodable"
         exchange.error_detail = exchange.error_detail or str(error)[:300]
@@ -206,29 +152,33 @@ def _decode_body(transfer: Transfer, wire: bytes) -> None:
     elif body and not (request.whole and (exchange.error or exchange.truncated)):
         exchange.body_sha256, exchange.read_body = transfer.spool.keep(body[:cap])
         exchange.body_bytes = min(len(body), cap)
+        if not (exchange.error or exchange.truncated):
+            transfer.spool.decoded[key] = exchange.body_bytes, exchange.body_sha256, exchange.read_body
 
 
 def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
-    name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace").strip()
-    if name.lower() in _COOKIE_HEADERS:
-        cookie, equals, _ = value.partition(";")[0].partition("=")
-        return name, f"{cookie}={REDACTED}" if equals else REDACTED
-    if _CREDENTIAL_HEADER.search(name.lower()):
-        return name, REDACTED
-    return name, without_credentials(value) if "@" in value else value
+    (name, is_secret), value = _header_name(raw_name), raw_value.decode(errors="replace").strip()
+    if not is_secret:
+        return name, without_credentials(value) if "@" in value else value
+    cookie, equals, _ = value.partition(";")[0].partition("=")
+    return name, f"{cookie}={REDACTED}" if equals and name.lower() in _COOKIE_HEADERS else REDACTED
+
+
+@lru_cache(maxsize=512)
+def _header_name(raw: bytes) -> tuple[str, bool]:
+    """Also says whether the header may hold a secret."""
+    return raw.decode(), _CREDENTIAL_HEADER.search(raw.decode().lower()) is not None
 
 
 def _gap_for(error: Exception, *, answered: bool) -> str:
-    if isinstance(error, TimeoutError):
+    # One with a number is the system's, and says that no connection could be made.
+    if isinstance(error, TimeoutError) and error.errno is None:
         return "timeout"
     if answered:
         return "cut_short"
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        return "invalid_certificate"
-    if isinstance(error, aiohttp.ClientSSLError):
-        return "tls_error"
-    if isinstance(error, aiohttp.ClientConnectorError):
-        if isinstance(error.os_error, RefusedAddressError):
-            return "address_refused"
-        return "connection_error" if isinstance(error.os_error, ConnectionResetError) else "connection_refused"
-    return "connection_error"
+    if isinstance(error, ssl.SSLError):
+        return "invalid_certificate" if isinstance(error, ssl.SSLCertVerificationError) else "tls_error"
+    if isinstance(error, RefusedAddressError):
+        return "address_refused"
+    is_refusal = isinstance(error, OSError) and not isinstance(error, ConnectionResetError)
+    return "connection_refused" if is_refusal else "connection_error"

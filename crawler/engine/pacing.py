@@ -9,6 +9,13 @@ from weakref import WeakValueDictionary
 from crawler.engine.settings import Limits
 
 
+class AddressBusyError(Exception):
+    """A scan has sent nothing, and is to be made later, since its address has all the requests that it may have."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+
+
 class OriginGate:
     def __init__(self, at_once: int) -> None:
         self.crawl_delay = 0.0
@@ -48,6 +55,8 @@ class Pacing:
     """Holds its entries weakly, so that they go when the last scan that uses them ends."""
 
     def __init__(self, limits: Limits, workers: int) -> None:
+        self.others_wait = False
+        """Whether the list has more targets, to which a scan on a busy address should give its turn."""
         self._per_origin = limits.requests_at_once_per_site
         self._per_address = max(1, limits.requests_at_once_per_address // workers)
         self._gates: WeakValueDictionary[str, OriginGate] = WeakValueDictionary()
@@ -55,6 +64,10 @@ class Pacing:
 
     def gate(self, origin: str) -> OriginGate:
         return self._gates.setdefault(origin.partition("//")[2], OriginGate(self._per_origin))
+
+    def is_busy(self, address: str) -> bool:
+        slots = self._addresses.get(address)
+        return slots is not None and slots.locked()
 
     def address_slots(self, address: str) -> asyncio.Semaphore:
         return self._addresses.setdefault(address, asyncio.Semaphore(self._per_address))

@@ -13,7 +13,7 @@ import uvloop
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.logformatter import LogFormatter
 
-from crawler.engine.handler import DirectDownloader, TransferHandler
+from crawler.engine.handler import TransferHandler
 from crawler.engine.settings import NetworkSettings
 from crawler.engine.spider import ScanSpider
 from pipelines.part_writer import ItemWriter, PartPipeline
@@ -23,19 +23,16 @@ from warehouse.errors import UsageError
 _FILES_PER_SITE = 16
 
 
-class _NoLogPerRequest(LogFormatter):
-    """Every request is a row in the store, and building a log entry for it too costs time."""
+class _NoLogPerScan(LogFormatter):
+    """Every scan is a row in the store, and building a log entry for it too costs time."""
 
-    def crawled(self, *args: Any, **kwargs: Any) -> Any:
+    def scraped(self, *args: Any, **kwargs: Any) -> Any:
         return None
-
-    scraped = crawled
 
 
 SCRAPY_SETTINGS = {
     # Without Twisted's reactor, which cannot restart, a process can crawl more than once.
     "TWISTED_REACTOR_ENABLED": False,
-    "DOWNLOADER": DirectDownloader,
     "DOWNLOAD_HANDLERS_BASE": {},
     "DOWNLOAD_HANDLERS": {"http": TransferHandler, "https": TransferHandler},
     "ITEM_PIPELINES": {PartPipeline: 100},
@@ -45,7 +42,7 @@ SCRAPY_SETTINGS = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
-    "LOG_FORMATTER": _NoLogPerRequest,
+    "LOG_FORMATTER": _NoLogPerScan,
     "LOG_ENABLED": False,
     "LOG_INSTALL_ROOT_HANDLER": False,
     "STATS_DUMP": False,

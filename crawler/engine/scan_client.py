@@ -1,11 +1,14 @@
 """The client for a target's own servers: the address guard, and one scan's limits on requests and time."""
 
+from functools import partial
 from typing import Self
 
 from crawler.engine.client import Client, HttpResponse, OriginAccess
 from crawler.engine.clock import ScanClock
-from crawler.engine.handler import HttpRequest, Transfer, open_session
-from crawler.engine.resolver import ANSWERED, KnownAddresses
+from crawler.engine.handler import HttpRequest, Transfer
+from crawler.engine.pacing import AddressBusyError
+from crawler.engine.pool import ConnectionPool
+from crawler.engine.resolver import ANSWERED
 from crawler.engine.retries import ScanRetries
 from crawler.engine.worker import Worker
 from pipelines.observations import DnsAnswer, Exchange
@@ -25,14 +28,22 @@ class ScanClient(Client):
         self._requests_left = limits.requests_per_site
         self._lookups: dict[str, tuple[list[str], str | None]] = {}
         self._origins: dict[str, OriginAccess] = {}
-        addresses = KnownAddresses(self._permitted_addresses)
-        self._session = open_session(addresses, worker.settings.guard, worker.tls, keeps_cookies=True)
+        self._pool = ConnectionPool(
+            partial(_permitted, self._lookups), worker.settings.guard, worker.tls, keeps_cookies=True
+        )
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._session.close()
+        self._pool.close()
+
+    async def make_way(self, host: str) -> None:
+        """Raises AddressBusyError if the scan should be put off. Call it before the scan's first request."""
+        addresses, refusal = await self._look_up(host)
+        pacing = self._worker.pacing
+        if not refusal and pacing.others_wait and pacing.is_busy(addresses[0]):
+            raise AddressBusyError(addresses[0])
 
     async def fetch(self, request: HttpRequest) -> HttpResponse:
         response = await super().fetch(request)
@@ -51,7 +62,7 @@ class ScanClient(Client):
             exchange.ip = addresses[0] if addresses else None
         elif (origin := origin_of(request.url)) not in self._origins:
             pacing = self._worker.pacing
-            self._origins[origin] = OriginAccess(self._session, pacing.gate(origin), pacing.address_slots(addresses[0]))
+            self._origins[origin] = OriginAccess(self._pool, pacing.gate(origin), pacing.address_slots(addresses[0]))
 
     def _access(self, request: HttpRequest) -> OriginAccess:
         return self._origins[origin_of(request.url)]
@@ -68,9 +79,9 @@ class ScanClient(Client):
     async def _look_up(self, host: str) -> tuple[list[str], str | None]:
         """The addresses to use, or those refused and why. A name is looked up once, so DNS cannot rebind it."""
         guard = self._worker.settings.guard
-        if guard.excludes_host(host):
-            return [], "excluded"
         if host not in self._lookups:
+            if guard.excludes_host(host):
+                return [], "excluded"
             started = self._worker.clock.now()
             addresses, answers = await self._worker.resolver.addresses(host)
             self.dns_answers += answers
@@ -87,6 +98,8 @@ class ScanClient(Client):
                 )
         return self._lookups[host]
 
-    async def _permitted_addresses(self, host: str) -> list[str]:
-        addresses, refusal = await self._look_up(host)
-        return [] if refusal else addresses
+
+async def _permitted(lookups: dict[str, tuple[list[str], str | None]], host: str) -> list[str]:
+    """A request's host was looked up when the request was admitted."""
+    addresses, refusal = lookups[host]
+    return [] if refusal else addresses

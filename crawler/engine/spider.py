@@ -7,7 +7,9 @@ from typing import Any
 
 from scrapy import Request, Spider
 
+from crawler.engine.backlog import RELEASE_SECONDS, Backlog
 from crawler.engine.handler import TRANSFER, Transfer
+from crawler.engine.pacing import AddressBusyError
 from crawler.engine.settings import NetworkSettings
 from crawler.engine.tasks import cancel
 from crawler.engine.worker import Worker, open_worker
@@ -32,7 +34,7 @@ class ScanSpider(Spider):
         self.network = network
         self.parts = parts
         self.failure: BaseException | None = None
-        self._rows = iter(rows)
+        self._rows = rows
         self._workers = workers
         self._stop = stop
 
@@ -54,34 +56,40 @@ class ScanSpider(Spider):
         background = [asyncio.create_task(each) for each in (self._commit_when_due(), self._stop.wait())]
         for each in background:
             each.add_done_callback(finished.put_nowait)
-        running: set[asyncio.Task[Any]] = set()
+        running: dict[asyncio.Task[Any], dict[str, Any]] = {}
         most_tasks = self.scans_at_once + _WAITING_SCANS
         try:
             async with open_worker(self.network, self._workers, self._download) as worker, self.scanner(worker) as scan:
+                backlog = Backlog(self._rows, worker.pacing)
                 try:
                     while True:
-                        while len(running) < most_tasks and (row := next(self._rows, None)):
-                            running.add(task := asyncio.create_task(scan(row)))
+                        while len(running) < most_tasks and (row := backlog.take()):
+                            running[task := asyncio.create_task(scan(row))] = row
                             task.add_done_callback(finished.put_nowait)
-                        if not running:
+                        if not (running or backlog.put_off_count):
                             break
-                        task = await finished.get()
-                        result = task.result()
-                        if task not in running:
+                        if backlog.put_off_count and finished.empty():
+                            await asyncio.sleep(RELEASE_SECONDS)
+                        elif (task := await finished.get()) not in running:
+                            task.result()
                             break
-                        running.remove(task)
-                        yield result
+                        elif isinstance(error := task.exception(), AddressBusyError):
+                            backlog.put_off(running.pop(task), error.address)
+                        else:
+                            del running[task]
+                            yield task.result()
                 finally:
                     await cancel(running)
-        except Exception as error:
-            self.fail(error)
+        except Exception as failure:
+            self.fail(failure)
         finally:
             await cancel(background)
 
     def _download(self, transfer: Transfer) -> Awaitable[object]:
+        """Goes straight to the handler. Pacing replaces the downloader's queues, which outlive a host's scan."""
         assert self.crawler.engine
         meta = {TRANSFER: transfer, "verbatim_url": True}
-        return self.crawler.engine.download_async(Request(transfer.request.url, meta=meta))
+        return self.crawler.engine.downloader.handlers.download_request_async(Request(transfer.request.url, meta=meta))
 
     async def _commit_when_due(self) -> None:
         while True:

@@ -6,22 +6,21 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from socket import AF_UNSPEC
+from socket import AI_ADDRCONFIG, SOCK_STREAM
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import IO, Any, Self
 
-import aiohttp
 from yarl import URL
 
 from crawler.engine.client import Client, HttpResponse, OriginAccess
 from crawler.engine.guard import AddressGuard
-from crawler.engine.handler import HttpRequest, Transfer, open_session
+from crawler.engine.handler import HttpRequest, Transfer
 from crawler.engine.pacing import OriginGate
-from crawler.engine.resolver import KnownAddresses
+from crawler.engine.pool import ConnectionPool
 from crawler.engine.retries import ServiceRetries
 from crawler.engine.run import run_interruptibly
 from crawler.engine.settings import NetworkSettings
@@ -45,8 +44,8 @@ class Connections:
     """What the clients of one process share."""
 
     worker: Worker
-    guarded: aiohttp.ClientSession
-    exempt: aiohttp.ClientSession
+    guarded: ConnectionPool
+    exempt: ConnectionPool
     artifacts: ArtifactCache
     at_once: int
     gates: dict[str, tuple[OriginGate, asyncio.Semaphore]] = field(default_factory=dict)
@@ -61,13 +60,14 @@ async def open_connections(worker: Worker, cache: Path, workers: int = 1) -> Asy
     async def look_up(host: str) -> list[str]:
         if network.nameserver:
             return (await worker.resolver.addresses(host))[0]
-        return [found["host"] for found in await aiohttp.ThreadedResolver().resolve(host, family=AF_UNSPEC)]
+        found = await asyncio.get_running_loop().getaddrinfo(host, 0, type=SOCK_STREAM, flags=AI_ADDRCONFIG)
+        return [str(address[0]) for *_, address in found]
 
     artifacts = ArtifactCache(cache / "artifacts")
     at_once = max(1, min(REQUESTS_AT_ONCE, network.limits.requests_at_once_per_address // workers))
-    async with (
-        open_session(KnownAddresses(look_up), network.guard, tls) as guarded,
-        open_session(KnownAddresses(look_up), _ANY_ADDRESS, tls) as exempt,
+    with (
+        closing(ConnectionPool(look_up, network.guard, tls)) as guarded,
+        closing(ConnectionPool(look_up, _ANY_ADDRESS, tls)) as exempt,
     ):
         yield Connections(worker, guarded, exempt, artifacts, at_once)
     artifacts.prune()

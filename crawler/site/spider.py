@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from crawler.engine.pacing import AddressBusyError
 from crawler.engine.spider import Scanner, ScanSpider
 from crawler.engine.worker import Worker
 from crawler.site.fetcher import Fetcher
@@ -60,11 +61,12 @@ async def scan_site(worker: Worker, row: dict[str, Any]) -> Scan:
     fetcher = Fetcher(worker, site)
     try:
         async with fetcher:
+            await fetcher.make_way(site.target.host)
             while asks := survey.next_asks():
                 await fetcher.fetch_wave(asks)
         questions = agent_questions(site.target.host) if site.is_open else []
         site.dns_answers += await asyncio.gather(*(worker.resolver.agent_record(*each) for each in questions))
-    except (OSError, UsageError):
+    except (OSError, UsageError, AddressBusyError):
         raise
     except Exception as error:
         logger.warning("Scanning %s raised an internal error", site.target.id, exc_info=True)

@@ -30,6 +30,7 @@ class Homepage:
     anchor_texts: list[str]
     has_main: bool
     has_h1: bool
+    has_password: bool
     controls: int
     named_controls: int
     tool_forms: int
@@ -70,6 +71,7 @@ def read_homepage(markup: str) -> Homepage:
         anchor_texts=list(dict.fromkeys(node.text()[:200].strip().lower() for node in anchors)),
         has_main=tree.css_first('main, [role="main" i]') is not None,
         has_h1=tree.css_first("h1") is not None,
+        has_password=tree.css_first('input[type="password" i]') is not None,
         controls=controls,
         named_controls=named_controls,
         tool_forms=sum(bool((f["toolname"] or "").strip() and (f["tooldescription"] or "").strip()) for f in forms),

@@ -23,7 +23,9 @@ _SELF_ENDING = frozenset(
 _FORMATTING = frozenset(
     ["a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"]
 )
+_FORMATTING_START = re.compile(f"<(?i:{'|'.join(sorted(_FORMATTING - {'a'}))})(?![a-zA-Z])")
 _ALWAYS_AFFORDABLE_TAGS = 2500
+_MOST_TAGS_ESTIMATED = 20_000
 _MAX_WORK = 100_000_000
 _MAX_ATTRIBUTES = 2000
 
@@ -67,6 +69,8 @@ def _affordable_length(markup: str) -> int:
     """
     if markup.count("<") <= _ALWAYS_AFFORDABLE_TAGS and markup.count(" ") <= 20 * _MAX_ATTRIBUTES:
         return len(markup)
+    if _is_surely_affordable(markup):
+        return len(markup)
     open_tags: Counter[str] = Counter()
     cost_per_tag = work = position = 0
     while match := _TAG.search(markup, position):
@@ -85,6 +89,16 @@ def _affordable_length(markup: str) -> int:
         open_tags[name] += change
         cost_per_tag += change * (100 if name in _FORMATTING and name != "a" else 1)
     return len(markup)
+
+
+def _is_surely_affordable(markup: str) -> bool:
+    """A quick upper bound, which takes no element to be closed. Most real pages are below it."""
+    if (tags := markup.count("<")) > _MOST_TAGS_ESTIMATED:
+        return False
+    if tags * (tags - markup.count("</") + 100 * len(_FORMATTING_START.findall(markup))) > _MAX_WORK:
+        return False
+    long_tags = (each.partition(">")[0] for each in markup.split("<") if len(each) >= _MAX_ATTRIBUTES)
+    return not any(_has_too_many_attributes(f"<{tag}") for tag in long_tags if len(tag) >= _MAX_ATTRIBUTES)
 
 
 def _has_too_many_attributes(tag: str) -> bool:

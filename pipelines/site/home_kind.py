@@ -6,6 +6,7 @@ from functools import partial
 
 from pipelines.formats.homepage import Homepage, read_homepage, says_noindex
 from pipelines.formats.page_shape import read_shape, text_shape
+from pipelines.formats.signatures import kind_by_title
 from pipelines.formats.walls import wall_in
 from pipelines.observations import Ask, Exchange
 from pipelines.site.comparing import read_alike
@@ -71,6 +72,7 @@ def _landing(log: ExchangeLog, home: Response, is_everywhere: Callable[[], bool]
         is_transient="no-store" in final.headers.get("cache-control", "").lower() or "refresh" in page.meta,
         read_shape=partial(log.parse_markup, final, read_shape),
         is_everywhere=is_everywhere,
+        may_ask_to_sign_in=page.has_password or kind_by_title([page.text.title]) == "login",
     )
 
 

@@ -17,7 +17,7 @@ SITE = "site"
 # Links to other pages of the site.
 _SOME_LINKS, _MANY_LINKS, FULL_NAVIGATION = 3, 8, 15
 # Words. Stand-ins are rarely longer than short, and never long.
-_NEXT_TO_NONE, _A_PARAGRAPH, _SHORT, _LONG = 10, 30, 150, 400
+_NEXT_TO_NONE, _A_PARAGRAPH, _SHORT, _LONG, _VERY_LONG = 10, 30, 150, 400, 600
 # An IP address, or the code by which a wall's operator can look the request up.
 _REFERENCE = re.compile(
     r"(?<![\w.])(?:(?:\d{1,3}\.){3}\d{1,3}|\d{16,}|(?=[\d.-]*[a-f])(?=(?:[a-f.-]*\d){5})[\da-f][\da-f.-]{7,})(?!\w)",
@@ -46,6 +46,8 @@ class Landing:
     read_shape: Callable[[], PageShape]
     is_everywhere: Callable[[], bool]
     """Whether a made-up path gives the same page. To find out costs a request."""
+    may_ask_to_sign_in: bool = True
+    """It has a password field, or the title of a sign-in page."""
 
     @cached_property
     def page(self) -> PageShape:
@@ -54,6 +56,11 @@ class Landing:
     @property
     def kind(self) -> str:
         if self.words >= 2 * _SHORT and self.own_links >= FULL_NAVIGATION and not self.route.leads_away:
+            return SITE
+        if self.words >= _VERY_LONG and not (
+            self.route.kind or self.route.has_return_address or self.may_ask_to_sign_in
+        ):
+            # No rule below can apply, so the page need not be parsed again for its shape.
             return SITE
         return self.stand_in() or self._script_or_frame() or self._unnamed_stand_in() or self._site_if_shown()
 
@@ -124,7 +131,7 @@ class Landing:
 
     def _by_vendor(self) -> str | None:
         page = self.page
-        if self.words >= _LONG + 200 or self.own_links >= _MANY_LINKS:
+        if self.words >= _VERY_LONG or self.own_links >= _MANY_LINKS:
             return None
         is_bare_wall = self.words < _NEXT_TO_NONE and not page.headlines[0] and _WALL_SCRIPT.search(page.source)
         return "challenge" if is_bare_wall else kind_by_markup(page.source, page.text)

@@ -5,7 +5,7 @@ from aiohttp import web as server
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.engine.lenient_http import mend_head
+from crawler.engine.response_head import ResponseHead
 from pipelines.formats.robots import parse_robots
 from sweepmark.demo import features as f
 from sweepmark.demo.landings import needs_cookie
@@ -182,7 +182,7 @@ def test_a_crawl_delay_binds_to_the_agents_directly_above_it(agent, delay):
     st.lists(st.tuples(st.text("aB-", min_size=1, max_size=4), st.text("ab :,;é", max_size=6))),
     st.sampled_from(["", "“a”: b", "junk"]),
 )
-def test_mending_a_head_keeps_each_good_header(headers, junk):
+def test_reading_a_head_keeps_each_good_header(headers, junk):
     lines = ["HTTP/1.1 200 OK", *(f"{name}:{value}x" for name, value in headers)]
-    mended = mend_head("\n".join([lines[0], *filter(None, [junk]), *lines[1:], "", ""]).encode())
-    assert mended == "\r\n".join([*lines, "", ""]).encode()
+    read = ResponseHead("\n".join([lines[0], *filter(None, [junk]), *lines[1:], "", ""]).encode())
+    assert read.fields == [(name.encode(), f"{value}x".lstrip().encode()) for name, value in headers]

@@ -92,7 +92,15 @@ class FileWriter:
         path = self._storing.enter_context(folder.storage.writing(folder.key(self._file)))
         # Dictionaries and statistics of whole bodies cost much and serve no query.
         keyed = [name for name in schema.names if name != "body"] if "body" in schema.names else True
-        self._writer = pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=keyed, write_statistics=keyed)
+        # At level 3 zstd looks 2 MiB back, and so finds the last copy of a page that a site sends with small changes.
+        self._writer = pq.ParquetWriter(
+            path,
+            schema,
+            compression="zstd",
+            compression_level={"body": 3},
+            use_dictionary=keyed,
+            write_statistics=keyed,
+        )
 
     def write(self, rows: pa.Table | pa.RecordBatch) -> None:
         if len(rows):
