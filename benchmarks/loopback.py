@@ -60,7 +60,7 @@ class Loopback:
     addresses: list[str]
 
     def origins(self, count, kind):
-        """By address over http, by name over https or http-names, or by address with 200 ms of latency (slow)."""
+        """By address over http, by name over https or http-names, or by address with latency (slow)."""
         if kind in ("http", "slow"):
             return [
                 f"http://{address_of(n)}:{self.http_port if kind == 'http' else self.slow_port}" for n in range(count)
@@ -157,8 +157,8 @@ def configuration(web, rules):
                 ssl_certificate {web.folder}/site.pem; ssl_certificate_key {web.folder}/site.pem; }} }}"""
 
 
-def delay_answers(web):
-    """Relays each address's slow port to nginx, holding every request for 200 ms."""
+def delay_answers(web, latency):
+    """Relays each address's slow port to nginx, holding every request for `latency` seconds."""
 
     async def pipe(reader, writer, delay):
         try:
@@ -172,7 +172,7 @@ def delay_answers(web):
 
     async def relay(reader, writer):
         behind = await asyncio.open_connection(writer.get_extra_info("sockname")[0], web.http_port)
-        await asyncio.gather(pipe(reader, behind[1], 0.2), pipe(behind[0], writer, 0))
+        await asyncio.gather(pipe(reader, behind[1], latency), pipe(behind[0], writer, 0))
 
     async def serve():
         server = await asyncio.start_server(relay, web.addresses, web.slow_port)
@@ -182,7 +182,7 @@ def delay_answers(web):
 
 
 @contextmanager
-def loopback(pages=small_pages, sites=ADDRESSES):
+def loopback(pages=small_pages, sites=ADDRESSES, latency=0.2):
     """`pages` is a function of benchmarks.pages."""
     nginx = shutil.which("nginx") or sys.exit(
         "The benchmarks need nginx on PATH, and Linux's range of loopback addresses."
@@ -203,7 +203,10 @@ def loopback(pages=small_pages, sites=ADDRESSES):
         (web.folder / "nginx.conf").write_text(configuration(web, pages(web.folder / "pages", addresses)))
         server = subprocess.Popen([nginx, "-e", "/dev/null", "-c", web.folder / "nginx.conf"])
         fork = multiprocessing.get_context("fork")
-        helpers = [fork.Process(target=answer_names, args=(names,)), fork.Process(target=delay_answers, args=(web,))]
+        helpers = [
+            fork.Process(target=answer_names, args=(names,)),
+            fork.Process(target=delay_answers, args=(web, latency)),
+        ]
         try:
             for helper in helpers:
                 helper.start()

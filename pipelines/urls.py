@@ -3,7 +3,7 @@
 import ipaddress
 import re
 import socket
-from functools import cache
+from functools import cache, lru_cache
 
 import idna
 from publicsuffixlist import PublicSuffixList
@@ -16,6 +16,7 @@ _NAME = re.compile(rf"(?:{_LABEL}\.)*{_LABEL}")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)$")
 
 
+@lru_cache(maxsize=1024)
 def normal_host(host: str) -> str | None:
     """A lower-case ASCII name or an IP address, or None if it is neither."""
     host = host.lower().removesuffix(".")

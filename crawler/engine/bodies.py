@@ -5,7 +5,7 @@ import sys
 import zlib
 from collections.abc import Callable, Hashable
 from functools import partial
-from tempfile import SpooledTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 import brotli
@@ -16,7 +16,7 @@ else:
     from backports import zstd
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
-_IN_MEMORY_PER_SCAN = 512 * 1024
+_IN_MEMORY_PER_SCAN = 2**20
 _IN_MEMORY_PER_REQUEST = 256 * 1024
 _MAX_MEMBERS = 256
 _MAX_CODINGS = 3
@@ -111,7 +111,8 @@ class BodySpool:
     """Each distinct body of one scan. A site that floods every path fills a temporary file, not memory."""
 
     def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_IN_MEMORY_PER_SCAN)  # noqa: SIM115
+        self._file: IO[bytes] | None = None
+        self._room = _IN_MEMORY_PER_SCAN
         self._readers: dict[str, Callable[[], bytes]] = {}
         self.decoded: dict[Hashable, tuple[int, str, Callable[[], bytes]]] = {}
         """The size, SHA-256 and reader of each whole body, by a key of its coded form."""
@@ -119,13 +120,18 @@ class BodySpool:
     def keep(self, body: bytes) -> tuple[str, Callable[[], bytes]]:
         """Returns its SHA-256, and a function that reads it back."""
         digest = hashlib.sha256(body).hexdigest()
-        if digest not in self._readers:
+        if digest not in self._readers and len(body) <= self._room:
+            self._room -= len(body)
+            self._readers[digest] = lambda: body
+        elif digest not in self._readers:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._readers[digest] = partial(_read, self._file, self._file.seek(0, 2), len(body))
             self._file.write(body)
         return digest, self._readers[digest]
 
     def close(self) -> None:
-        self._file.close()
+        if self._file:
+            self._file.close()
 
 
 def _read(file: IO[bytes], offset: int, length: int) -> bytes:

@@ -23,7 +23,8 @@ _SELF_ENDING = frozenset(
 _FORMATTING = frozenset(
     ["a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"]
 )
-_FORMATTING_START = re.compile(f"<(?i:{'|'.join(sorted(_FORMATTING - {'a'}))})(?![a-zA-Z])")
+# The lookahead only saves time, by turning the commonest tags away at their first character.
+_FORMATTING_START = re.compile(f"<(?=[^/adlp])(?i:{'|'.join(sorted(_FORMATTING - {'a'}))})(?![a-zA-Z])")
 _ALWAYS_AFFORDABLE_TAGS = 2500
 _MOST_TAGS_ESTIMATED = 20_000
 _MAX_WORK = 100_000_000
