@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -15,9 +16,11 @@ import pyarrow.parquet as pq
 from warehouse.errors import UsageError
 from warehouse.rubric.loading import shipped_ids
 from warehouse.store.exporting import plain
+from warehouse.store.packing import can_be_packed
 from warehouse.store.store import FORMAT, Store
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
+from warehouse.store.unpacking import unpacked
 from warehouse.store.views import all_views, write_warehouse
 
 CITATION_FILE = "citation.json"
@@ -53,6 +56,8 @@ def write_citable_copy(
         left_out = scored - {*shipped_ids(), *drafts}
         copy, citations = Store.open_or_create(Path(scratch, "copy")), []
         for folder in folders:
+            # So that the checksums are the same before and after a single scan is moved into a pack.
+            folder = unpacked(folder, folder.name) if can_be_packed(folder) and not folder.is_pack else folder
             tables = (table for table in all_views() if with_bodies or table is not BODIES)
             files = [file for table in tables for file in folder.files(table.name) if file.rubric not in left_out]
             for kind in folder.kinds:
@@ -74,9 +79,9 @@ def write_citable_copy(
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
     for file in files:
-        with source.storage.open(source.key(file)) as original, target.storage.writing(target.key(file)) as path:
+        with target.storage.writing(target.key(file)) as path:
             with path.open("wb") as copy:
-                shutil.copyfileobj(original, copy)
+                source.storage.download(source.key(file), copy)
             if source.is_single_scan and source.kinds[0].takes_listed_labels and file.table in _WITH_LISTING:
                 _blank_listing(path)
     target.commit(files)
@@ -104,6 +109,12 @@ def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
         # A finished sweep is never held back, and the column would change the checksums of older ones.
         "manifest": plain({key: value for key, value in folder.description().items() if key != "held_back"}),
     }
+
+
+def parse_checksums(content: bytes) -> dict[str, str]:
+    """Each file's SHA-256, by its key."""
+    lines = re.findall(r"^([0-9a-f]{64})  (.+?)\r?$", content.decode(errors="replace"), re.MULTILINE)
+    return {key: digest for digest, key in lines}
 
 
 def _checksums(root: Path) -> bytes:
