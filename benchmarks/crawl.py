@@ -49,7 +49,8 @@ def report_cpu(costs, sites):
         print(
             f"{name}: {statistics.median(each_site[name]):.1f} CPU ms a site, {statistics.median(ratios):.2f} times "
             f"this checkout's ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
-            f"{min(few.cpu_seconds for few, _ in runs):.1f} s to start; peak {max(many.peak_mb for _, many in runs):.0f} MB"
+            f"{min(few.cpu_seconds for few, _ in runs):.1f} s to start; "
+            f"peak {max(many.peak_mb for _, many in runs):.0f} MB"
         )
 
 

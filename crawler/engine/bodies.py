@@ -112,6 +112,7 @@ class BodySpool:
 
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
+        self._held: dict[str, bytes] = {}
         self._room = _IN_MEMORY_PER_SCAN
         self._readers: dict[str, Callable[[], bytes]] = {}
         self.decoded: dict[Hashable, tuple[int, str, Callable[[], bytes]]] = {}
@@ -122,7 +123,8 @@ class BodySpool:
         digest = hashlib.sha256(body).hexdigest()
         if digest not in self._readers and len(body) <= self._room:
             self._room -= len(body)
-            self._readers[digest] = lambda: body
+            self._held[digest] = body
+            self._readers[digest] = partial(self._held.__getitem__, digest)
         elif digest not in self._readers:
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._readers[digest] = partial(_read, self._file, self._file.seek(0, 2), len(body))
@@ -130,6 +132,7 @@ class BodySpool:
         return digest, self._readers[digest]
 
     def close(self) -> None:
+        self._held.clear()
         if self._file:
             self._file.close()
 
