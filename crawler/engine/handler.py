@@ -100,7 +100,6 @@ async def download(transfer: Transfer) -> None:
         wire.close()
 
 
-<<<<<<< HEAD
 def _is_final(transfer: Transfer) -> bool:
     exchange = transfer.exchange
     return not (exchange.error or exchange.truncated or exchange.is_busy or transfer.location)
@@ -115,9 +114,9 @@ async def _receive(transfer: Transfer, wire: WireBuffer, started: float) -> None
             response = await connection.send(message, expects_body=request.method != "HEAD")
             head, exchange.status, exchange.ip = response.head, response.status, connection.peer
             exchange.response_headers = [_stored_header(name, value) for name, value in head.fields]
+            exchange.session_id = head.first(b"mcp-session-id")
             pool.take_cookies(request.url, head)
-            if response.status in REDIRECTS and (locations := head.values(b"location")):
-                transfer.location = locations[0].decode(errors="surrogateescape")
+            transfer.location = head.first(b"location") if response.status in REDIRECTS else None
             should_stop = request.on_chunk or (lambda *_: False)
             is_too_long = request.whole and any(int(each) > request.cap for each in head.values(b"content-length"))
             exchange.truncated = is_too_long or should_stop(exchange, b"")
@@ -129,33 +128,6 @@ async def _receive(transfer: Transfer, wire: WireBuffer, started: float) -> None
                     limit.deadline = transfer.seconds + min(clock.now(), started + earned)
         finally:
             pool.release(origin, connection)
-=======
-async def _receive(transfer: Transfer, wire: IO[bytes], started: float) -> None:
-    request, exchange, clock = transfer.request, transfer.exchange, transfer.clock
-    url, data = URL(request.url, encoded=True), request.body or None
-    async with clock.timeout(transfer.seconds):
-        response = await transfer.session.request(
-            request.method, url, headers=transfer.headers, data=data, allow_redirects=False
-        )
-    async with response:
-        if sum(len(name) + len(value) for name, value in response.raw_headers) > _MAX_HEADER_BYTES:
-            raise ValueError(f"over {_MAX_HEADER_BYTES} bytes of headers")
-        exchange.status = response.status
-        exchange.ip = getattr(response, "peer", None)
-        exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
-        exchange.session_id = response.headers.get("Mcp-Session-Id")
-        transfer.location = response.headers.get("Location") if response.status in REDIRECTS else None
-        should_stop = request.on_chunk or (lambda *_: False)
-        is_too_long = request.whole and (response.content_length or 0) > request.cap
-        exchange.truncated = is_too_long or should_stop(exchange, b"")
-        while not exchange.truncated:
-            earned = wire.tell() / _SLOWEST_BYTES_PER_SECOND if request.whole else 0
-            async with clock.timeout(transfer.seconds + min(0, started + earned - clock.now())):
-                if not (chunk := await response.content.readany()):
-                    break
-            wire.write(chunk)
-            exchange.truncated = should_stop(exchange, chunk) or wire.tell() > request.cap
->>>>>>> main
 
 
 def _decode_body(transfer: Transfer, wire: bytes) -> None:

@@ -39,6 +39,9 @@ class ResponseHead:
             return []
         return [value.strip() for each, (_, value) in zip(self._names, self.fields, strict=True) if each == name]
 
+    def first(self, name: bytes) -> str | None:
+        return self.values(name)[0].decode(errors="surrogateescape") if name in self._names else None
+
     def framing(self) -> bytes:
         """The head with only the fields that say where the body ends, and whether the connection stays open."""
         lines = [b": ".join(field) for name, field in zip(self._names, self.fields, strict=True) if name in _FRAMING]

@@ -45,7 +45,7 @@ class McpClient(ScanClient):
             return access
         pacing, address = self._worker.pacing, self._lookups[host_of(request.url)][0][0]
         gate = pacing.gate(f"{origin_of(request.url)} streams")
-        return OriginAccess(access.session, gate, pacing.address_slots(f"{address} streams"))
+        return OriginAccess(access.pool, gate, pacing.address_slots(f"{address} streams"))
 
     def _seconds_for(self, request: HttpRequest) -> float:
         seconds = super()._seconds_for(request)
