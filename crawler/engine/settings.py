@@ -109,7 +109,9 @@ class NetworkSettings:
 
     def vantage(self) -> dict[str, str]:
         exclusions = sorted([*self.guard.excluded_names, *map(str, self.guard.excluded_networks)])
-        return ({"name": self.vantage_name} if self.vantage_name else {}) | {
+        typed = ", ".join(sorted(f"{address} port {port}" for address, port in self.guard.typed_sockets))
+        optional = {"name": self.vantage_name, "typed_loopback": typed}
+        return {key: value for key, value in optional.items() if value} | {
             "nameserver": "{}:{}".format(*self.nameserver) if self.nameserver else "system",
             "agent_records": without_credentials(self.doh).partition("?")[0] if self.doh else "nameserver",
             "allow_net": " ".join(map(str, self.guard.allowed_networks)),
