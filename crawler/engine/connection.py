@@ -64,7 +64,12 @@ class IncomingResponse:
         parser.set_dangerous_leniencies(
             lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
         )
-        parser.feed_data(self.head.framing())
+        try:
+            parser.feed_data(self.head.framing())
+        except HttpParserError:
+            # llhttp stops at a switch of protocols.
+            if parser.get_status_code() != 101:
+                raise
         if 100 <= (status := parser.get_status_code()) < 200 and status != 101:
             self.is_complete = False
         else:
