@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, which keeps the others quick to start."""
 
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -45,7 +46,7 @@ for name, group in {"rubric": rubrics.app, "dagster": scheduling.app}.items():
 def _start(
     context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """A replayable census of how ready the web and MCP packages are for AI agents."""
+    """A replayable census of how ready the web and MCP servers are for AI agents."""
     if show_version or context.invoked_subcommand is None:
         print(f"sweepmark {version('sweepmark')}" if show_version else context.get_help())
         raise typer.Exit
@@ -75,4 +76,8 @@ def main() -> None:
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # By default, Python looks for garbage hundreds of times while it imports, and again as it ends.
+    gc.set_threshold(20_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
