@@ -15,12 +15,12 @@ from aiohttp import web as server
 from crawler.engine.guard import AddressGuard, RefusedAddressError, is_public
 from crawler.engine.retries import retry_after_seconds
 from crawler.engine.settings import Limits, parse_network
-from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply
 from tests.support.few_checks import quick_sweep
 from tests.support.harness import sweep
 from tests.support.site_changes import handle, header, moved, robots, serve
+from warehouse.registry import kind_named
 
 
 class Gauge:
@@ -62,10 +62,10 @@ def test_our_own_limits_never_time_a_site_out(web, tmp_path):
 
 
 def test_a_slow_parse_times_no_other_site_out(web, tmp_path, monkeypatch):
-    read = survey.READERS["ucp"]
-    monkeypatch.setitem(
-        survey.READERS, "ucp", lambda site: time.sleep(2 * (site.target.host == "a.test")) or read(site)
-    )
+    probes = kind_named("site").probes
+    read = probes["ucp"].read
+    slow = replace(probes["ucp"], read=lambda site: time.sleep(2 * (site.target.host == "a.test")) or read(site))
+    monkeypatch.setitem(probes, "ucp", slow)
     web.add("a.test")
     web.add("b.test", serve(ANY_PATH, status=404, delay=0.2))
     assert sweep(web, tmp_path, limits=Limits(request_seconds=1)).scores["b.test"].confidence == 1

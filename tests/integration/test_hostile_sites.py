@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import itertools
 import socket
+from dataclasses import replace
 
 import brotli
 import pytest
@@ -11,13 +12,13 @@ from aiohttp import web as server
 
 from crawler.engine.bodies import zstd
 from crawler.engine.settings import Limits
-from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.landings import first_then
 from sweepmark.demo.sites import ANY_PATH, Reply, prose
 from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep
 from tests.support.site_changes import body, handle, head, header, moved, raw, robots, serve
+from warehouse.registry import kind_named
 
 CAP = 2 * 2**20
 # Long enough for a flood to reach the cap on a busy machine.
@@ -165,7 +166,7 @@ def test_costs_are_bounded(swept):
         assert sum(path != "/robots.txt" for path in swept.paths(row.host)) <= row.requests
     for row in itertools.chain(*swept.requests.values()):
         assert row.body_bytes <= (8 * CAP if row.probe in ("openapi", "homepage", "page") else CAP)
-    assert len(swept.visits("endless-redirects.test")) == 80
+    assert sum(path != "/robots.txt" for path in swept.paths("endless-redirects.test")) == 79
     assert sum(path.endswith(".xml") for path in swept.paths("endless-index.test")) <= 12
     (flood,) = (row for row in swept.requests["flood-of-markdown.test"] if row.truncated)
     assert flood.body_bytes == CAP
@@ -185,7 +186,8 @@ def test_the_forbidden_address_sees_no_connection(swept, forbidden):
 
 
 def test_a_parser_that_raises_costs_only_its_own_checks(web, tmp_path, monkeypatch):
-    monkeypatch.setitem(survey.READERS, "llms", lambda site: 1 / 0)
+    probes = kind_named("site").probes
+    monkeypatch.setitem(probes, "llms", replace(probes["llms"], read=lambda site: 1 / 0))
     web.add("a.test", *f.COMMON)
     unread = {check: each.reason for (_, check), each in sweep(web, tmp_path).outcomes.items() if each.observed == "na"}
     assert unread == {"llms-txt": "internal_error"}
