@@ -1,15 +1,14 @@
 """What every notebook starts with: the store named by --store, and menus of its sweeps and groupings."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import duckdb
 import marimo as mo
 import polars as pl
 
 
-def store_path() -> Path:
-    return Path(str(mo.cli_args().get("store") or "sweepmark-store"))
+def store_path() -> str:
+    return str(mo.cli_args().get("store") or "sweepmark-store")
 
 
 def sweep_menu(views: duckdb.DuckDBPyConnection) -> mo.ui.dropdown:

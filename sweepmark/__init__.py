@@ -16,10 +16,10 @@ __all__ = ["UsageError", "connect", "verify_envelope"]
 
 
 def connect(store: str | os.PathLike[str] = "sweepmark-store") -> "duckdb.DuckDBPyConnection":
-    """Opens a store's views, as they are now, from any working directory.
+    """Opens a store's views, as they are now, from any working directory. `store` is a folder or a URL.
 
     The connection is in memory, so it locks nothing and can hold tables of your own. Raises UsageError if there is
-    no store at the path, or it has a newer format.
+    no store there, or it has a newer format.
     """
     # Imported here so that the command line starts without DuckDB.
     from warehouse.store import views

@@ -12,7 +12,7 @@ from warehouse.errors import UsageError
 
 
 def import_sweeps(
-    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="Another store, or a citable copy.")],
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="The folder or URL of a store or citable copy.")],
     sweep: Annotated[
         list[str] | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Can be repeated. Default: all.")
     ] = None,

@@ -9,7 +9,9 @@ from typer import Option
 
 DEFAULT_STORE = "sweepmark-store"
 
-StoreOption = Annotated[str, Option("--store", metavar="STORE", help="The store's folder.")]
+StoreOption = Annotated[
+    str, Option("--store", metavar="STORE", help="A folder, s3://BUCKET/PREFIX, or the URL of a published copy.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ProfileOption = Annotated[str | None, Option(metavar="P", help="Score under this profile instead of detecting one.")]
 ContactOption = Annotated[

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from warehouse.errors import UsageError, did_you_mean
+from warehouse.errors import UsageError, did_you_mean, require_extra
 from warehouse.kind import TargetKind
 from warehouse.registry import adopt, declaration
 from warehouse.rubric.loading import load_rubric, shipped_ids
@@ -27,7 +27,8 @@ Location = str | Path
 FORMAT = 1
 _MARKER = "store.json"
 _PLUGINS = "plugins"
-_URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
+# A Path makes one slash of a URL's two.
+_URL = re.compile(r"\s*((?i:s3|https?)(?=:/)|[A-Za-z][A-Za-z0-9+.-]+(?=://))://?(.*)", re.DOTALL)
 _SWEEP_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
@@ -39,9 +40,15 @@ def check_sweep_name(name: str) -> None:
 def storage_at(location: Location | Storage) -> Storage:
     if isinstance(location, Storage):
         return location
-    if _URL.match(str(location)):
-        raise UsageError("A store is a folder on this machine, not a URL; give its path.")
-    return FolderStorage(Path(location))
+    if not (url := _URL.fullmatch(str(location))):
+        return FolderStorage(Path(location))
+    if (scheme := url[1].lower()) not in ("s3", "https", "http"):
+        raise UsageError(f"A store cannot be at a URL of {scheme}://; give a folder, or a URL of s3:// or https://.")
+    require_extra("s3", "obstore", "fsspec")
+    from warehouse.store.remote.bucket import BucketStorage
+    from warehouse.store.remote.published import PublishedStorage
+
+    return (BucketStorage if scheme == "s3" else PublishedStorage)(f"{scheme}://{url[2].rstrip().rstrip('/')}")
 
 
 def _misnamed(folder: SweepFolder) -> str:

@@ -63,6 +63,8 @@ def connect(
 
 def write_warehouse(store: Store) -> None:
     """Replaces warehouse.duckdb. Whoever has the old file open keeps it, and blocks nothing."""
+    if store.storage.is_remote:
+        return
     try:
         _replace_warehouse(store, store.root / WAREHOUSE_FILE)
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:

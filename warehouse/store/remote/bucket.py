@@ -1,0 +1,139 @@
+"""A store under a prefix of an S3 bucket, on any server that honours If-None-Match."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
+
+from obstore.exceptions import AlreadyExistsError, BaseError
+from obstore.store import S3Store
+
+from warehouse.errors import UsageError
+from warehouse.sql import first_line
+from warehouse.store.remote.leases import Lease
+from warehouse.store.remote.reading import RemoteStorage, client_options
+
+if TYPE_CHECKING:
+    from obstore.store import RetryConfig
+
+_URL = re.compile(r"s3://([\w.-]+)(?:/(.+))?")
+_CONDITION_CHECK = "locks/conditional-writes"
+_CREDENTIALS = (
+    *("AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY_TOKEN_FILE"),
+    *("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI"),
+)
+# The library's default gives up within seconds, which suits a mistyped endpoint but not a sweep that has run for hours.
+_PATIENT: "RetryConfig" = {
+    "max_retries": 30,
+    "retry_timeout": timedelta(minutes=3),
+    "backoff": {"init_backoff": timedelta(seconds=0.2), "max_backoff": timedelta(seconds=15), "base": 4},
+}
+# An upload has at most 10,000 parts, and holds this many times their size in memory.
+_PART_BYTES, _PARTS_AT_ONCE = 8 * 2**20, 4
+
+
+def _endpoint() -> str:
+    return next(filter(None, map(os.environ.get, ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"))), "")
+
+
+def _connect(url: str, retries: "RetryConfig | None" = None) -> S3Store:
+    """obstore reads the other AWS variables itself."""
+    if not (match := _URL.fullmatch(url)) or {"", ".", ".."} & set((match[2] or "-").split("/")):
+        raise UsageError("That URL names no bucket; give one such as s3://bucket/prefix.")
+    if (endpoint := _endpoint()) and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", endpoint):
+        raise UsageError("AWS_ENDPOINT_URL is no URL of a server; set it to one such as https://s3.example.org.")
+    # Without credentials the library asks EC2's metadata service, and on any other machine that only times out.
+    if not (
+        any(map(os.environ.get, _CREDENTIALS))
+        or os.environ.get("AWS_SKIP_SIGNATURE", "").lower() == "true"
+        or os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false"
+    ):
+        raise UsageError(
+            "A bucket needs credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_SKIP_SIGNATURE=true "
+            "for a public bucket, or AWS_EC2_METADATA_DISABLED=false for an EC2 instance's role."
+        )
+    options = client_options(endpoint)
+    if bundle := os.environ.get("AWS_CA_BUNDLE"):
+        options["root_certificate"] = Path(bundle).read_bytes()
+    try:
+        return S3Store(match[1], prefix=match[2], client_options=options, retry_config=retries, conditional_put="etag")
+    except (BaseError, ValueError) as error:
+        raise UsageError(f"{url} cannot be used ({first_line(error)}); correct the AWS variables.") from None
+
+
+class BucketStorage(RemoteStorage):
+    client: S3Store
+    remedy = "check that the bucket exists, and AWS_ENDPOINT_URL, AWS_REGION and your credentials"
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url, _connect(url), _endpoint())
+        self._leases: set[Lease] = set()
+        self._honours_conditions = False
+
+    def _before_changing(self) -> None:
+        """Raises unless a change is safe."""
+        if not self._honours_conditions:
+            if self._put_new(_CONDITION_CHECK, b"1") and self._put_new(_CONDITION_CHECK, b"2"):
+                raise UsageError(
+                    f"The server of {self.location} ignores conditional writes (If-None-Match), so one command could "
+                    "overwrite another's scans; upgrade the server, or use another."
+                )
+            self._honours_conditions, self.client = True, _connect(self.location, _PATIENT)
+        for lease in list(self._leases):
+            lease.confirm()
+
+    def _put_new(self, key: str, content: bytes) -> bool:
+        with self.asking(key):
+            try:
+                self.client.put(key, content, mode="create")
+            except AlreadyExistsError:
+                return False
+        return True
+
+    def create(self, key: str, content: str) -> bool:
+        self._before_changing()
+        return self._put_new(key, content.encode())
+
+    @contextmanager
+    def writing(self, key: str) -> Iterator[Path]:
+        # A file without a name, so that a killed command leaves nothing on the disk.
+        with TemporaryFile(dir=self.local_folder) as staged:
+            yield Path(f"/dev/fd/{staged.fileno()}")
+            self._before_changing()
+            staged.seek(0)
+            with self.asking(key):
+                self.client.put(key, staged, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
+
+    def names(self, folder: str) -> list[str]:
+        with self.asking(folder):
+            listing = self.client.list_with_delimiter(folder or None)
+        keys = (*listing["common_prefixes"], *(each["path"] for each in listing["objects"]))
+        return sorted({key.rpartition("/")[2] for key in keys if key != folder})
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        with self.asking(folder):
+            listing = self.client.list(folder or None).collect()
+        return {each["path"].removeprefix(folder).lstrip("/"): each["size"] for each in listing}
+
+    def delete(self, key: str) -> None:
+        self._before_changing()
+        with self.asking(key):
+            self.client.delete(key)
+
+    def discard_lease(self, name: str) -> None:
+        """A lease in a bucket leaves nothing behind."""
+
+    @contextmanager
+    def lease(self, name: str, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+        self._before_changing()
+        with (lease := Lease(self, name, shared=shared)).holding(wait=wait) as acquired:
+            if acquired:
+                self._leases.add(lease)
+            try:
+                yield acquired
+            finally:
+                self._leases.discard(lease)
