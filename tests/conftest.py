@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import settings
 
 from sweepmark.cli import run
 from sweepmark.demo.server import made_up_web
+from tests.support import s3_server
 from tests.support.no_default_osv import keep_away_from_default_osv
 
 keep_away_from_default_osv()
@@ -36,6 +38,28 @@ def web():
 def module_web():
     with made_up_web() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def s3_port(tmp_path_factory):
+    with s3_server.seaweedfs(tmp_path_factory.mktemp("s3")) as port:
+        yield port
+
+
+@pytest.fixture
+def bucket(s3_port, tmp_path, monkeypatch):
+    """A place for a store on a real S3 server, and the environment that leads there."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name, value in (s3_server.variables(s3_port) | {"XDG_CACHE_HOME": str(tmp_path / "cache")}).items():
+        monkeypatch.setenv(name, value)
+    return s3_server.new_location()
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def location(request, tmp_path):
+    """A place for a store, of each kind in turn."""
+    return request.getfixturevalue("bucket") if request.param == "bucket" else tmp_path / "store"
 
 
 @pytest.fixture

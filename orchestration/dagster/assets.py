@@ -86,14 +86,17 @@ def report(context: Context, project: dg.ResourceParam[Project]) -> Result:
     """The ceiling report, in the store's reports folder."""
     from warehouse.analysis.report.writing import write_report
 
-    sweep = context.partition_key
-    page = write_report(project.store, project.store.root / "reports" / sweep, sweep=sweep)
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(page)})
+    sweep, storage = context.partition_key, project.store.storage
+    with storage.publishing(f"reports/{sweep}") as folder:
+        page = write_report(project.store, folder, sweep=sweep)
+    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(storage.place(f"reports/{sweep}/{page.name}"))})
 
 
 class Replay(dg.Config):
     rubric: str
     """A rubric's name or file."""
+    content_hash: str | None = None
+    """Names the store's copy of that file, for a worker that does not have the file."""
 
 
 # A sweep takes one replay at a time, so another waits its turn.
@@ -101,7 +104,7 @@ class Replay(dg.Config):
 def replayed_scores(context: Context, project: dg.ResourceParam[Project], config: Replay) -> Result:
     """A stored sweep under another rubric."""
     require_accounted_for(project.store.sweep(context.partition_key))
-    rubric = load_rubric(config.rubric)
+    rubric = project.store.rubric(config.content_hash) if config.content_hash else load_rubric(config.rubric)
     rescore(project.store, rubric, context.partition_key)
     return dg.MaterializeResult(metadata=score_figures(summarise_sweep(project.store, context.partition_key, rubric)))
 

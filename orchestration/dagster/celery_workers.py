@@ -6,8 +6,10 @@ happens whether or not its worker lives, and a shard may take hours. So the time
 keeps renewing it.
 """
 
+import multiprocessing
 import secrets
 import socket
+from concurrent.futures import ProcessPoolExecutor
 from time import time
 from typing import Any
 from warnings import filterwarnings
@@ -27,6 +29,7 @@ from orchestration.dagster.settings import Deployment
 from pipelines.urls import without_credentials
 from warehouse.errors import UsageError
 from warehouse.sql import first_line
+from warehouse.store.store import require_store
 
 _DELIVERY_TIMES = "unacked_index"
 _CONNECT_SECONDS = 30
@@ -72,9 +75,12 @@ def require_servers(deployment: Deployment) -> None:
         raise UsageError(f"The {name} cannot be used ({cause}); start it, or correct sweepmark.toml.") from None
 
 
-def run_worker(deployment: Deployment, processes: int) -> int:
+def run_worker(store: str, deployment: Deployment, processes: int) -> int:
     """Returns its exit code."""
     assert deployment.broker
+    # Each step is a fork of this process, and could not use a bucket if this one had.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+        apart.submit(require_store, store).result()
     redis = Redis.from_url(deployment.broker, socket_timeout=deployment.worker_timeout / 3)
 
     def renew() -> None:

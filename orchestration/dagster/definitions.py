@@ -3,6 +3,7 @@
 import dagster as dg
 
 from orchestration.dagster.assets import SWEEP_ASSETS, replayed_scores
+from orchestration.dagster.outputs import StepOutputs
 from orchestration.dagster.project import Project
 from orchestration.dagster.triggers import REPLAY_JOB, SWEEP_JOB, rubric_files, stored_sweeps, sweep_schedule
 
@@ -20,6 +21,9 @@ def build_definitions(project: Project) -> dg.Definitions:
         jobs=[SWEEP_JOB, REPLAY_JOB],
         schedules=[sweep_schedule(name, each) for name, each in project.settings.schedule.items() if each.cron],
         sensors=[rubric_files, stored_sweeps],
-        resources={"project": dg.ResourceDefinition.hardcoded_resource(project)},
+        resources={
+            "project": dg.ResourceDefinition.hardcoded_resource(project),
+            "io_manager": StepOutputs(project.store.storage),
+        },
         executor=chosen,
     )

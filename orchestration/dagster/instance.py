@@ -14,6 +14,7 @@ import yaml
 
 from orchestration.dagster.settings import Deployment
 from warehouse.errors import UsageError
+from warehouse.store.storage import Storage
 from warehouse.store.store import Store
 
 # The URL may hold a password, so it is kept out of the store and out of the broker's messages.
@@ -21,13 +22,13 @@ _DATABASE_VARIABLE = "SWEEPMARK_DATABASE"
 _RUN_RETRIES = 5
 
 
-def _home(store: Store) -> Path:
-    return store.root / "dagster"
+def _home(storage: Storage) -> Path:
+    return storage.local_folder / "dagster"
 
 
-def point_dagster_at(store: Store, deployment: Deployment) -> None:
+def point_dagster_at(storage: Storage, deployment: Deployment) -> None:
     """For this process and those that it starts."""
-    os.environ |= {"DAGSTER_HOME": str(_home(store)), "DAGSTER_DISABLE_TELEMETRY": "1"}
+    os.environ |= {"DAGSTER_HOME": str(_home(storage)), "DAGSTER_DISABLE_TELEMETRY": "1"}
     if deployment.database:
         # Dagster installs psycopg2, while SQLAlchemy 2.1 would look for another driver.
         os.environ[_DATABASE_VARIABLE] = f"postgresql+psycopg2://{deployment.database.partition('://')[2]}"
@@ -37,7 +38,7 @@ def serve(store: Store, deployment: Deployment, module: str, host: str, port: in
     """Runs the web server and the daemon on the definitions in a module, until interrupted."""
     with store.storage.lease("dagster", wait=False) as acquired:
         if not acquired:
-            raise UsageError(f"Dagster is already running on {store.root}; use that one, or stop it first.")
+            raise UsageError(f"Dagster is already running on {store.storage.location}; use that one, or stop it first.")
         _write_instance(store, deployment)
         with dg.DagsterInstance.get() as instance:
             _fail_abandoned_runs(instance)
@@ -78,9 +79,15 @@ def _write_instance(store: Store, deployment: Deployment) -> None:
     }
     if deployment.database:
         settings["storage"] = {"postgres": {"postgres_url": {"env": _DATABASE_VARIABLE}}}
-    _home(store).mkdir(exist_ok=True)
+    if deployment.broker and store.storage.is_remote:
+        # Workers would write their output under a path of this machine.
+        settings["compute_logs"] = {
+            "module": "dagster._core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",
+        }
+    _home(store.storage).mkdir(exist_ok=True)
     text = f"# Sweepmark writes this file anew at each start.\n{yaml.safe_dump(settings)}"
-    (_home(store) / "dagster.yaml").write_text(text, encoding="utf-8")
+    (_home(store.storage) / "dagster.yaml").write_text(text, encoding="utf-8")
 
 
 def _fail_abandoned_runs(instance: dg.DagsterInstance) -> None:

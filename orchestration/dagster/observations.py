@@ -29,15 +29,15 @@ class ShardBatch(NamedTuple):
 
 
 @dg.op(ins={"target_list": dg.In(dg.Nothing)}, out=dg.DynamicOut())
-def deal_shards(
+def batch_shards(
     context: dg.OpExecutionContext, project: dg.ResourceParam[Project]
 ) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     sweep = project.store.sweep(context.partition_key).description()
-    yield from _deal(project, sweep["shards"], sweep["planned"], is_retry=False)
+    yield from _batches(project, sweep["shards"], sweep["planned"], is_retry=False)
 
 
 @dg.op(out=dg.DynamicOut())
-def deal_retries(
+def batch_retries(
     context: dg.OpExecutionContext, project: dg.ResourceParam[Project], steps: list[dict[str, Any]]
 ) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     with project.holding(context.partition_key) as folder:
@@ -45,10 +45,10 @@ def deal_retries(
             return
         reopen_sweep(folder, gentler(project.network))
         shards = folder.description()["shards"]
-    yield from _deal(project, shards, len(retry.read_before), is_retry=True)
+    yield from _batches(project, shards, len(retry.read_before), is_retry=True)
 
 
-def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[ShardBatch]]:
+def _batches(project: Project, shards: int, targets: int, *, is_retry: bool) -> Iterator[dg.DynamicOutput[ShardBatch]]:
     """The shards of a short list are small, and share steps."""
     steps = min(shards, max(project.settings.dagster.workers, -(-targets // TARGETS_PER_SHARD)))
     for first in range(steps):
@@ -57,13 +57,13 @@ def _deal(project: Project, shards: int, targets: int, *, is_retry: bool) -> Ite
 
 # The policy is for a step whose process dies on one machine.
 @dg.op(pool=SHARD_POOL, retry_policy=dg.RetryPolicy(SHARD_TRIES))
-def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], deal: ShardBatch) -> dict[str, Any]:
+def scan_shard(context: dg.OpExecutionContext, project: dg.ResourceParam[Project], batch: ShardBatch) -> dict[str, Any]:
     """A shard that keeps failing is given up, and the checks on the facts decide whether the sweep can do without."""
     started, scans, tries = time(), 0, _tries(context)
     try:
         if tries > SHARD_TRIES:
             raise dg.Failure("Its worker died at the last try.")
-        scans = _scan(project, context.partition_key, deal)
+        scans = _scan(project, context.partition_key, batch)
     except Exception as error:
         if tries < SHARD_TRIES:
             raise dg.RetryRequested(SHARD_TRIES, FIRST_RETRY_SECONDS * 2 ** (tries - 1)) from error
@@ -79,16 +79,16 @@ def _tries(context: dg.OpExecutionContext) -> int:
     return sum(entry.step_key == step for entry in context.instance.all_logs(context.run.run_id, of_type=starts))
 
 
-def _scan(project: Project, sweep: str, deal: ShardBatch) -> int:
-    workers, shards = project.settings.dagster.workers, deal.shards
-    network = gentler(project.network) if deal.is_retry else project.network
+def _scan(project: Project, sweep: str, batch: ShardBatch) -> int:
+    workers, shards = project.settings.dagster.workers, batch.shards
+    network = gentler(project.network) if batch.is_retry else project.network
     scans: list[None] = []
     with project.holding(sweep, shared=True) as folder, ExitStack() as locks:
         # If a step is handed out again while it still runs, the second run waits and finds nothing left to do.
         for shard in shards:
             locks.enter_context(folder.storage.lease(f"{sweep}.shard-{shard}"))
         _hold_to_plan(project, folder, network)
-        retry = project.due_retry(folder) if deal.is_retry else None
+        retry = project.due_retry(folder) if batch.is_retry else None
         scan_shards(folder, shards, network, lambda: scans.append(None), workers, retry)
         if project.schedule(sweep).render:
             render_sweep(folder, project.network, lambda _: None, shards, workers)
@@ -128,5 +128,5 @@ def count_observations(
 @dg.graph_asset(partitions_def=SWEEPS, ins={"target_list": dg.AssetIn(dagster_type=dg.Nothing)})
 def observations(target_list: None) -> Any:
     """What each target answered, crawled shard by shard."""
-    steps = deal_shards(target_list).map(scan_shard).collect()
-    return count_observations(steps, deal_retries(steps).map(scan_shard.alias("retry_shard")).collect())
+    steps = batch_shards(target_list).map(scan_shard).collect()
+    return count_observations(steps, batch_retries(steps).map(scan_shard.alias("retry_shard")).collect())

@@ -26,6 +26,10 @@ class Project:
     settings: Settings
     network: NetworkSettings
 
+    def __post_init__(self) -> None:
+        # The leases of a dead worker end when its step is handed to another.
+        self.store.storage.lease_seconds = self.settings.dagster.worker_timeout
+
     def schedule(self, sweep: str) -> Schedule:
         if (name := self.settings.schedule_of(sweep)) is None:
             # Running it again cannot help, and allow_retries stops only the retries of a step.

@@ -1,8 +1,11 @@
 """The [dagster] and [schedule.NAME] tables of sweepmark.toml."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Self
 from zoneinfo import available_timezones
 
@@ -19,7 +22,7 @@ from warehouse.errors import UsageError, did_you_mean
 from warehouse.kind import TargetKind
 from warehouse.rubric.loading import load_rubric
 from warehouse.rubric.model import Rubric
-from warehouse.store.store import Store
+from warehouse.store.store import Store, storage_at
 from warehouse.store.sweep_folder import SweepFolder
 
 _Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
@@ -44,7 +47,7 @@ class Schedule(_Table):
     """The options of `sweepmark sweep`, and when to run it."""
 
     source: str = Field(alias="list")
-    """A file, or the address of an MCP registry."""
+    """A file, here or in a bucket, or the address of an MCP registry."""
     cron: str | None = None
     timezone: str = "UTC"
     rubric: list[str] = []
@@ -96,15 +99,25 @@ class Schedule(_Table):
             # The list may have been refreshed since, so a sweep that resumes keeps the one that it began with.
             listing = planned_listing(folder)
         else:
-            source = self.source if is_registry(self.source) else str(Path(self.source).expanduser().absolute())
-            listing = select_targets(
-                read_listing(source, network, store=store), self.top, self.sample, self.seed, self.kind
-            )
+            with self._readable_source() as source:
+                whole = read_listing(source, network, store=store)
+            listing = select_targets(whole, self.top, self.sample, self.seed, self.kind)
         request = SweepRequest(listing, self.rubrics(listing.kinds), network, self.profile)
         require_contact(request)
         if self.render:
             require_browser(listing.kinds)
         return request
+
+    @contextmanager
+    def _readable_source(self) -> Iterator[str]:
+        if self.source.lower().startswith("s3://"):
+            folder, _, name = self.source.rpartition("/")
+            with TemporaryDirectory() as scratch:
+                with (path := Path(scratch, name)).open("wb") as file:
+                    storage_at(folder).download(name, file)
+                yield str(path)
+        else:
+            yield self.source if is_registry(self.source) else str(Path(self.source).expanduser().absolute())
 
     def check(self, network: NetworkSettings) -> None:
         """Raises now what would fail the sweep next month. It asks no registry."""

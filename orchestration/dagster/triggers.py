@@ -57,15 +57,17 @@ def rubric_files(context: dg.SensorEvaluationContext, project: dg.ResourceParam[
             context.log.warning(str(error))
             faults.append(str(error))
             continue
+        if due := [each for each in folders if each.scans(rubric.of) and not each.whole_scores(rubric)]:
+            project.store.keep_rubric(rubric)
+        replay = Replay(rubric=str(path.absolute()), content_hash=rubric.content_hash)
         requests += [
             dg.RunRequest(
                 # With the time, a draft that is changed back is replayed too.
                 run_key=f"{folder.name} {rubric.content_hash} {path.stat().st_mtime_ns}",
                 partition_key=folder.name,
-                run_config=dg.RunConfig({replayed_scores.op.name: Replay(rubric=str(path.absolute()))}),
+                run_config=dg.RunConfig({replayed_scores.op.name: replay}),
             )
-            for folder in folders
-            if folder.scans(rubric.of) and not folder.whole_scores(rubric)
+            for folder in due
         ]
     if not requests:
         return dg.SensorResult(skip_reason=" ".join(faults) or "No sweep lacks scores under a rubric file.")

@@ -12,7 +12,8 @@ from sweepmark.cli.terminal import say
 from warehouse.errors import UsageError, require_extra
 
 if TYPE_CHECKING:
-    from orchestration.dagster.project import Project
+    from crawler.engine.settings import NetworkSettings
+    from orchestration.dagster.settings import Settings
 
 STORE_VARIABLE = "SWEEPMARK_DAGSTER_STORE"
 
@@ -26,17 +27,19 @@ def ui(
     port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port to listen on.")] = 3000,
 ) -> None:
     """Open Dagster's UI on a store, and run its schedules and sensors until stopped."""
-    project = _project(store)
+    settings, network = _prepare(store)
     from orchestration.dagster.instance import serve
+    from warehouse.store.store import Store
 
-    for schedule in project.settings.schedule.values():
-        schedule.check(project.network)
+    opened = Store.open_or_create(store)
+    for schedule in settings.schedule.values():
+        schedule.check(network)
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise UsageError(f"Cannot listen on {host}:{port} ({error.strerror}); give another --host or --port.") from None
     say("Starting Dagster. Ctrl-C stops it.", to_stderr=True)
-    serve(project.store, project.settings.dagster, "sweepmark.dagster_location", host, port)
+    serve(opened, settings.dagster, "sweepmark.dagster_location", host, port)
 
 
 @app.command()
@@ -45,21 +48,21 @@ def worker(
     processes: Annotated[int, Option(metavar="N", min=1, max=256, help="Steps to run at once.")] = 1,
 ) -> None:
     """Take steps from the broker that sweepmark.toml names, until stopped."""
-    project = _project(store)
-    if not project.settings.dagster.broker:
+    settings, _ = _prepare(store)
+    if not settings.dagster.broker:
         raise UsageError("A worker needs a broker; set broker and database under [dagster] in sweepmark.toml.")
     from orchestration.dagster.celery_workers import run_worker
 
-    raise typer.Exit(run_worker(project.settings.dagster, processes))
+    raise typer.Exit(run_worker(store, settings.dagster, processes))
 
 
-def _project(location: str) -> "Project":
+def _prepare(location: str) -> tuple["Settings", "NetworkSettings"]:
+    """Reads sweepmark.toml, and sets the environment of Dagster's processes. It does not open the store."""
     require_extra("dagster", "dagster", "dagster_webserver")
     from orchestration.dagster.instance import point_dagster_at
-    from orchestration.dagster.project import Project
     from orchestration.dagster.settings import parse_settings
     from sweepmark.config import network_settings, schedule_tables
-    from warehouse.store.store import Store
+    from warehouse.store.store import storage_at
 
     settings, network = parse_settings(schedule_tables()), network_settings()
     if settings.dagster.database:
@@ -67,7 +70,7 @@ def _project(location: str) -> "Project":
         from orchestration.dagster.celery_workers import require_servers
 
         require_servers(settings.dagster)
-    store = Store.open_or_create(location)
-    os.environ[STORE_VARIABLE] = store.storage.location
-    point_dagster_at(store, settings.dagster)
-    return Project(store, settings, network)
+    storage = storage_at(location)
+    os.environ[STORE_VARIABLE] = storage.location
+    point_dagster_at(storage, settings.dagster)
+    return settings, network

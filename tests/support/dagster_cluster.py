@@ -111,9 +111,9 @@ class Ui:
 
 
 @contextmanager
-def ui(folder):
+def ui(folder, *options):
     opened = Ui(port := free_port())
-    with running(command("dagster", "ui", "--port", port), folder, "ui") as process:
+    with running(command("dagster", "ui", "--port", port, *options), folder, "ui") as process:
         wait_for(lambda: process.poll() is not None or opened.ask("{ version }"))
         assert process.poll() is None
         yield opened

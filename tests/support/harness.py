@@ -19,7 +19,7 @@ from warehouse.kind import Lookup
 from warehouse.records.lookup import latest_scan
 from warehouse.records.record import make_record
 from warehouse.rubric.loading import current_rubric
-from warehouse.store.store import Store
+from warehouse.store.store import Store, storage_at
 
 ROOT = Path(__file__).parents[2]
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -37,6 +37,8 @@ def _connection(store, manifests):
 
 def views_of(store):
     """Opening a store costs more than most tests, so a connection serves until the store's next commit."""
+    if str(store).startswith("s3://"):
+        return _connection(store, tuple(storage_at(store).sizes("sweeps"))).cursor()
     manifests = sorted((path, path.stat().st_ctime_ns) for path in Path(store).glob("sweeps/*/manifests/*.json"))
     return _connection(Path(store).absolute(), tuple(manifests)).cursor()
 
@@ -102,14 +104,24 @@ def write_list(folder, targets):
 
 
 def sweep(
-    web, folder, targets=None, *, name="test", limits=None, network=None, rubrics=None, profile=None, publish=False
+    web,
+    folder,
+    targets=None,
+    *,
+    name="test",
+    limits=None,
+    network=None,
+    rubrics=None,
+    profile=None,
+    publish=False,
+    store=None,
 ):
-    """Sweeps the given targets, or every site of the web, into folder/store. Few tests need warehouse.duckdb."""
+    """Sweeps the targets, or every site of the web, into `store` or folder/store. Few tests need warehouse.duckdb."""
     listing = read_target_list(str(write_list(folder, targets or [site.origin for site in web.sites.values()])))
     rubrics = rubrics or [current_rubric()]
     request = SweepRequest(listing, rubrics, network or web.network(limits or Limits()), profile)
-    run_sweep(Store.open_or_create(folder / "store"), name, request, publish=publish)
-    return Swept(folder / "store", web, rubrics[0])
+    run_sweep(Store.open_or_create(store := store or folder / "store"), name, request, publish=publish)
+    return Swept(store, web, rubrics[0])
 
 
 def network_flags(web):

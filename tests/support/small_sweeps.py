@@ -1,9 +1,12 @@
 """Sweeps of a few plain sites in small parts, and what must hold of their stores."""
 
+from pathlib import Path
+
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH
 from tests.support.harness import query
 from tests.support.site_changes import serve
+from warehouse.store.store import storage_at
 
 SMALL_PARTS = "from pipelines import part_writer as p; p.PART_SCANS = 3; from sweepmark.cli import main; main()"
 
@@ -17,6 +20,20 @@ def add_sites(web, count, delay=0):
 
 def fingerprints(store):
     return query(store, "SELECT host, fingerprint FROM scores ORDER BY host")
+
+
+def data_files(store):
+    """The keys of its Parquet files, committed or not."""
+    return sorted(f"sweeps/{key}" for key in storage_at(store).sizes("sweeps") if key.endswith(".parquet"))
+
+
+def copy_store(folder, location):
+    """File by file, as `cp` or `aws s3 sync` does."""
+    storage = storage_at(location)
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with storage.writing(path.relative_to(folder).as_posix()) as copy:
+            copy.write_bytes(path.read_bytes())
+    return storage
 
 
 def assert_whole(store, count):

@@ -128,11 +128,11 @@ def test_no_command_drops_an_option_that_is_given_twice(cli, tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    [("demo", "--store", "http://host/store"), ("scan", "localhost", "--store=s3://bucket/a"), ("keygen", "--out", "gs://a/b")],
+    [("demo", "--store", "ftp://host/store"), ("scan", "localhost", "--store=gs://bucket/a"), ("keygen", "--out", "gs://a/b")],
 )  # fmt: skip
 def test_a_url_is_no_folder(cli, tmp_path, arguments):
     result = cli(*arguments)
-    assert (result.code, "not a URL" in result.err, list(tmp_path.iterdir())) == (2, True, [])
+    assert (result.code, "a URL" in result.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
 @pytest.mark.parametrize(

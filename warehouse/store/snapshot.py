@@ -1,5 +1,6 @@
 """The files of a store at one moment, and the one way to outlast another command that replaces them."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
@@ -12,6 +13,8 @@ from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, MissingFileError, SweepFolder
 
 _PARQUET_END = b"PAR1"
+# DuckDB passes on what a remote store raises as the text of a traceback.
+_RAISED_IN_DUCKDB = re.compile(r"^(?:[\w.]+\.(RemoteError)|FileNotFoundError): (.+)", re.MULTILINE)
 
 T = TypeVar("T")
 
@@ -51,8 +54,12 @@ def read_snapshot(store: Store, read: Callable[[Snapshot], T], sweeps: Iterable[
         snapshot = Snapshot(store, sweeps)
         try:
             return read(snapshot)
-        except (MissingFileError, FileNotFoundError, duckdb.IOException) as error:
-            if "sweeps/" not in str(error):
+        except (MissingFileError, FileNotFoundError, duckdb.Error) as error:
+            raised = _RAISED_IN_DUCKDB.search(str(error)) if store.storage.is_remote else None
+            if raised and raised[1]:
+                raise UsageError(raised[2]) from None
+            is_missing = raised or isinstance(error, MissingFileError | FileNotFoundError | duckdb.IOException)
+            if not is_missing or "sweeps/" not in str(error):
                 raise
             files = [(folder.name, file) for folder, file in snapshot.files()]
             if files != failed:
@@ -60,4 +67,5 @@ def read_snapshot(store: Store, read: Callable[[Snapshot], T], sweeps: Iterable[
             elif isinstance(error, UsageError):
                 raise
             else:
-                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None
+                cause = raised[2] if raised else first_line(error)
+                raise UsageError(f"The store cannot be read ({cause}); restore it from a copy.") from None

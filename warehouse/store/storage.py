@@ -60,6 +60,10 @@ class Storage(ABC):
     def writing(self, key: str) -> AbstractContextManager[Path]:
         """Gives a path to write a large file to. When the block ends, the file is durable under the key."""
 
+    def publishing(self, folder: str) -> AbstractContextManager[Path]:
+        """Gives a folder to write pages into. When the block ends, they are in that folder of the store."""
+        return nullcontext(self.local_folder / folder)
+
     @abstractmethod
     def names(self, folder: str) -> list[str]:
         """The files and folders directly in a folder, sorted."""

@@ -242,6 +242,11 @@ class Store:
         return list(map(self.rubric, hashes.values()))
 
 
+def require_store(location: Location) -> None:
+    """Creates the store if need be, and raises if it cannot be used."""
+    Store.open_or_create(location)
+
+
 def open_if_there(location: Location) -> Store | None:
     return Store(location) if Store.is_at(location) else None
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from mimetypes import guess_type
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING
 
 from obstore.exceptions import AlreadyExistsError, BaseError
@@ -107,6 +108,18 @@ class BucketStorage(RemoteStorage):
             staged.seek(0)
             with self.asking(key):
                 self.client.put(key, staged, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
+
+    @contextmanager
+    def publishing(self, folder: str) -> Iterator[Path]:
+        with TemporaryDirectory(dir=self.local_folder) as staged:
+            yield Path(staged)
+            pages = {each.relative_to(staged).as_posix(): each for each in Path(staged).rglob("*") if each.is_file()}
+            self._before_changing()
+            for name, page in pages.items():
+                with self.asking(key := f"{folder}/{name}"):
+                    self.client.put(key, page, attributes={"Content-Type": guess_type(name)[0] or "text/plain"})
+            for name in self.sizes(folder).keys() - pages.keys():
+                self.delete(f"{folder}/{name}")
 
     def names(self, folder: str) -> list[str]:
         with self.asking(folder):

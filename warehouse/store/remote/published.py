@@ -1,5 +1,6 @@
 """A citable copy on a web server. It is only read, and its checksums stand in for a listing."""
 
+import re
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import NoReturn
@@ -17,6 +18,8 @@ class PublishedStorage(RemoteStorage):
     def __init__(self, url: str) -> None:
         if "@" in url.split("/")[2] or set(url) & set("?#"):
             raise UsageError("The URL of a published copy has no login, query or fragment; give that of its folder.")
+        if url.startswith("http:") and not re.match(r"http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", url):
+            raise UsageError("A published copy is read over HTTPS; begin its URL with https://.")
         try:
             client = HTTPStore.from_url(url, client_options=client_options(url))
         except ValueError:
@@ -55,4 +58,4 @@ class PublishedStorage(RemoteStorage):
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise UsageError(f"{self.location} can only be read; run sweepmark import on it, and work in your own store.")
 
-    create = writing = delete = _refuse
+    create = writing = publishing = delete = _refuse

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from errno import ENOENT
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
@@ -80,6 +80,8 @@ class RemoteStorage(Storage):
     @contextmanager
     def asking(self, key: str) -> Iterator[None]:
         """Turns the library's errors into ours."""
+        if _first_process() != os.getpid():
+            raise UsageError("A forked process cannot use a remote store once its parent has; start it with spawn.")
         try:
             yield
         except FileNotFoundError:
@@ -117,6 +119,12 @@ class RemoteStorage(Storage):
     def download(self, key: str, to: IO[bytes]) -> None:
         with self.asking(key):
             to.writelines(self.client.get(key).stream())
+
+
+@cache
+def _first_process() -> int:
+    """obstore starts threads at its first request, and in a fork it would wait for them for ever."""
+    return os.getpid()
 
 
 def _cause(error: BaseError) -> str:
