@@ -1,4 +1,3 @@
-import os
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +9,7 @@ from tests.support import s3_server
 from tests.support.no_default_osv import keep_away_from_default_osv
 
 keep_away_from_default_osv()
+s3_server.forget_aws_variables()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 LONGEST = ("test_dagster", "test_rendering", "test_replay", "test_service", "test_store", "test_survival")
@@ -49,8 +49,6 @@ def s3_port(tmp_path_factory):
 @pytest.fixture
 def bucket(s3_port, tmp_path, monkeypatch):
     """A place for a store on a real S3 server, and the environment that leads there."""
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
     for name, value in (s3_server.variables(s3_port) | {"XDG_CACHE_HOME": str(tmp_path / "cache")}).items():
         monkeypatch.setenv(name, value)
     return s3_server.new_location()

@@ -1,11 +1,10 @@
-"""The store's promises: whole parts, resume, compaction, and views that any client can open."""
+"""The store's promises, in a folder and in a bucket: whole parts, resume, compaction, and views that any client can open."""
 
 import errno
 import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -21,14 +20,15 @@ from pipelines.reextraction import reextract
 from sweepmark.demo import features as f
 from tests.support.few_checks import quick_sweep
 from tests.support.harness import query, sweep, write_list
-from tests.support.small_sweeps import add_sites, assert_whole, fingerprints
+from tests.support.small_sweeps import add_sites, assert_whole, copy_store, data_files, fingerprints
 from warehouse.registry import kind_named
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.compaction import compact
-from warehouse.store.store import Store
+from warehouse.store.snapshot import read_snapshot
+from warehouse.store.store import Store, storage_at
 from warehouse.store.sweep_folder import CommitConflictError, SweepFolder
-from warehouse.store.tables import SCAN_ATTEMPTS
-from warehouse.store.views import all_views
+from warehouse.store.tables import SCAN_ATTEMPTS, SWEEPS
+from warehouse.store.views import all_views, connect
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +48,10 @@ def test_a_finished_sweep_is_compacted_and_reads_as_it_is(swept):
     assert query(swept.store, "SELECT count(DISTINCT part_id) FROM scans") == [(4,)]
 
 
-def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, monkeypatch):
+def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, location, monkeypatch):
     add_sites(web, 8)
     monkeypatch.setattr(part_writer, "PART_SCANS", 1)
-    store, network = Store.open_or_create(tmp_path / "store"), web.network(Limits())
+    store, network = Store.open_or_create(location), web.network(Limits())
     listing = read_target_list(str(write_list(tmp_path, [site.origin for site in web.sites.values()])))
     plan_sweep(folder := store.folder("s"), SweepRequest(listing, [current_rubric()], network))
     shards = range(folder.description()["shards"])
@@ -64,7 +64,7 @@ def test_parts_from_before_and_after_an_upgrade_are_compacted(web, tmp_path, mon
     assert 1 < before < 7
     assert [file.rows for file in folder.files(SCAN_ATTEMPTS.name)] == [before, 8 - before]
     facts = "SELECT count(DISTINCT scan_id) FROM site_facts GROUP BY extractor_version ORDER BY extractor_version"
-    assert query(store.root, facts) == [(before,), (8,)]
+    assert query(location, facts) == [(before,), (8,)]
 
 
 def test_views_have_their_declared_types_with_and_without_rows(swept, tmp_path):
@@ -92,22 +92,26 @@ def test_a_copy_opens_in_a_plain_client_without_the_original(swept, tmp_path, mo
         assert client.sql(uncommented).fetchall() == [(total := sum(len(view.columns) for view in all_views()), total)]
 
 
-def test_views_read_only_what_manifests_list(swept, tmp_path):
-    shutil.copytree(swept.store, tmp_path / "copy")
-    (scans,) = (tmp_path / "copy").glob("sweeps/*/scan_attempts/*")
-    shutil.copy(scans, scans.with_name("left-behind.parquet"))
-    assert_whole(tmp_path / "copy", 10)
+def test_views_read_only_what_manifests_list(swept, location):
+    (scans,) = swept.store.glob("sweeps/*/scan_attempts/*")
+    with copy_store(swept.store, location).writing("sweeps/2026-12-01/scan_attempts/left-behind.parquet") as path:
+        path.write_bytes(scans.read_bytes())
+    assert_whole(location, 10)
 
 
-@pytest.mark.parametrize(
-    "damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:99])], ids=["gone", "cut"]
-)
-def test_a_damaged_file_is_named(swept, cli, tmp_path, damage):
-    shutil.copytree(swept.store, tmp_path / "sweepmark-store")
-    (facts,) = tmp_path.glob("sweepmark-store/sweeps/*/site_facts/*")
-    damage(facts)
-    for result in (cli("sql", "FROM scores"), cli("rescore")):
-        assert (result.code, facts.name in result.err) == (2, True)
+@pytest.mark.parametrize("kept_bytes", [None, 0, 99], ids=["gone", "empty", "cut"])
+def test_a_damaged_file_is_named(swept, cli, location, kept_bytes):
+    (facts,) = swept.store.glob("sweeps/*/site_facts/*")
+    (storage := copy_store(swept.store, location)).delete(key := facts.relative_to(swept.store).as_posix())
+    if kept_bytes is not None:
+        with storage.writing(key) as path:
+            path.write_bytes(facts.read_bytes()[:kept_bytes])
+    # A bucket's file is opened only by a query that needs it.
+    for command in (("sql", "FROM site_facts" if storage.is_remote else "FROM scores"), ("rescore",)):
+        result = cli(*command, "--store", location)
+        assert (result.code, storage.place(key) in result.err, "restore it" in result.err) == (2, True, True), (
+            result.err
+        )
 
 
 def test_connecting_while_a_file_is_replaced(swept, tmp_path, monkeypatch):
@@ -120,10 +124,24 @@ def test_connecting_while_a_file_is_replaced(swept, tmp_path, monkeypatch):
     assert query(store.root, "SELECT top FROM sweeps") == [(5,)]
 
 
-def test_a_newer_format_is_refused_by_name(tmp_path):
-    (tmp_path / "store.json").write_text(json.dumps({"format": 7}))
+def test_a_query_starts_again_if_its_file_is_replaced(swept, location):
+    store, connected = Store(copy_store(swept.store, location)), []
+
+    def read(_):
+        with connect(store, [SWEEPS]) as views:
+            if not connected:
+                connected.append(folder := Store(location).sweep("2026-12-01"))
+                folder.describe(folder.description() | {"top": 5})
+                folder.discard_uncommitted()
+            return views.sql("SELECT top FROM sweeps").fetchall()
+
+    assert read_snapshot(store, read) == [(5,)]
+
+
+def test_a_newer_format_is_refused_by_name(location):
+    storage_at(location).create("store.json", json.dumps({"format": 7}))
     with pytest.raises(sweepmark.UsageError, match="format 7"):
-        sweepmark.connect(tmp_path)
+        sweepmark.connect(location)
 
 
 def test_latest_scores_has_one_row_a_target_and_an_open_warehouse_blocks_nothing(web, tmp_path):
@@ -139,9 +157,9 @@ def test_latest_scores_has_one_row_a_target_and_an_open_warehouse_blocks_nothing
     assert query(store, "SELECT sweep FROM latest_scores") == [("a-second",)]
 
 
-def test_two_runs_of_one_shard_cannot_both_commit(web, tmp_path):
+def test_two_runs_of_one_shard_cannot_both_commit(web, tmp_path, location):
     add_sites(web, 2)
-    store, network = Store.open_or_create(tmp_path / "store"), web.network(Limits())
+    store, network = Store.open_or_create(location), web.network(Limits())
     listing = read_target_list(str(write_list(tmp_path, [site.origin for site in web.sites.values()])))
     plan_sweep(store.folder("s"), SweepRequest(listing, [current_rubric()], network))
     rival = store.sweep("s")
@@ -152,25 +170,25 @@ def test_two_runs_of_one_shard_cannot_both_commit(web, tmp_path):
 
     with pytest.raises(CommitConflictError):
         scan_shards(store.sweep("s"), [0, 1], network, commit_meanwhile)
-    assert query(store.root, "FROM scans") == []
+    assert query(location, "FROM scans") == []
     bystander = store.sweep("s")
     rival.commit([], shards=[0])
     bystander.commit([], shards=[1])
 
 
-def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path):
+def test_a_second_run_of_a_sweep_is_told_so(web, tmp_path, location):
     web.add("a.test")
     with (
-        Store.open_or_create(tmp_path / "store").folder("test").running(),
+        Store.open_or_create(location).folder("test").running(),
         pytest.raises(sweepmark.UsageError, match="in use"),
     ):
-        sweep(web, tmp_path)
+        sweep(web, tmp_path, store=location)
 
 
 @pytest.mark.usefixtures("uncommented_warehouse")
 @pytest.mark.parametrize("failing_commit", [1, 3, 5, 6, 7])
-def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, failing_commit):
-    """The commits are: the plan, three parts, compaction, scores, and the finish."""
+def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, location, monkeypatch, failing_commit):
+    """The commits are: the plan, three parts, scores, compaction, and the finish."""
     add_sites(web, 7)
     monkeypatch.setattr(part_writer, "PART_SCANS", 3)
     commit, commits = SweepFolder.commit, []
@@ -183,8 +201,8 @@ def test_a_full_disk_at_any_commit_loses_nothing(web, tmp_path, monkeypatch, fai
 
     monkeypatch.setattr(SweepFolder, "commit", commit_until_full)
     with pytest.raises(OSError, match="No space"):
-        quick_sweep(web, tmp_path)
-    store = quick_sweep(web, tmp_path).store
+        quick_sweep(web, tmp_path, store=location)
+    store = quick_sweep(web, tmp_path, store=location).store
     assert_whole(store, 7)
     assert len(fingerprints(store)) == 7
-    assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9
+    assert len(data_files(store)) == 9

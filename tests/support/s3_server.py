@@ -1,6 +1,7 @@
 """SeaweedFS as a real S3 server on loopback, and a proxy before it that counts requests and can misbehave."""
 
 import json
+import os
 import secrets
 import socket
 import threading
@@ -18,6 +19,12 @@ from tests.support.waiting import wait_for
 
 BUCKET = "census"
 KEY, SECRET = "sweepmark", "not-a-secret"
+
+
+def forget_aws_variables():
+    """Without credentials Sweepmark refuses a bucket before any request, so no test can reach a real one."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        del os.environ[name]
 
 
 def variables(port):

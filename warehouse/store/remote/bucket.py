@@ -1,6 +1,5 @@
 """A store under a prefix of an S3 bucket, on any server that honours If-None-Match."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from obstore.store import S3Store
 
 from warehouse.errors import UsageError
 from warehouse.sql import first_line
+from warehouse.store.remote import aws_variables
 from warehouse.store.remote.leases import Lease
 from warehouse.store.remote.reading import RemoteStorage, client_options
 
@@ -23,10 +23,6 @@ if TYPE_CHECKING:
 
 _URL = re.compile(r"s3://([\w.-]+)(?:/(.+))?")
 _CONDITION_CHECK = "locks/conditional-writes"
-_CREDENTIALS = (
-    *("AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY_TOKEN_FILE"),
-    *("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI"),
-)
 # The library's default gives up within seconds, which suits a mistyped endpoint but not a sweep that has run for hours.
 _PATIENT: "RetryConfig" = {
     "max_retries": 30,
@@ -37,29 +33,13 @@ _PATIENT: "RetryConfig" = {
 _PART_BYTES, _PARTS_AT_ONCE = 8 * 2**20, 4
 
 
-def _endpoint() -> str:
-    return next(filter(None, map(os.environ.get, ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"))), "")
-
-
 def _connect(url: str, retries: "RetryConfig | None" = None) -> S3Store:
-    """obstore reads the other AWS variables itself."""
     if not (match := _URL.fullmatch(url)) or {"", ".", ".."} & set((match[2] or "-").split("/")):
         raise UsageError("That URL names no bucket; give one such as s3://bucket/prefix.")
-    if (endpoint := _endpoint()) and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", endpoint):
-        raise UsageError("AWS_ENDPOINT_URL is no URL of a server; set it to one such as https://s3.example.org.")
-    # Without credentials the library asks EC2's metadata service, and on any other machine that only times out.
-    if not (
-        any(map(os.environ.get, _CREDENTIALS))
-        or os.environ.get("AWS_SKIP_SIGNATURE", "").lower() == "true"
-        or os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "false"
-    ):
-        raise UsageError(
-            "A bucket needs credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_SKIP_SIGNATURE=true "
-            "for a public bucket, or AWS_EC2_METADATA_DISABLED=false for an EC2 instance's role."
-        )
-    options = client_options(endpoint)
-    if bundle := os.environ.get("AWS_CA_BUNDLE"):
-        options["root_certificate"] = Path(bundle).read_bytes()
+    aws_variables.check()
+    options = client_options(aws_variables.endpoint())
+    if bundle := aws_variables.ca_bundle():
+        options["root_certificate"] = bundle
     try:
         return S3Store(match[1], prefix=match[2], client_options=options, retry_config=retries, conditional_put="etag")
     except (BaseError, ValueError) as error:
@@ -71,7 +51,7 @@ class BucketStorage(RemoteStorage):
     remedy = "check that the bucket exists, and AWS_ENDPOINT_URL, AWS_REGION and your credentials"
 
     def __init__(self, url: str) -> None:
-        super().__init__(url, _connect(url), _endpoint())
+        super().__init__(url, _connect(url), aws_variables.endpoint())
         self._leases: set[Lease] = set()
         self._honours_conditions = False
 
