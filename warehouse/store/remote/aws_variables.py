@@ -28,9 +28,7 @@ def ca_bundle() -> bytes | None:
 def check() -> None:
     for name in filter(os.environ.__contains__, _ENDPOINTS):
         if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w./-]*)?", os.environ[name], re.ASCII):
-            raise UsageError(
-                f"{name} is no URL of a server; set it to one such as https://s3.example.org."
-            )
+            raise UsageError(f"{name} is no URL of a server; set it to one such as https://s3.example.org.")
     for name in _SIGNED:
         if re.search(r"[^!-~]", os.environ.get(name, "")):
             raise UsageError(f"{name} holds a space, a line break or a character that is not ASCII; set it again.")
