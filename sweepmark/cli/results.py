@@ -12,6 +12,7 @@ import duckdb
 from sweepmark.cli.terminal import printable, say, say_table
 from warehouse.errors import UsageError
 from warehouse.store.exporting import cell_text, column_names, rows
+from warehouse.store.snapshot import remote_failure
 
 _TABLE_ROWS = 1000
 _CELL_CHARS = 500
@@ -47,6 +48,6 @@ def explaining_sql_errors() -> Iterator[None]:
         yield
     except duckdb.Error as error:
         message = str(error).partition("\n\nLINE ")[0].strip().rstrip(".")
-        raise UsageError(
+        raise remote_failure(error) or UsageError(
             f'The query failed ({message}); sweepmark sql "DESCRIBE scores" shows what a view holds.'
         ) from None

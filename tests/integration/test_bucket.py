@@ -43,7 +43,8 @@ def description(folder):
     return folder.write(SWEEPS, pa.Table.from_pylist([{"sweep": folder.name}], SWEEPS.schema), sweep=folder.name)
 
 
-def test_a_server_that_ignores_the_condition_is_refused(bucket, proxy, cli):
+def test_a_server_that_ignores_the_condition_is_refused(bucket, proxy, cli, monkeypatch):
+    monkeypatch.setenv("AWS_SKIP_SIGNATURE", "true")
     proxy.change = lambda method, path, headers: headers.__delitem__("If-None-Match")
     result = cli("import", GOLDEN / "store", "--store", bucket)
     assert (result.code, "ignores conditional writes" in result.err) == (2, True)

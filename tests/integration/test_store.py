@@ -124,7 +124,9 @@ def test_connecting_while_a_file_is_replaced(swept, tmp_path, monkeypatch):
     assert query(store.root, "SELECT top FROM sweeps") == [(5,)]
 
 
-def test_a_query_starts_again_if_its_file_is_replaced(swept, location):
+def test_a_query_starts_again_if_its_file_is_replaced(swept, location, monkeypatch):
+    # Otherwise the small file would be read from memory.
+    monkeypatch.setattr("warehouse.store.remote.reading._TAILS_KEPT", 0)
     store, connected = Store(copy_store(swept.store, location)), []
 
     def read(_):

@@ -43,7 +43,9 @@ def seaweedfs(folder):
     with ExitStack() as held:
         ports = {name: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for name in names}
     user = {"name": KEY, "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-    (folder / "users.json").write_text(json.dumps({"identities": [user]}))
+    # The proxy cannot change a signed request, so a test that needs such a change sends unsigned requests.
+    anyone = {"name": "anonymous", "actions": ["Read", "List", "Write"]}
+    (folder / "users.json").write_text(json.dumps({"identities": [user, anyone]}))
     (folder / "data").mkdir()
     arguments = [
         *(program("weed"), "-logtostderr", "server", "-dir=data", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
@@ -93,11 +95,11 @@ def proxy(server_port):
             for name, value in response.getheaders():
                 if name.lower() not in ("transfer-encoding", "content-length"):
                     self.send_header(name, value)
-            self.send_header("Content-Length", len(content))
+            self.send_header("Content-Length", response.getheader("Content-Length", len(content)))
             self.end_headers()
             self.wfile.write(content)
 
-        do_GET = do_PUT = do_POST = do_DELETE = forward
+        do_HEAD = do_GET = do_PUT = do_POST = do_DELETE = forward
 
     class Server(ThreadingHTTPServer):
         request_queue_size = 256

@@ -9,12 +9,12 @@ import duckdb
 
 from warehouse.errors import UsageError
 from warehouse.sql import first_line
+from warehouse.store.storage import Storage
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, MissingFileError, SweepFolder
 
 _PARQUET_END = b"PAR1"
-# DuckDB passes on what a remote store raises as the text of a traceback.
-_RAISED_IN_DUCKDB = re.compile(r"^(?:[\w.]+\.(RemoteError)|FileNotFoundError): (.+)", re.MULTILINE)
+_RAISED_IN_DUCKDB = re.compile(r"^(?:[\w.]+\.)?(RemoteError|MissingFileError): (.+)", re.MULTILINE)
 
 T = TypeVar("T")
 
@@ -39,8 +39,23 @@ class Snapshot:
         In a remote store that would cost a request for each file, so there it is left to the query that reads one.
         """
         for folder, file in () if self.store.storage.is_remote else self.files(group):
-            if file.table in tables and folder.storage.tail(folder.key(file), len(_PARQUET_END)) != _PARQUET_END:
-                raise MissingFileError(f"{folder.place(file)} is cut short; restore it from a copy of the store.")
+            if file.table in tables:
+                require_whole(folder.storage, folder.key(file))
+
+
+def require_whole(storage: Storage, key: str) -> None:
+    try:
+        if storage.tail(key, len(_PARQUET_END)) != _PARQUET_END:
+            raise MissingFileError(f"{storage.place(key)} is cut short; restore it from a copy of the store.")
+    except FileNotFoundError:
+        raise MissingFileError(f"{storage.place(key)} is missing; restore it from a copy of the store.") from None
+
+
+def remote_failure(error: Exception) -> UsageError | None:
+    """Recovers the error of a remote store, which DuckDB passes on only as the text of a traceback."""
+    if not isinstance(error, duckdb.Error) or not (raised := _RAISED_IN_DUCKDB.search(str(error))):
+        return None
+    return (UsageError if raised[1] == "RemoteError" else MissingFileError)(raised[2])
 
 
 def read_snapshot(store: Store, read: Callable[[Snapshot], T], sweeps: Iterable[str] = ()) -> T:
@@ -54,18 +69,15 @@ def read_snapshot(store: Store, read: Callable[[Snapshot], T], sweeps: Iterable[
         snapshot = Snapshot(store, sweeps)
         try:
             return read(snapshot)
-        except (MissingFileError, FileNotFoundError, duckdb.Error) as error:
-            raised = _RAISED_IN_DUCKDB.search(str(error)) if store.storage.is_remote else None
-            if raised and raised[1]:
-                raise UsageError(raised[2]) from None
-            is_missing = raised or isinstance(error, MissingFileError | FileNotFoundError | duckdb.IOException)
+        except (MissingFileError, FileNotFoundError, duckdb.Error) as raised:
+            error = remote_failure(raised) or raised
+            is_missing = isinstance(error, MissingFileError | FileNotFoundError | duckdb.IOException)
             if not is_missing or "sweeps/" not in str(error):
-                raise
+                raise error from None
             files = [(folder.name, file) for folder, file in snapshot.files()]
             if files != failed:
                 failed = files
             elif isinstance(error, UsageError):
-                raise
+                raise error from None
             else:
-                cause = raised[2] if raised else first_line(error)
-                raise UsageError(f"The store cannot be read ({cause}); restore it from a copy.") from None
+                raise UsageError(f"The store cannot be read ({first_line(error)}); restore it from a copy.") from None

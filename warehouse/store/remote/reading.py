@@ -16,12 +16,14 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
 from fsspec import AbstractFileSystem
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, GenericError
 from obstore.store import HTTPStore, S3Store
 
 from warehouse.errors import UsageError
 from warehouse.sql import FILE_SYSTEMS
+from warehouse.store.snapshot import require_whole
 from warehouse.store.storage import Storage
+from warehouse.store.sweep_folder import MissingFileError
 
 if TYPE_CHECKING:
     from obstore.store import ClientConfig
@@ -98,7 +100,13 @@ class RemoteStorage(Storage):
 
     def _size_and_tail(self, key: str) -> tuple[int, bytes]:
         with self.asking(key):
-            response = self.client.get(key, options={"range": {"suffix": _TAIL_BYTES}})
+            try:
+                response = self.client.get(key, options={"range": {"suffix": _TAIL_BYTES}})
+            except GenericError as error:
+                # A server may refuse any range of an empty file.
+                if "416" not in str(error) or self.client.head(key)["size"]:
+                    raise
+                return 0, b""
             return response.meta["size"], bytes(response.bytes())
 
     def read_range(self, key: str, start: int, end: int) -> bytes:
@@ -155,7 +163,11 @@ class _RemoteFile(io.RawIOBase):
 
     def read(self, size: int = -1, /) -> bytes:
         start = self.tell()
-        content = self._storage.read_range(self._key, start, self.size if size < 0 else start + size)
+        try:
+            content = self._storage.read_range(self._key, start, self.size if size < 0 else start + size)
+        except FileNotFoundError:
+            # Unlike a file in a folder, one that is open here can still vanish.
+            raise MissingFileError(f"{self._storage.place(self._key)} was replaced; run the query again.") from None
         self.seek(start + len(content))
         return content
 
@@ -174,8 +186,9 @@ class _StoreFileSystem(AbstractFileSystem):  # type: ignore[misc]
         self.storages: dict[str, RemoteStorage] = {}
 
     def _open(self, path: str, *_: Any, **__: Any) -> _RemoteFile:
-        storage, _slash, key = self._strip_protocol(path).partition("/")
-        return _RemoteFile(self.storages[storage], key)
+        name, _slash, key = self._strip_protocol(path).partition("/")
+        require_whole(self.storages[name], key)
+        return _RemoteFile(self.storages[name], key)
 
     def info(self, path: str, **_: Any) -> dict[str, Any]:
         return {"name": path, "type": "file", "size": self._open(path).size}
