@@ -100,7 +100,7 @@ def test_a_quoted_cell_may_span_lines_but_a_stray_quote_swallows_nothing(read):
 def test_bad_lines_are_named_and_duplicates_merged(read):
     listing = read(
         "a.com\nbad-.example\nA.COM.\nhttps://a.com/page?x=1,2\nhttp://a.com\n\nbücher.de  # books\nxn--bcher-kva.de\n"
-        "me@a.com\nftp://a.com\npkg:npm/left-pad\n42\na.com:99999\n[::1]:8443\n"
+        "me@a.com\nftp://a.com\nmailto:me\n42\na.com:99999\n[::1]:8443\n"
     )
     assert columns(listing, "target_id") == [("a.com",), ("http://a.com",), ("xn--bcher-kva.de",), ("[::1]:8443",)]
     assert listing.rejected["line"].to_pylist() == [2, 9, 10, 11, 12, 13]
@@ -142,9 +142,9 @@ def test_top_goes_by_rank_and_a_sample_by_its_seed(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no valid site"),
-        ("domain\n", "no valid site"),
-        ("name,city\nAlice,Oslo\n", "no valid site"),
+        ("", "no valid target"),
+        ("domain\n", "no valid target"),
+        ("name,city\nAlice,Oslo\n", "no valid target"),
         ("a.com,b.com\nc.com,d.com\n", "More than one column"),
         ("a.com, b.com, c.com\nd.com, e.com\nf.com\n", "More than one column"),
         (gzip.compress(b"a.com\n" * 100)[:-10], "damaged"),
