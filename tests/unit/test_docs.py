@@ -22,6 +22,7 @@ def test_the_rubric_in_the_replay_page_loads(tmp_path):
 def test_links(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         target = (page.parent / path) if path else page
-        assert target.is_file(), path
+        assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in (heading.lower().replace(" ", "-") for heading in headings), (path, anchor)
+        anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in anchors, (path, anchor)
