@@ -5,7 +5,7 @@ inputs:
     description: scan or vet.
     default: scan
   target:
-    description: For scan, a site, a section, a preview or a package. For vet, configuration files, one a line.
+    description: For scan, a site, a section, a preview or a package. For vet, configuration files, one a line, or none for those of the project.
   as:
     description: For scan, the site that the target is a preview of.
   baseline:
@@ -53,7 +53,9 @@ runs:
         store=--store=$(mktemp -d "$RUNNER_TEMP/store.XXXXXX")
         targets=() args=() status=0
         while read -r line; do [ -z "$line" ] || targets+=("$line"); done <<<"$TARGET"
-        while read -r line; do [ -z "$line" ] || args+=("$line"); done <<<"$ARGS"
+        while read -r line; do
+          case $line in --store=*) store=$line ;; ?*) args+=("$line") ;; esac
+        done <<<"$ARGS"
         # The log quotes the target, whose text must not run as a workflow command.
         token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
         echo "::stop-commands::$token"
@@ -72,7 +74,11 @@ runs:
           echo "Give command: scan, or command: vet with only target, args, and one of record and sarif." >&2
           exit 2
         elif [ -n "$RECORD$SARIF" ]; then
-          "$sweepmark" vet "$store" ${RECORD:+--json} ${SARIF:+--sarif} "${args[@]}" -- "${targets[@]}" >"$RECORD$SARIF"
+          "$sweepmark" vet "$store" ${RECORD:+--json} ${SARIF:+--sarif} "${args[@]}" -- "${targets[@]}" \
+            >"$RUNNER_TEMP/vetted.json" || status=$?
+          # A refusal or a crash prints no result, and an empty file would fail the step that uploads it.
+          [ ! -s "$RUNNER_TEMP/vetted.json" ] || cp -- "$RUNNER_TEMP/vetted.json" "$RECORD$SARIF"
+          exit "$status"
         else
           "$sweepmark" vet "$store" "${args[@]}" -- "${targets[@]}"
         fi

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.configs.documents import parse_json, parse_toml, read_text, without_comments
-from pipelines.configs.masking import Secret, token_kinds
-from pipelines.formats.shapes import Json, mapping, mappings, storable, text
+from pipelines.configs.masking import Secret, token_kinds, without_tokens
+from pipelines.formats.shapes import Json, mapping, mappings, text
 from warehouse.errors import UsageError
 from warehouse.strict_json import texts_in
 
@@ -69,7 +69,7 @@ def read_config(path: Path) -> ConfigFile:
                 continue
             if len(entries) == MAX_SERVERS:
                 raise UsageError(f"{path} has over {MAX_SERVERS} servers; split it.")
-            own = storable(f"{name} ({project})" if project else name)
+            own = without_tokens(f"{name} ({project})" if project else name)
             while own in entries:
                 own += f" ({'.'.join(keys)})"
             _check_entry(settings, own, path)
@@ -109,7 +109,9 @@ def _is_server(value: Any) -> bool:
 
 def _refuse_repeats(keys: list[str], path: Path) -> None:
     if keys:
-        raise UsageError(f"{path} gives {keys[0][:100]!r} twice, and clients differ on which counts; remove one.")
+        raise UsageError(
+            f"{path} gives {without_tokens(keys[0])[:100]!r} twice, and clients differ on which counts; remove one."
+        )
 
 
 def _check_entry(settings: Any, name: str, path: Path) -> None:

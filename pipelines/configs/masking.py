@@ -28,7 +28,9 @@ _TOKENS = {
     "a private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY",
 }
 _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _TOKENS.values())})", re.ASCII)
-_SECRET_WORD = re.compile(r".*(?:token|secret|passw(?:or)?d|passphrase|apikey|credentials?)|pat|pwd?|pass|jwt|bearer")
+_SECRET_WORD = re.compile(
+    r".*(?:token|secret|passw(?:ord|ort|d)|passphrase|apikey|credentials?)|pat|ps?wd?|pass|jwt|bearer"
+)
 # These also name harmless things, as in PROJECT_KEY=WEB or --auth oauth.
 _MAYBE_SECRET_WORD = re.compile(r".*keys?|auth|authorization|cookies?|session|sig|signature|pin|creds?|tokens|secrets")
 _SETTING_WORDS = frozenset(
@@ -37,17 +39,21 @@ _SETTING_WORDS = frozenset(
     enable enabled disable disabled allow allowed only readonly scope scopes groups categories capabilities caps
     env environment profile region locale lang language tz timezone encoding model provider browser engine driver
     host hostname domain server url uri endpoint port dir directory folder root path paths file name schema database db
-    backend project version timeout accept agent
+    backend project version timeout accept agent limit ttl expiry budget size count
     """.split()
 )
+# These name a setting at the start of a name too, as in ALLOW_WRITES.
+_SETTING_VERBS = ("enable", "enabled", "disable", "disabled", "allow", "allowed", "only")
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|[01]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"<[\w .-]*>|\{[\w .-]*\}|\[[\w .-]*\]|(?:your|insert|enter|replace|paste)[ _-][a-z _-]*|[a-z _-]*[ _-]here"
     r"|(?:\w{1,8}[_-])?(?:x{3,}|\*{3,}|\.{3})|change[_-]?me|todo|placeholder",
     re.IGNORECASE,
 )
-_HINTS_AT_A_SECRET = re.compile(r"secret|passw|token\b|:[a-z]", re.IGNORECASE)
+_HINTS_AT_A_SECRET = re.compile(r"secret|passw|token\b|:[a-z]|:[^:@]*+@", re.IGNORECASE)
 _SCHEME = re.compile(r"^(?:bearer|basic|token|api-?key)(?:\s+|$)", re.IGNORECASE)
+# What leads a variable in a header, as in Cookie: session=${SESSION}.
+_LABEL = re.compile(r"(?:^|; ?)(?:[A-Za-z_-]{1,20}[= ]){1,2}(?=\$\{)")
 _WORD = re.compile(
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
 )
@@ -74,6 +80,11 @@ def token_kinds(words: str) -> dict[str, str]:
     return {found[0]: list(_TOKENS)[(found.lastindex or 1) - 1] for found in _TOKEN.finditer(words)}
 
 
+def without_tokens(name: str) -> str:
+    """For a name, which is shown whole but for a token that was pasted in its place."""
+    return _TOKEN.sub(WITHHELD, storable(name))
+
+
 def names_a_secret(name: str) -> bool:
     words = _words_of(name)
     if not words or words[0] in ("no", "disable", "skip", "max") or words[-1] in _SETTING_WORDS - {"name"}:
@@ -92,7 +103,7 @@ class Masker:
     def entry(self, value: Any, keys: tuple[str, ...] = ()) -> Any:
         place, top = ".".join(keys), "".join(keys[:1])
         if isinstance(value, dict):
-            names = {key: _TOKEN.sub(WITHHELD, storable(key)) for key in value}
+            names = {key: without_tokens(key) for key in value}
             return {names[key]: self.entry(member, (*keys, names[key])) for key, member in value.items()}
         if isinstance(value, list):
             if top in ("args", "command") and not any(isinstance(each, dict | list) for each in value):
@@ -146,7 +157,8 @@ class Masker:
         """Words in a variable or a header are kept only if its name is that of a setting."""
         if (url := _URL.fullmatch(value.strip())) and not re.search(r"[;=]", url["path"] or ""):
             return self._url(url, place)
-        literal = _SCHEME.sub("", expand(value, missing="").strip())
+        bare = _LABEL.sub("", value) if name.lower() in ("authorization", "cookie") else value
+        literal = _SCHEME.sub("", expand(bare, missing="").strip())
         if not value.strip() or (VARIABLE.search(value) and not literal.strip(" :/")) or _SWITCH.fullmatch(literal):
             return WITHHELD if _is_opaque(value) else value
         if kinds := token_kinds(literal):
@@ -154,15 +166,19 @@ class Masker:
         if _PLACEHOLDER.fullmatch(literal):
             return WITHHELD
         is_secret = names_a_secret(name) or any(names_a_secret(each[0]) for each in _with_defaults(value))
-        if is_path(value) and re.fullmatch(r"[\w .:@~/\\(),-]*", literal) and not _is_opaque(literal):
+        if is_path(value) and not re.search(r"[=;?\n]", literal) and not _is_opaque(literal):
             if not is_secret or re.search(r"\.[a-z0-9]{2,5}$|/\.", literal):
                 return value
         elif not is_secret and (_has_inner_secret(literal) or (_SCHEME.match(value.strip()) and literal)):
             return self._report(place, "a credential")
+        words = _words_of(name) or [""]
+        has_secret_word = any(map(_SECRET_WORD.fullmatch, words))
         if is_secret:
-            is_sure = any(map(_SECRET_WORD.fullmatch, _words_of(name))) or len(literal) >= 8
-            return self._report(place, "a credential") if is_sure and _words_of(name)[-1:] != ["id"] else WITHHELD
-        may_be_words = not is_variable or not _SETTING_WORDS.isdisjoint(_words_of(name)[-1:] + _words_of(name)[:1])
+            is_sure = has_secret_word or len(literal) >= 8
+            return self._report(place, "a credential") if is_sure and words[-1] != "id" else WITHHELD
+        names_a_setting = words[-1] in _SETTING_WORDS or words[0] in _SETTING_VERBS
+        # PASSWORD_DB may be a password, though it ends as a setting does.
+        may_be_words = (names_a_setting or not is_variable) and (not has_secret_word or words[0] == "no")
         is_number = re.fullmatch(r"-?\d{1,5}(?:\.\d{1,3})?", literal)
         is_words = may_be_words and _is_plain(literal) and not _HINTS_AT_A_SECRET.search(literal)
         return value if is_number or is_words else WITHHELD
@@ -172,28 +188,31 @@ class Masker:
         if url["login"] is not None:
             user, colon, password = VARIABLE.sub(lambda found: found[0].replace(":", "\0"), url["login"]).partition(":")
             user, password = user.replace("\0", ":"), password.replace("\0", ":")
-            user = self.value("user" if password or not _is_opaque(user) else "token", user, f"{place}, its user")
-            login = f"{user}{colon}{self.value('password', password, f'{place}, its password')}@"
+            user = self.value(
+                "user" if password or not _is_opaque(user) else "token", user, f"the user of a URL in {place}"
+            )
+            login = f"{user}{colon}{self.value('password', password, f'the password of a URL in {place}')}@"
         segments = (url["path"] or "").split("/")
         path = "/".join(
             self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False)
         )
         query = "&".join(self._parameter(each, place) for each in (url["query"] or "").split("&"))
         host = url["host"] if not re.search(r":(?![\d-]|\w+\}|\$|%)[^\]]*$", url["host"]) else WITHHELD
-        return f"{url['scheme']}{login}{host}{path}{'?' if query else ''}{query}"
+        return f"{url['scheme']}{login}{without_tokens(host)}{path}{'?' if query else ''}{query}"
 
     def _segment(self, before: str, segment: str, place: str) -> str:
+        place = f"the path of a URL in {place}"
         if kinds := token_kinds(segment):
-            return self._report(f"{place}, its path", *kinds.values())
+            return self._report(place, *kinds.values())
         if names_a_secret(before) and len(expand(segment, missing="")) >= 8:
-            return self._report(f"{place}, its path", "a credential") if _is_opaque(segment) else WITHHELD
+            return self._report(place, "a credential") if _is_opaque(segment) else WITHHELD
         return WITHHELD if _is_opaque(segment) or re.search(r"secret(?!s)|passw", segment, re.I) else segment
 
     def _parameter(self, parameter: str, place: str) -> str:
         name, equals, value = parameter.partition("=")
         if not (equals and _is_plain(name)):
-            return self.value("", parameter, f"{place}, its query")
-        return f"{name}={self.value(name, value, f'{place}, its {name}', is_variable=True)}"
+            return self.value("", parameter, f"the query of a URL in {place}")
+        return f"{name}={self.value(name, value, f'the parameter {name} of a URL in {place}', is_variable=True)}"
 
     def _report(self, place: str, kind: str, *_: str) -> str:
         self.found.append(Secret(place, kind))

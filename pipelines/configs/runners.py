@@ -10,7 +10,7 @@ from functools import partial
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from pipelines.configs.masking import Masker, split_line
+from pipelines.configs.masking import Masker, split_line, token_kinds
 from pipelines.configs.variables import VARIABLE
 from pipelines.package.targets import PackageTarget, parse_package, purl_of, python_name
 from warehouse.kind import InvalidTargetError
@@ -126,6 +126,8 @@ def _values(options: _Options, *names: str) -> list[str]:
 def _named(ecosystem: str, name: str | None, version: str | None, spec: str) -> PackageTarget:
     if VARIABLE.search(spec):
         raise UnsupportedEntry("A variable decides which package it starts. Write the name and version out.")
+    if token_kinds(spec):
+        raise UnsupportedEntry("A token stands where its package should be. Check the order of its arguments.")
     try:
         return parse_package(purl_of(ecosystem, name or "/", version))
     except (InvalidTargetError, ValueError):
@@ -165,7 +167,7 @@ def _with_source(read: Callable[[str], PackageCommand], sources: list[str], rest
     command.also_installed = [each for each in packages if each is not command]
     command.arguments = rest[1:]
     if sources:
-        if not re.fullmatch(r"\w[\w.+-]{0,100}", rest[0]):
+        if token_kinds(rest[0]) or not re.fullmatch(r"\w[\w.+-]{0,100}", rest[0]):
             raise UnsupportedEntry("It runs a file or a script, and not an executable of its package.")
         command.executable = rest[0]
     return command
@@ -236,7 +238,7 @@ def _dnx(words: list[str], env: dict[str, str]) -> PackageCommand:
     wanted = wanted or "".join(_values(options, "--version")[-1:])
     is_range = re.fullmatch(r"[\d.]*\*", wanted)
     exact = None if is_range else wanted.removeprefix("[").removesuffix("]")
-    target = _named("nuget", name, exact, spec + wanted)
+    target = _named("nuget", name, exact, f"{spec} {wanted}")
     command = PackageCommand(target, spec, bool(exact), wanted if is_range else "", [*arguments, *words[end + 1 :]])
     command.registries, command.env = _values(options, "--source", "--add-source"), env
     return _unless_prerelease(command, options)

@@ -46,8 +46,7 @@ def vet(
     from sweepmark.vet import reports
     from sweepmark.vet.lock import Waiver
     from sweepmark.vet.run import VetOptions, plan_configs, vet_configs
-    from sweepmark.vet.scanning import kinds_of, scan_all
-    from warehouse.store.store import Store
+    from sweepmark.vet.scanning import kinds_of, open_store, scan_all
 
     if sarif and as_json:
         raise UsageError("--json and --sarif are two formats; give one of them.")
@@ -60,7 +59,7 @@ def vet(
     plans = plan_configs([each.expanduser() for each in configs or ()], network, asked)
     kinds = kinds_of(tasks := [task for plan in plans for task in plan.tasks])
     with progress_of(kinds) as stage:
-        scans = scan_all(Store.open_or_create(store), tasks, network, stage) if tasks else {}
+        scans = scan_all(open_store(store), tasks, network, stage) if tasks else {}
     vetted = vet_configs(plans, scans, asked)
     if sarif:
         print(json.dumps(reports.as_sarif(vetted, [kind.sarif_rubric() for kind in kinds]), indent=2))
@@ -68,5 +67,7 @@ def vet(
         print(json.dumps(reports.as_json(vetted), indent=2))
     else:
         reports.print_report(vetted, is_approving=approve)
+    if sarif or as_json:
+        reports.log_blocking_findings(vetted)
     if not all(each.passes for each in vetted):
         raise typer.Exit(1)

@@ -113,7 +113,9 @@ def _scan_findings(
         remedy = explain(gap).remedy if gap in GAPS else ""
         if gap == "needs_login":
             remedy = unused_credentials or "Give the entry a token in a header, or waive this."
-        said = " ".join(filter(None, (message(lead), "" if detail[:100] in lead else detail, remedy)))
+        # The detail of a crash or a hang says all that the lead does.
+        lead = "" if detail and gap in ("server_crashed", "server_hung") else message(lead)
+        said = " ".join(filter(None, (lead, "" if detail[:100] in lead else detail, remedy)))
         if owner == "ecosystem":
             return VetFinding(NOT_COVERED, said, [gap, record], "MEDIUM")
         is_lasting = gap not in _NEVER_WAIVED and not (gap in GAPS and GAPS[gap].is_temporary)

@@ -48,11 +48,13 @@ def lock_path(config: Path) -> Path:
 def read_lock(path: Path) -> Lock | None:
     if not (path.exists() or path.is_symlink()):
         return None
+    with path.open("rb") as file:
+        content = read_bounded(file)
     try:
-        with path.open("rb") as file:
-            return Lock.model_validate(load_strictly(read_bounded(file)))
+        return Lock.model_validate(load_strictly(content))
     except ValueError as error:
         fault = first_fault(error) if isinstance(error, ValidationError) else str(error)
+        fault = "it has a merge conflict" if b"\n<<<<<<<" in content else fault
         raise UsageError(f"{path} cannot be used ({fault}); correct it, or delete it and approve again.") from None
 
 

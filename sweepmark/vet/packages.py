@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from packaging.specifiers import SpecifierSet
 
-from crawler.package.sandbox.bubblewrap import HOME
+from crawler.package.sandbox.bubblewrap import PROJECT
 from crawler.package.settings import PackageSettings
 from pipelines.configs.masking import WITHHELD, Masker
 from pipelines.configs.runners import PackageCommand, UnsupportedEntry
@@ -28,7 +28,7 @@ def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask
     masker, is_image = Masker(), command.target.ecosystem == "oci"
     # An image has paths of its own, and lacks only those that are mounted into it.
     missing = tuple(command.mounts) if is_image else ("",)
-    words = masker.words(command.arguments, "")
+    words = [*map(_as_path, command.arguments, masker.words(command.arguments, ""))]
     env = {name: value for name, value in command.env.items() if is_image or not _OF_THE_MACHINE.fullmatch(name)}
     entry = {
         "registryType": command.target.ecosystem,
@@ -48,6 +48,11 @@ def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask
     return ScanTask(name_package(command.target.id), ((ENTRY_LABEL, json.dumps(entry)),))
 
 
+def _as_path(word: str, shown: str) -> str:
+    """A path with a generated name in it is withheld, and must still become a folder."""
+    return PROJECT if shown == WITHHELD and is_path(word) else shown
+
+
 def _argument(option: str, word: str, missing: tuple[str, ...]) -> str:
     if given := re.fullmatch(r"(--?[\w-]+)=(.*)", word):
         return f"{given[1]}={_stand_in(given[1], given[2], missing)}"
@@ -59,7 +64,7 @@ def _stand_in(name: str, shown: str, missing: tuple[str, ...]) -> str:
     value = expand(shown)
     if is_path(value) and value.startswith(missing):
         ending = re.search(r"[^/\\.](\.[A-Za-z0-9]{1,8})$", value)
-        return f"{HOME}/file{ending[1]}" if ending else HOME
+        return f"{PROJECT}/file{ending[1]}" if ending else PROJECT
     if (value == WITHHELD or VARIABLE.fullmatch(value)) and _NAMES_AN_ADDRESS.search(f"{name} {value}"):
         return f"http://localhost/{STAND_IN}"
     return expand(value, missing=STAND_IN).replace(WITHHELD, STAND_IN)

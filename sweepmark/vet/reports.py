@@ -53,6 +53,19 @@ def print_report(configs: list[VettedConfig], *, is_approving: bool) -> None:
     _print_next_steps(configs, is_approving=is_approving)
 
 
+def log_blocking_findings(configs: list[VettedConfig]) -> None:
+    """JSON and SARIF go to a file, and a job's log must still say why it failed."""
+    for config in configs:
+        for lead, _, findings in _by_owner(config):
+            for finding in (each for each in findings if each.blocks):
+                say(visible(f"{config.path}: {lead}{finding.message} [{finding.id}]"), to_stderr=True)
+
+
+def _by_owner(config: VettedConfig) -> list[tuple[str, int, list[VetFinding]]]:
+    """The findings of each server and then the file's own, each with what leads their messages, and their line."""
+    return [*((f"{each.name}: ", each.line, each.findings) for each in config.servers), ("", 1, config.other_findings)]
+
+
 def _print_next_steps(configs: list[VettedConfig], *, is_approving: bool) -> None:
     blocking = [each for config in configs for each in config.findings if each.blocks]
     for config in configs:
@@ -75,7 +88,7 @@ def _abilities(server: VettedServer) -> str:
     if server.tools is None:
         return "not known" if server.record else ""
     shown = ", ".join(words for name, words in _CAPABILITIES.items() if name in server.capabilities)
-    return f"{shown or 'no risky act seen'} ({len(server.tools)} tool{'s' * (len(server.tools) != 1)})"
+    return f"{shown or 'nothing risky seen'} ({len(server.tools)} tool{'s' * (len(server.tools) != 1)})"
 
 
 def _by_weight(findings: list[VetFinding]) -> list[VetFinding]:
@@ -166,8 +179,7 @@ def as_sarif(configs: list[VettedConfig], rubrics: list[Rubric]) -> Json:
     """Each result points at its server's line. A server that was not assessed is a result too, since it fails."""
     results = []
     for config in configs:
-        owned = [(f"{each.name}: ", each.line, each.findings) for each in config.servers]
-        for lead, line, findings in [*owned, ("", 1, config.other_findings)]:
+        for lead, line, findings in _by_owner(config):
             results += [_result(config.path, lead, line, each) for each in findings if not each.is_minor]
     rules = {name: check_rule(name, check) for rubric in rubrics for name, check in rubric.checks.items()}
     for name, (meaning, fix) in RULES.items():

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from crawler.endpoint.settings import Credentials, EndpointSettings
@@ -48,6 +49,15 @@ class ServerScan(NamedTuple):
 def kinds_of(tasks: Iterable[ScanTask]) -> list[McpKind]:
     kinds = map(kind_named, dict.fromkeys(each.naming.kind for each in tasks))
     return [kind for kind in kinds if isinstance(kind, McpKind)]
+
+
+def open_store(location: str) -> Store:
+    """vet is run inside a repository, so a folder that it makes for the store tells Git to ignore it."""
+    is_new = not Path(location).exists()
+    store = Store.open_or_create(location)
+    if is_new:
+        (store.root / ".gitignore").write_text("*\n")
+    return store
 
 
 def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage) -> dict[ScanTask, ServerScan]:

@@ -21,8 +21,9 @@ def test_the_action_and_the_documented_workflow_pass_actionlint(tmp_path):
     for folder in (".git", ".github/workflows", "tools/sweepmark"):
         (tmp_path / folder).mkdir(parents=True)
     shutil.copy(ROOT / "action.yml", tmp_path / "tools/sweepmark")
-    documented = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/owners.md").read_text(), re.DOTALL)[1]
-    (tmp_path / ".github/workflows/documented.yml").write_text(documented)
+    for page in ("owners", "vet"):
+        documented = re.search(r"```yaml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)[1]
+        (tmp_path / f".github/workflows/{page}.yml").write_text(documented)
     # actionlint reads an action's inputs but not its steps, so those become a workflow.
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
@@ -54,6 +55,18 @@ def test_a_failed_gate_fails_the_job_and_still_leaves_its_summary_and_findings(w
     (run,) = json.loads((tmp_path / "the findings.sarif").read_text())["runs"]
     assert [each["ruleId"] for each in run["results"]] == ["llms-txt"]
     assert re.fullmatch(r"::stop-commands::(\w{32})\n.*\n::\1::\n", result.stdout, re.DOTALL)
+
+
+def test_vet_fails_the_job_with_its_findings_and_a_refusal_leaves_no_file(tmp_path):
+    (tmp_path / ".mcp.json").write_text('{"mcpServers": {"ours": {"command": "node", "args": ["a.js"]}}}')
+    inputs = {"command": "vet", "sarif": "vet.sarif"}
+    refused = run_action(tmp_path, inputs | {"target": ".mcp.json\n", "args": "--locked\n--store=kept"})
+    assert (refused.returncode, "There is no sweepmark.lock" in refused.stderr) == (2, True)
+    assert not (tmp_path / "vet.sarif").exists()
+    failed = run_action(tmp_path, inputs)
+    assert (failed.returncode, ".mcp.json: ours: It starts node" in failed.stderr) == (1, True)
+    (result,) = json.loads((tmp_path / "vet.sarif").read_text())["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": ".mcp.json"}
 
 
 def test_a_gate_that_vet_does_not_have_is_refused(tmp_path):

@@ -141,6 +141,8 @@ def test_commands(line, target, is_pinned, executable, arguments):
         ("npx -c evil tiny", {}, "option -c"),
         ("npx -p tiny ./evil.sh", {}, "a script"),
         ("npx -y", {}, "no package"),
+        (f"docker run -e TOKEN {GITHUB_TOKEN.lower()} tiny", {}, "A token stands"),
+        (f"npx -p tiny {GITHUB_TOKEN}", {}, "not an executable"),
         ("npm exec tiny --package=evil", {}, "after the package"),
         ("npx tiny", {"NODE_OPTIONS": "--require ./evil.js"}, "NODE_OPTIONS"),
         ("npx tiny", {"npm_config_script_shell": "./evil"}, "npm_config_script_shell"),
@@ -199,7 +201,10 @@ SECRET = "wombat-Zq7"
     [
         *(({"env": {name: SECRET}}, True) for name in ("API_KEY", "PGPASSWORD", "githubToken", "DB_PASS", "AUTH")),
         ({"env": {"PASSWORD": "wombat"}}, True),
-        ({"env": {"ANYTHING": "wombat"}}, False),
+        *(({"env": {name: "wombat"}}, False) for name in ("ANYTHING", "DB_LOGIN", "SERVER_CODE", "PASSWORD_DB")),
+        ({"env": {"DB_PASSWORT": "wombat-2024"}}, True),
+        ({"args": ["tiny", "--password-db", "wombat"]}, False),
+        ({"args": ["tiny", "app:1-wombat@db"]}, False),
         ({"env": {"MODE": f"wombat{GITHUB_TOKEN}"}}, False),
         ({"env": {"A": f"${{TOKEN:-{SECRET}}}"}}, True),
         ({"env": {"SECRET": "/wombat/K7MDENG/bPxRfiCY"}}, True),
@@ -232,13 +237,30 @@ def test_a_secret_is_in_neither_the_lock_nor_the_launch(settings, is_reported):
 
 def test_settings_are_kept_and_variables_get_stand_ins(monkeypatch):
     monkeypatch.setenv("TOKEN", "wombat")
-    env = {"GITHUB_TOOLSETS": "repos,issues", "DEBUG": 1, "MAX_TOKENS": "4096", "AWS_REGION": "us-east-1", "LOG_LEVEL": "${LEVEL:-ERROR}"}  # fmt: skip
+    env = {"GITHUB_TOOLSETS": "repos,issues", "DEBUG": 1, "MAX_TOKENS": "4096", "TOKEN_LIMIT": "4096", "ALLOW_WRITES": "never", "AWS_REGION": "us-east-1", "LOG_LEVEL": "${LEVEL:-ERROR}"}  # fmt: skip
     hidden = {"TOKEN": "${TOKEN}", "API_KEY": "<YOUR_KEY>", "BASE_URL": "${input:base}", "PATH": "/opt/bin:${HOME}/bin:$PATH", "GOOGLE_APPLICATION_CREDENTIALS": "~/key.json"}  # fmt: skip
     configured = server("npx tiny stdio --read-only --root=${workspaceFolder} /Users/me/Desktop https://a.example/v1?toolset=web", env=env | hidden)  # fmt: skip
     arguments, variables = launch(configured)
     assert configured.secrets == []
-    assert arguments == ["stdio", "--read-only", "--root=/tmp/home", "/tmp/home", "https://a.example/v1?toolset=web"]
-    assert variables == env | {"DEBUG": "1", "LOG_LEVEL": "ERROR", "TOKEN": "stand-in", "API_KEY": "stand-in", "BASE_URL": "http://localhost/stand-in", "GOOGLE_APPLICATION_CREDENTIALS": "/tmp/home/file.json"}  # fmt: skip
+    assert arguments == [
+        "stdio",
+        "--read-only",
+        "--root=/tmp/project",
+        "/tmp/project",
+        "https://a.example/v1?toolset=web",
+    ]
+    assert variables == env | {"DEBUG": "1", "LOG_LEVEL": "ERROR", "TOKEN": "stand-in", "API_KEY": "stand-in", "BASE_URL": "http://localhost/stand-in", "GOOGLE_APPLICATION_CREDENTIALS": "/tmp/project/file.json"}  # fmt: skip
+
+
+@pytest.mark.parametrize("path", ["/Users/me/Ann's R&D", "/Users/jose\u0301", r"C:\src\c++", "/data/3f9a1c7e5b2d4f60", "."])  # fmt: skip
+def test_any_folder_becomes_one_of_the_sandbox(path):
+    assert launch(read_server({"command": "npx", "args": ["tiny", path]}))[0] == ["/tmp/project"]
+
+
+@pytest.mark.parametrize("headers", [{"Cookie": "session=${A}; csrf=${B}"}, {"Authorization": "Token token=${A}"}, {"Authorization": "Sentry-Bearer ${env:A}"}])  # fmt: skip
+def test_a_header_that_only_names_variables_is_no_secret(headers):
+    configured = read_server({"url": "https://a.example/mcp", "headers": headers})
+    assert (configured.secrets, configured.shown["headers"]) == ([], headers)
 
 
 def test_a_secret_outside_every_entry_is_found(tmp_path):

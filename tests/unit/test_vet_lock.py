@@ -60,6 +60,7 @@ def test_any_schema_survives_the_lock_and_any_other_differs(tmp_path_factory, sc
     ("content", "cause"),
     [
         ("", "line 1"),
+        ("{\n<<<<<<< HEAD\n}", "merge conflict"),
         ('{"format": 2, "configs": {}}', "format"),
         ('{"format": 1, "configs": {"a": {"waivers": [{"finding": "secret/1", "reason": " "}]}}}', "waivers.0.reason"),
     ],

@@ -19,6 +19,8 @@ from pipelines.formats.shapes import load_json, mapping
 from pipelines.observations import GapError
 
 PACKAGE, HOME = "/package", "/tmp/home"
+PROJECT = "/tmp/project"
+"""An empty Git repository, which is made for a command whose arguments or variables name it."""
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 MOUNT_POINTS = ("proc", "dev", "tmp")
 
@@ -160,6 +162,9 @@ def _command(
         options += ["--size", str(limits.scratch_bytes), "--tmpfs", path]
     for path, source in mounts.items():
         options += ["--ro-bind", str(source), path]
+    if any(PROJECT in word for word in (*command, *spec.environment.values())):
+        options += ["--dir", f"{PROJECT}/.git/objects", "--dir", f"{PROJECT}/.git/refs"]
+        options += ["--file", in_memory("ref: refs/heads/main\n"), f"{PROJECT}/.git/HEAD"]
     options += ["--dir", HOME, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", spec.directory]
     for name, value in ({"PATH": SYSTEM_PATH, "HOME": HOME, "LANG": "C.UTF-8"} | spec.environment).items():
         options += ["--setenv", name, value]
