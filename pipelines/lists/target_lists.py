@@ -28,8 +28,8 @@ from warehouse.store.columns import TEXT
 from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
-    *("domain", "host", "origin", "url", "purl", "endpoint", "hostname", "website", "site", "target"),
-    *("domainname", "domains", "hosts", "urls", "sites", "websites"),
+    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domainname", "domains", "hosts", "urls", "sites", "websites", "endpoint"),
 )
 _RANK_COLUMNS = ("rank", "globalrank", "#")
 _RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
@@ -173,8 +173,11 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
 def _usual_kind(head: list[Row]) -> TargetKind:
     """The kind of most of a list's first lines. It decides which column holds the targets."""
     default, votes = default_kind(), Counter[TargetKind]()
-    if head and default.list_column in [_key(cell) for cell in head[0][1]]:
-        return default
+    headings = [_key(cell) for cell in head[0][1]] if head else []
+    # A list of sites can have a further column that is headed endpoint.
+    heading = next((each for each in _TARGET_COLUMNS if each in headings), None)
+    if named := [kind for kind in kinds().values() if heading and kind.list_column == heading]:
+        return named[0]
     for _, cells in head:
         if claimed := [kind for kind in map(kind_claiming, cells) if kind is not default]:
             votes[claimed[0]] += 1

@@ -33,7 +33,7 @@ class ExportFormat(StrEnum):
 
 
 def show(
-    target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL or a package.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="A host name, a URL, a package or an endpoint.")],
     as_json: JsonOption = False,
     sarif: SarifOption = False,
     markdown: MarkdownOption = False,

@@ -17,7 +17,7 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
     # No finding has a line of source, yet viewers want a file. The purl, less its scheme, is a relative URI.
     location = {
         "physicalLocation": {
-            "artifactLocation": {"uri": assessed.name.removeprefix("pkg:").partition("?")[0].replace(":", "%3A")}
+            "artifactLocation": {"uri": quote(assessed.name.removeprefix("pkg:").partition("?")[0], safe="/@%+")}
         },
         "logicalLocations": [{"fullyQualifiedName": assessed.name, "kind": "package"}],
     }
