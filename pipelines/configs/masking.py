@@ -197,7 +197,9 @@ class Masker:
             self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False)
         )
         query = "&".join(self._parameter(each, place) for each in (url["query"] or "").split("&"))
-        host = url["host"] if not re.search(r":(?![\d-]|\w+\}|\$|%)[^\]]*$", url["host"]) else WITHHELD
+        # What follows a colon and is no port may be a password whose @ was lost.
+        is_host = not re.search(r":(?!\d{1,5}(?:,|$))[^\]]*$", VARIABLE.sub("0", url["host"]))
+        host = url["host"] if is_host else WITHHELD
         return f"{url['scheme']}{login}{without_tokens(host)}{path}{'?' if query else ''}{query}"
 
     def _segment(self, before: str, segment: str, place: str) -> str:

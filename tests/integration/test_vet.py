@@ -244,7 +244,7 @@ def test_no_format_shows_a_secret_that_a_server_repeats_or_that_cannot_be_used(t
         "not-found": {"url": f"{refusing.replace('//', f'//me:{TOKEN}@')}/${{KEY}}/mcp"},
         "two-lines": {"url": f"{echoing}/mcp", "headers": {"X-Key": f"{TOKEN}\nmore"}},
         "unencrypted": {"url": "http://echoing.test/mcp", "headers": headers},
-        "no-url": {"url": f"https://[{TOKEN}"},
+        "no-url": {"url": f"https://me:4{TOKEN}/mcp"},
         "script": {"command": f"TOKEN={TOKEN} node", "args": ["a.js", "--password", "wombat"], "env": {"A": "wombat"}},
         "registry": npx(f"--registry=https://me:{TOKEN}@npm.test", "sound"),
         "git": {"command": "uvx", "args": ["--from", f"git+https://me:{TOKEN}@git.test/a", "a"]},

@@ -237,7 +237,7 @@ def test_a_secret_is_in_neither_the_lock_nor_the_launch(settings, is_reported):
 
 def test_settings_are_kept_and_variables_get_stand_ins(monkeypatch):
     monkeypatch.setenv("TOKEN", "wombat")
-    env = {"GITHUB_TOOLSETS": "repos,issues", "DEBUG": 1, "MAX_TOKENS": "4096", "TOKEN_LIMIT": "4096", "ALLOW_WRITES": "never", "AWS_REGION": "us-east-1", "LOG_LEVEL": "${LEVEL:-ERROR}"}  # fmt: skip
+    env = {"GITHUB_TOOLSETS": "repos,issues", "DEBUG": 1, "MAX_TOKENS": "4096", "TOKEN_LIMIT": "4096", "ALLOW_WRITES": "never", "DB": "mongodb://[::1]:27017,b:27018/app", "AWS_REGION": "us-east-1", "LOG_LEVEL": "${LEVEL:-ERROR}"}  # fmt: skip
     hidden = {"TOKEN": "${TOKEN}", "API_KEY": "<YOUR_KEY>", "BASE_URL": "${input:base}", "PATH": "/opt/bin:${HOME}/bin:$PATH", "GOOGLE_APPLICATION_CREDENTIALS": "~/key.json"}  # fmt: skip
     configured = server("npx tiny stdio --read-only --root=${workspaceFolder} /Users/me/Desktop https://a.example/v1?toolset=web", env=env | hidden)  # fmt: skip
     arguments, variables = launch(configured)
