@@ -4,37 +4,18 @@ import json
 from pathlib import Path
 
 from warehouse.analysis.diff.changes import CHANGES, causes
-from warehouse.gaps import GAPS, package_gap_owner
 from warehouse.reasons import explain
 from warehouse.rubric import model
 from warehouse.rubric.expressions import FUNCTIONS
 from warehouse.rubric.loading import current_rubric, shipped_ids, shipped_rubric
 from warehouse.rubric.read_fields import READ_FIELDS
 from warehouse.rubric.worth import FLAT_WORTH_HEADER, WORTH_LEGEND, flat_worth_table, worth_table
-from warehouse.store.columns import sql_type
+from warehouse.store.dictionary import code, column_table, dictionary_blocks, prose, table
 from warehouse.store.views import all_views
 
 NOTICE = "<!-- Written by `make docs`. Edit its source instead. -->"
 FORMAT_PARTS = (model.Rubric, model.Check, model.Rule, model.Scope, model.Profile, model.Signal, model.Detection)
 FORMAT_PARTS += (model.Blocker, model.Grade, model.Level)
-
-
-def prose(text):
-    return str(text).replace("|", "\\|").replace("<", "&lt;").replace("__", "\\_\\_").replace("\n", " ")
-
-
-def code(text):
-    return "`" + " ".join(str(text).split()).replace("|", "\\|") + "`"
-
-
-def table(header, rows):
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def column_table(columns):
-    return table(
-        ("column", "type", "meaning"), ((code(c.name), code(sql_type(c.type)), prose(c.description)) for c in columns)
-    )
 
 
 def page(title, *blocks):
@@ -140,34 +121,7 @@ def package_rubric_page():
 
 
 def views_page():
-    blocks, described = [], {}
-    for view in all_views():
-        first = described.setdefault(view.columns, view.name)
-        blocks += [f"## {view.name}", view.description]
-        blocks.append(
-            column_table(view.columns) if first == view.name else f"It has the columns of [{first}](#{first})."
-        )
-    gaps = (
-        (
-            code(name),
-            gap.number,
-            gap.owner + " (scanner for a package)" * (package_gap_owner(name) != gap.owner),
-            gap.meaning,
-            gap.remedy,
-            "yes" * gap.is_temporary,
-        )
-        for name, gap in GAPS.items()
-    )
-    blocks += [
-        "## Gaps",
-        "The values of `requests.error`, of each `_state` fact, and of `outcomes.reason` where no rule decided.",
-    ]
-    blocks += [
-        table(("gap", "number", "gap_owner", "meaning", "remedy", "retried"), gaps),
-        "## Rows of a diff",
-        CHANGES.description,
-        column_table(CHANGES.columns),
-    ]
+    blocks = [*dictionary_blocks(all_views()), "## Rows of a diff", CHANGES.description, column_table(CHANGES.columns)]
     return page("Data dictionary", *blocks, table(("cause", "meaning"), ((code(c), m) for c, m in causes().items())))
 
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from crawler.engine.guard import is_public
 from crawler.engine.settings import NetworkSettings
+from orchestration.leaving_out import listing_without_forgotten
 from pipelines.lists.target_lists import TargetList
 from pipelines.observations import Exchange
 from pipelines.urls import has_public_suffix, is_address, is_localhost
@@ -110,14 +111,18 @@ class SweepRequest:
 
 def _conditions(kinds: Sequence[TargetKind], network: NetworkSettings) -> dict[str, Any]:
     """The columns of `sweeps` that say how, from where and with what it is crawled."""
-    software = [*_RECORDED_SOFTWARE, *(name for kind in kinds for name in kind.software)]
     return {
         "user_agent": network.user_agent,
         "robots_policy": "ignore" if network.ignore_robots else "obey",
         "limits": network.limits.as_map(),
         "vantage": network.vantage() | {key: each for kind in kinds for key, each in kind.vantage(network).items()},
-        "software": {"python": platform.python_version()} | {name: version(name) for name in software},
+        "software": software_versions(kinds),
     }
+
+
+def software_versions(kinds: Sequence[TargetKind]) -> dict[str, str]:
+    names = [*_RECORDED_SOFTWARE, *(name for kind in kinds for name in kind.software)]
+    return {"python": platform.python_version()} | {name: version(name) for name in names}
 
 
 def rubrics_for(kinds: Sequence[TargetKind], given: Sequence[Rubric] = ()) -> list[Rubric]:
@@ -144,7 +149,11 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
 
 def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     """Stores the plan in one commit. For a sweep that has one, checks that the request is the same."""
-    wanted, listing = request.description(), request.listing
+    listing = listing_without_forgotten(request.listing, folder.storage)
+    removed = len(request.listing.targets) - len(listing.targets)
+    # The kinds and the paths stay those of the request, so that the same request resumes the sweep.
+    counts = {"listed": listing.listed, "rejected": len(listing.rejected), "duplicates": listing.duplicates}
+    wanted = request.description() | counts | {"planned": len(listing.targets), "removed": removed or None}
     for kind in listing.kinds:
         kind.prepare(request.network, listing.targets_of(kind), folder)
     if folder.exists:
@@ -160,7 +169,7 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
     shard_of = (zlib.crc32(key.encode()) % shards for key in keys)
     targets = listing.targets.append_column("shard", pa.array(shard_of, INTEGER))
     with folder.writing():
-        files = _keep_listing_requests(folder, listing.exchanges) if listing.exchanges else []
+        files = keep_listing_requests(folder, listing.exchanges) if listing.exchanges else []
         lines = {TARGETS: targets, REJECTED_LINES: listing.rejected}
         for table, rows in (lines | ({REPEATED_LINES: listing.repeats} if len(listing.repeats) else {})).items():
             named = rows.append_column("sweep", pa.repeat(pa.scalar(folder.name, TEXT), len(rows)))
@@ -169,7 +178,7 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
         folder.describe(wanted | settled, also_add=files)
 
 
-def _keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) -> list[DataFile]:
+def keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) -> list[DataFile]:
     """A part of their own, since they belong to no scan."""
     keys = {"sweep": folder.name, "part_id": new_id()}
     bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=keys["part_id"])

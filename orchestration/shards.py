@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from crawler.engine.run import crawl
 from crawler.engine.settings import NetworkSettings
+from orchestration.leaving_out import avoiding_forgotten
 from orchestration.retrying import Retry
 from pipelines.part_writer import PartWriter
 from warehouse.kind import TargetKind, added_paths
@@ -28,6 +29,7 @@ def scan_shards(
     retry: Retry | None = None,
 ) -> None:
     """`workers` is how many processes share the limit per address."""
+    network = avoiding_forgotten(network, folder.storage)
     with folder.writing():
         folder.refresh()
         for kind in folder.kinds:

@@ -102,7 +102,8 @@ class PartWriter:
 
     def add(self, scan: Scan) -> None:
         read_before = self._read_before.get(scan.row["line"])
-        scan.row["read_less"] = read_before is not None and self._kind.amount_read(scan.facts) < read_before
+        # An imported scan says so itself.
+        scan.row.setdefault("read_less", read_before is not None and self._kind.amount_read(scan.facts) < read_before)
         # A part that an error leaves half made is dropped, and a resume scans its targets again.
         part, self._part = self._part or _Part(self.folder, self._kind), None
         part.add(scan)

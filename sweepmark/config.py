@@ -23,10 +23,13 @@ from crawler.package.server_values import TARGET_MARK, parse_server_values
 from crawler.package.settings import JUDGE_KEY_VARIABLE, OSV_OFF, PackageSettings
 from pipelines.lists.exclusions import read_exclusions
 from warehouse.errors import UsageError, did_you_mean
+from warehouse.store.dataset import Author, Dataset
 
 CONFIG_FILE = Path("sweepmark.toml")
 _OPTION_TABLES = ("network", "packages")
 _SCHEDULE_TABLES = ("schedule", "dagster")
+_DATASET_TABLE = "dataset"
+_OTHER_TABLES = (*_SCHEDULE_TABLES, _DATASET_TABLE)
 
 
 class _PackageOptions(BaseModel):
@@ -119,6 +122,24 @@ def schedule_tables() -> dict[str, Any]:
     return {name.lower(): table for name, table in _file_content().items() if name.lower() in _SCHEDULE_TABLES}
 
 
+def dataset_settings() -> Dataset:
+    """What a citable copy says of itself."""
+    content = {name.lower(): value for name, value in _file_content().items()}
+    if _DATASET_TABLE not in content:
+        # Refuses a misspelt heading, and keys that lack theirs.
+        _read_file()
+    try:
+        return Dataset.model_validate(content.get(_DATASET_TABLE, {}))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join((_DATASET_TABLE, *(part for part in fault["loc"] if isinstance(part, str))))
+        if fault["type"] == "extra_forbidden":
+            keys = ", ".join((Author if len(fault["loc"]) > 1 else Dataset).model_fields)
+            raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option; choose among {keys}.") from None
+        problem = fault["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({problem}); correct it.") from None
+
+
 def _file_content() -> dict[str, Any]:
     if not CONFIG_FILE.exists():
         return {}
@@ -143,7 +164,7 @@ def _stray_character(text: str, error: Exception) -> str:
 
 
 def _read_file() -> _NetworkOptions:
-    content = {name: value for name, value in _file_content().items() if name.lower() not in _SCHEDULE_TABLES}
+    content = {name: value for name, value in _file_content().items() if name.lower() not in _OTHER_TABLES}
     tables = [
         content.pop(name)
         for name in list(content)
@@ -158,7 +179,9 @@ def _read_file() -> _NetworkOptions:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         if fault["type"] == "extra_forbidden":
-            hint = did_you_mean(name, [*_NetworkOptions.model_fields, *_OPTION_TABLES, *_SCHEDULE_TABLES])
+            if name in (*Dataset.model_fields, "license"):
+                raise UsageError(f"{CONFIG_FILE} sets {name} outside [{_DATASET_TABLE}]; move it there.") from None
+            hint = did_you_mean(name, [*_NetworkOptions.model_fields, *_OPTION_TABLES, *_OTHER_TABLES])
             raise UsageError(f"{CONFIG_FILE} sets {name}, which is no option{hint}; correct or remove it.") from None
         raise UsageError(f"{CONFIG_FILE} has a wrong value for {name} ({fault['msg']}); correct it.") from None
     if unnamed := parse_server_values(_assignments(options.env), _arguments(options.arg)).by_target.get(None):

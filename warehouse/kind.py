@@ -127,6 +127,8 @@ class TargetKind:
     takes_listed_labels = True
     """A single scan keeps the rank and labels that the newest list gave the target."""
     can_render = False
+    cache_folders: tuple[str, ...] = ()
+    """The folders of a store's cache that can hold something of a target, which `forget` therefore empties."""
     is_open_to_visitors = False
     """The web service scans such a target for anyone who asks."""
 

@@ -3,12 +3,13 @@
 import ipaddress
 import socket
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from pipelines.lists.exclusions import Network
 from pipelines.urls import is_address
+from warehouse.store.forgotten import ForgottenHosts
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -43,6 +44,7 @@ class AddressGuard:
     allowed_networks: tuple[Network, ...] = ()
     excluded_names: frozenset[str] = frozenset()
     excluded_networks: tuple[Network, ...] = ()
+    forgotten: ForgottenHosts = field(default_factory=ForgottenHosts)
 
     @property
     def has_exclusions(self) -> bool:
@@ -50,6 +52,8 @@ class AddressGuard:
 
     def excludes_host(self, host: str) -> bool:
         """Checks the host without a DNS lookup. Excluding a name also excludes its subdomains."""
+        if self.forgotten.covers(host):
+            return True
         if is_address(host):
             return self.refusal(host) == "excluded"
         labels = host.split(".")

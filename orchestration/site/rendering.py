@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from crawler.engine.run import crawl
 from crawler.engine.settings import NetworkSettings
+from orchestration.leaving_out import avoiding_forgotten
 from orchestration.progress import Advance
 from pipelines.observations import Scan
 from pipelines.part_writer import PART_SECONDS, PartWriter
@@ -57,6 +58,7 @@ def render_sweep(
     _require_extra()
     from crawler.site.render.spider import RenderSpider
 
+    network = avoiding_forgotten(network, folder.storage)
     browsers, sharing = (BROWSERS_PER_WORKER, workers) if shards else (BROWSERS_PER_WORKER * workers, 1)
     limits = replace(network.limits, sites_at_once=min(browsers, network.limits.sites_at_once))
     with folder.writing():

@@ -92,7 +92,7 @@ def search_linked(
 ) -> Search[T]:
     """Tries two of the URLs that the homepage declares for a document, its own origin's first."""
     result = search(site, parser, [*(Ask(url, probe) for url in own_first(site, urls)[:2]), *fixed])
-    result.note_gap("site_refused" if site.home.gap else site.markup_gap)
+    result.note_gap(site.closed_gap if site.home.gap else site.markup_gap)
     result.tried = result.tried or [site.home]
     return result
 

@@ -91,6 +91,11 @@ class Site:
         """Whether the scan goes on past the homepage. A wall or a login may leave the site's documents public."""
         return self.home_kind not in (None, "parked") and self.home.gap != "rate_limited"
 
+    @property
+    def closed_gap(self) -> str:
+        """Why nothing past a homepage with a gap was read. A homepage that an archive lacks is no refusal."""
+        return "not_collected" if self.home.gap == "not_collected" else "site_refused"
+
     @cached_property
     def origin(self) -> str:
         """Where the site's documents are asked for."""
@@ -211,7 +216,7 @@ class Site:
             if self.home_kind == "parked":
                 answer.gap = "parked"
             elif answer.gap == "not_collected" and not self.is_open:
-                answer.gap = "site_refused"
+                answer.gap = self.closed_gap
             answer.gap = answer.gap or gap_in(self.log, answer.final)
             if answer.gap is None and self.home.gap and self.home_kind and self._is_behind_landing(answer):
                 answer.gap = self.home.gap

@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from sweepmark.cli import (
+    exporting,
+    forgetting,
     reading,
     replaying,
     reporting,
@@ -27,7 +29,7 @@ from warehouse.errors import UsageError
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: tuple[Callable[..., None], ...] = (
     *(sweeping.demo, sweeping.scan, sweeping.sweep, rematch),
-    *(reading.show, reading.sql, reading.export, reporting.report, serving.serve),
+    *(reading.show, reading.sql, exporting.export, forgetting.forget, reporting.report, serving.serve),
     *(replaying.rescore, replaying.diff, signing.keygen, signing.attest, verifying.verify),
 )
 for command in _COMMANDS:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from sweepmark.cli.exporting import export_format
 from sweepmark.cli.options import DEFAULT_STORE, JsonOption, StoreOption
-from sweepmark.cli.reading import export_format
 from sweepmark.cli.terminal import command_line, progress, say, say_command, say_table
 
 if TYPE_CHECKING:

@@ -34,6 +34,8 @@ def _print_listing(sweep: dict[str, Any], rejected: Iterable[tuple[int, str, str
         say(f"and {sweep['rejected'] - REJECTED_SHOWN:,} more, kept in the rejected_lines view", "dim", indent=4)
     if sweep["duplicates"]:
         _step("merged duplicates", sweep["duplicates"])
+    if sweep.get("removed"):
+        say(f"No count includes the targets on hosts that were removed: {sweep['removed']:,}.", "dim", indent=4)
     if left_out := unselected(sweep):
         _step("not selected", left_out)
 

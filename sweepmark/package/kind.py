@@ -100,6 +100,8 @@ class PackageKind(TargetKind):
 
         return showing_downloads(stage)
 
+    cache_folders = ("artifacts", "judge", "npm", "uv")
+
     def expire_caches(self, cache: Path) -> None:
         from crawler.package.osv_exports import expire_exports
 

@@ -26,6 +26,7 @@ from warehouse.registry import kind_claiming, kind_named
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
+from warehouse.store.forgotten import ForgottenHosts
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX
 
@@ -99,6 +100,8 @@ class Service:
         with visitors_input():
             site = require_site(typed)
             sweep_request = self.queue.request(site, (profile or "").strip().lower() or None)
+        if ForgottenHosts.of(self.store.storage).covers(site.host):
+            raise HTTPException(403, "This site was removed from the service, which does not scan it again.")
         lookup = Lookup(kind.name, site.id)
         for scan in () if fresh else self.index.history(lookup):
             if scan["scanned_at"] < datetime.now(UTC) - REUSE_FOR:

@@ -23,6 +23,7 @@ from warehouse.records.lookup import latest_scan
 from warehouse.records.record import make_record
 from warehouse.store import packing
 from warehouse.store.citable import write_citable_copy
+from warehouse.store.dataset import Dataset
 from warehouse.store.packing import pack_single_scans, remove_from_pack
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
@@ -77,7 +78,7 @@ def contents(store, sweeps=()):
 
 def seen_of(store, name, out):
     scan = latest_scan(store, Lookup("site", f"{name.lower()}.test"))
-    copy = write_citable_copy(store, [name], out, drafts=[few_checks().id], with_bodies=True)
+    copy = write_citable_copy(store, [name], out, Dataset(), drafts=[few_checks().id], with_bodies=True)
     return make_record(store, scan, few_checks()), contents(store, [name]), copy.digest
 
 

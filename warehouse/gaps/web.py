@@ -26,7 +26,7 @@ WEB_GAPS = {
         4,
         "scanner",
         "the exclusion list names the host or its address",
-        "Remove it from the --exclude file, if its owner agrees.",
+        "If its owner agrees, remove it from the --exclude file, or from the store's forgotten hosts.",
     ),
     "address_refused": Gap(
         5,

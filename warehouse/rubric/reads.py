@@ -27,7 +27,7 @@ def with_reads(
     with_json = {path for path in compiled.reads if every_text or compiled.needs_field(path, "json")}
     body_rows = {digest: row for row, digest in enumerate(bodies["body_sha256"].to_pylist())}
     unasked = [
-        "not_collected" if state == READ else "site_refused" if state == "site_refused" else "internal_error"
+        "not_collected" if state == READ else state if state in ("site_refused", "not_collected") else "internal_error"
         for state in scans["scan_state"].to_pylist()
     ]
     start, text_size = 0, 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,6 +15,8 @@ import pyarrow.parquet as pq
 
 from warehouse.errors import UsageError
 from warehouse.rubric.loading import shipped_ids
+from warehouse.store.dataset import Dataset
+from warehouse.store.deposit import write_deposit_files
 from warehouse.store.exporting import plain
 from warehouse.store.packing import can_be_packed
 from warehouse.store.store import FORMAT, Store
@@ -35,7 +38,7 @@ class CitableCopy(NamedTuple):
 
 
 def write_citable_copy(
-    store: Store, sweeps: Sequence[str], out: Path, *, drafts: Sequence[str] = (), with_bodies: bool
+    store: Store, sweeps: Sequence[str], out: Path, dataset: Dataset, *, drafts: Sequence[str] = (), with_bodies: bool
 ) -> CitableCopy:
     """The copy appears whole or not at all. Of the rubrics that Sweepmark does not ship, it holds only `drafts`."""
     if not out.absolute().parent.is_dir() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
@@ -69,11 +72,13 @@ def write_citable_copy(
         (copy.root / CITATION_FILE).write_text(json.dumps(citation, indent=2) + "\n", encoding="utf-8")
         checksums = _checksums(copy.root)
         (copy.root / CHECKSUMS_FILE).write_bytes(checksums)
+        digest = hashlib.sha256(checksums).hexdigest()
+        write_deposit_files(copy, dataset, parse_checksums(checksums), digest)
         # After the checksums, since it is disposable and DuckDB may write to it.
         write_warehouse(copy)
         shutil.rmtree(copy.root / "locks")
         copy.root.replace(out)
-    return CitableCopy(hashlib.sha256(checksums).hexdigest(), sorted(left_out))
+    return CitableCopy(digest, sorted(left_out))
 
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
@@ -99,15 +104,25 @@ def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
     rows: dict[str, int] = {}
     for file in files:
         rows[file.table] = rows.get(file.table, 0) + file.rows
+    manifest = folder.description()
+    # These columns came later, and would change the checksums of older sweeps. A finished sweep is never held back.
+    del manifest["held_back"]
+    if manifest["removed"] is None:
+        del manifest["removed"]
     return {
         "sweep": folder.name,
         "format": FORMAT,
         "bodies": BODIES.name in rows,
         "rubrics": {file.rubric: file.rubric_hash for file in files if file.rubric},
         "rows": rows,
-        # A finished sweep is never held back, and the column would change the checksums of older ones.
-        "manifest": plain({key: value for key, value in folder.description().items() if key != "held_back"}),
+        "manifest": plain(manifest),
     }
+
+
+def parse_checksums(content: bytes) -> dict[str, str]:
+    """Each file's SHA-256, by its key."""
+    lines = re.findall(r"^([0-9a-f]{64})  (.+?)\r?$", content.decode(errors="replace"), re.MULTILINE)
+    return {key: digest for digest, key in lines}
 
 
 def _checksums(root: Path) -> bytes:

@@ -66,6 +66,7 @@ SWEEPS = Table(
         Column("vantage", TEXT_MAP, "Resolvers, allowed networks, and the hash of the exclusions."),
         Column("software", TEXT_MAP, "Versions of Sweepmark, Python, the parsers and the public suffix list."),
         Column("resumed_with", TEXTS, "For each resume that changed a setting, the changed columns as JSON."),
+        Column("removed", INTEGER, "Targets left out by forget, export --exclude or a WARC import. No count has them."),
     ),
 )
 

@@ -26,7 +26,7 @@ def read_dns(site: Site) -> Reading:
     answered = [answer for answer in asked if answer.rcode in ("NOERROR", "NXDOMAIN")]
     facts = {"is_address": False, "questions": [f"{name} {record_type}" for name, record_type in questions]}
     if not answered:
-        unasked = "not_collected" if site.is_open else "site_refused"
+        unasked = "not_collected" if site.is_open else site.closed_gap
         return Reading(
             facts, gap=unasked if not asked else "resolver_off" if asked[0].rcode == "OFF" else "dns_failure"
         )

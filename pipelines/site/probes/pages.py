@@ -69,7 +69,7 @@ def _ranked(site: Site, references: list[str]) -> list[str]:
 
 def read_schema(site: Site) -> Reading:
     if site.home.gap:
-        return Reading({}, [site.home], "site_refused")
+        return Reading({}, [site.home], site.closed_gap)
     answers = site.answers(ask_for_page(url, "page") for url in sampled_pages(site))
     pages = [site.homepage.data] if site.homepage else []
     for answer in answers:

@@ -27,7 +27,7 @@ def read_scan(site: Site) -> Reading:
             if each.hops
         ],
     }
-    return Reading(facts, gap=None if site.is_open else "site_refused")
+    return Reading(facts, gap=None if site.is_open else site.closed_gap)
 
 
 def _failed_requests(site: Site) -> int:

@@ -112,7 +112,7 @@ def _warnings(subject: Subject, figures: Mapping[str, Figure]) -> Iterator[str]:
 def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
     """Takes the options of `build_report`, and returns the path of index.html. The folder is `report` by default."""
     out = out or store.root / "report"
-    old = _earlier_report(out)
+    old = report_files(out)
     files = {out / name: text for name, text in build_report(store, **options).items()}
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -124,7 +124,7 @@ def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
     return out / _FIRST_PAGE
 
 
-def _earlier_report(out: Path) -> set[Path]:
+def report_files(out: Path) -> set[Path]:
     """The pages in the folder, and the files that they link to. Refuses to replace a page that is no report."""
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file; give --out a folder.")

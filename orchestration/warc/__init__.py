@@ -1,0 +1,1 @@
+"""Exports sweeps as WARC files, and makes sweeps from them."""
