@@ -11,6 +11,7 @@ import typer
 from sweepmark.cli import (
     exporting,
     forgetting,
+    importing,
     reading,
     replaying,
     reporting,
@@ -34,6 +35,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in _COMMANDS:
     app.command(cls=StrictCommand)(command)
+app.command("import", cls=StrictCommand)(importing.import_sweeps)
 for name, group in {"rubric": rubrics.app, "dagster": scheduling.app}.items():
     for subcommand in group.registered_commands:
         subcommand.cls = StrictCommand

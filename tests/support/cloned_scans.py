@@ -33,5 +33,7 @@ def clone_scans(originals, folder, names):
             rows = rows.set_column(rows.schema.get_field_index(column), column, new[column])
         written = FileWriter(folder, alike[0].table, rows.schema).write_all(rows.to_batches(256), 4 * 2**20)
         tags = {"group": alike[0].group and "cloned", "superseded": (alike[0].rubric and superseded) or None}
-        files.append(replace(alike[0], path=written.path, rows=written.rows, **tags))
+        files.append(
+            replace(alike[0], path=written.path, rows=written.rows, sweep=alike[0].sweep and folder.name, **tags)
+        )
     folder.commit(files)

@@ -83,9 +83,9 @@ def write_citable_copy(
 
 def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile]) -> None:
     for file in files:
-        with source.storage.open(source.key(file)) as original, target.storage.writing(target.key(file)) as path:
+        with target.storage.writing(target.key(file)) as path:
             with path.open("wb") as copy:
-                shutil.copyfileobj(original, copy)
+                source.storage.download(source.key(file), copy)
             if source.is_single_scan and source.kinds[0].takes_listed_labels and file.table in _WITH_LISTING:
                 _blank_listing(path)
     target.commit(files)

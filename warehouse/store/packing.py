@@ -86,9 +86,14 @@ def discard_leftovers(store: Store) -> None:
     replaced = {name for folder in folders for name in folder.replaced_folders}
     stored = {folder.name for folder in folders if folder.scans()}
     names = [name for name in store.sweep_names() if re.match(SINGLE_SCAN, name) and name not in stored]
-    for folder in map(store.folder, names):
+    for folder in (SweepFolder(store.storage, name) for name in names):
         with ExitStack() as leases:
-            if _hold(folder, leases) and (folder.name in replaced or _is_empty(folder)):
+            if not _hold(folder, leases) or not (folder.name in replaced or _is_empty(folder)):
+                continue
+            if folder.storage.is_remote and folder.is_pack and folder.name not in replaced:
+                # Its writer may only have stalled. The manifest that this leaves keeps it from committing.
+                folder.discard_unlisted()
+            else:
                 delete_single_scan(folder)
 
 
@@ -161,6 +166,7 @@ def _merge(store: Store, folders: list[SweepFolder], without: Collection[str] = 
                     rows=written.rows,
                     group=newest.group and group,
                     superseded=superseded if newest.rubric and superseded else None,
+                    sweep=pack.name if newest.table == SWEEPS.name else None,
                     replaces=" ".join(replaces) if newest.table == SWEEPS.name else None,
                 )
             )
