@@ -176,7 +176,7 @@ async def _receive(transfer: Transfer, wire: IO[bytes], started: float) -> None:
             raise ValueError(f"over {_MAX_HEADER_BYTES} bytes of headers")
         exchange.status = response.status
         exchange.ip = getattr(response, "peer", None)
-        exchange.response_headers = [_stored_header(name, value) for name, value in response.raw_headers]
+        exchange.response_headers = [stored_header(name, value) for name, value in response.raw_headers]
         transfer.location = response.headers.get("Location") if response.status in REDIRECTS else None
         should_stop = request.on_chunk or (lambda *_: False)
         is_too_long = request.whole and (response.content_length or 0) > request.cap
@@ -208,7 +208,7 @@ def _decode_body(transfer: Transfer, wire: bytes) -> None:
         exchange.body_bytes = min(len(body), cap)
 
 
-def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
+def stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace").strip()
     if name.lower() in _COOKIE_HEADERS:
         cookie, equals, _ = value.partition(";")[0].partition("=")

@@ -43,7 +43,8 @@ _LATEST = """SELECT responses.rowid, date, status, head, offset, size, cut, ip, 
         AND coalesce(is_get, true) AND coalesce(is_markdown, false) = ?
     ORDER BY date DESC, responses.rowid DESC LIMIT 1"""
 _ORIGINS = """SELECT substr(origin, instr(origin, '//') + 2) AS site, origin, min(date) FROM responses GROUP BY origin
-    ORDER BY site, max(path = '/' AND status < 300) DESC, max(path = '/robots.txt') DESC, max(path = '/') DESC, origin DESC"""
+    ORDER BY site, max(path = '/' AND status < 300) DESC, max(path = '/robots.txt') DESC, max(path = '/') DESC,
+        origin DESC"""
 
 
 class Capture(NamedTuple):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from warehouse.store.importing import require_free
 
 from orchestration.planning import rubrics_for
 from orchestration.progress import Stage
@@ -19,6 +18,7 @@ from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import score_sweeps
 from warehouse.store.compaction import compact
 from warehouse.store.forgotten import ForgottenHosts
+from warehouse.store.importing import require_free
 from warehouse.store.parts import read_columns
 from warehouse.store.removal import Removal
 from warehouse.store.staging import StagedFolder
@@ -33,7 +33,7 @@ def import_warcs(
     """Also returns the rubrics that scored it."""
     folder, tally = store.folder(name), RecordTally()
     with folder.running():
-        require_free(folder)
+        require_free(store, [name])
         folder.discard_uncommitted()
         try:
             with folder.writing():

@@ -9,6 +9,8 @@ from typing import BinaryIO, NamedTuple
 
 from fastwarc.warc import ArchiveIterator, HeaderMap, WarcRecord
 
+from warehouse.errors import UsageError
+
 _GZIP = b"\x1f\x8b\x08"
 _VERSION = re.compile(rb"WARC/\d\.\d+\r\n")
 _STARTS = re.compile(re.escape(_GZIP) + b"|" + _VERSION.pattern)
@@ -36,6 +38,15 @@ class Damage:
     records: int = 0
     skipped_bytes: int = 0
     """Where damage hides the start of records, it counts as one, and this shows how much was lost."""
+
+
+def require_warc(path: Path) -> None:
+    """Refuses a file in which no record begins, such as an archive of another format."""
+    with path.open("rb") as file:
+        if file.read(4) == b"PK\x03\x04":
+            raise UsageError(f"{path} is a ZIP or WACZ file; unpack it, and give the WARC files in it.")
+    if next(read_records(path, 0, Damage()), None) is None:
+        raise UsageError(f"{path} has no whole WARC record; give a WARC file, or the folder of a store.")
 
 
 def read_records(path: Path, limit: int, damage: Damage) -> Iterator[Record]:

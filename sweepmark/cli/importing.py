@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from sweepmark.cli.options import DEFAULT_STORE, StoreOption
 from sweepmark.cli.terminal import progress, say
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, require_extra
 
 
 def import_sweeps(
@@ -22,8 +23,42 @@ def import_sweeps(
     ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Check sweeps from elsewhere, and add each to the store whole."""
-    _import_stores(list(dict.fromkeys(sources)), sweep or [], name, vantage, store)
+    """Check sweeps from elsewhere, and add each to the store whole. WARC files make one sweep, named by --as."""
+    if not any(Path(each).is_file() or ".warc" in Path(each).suffixes for each in sources):
+        _import_stores(list(dict.fromkeys(sources)), sweep or [], name, vantage, store)
+        return
+    for each in (each for each in sources if not Path(each).is_file()):
+        raise UsageError(f"There is no file {each}; give WARC files on this machine, and import a store by itself.")
+    if name is None or sweep:
+        raise UsageError("WARC files make one new sweep; name it with --as, and leave out --sweep.")
+    _import_warcs(list({Path(each).resolve(): Path(each) for each in sources}.values()), name, vantage, store)
+
+
+def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str) -> None:
+    require_extra("warc", "fastwarc")
+    from orchestration.warc.importing import import_warcs
+    from pipelines.formats.warc import require_warc
+    from sweepmark.cli.sweep_report import print_record_tally, print_summary
+    from warehouse.store.store import Store, check_sweep_name
+    from warehouse.store.sweep_folder import SINGLE_SCAN
+    from warehouse.store.views import write_warehouse
+
+    check_sweep_name(name)
+    if re.match(SINGLE_SCAN, name):
+        raise UsageError(f"Names such as {name} are kept for single scans; give --as another.")
+    for path in paths:
+        require_warc(path)
+    with progress() as stage:
+        tally, rubrics = import_warcs(opened := Store.open_or_create(store), paths, name, vantage, stage)
+    write_warehouse(opened)
+    print_record_tally(tally)
+    for rubric in rubrics:
+        print_summary(opened, store, name, rubric)
+    if opened.sweep(name).description()["robots_policy"] is None:
+        say()
+        say(
+            "A score leaves out the checks that the archive lacks, so it does not compare with that of a crawl.", "bold"
+        )
 
 
 def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vantage: str | None, store: str) -> None:
@@ -60,6 +95,9 @@ def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vant
                 imported.append(import_sweep(opened, source, folder, name or folder.name, vantage, advance))
     finally:
         for folder in imported:
+            if not folder.exists:
+                say(f"Left out {folder.name}, since the store has forgotten every host in it.")
+                continue
             state = "" if folder.description()["finished_at"] else ", unfinished"
             say(f"Imported {folder.name}: {folder.scans():,} scans{state}.")
         if imported:

@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
 from orchestration.retrying import count_retriable
@@ -16,6 +16,9 @@ from warehouse.sql import literal
 from warehouse.store.store import Store
 from warehouse.store.tables import SCORES
 from warehouse.store.views import connect
+
+if TYPE_CHECKING:
+    from orchestration.warc.tally import RecordTally
 
 _BAR_WIDTH = 30
 
@@ -96,6 +99,23 @@ def print_summary(store: Store, store_path: str, sweep: str, rubric: Rubric) -> 
     of_kind = f" AND rubric = {literal(rubric.id)}" if summary.other_kinds else ""
     query = f"SELECT {columns} FROM scores WHERE sweep = {literal(sweep)}{of_kind} ORDER BY score DESC LIMIT 20"
     say_command(command_line(store_path, "sql", query), indent=2)
+
+
+def print_record_tally(tally: "RecordTally") -> None:
+    say("WARC records", "bold")
+    _step("responses", tally.responses)
+    _step("  used", tally.used)
+    _step("  not needed", tally.readable - tally.used)
+    if tally.readable > tally.used:
+        say("No check asks for them, or there is a later capture of the same URL.", "dim", indent=6)
+    for name, count in (("  not HTTP", tally.not_http), ("  of forgotten hosts", tally.forgotten)):
+        if count:
+            _step(name, count)
+    _step("other records", tally.other_records)
+    _step("damaged", tally.damage.records)
+    if tally.damage.records:
+        say(f"They were skipped: {tally.damage.skipped_bytes:,} bytes in all.", "dim", indent=6)
+    say()
 
 
 def print_retry_hint(store: Store, sweep: str) -> None:

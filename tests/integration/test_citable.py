@@ -7,7 +7,9 @@ import subprocess
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
+import yaml
 
 from sweepmark.demo import features as f
 from tests.support.few_checks import write_few_checks
@@ -39,7 +41,14 @@ def test_the_copy_holds_that_sweep_whole_and_its_checksums_hold(cli, store, tmp_
         )
     subprocess.run([program("sha256sum"), "--check", "--strict", "SHA256SUMS"], cwd=copy, check=True)
     present = {path.relative_to(copy).as_posix() for path in copy.rglob("*") if path.is_file()}
-    assert present - {line[66:] for line in checksums.decode().splitlines()} == {"SHA256SUMS", "warehouse.duckdb"}
+    assert present - {line[66:] for line in checksums.decode().splitlines()} == {
+        "SHA256SUMS",
+        "warehouse.duckdb",
+        "README.md",
+        "data-dictionary.md",
+        "CITATION.cff",
+        "datapackage.json",
+    }
     citation = json.loads((copy / "citation.json").read_bytes())
     assert (citation["bodies"], citation["rows"]["scores"], citation["manifest"]["planned"]) == (True, 2, 2)
 
@@ -51,6 +60,66 @@ def test_the_copy_holds_that_sweep_whole_and_its_checksums_hold(cli, store, tmp_
     monkeypatch.chdir(tmp_path / "second")
     with duckdb.connect("warehouse.duckdb", read_only=True) as client:
         assert client.sql("SELECT count(*) FROM scores").fetchall() == [(2,)]
+
+
+DATASET = """[dataset]
+title = "Readiness <b>of</b> Zürich: *two* sites"
+authors = [{ name = "Family, Given", affiliation = "A University", orcid = "0000-0000-0000-000X" }, "A Working Group"]
+license = "cc by 4.0"
+doi = "https://doi.org/10.1234/example.5"
+"""
+
+
+def test_a_copy_is_ready_to_deposit_and_its_description_is_signed_but_no_part_of_its_digest(cli, store):
+    plain = export(cli, store, "plain")
+    assert "set title, authors, licence under [dataset]" in plain.err
+    assert yaml.safe_load(Path("plain/CITATION.cff").read_text())["authors"] == [{"name": "anonymous"}]
+    Path("sweepmark.toml").write_text(DATASET)
+    described, digest = export(cli, store, "copy"), plain.out.split()[-1]
+    assert (described.err, described.out.split()[-1]) == ("", digest)
+
+    cited = yaml.safe_load(Path("copy/CITATION.cff").read_text())
+    assert [cited[key] for key in ("cff-version", "type", "license", "doi")] == [
+        "1.2.0",
+        "dataset",
+        "CC-BY-4.0",
+        "10.1234/example.5",
+    ]
+    assert cited["authors"] == [
+        {"family-names": "Family", "given-names": "Given", "affiliation": "A University", "orcid": "https://orcid.org/0000-0000-0000-000X"},
+        {"name": "A Working Group"},
+    ]  # fmt: skip
+    package = json.loads(Path("copy/datapackage.json").read_bytes())
+    assert (package["title"], package["licenses"][0]["name"]) == (cited["title"], "CC-BY-4.0")
+    assert {Path("copy", each["path"]) for each in package["resources"]} == set(Path("copy").rglob("*.parquet"))
+    for each in package["resources"]:
+        content = (path := Path("copy", each["path"])).read_bytes()
+        assert (each["bytes"], each["hash"]) == (len(content), f"sha256:{hashlib.sha256(content).hexdigest()}")
+        assert [field["name"] for field in each["schema"]["fields"]] == pq.read_schema(path).names
+    readme = Path("copy/README.md").read_text()
+    assert readme.startswith("# Readiness \\<b\\>of\\</b\\> Zürich: \\*two\\* sites\n")
+    assert all(text in readme for text in (digest, "## Method", "| targets | 2 |", "Rubric site@0.8", "CC-BY-4.0"))
+    assert "| `llms_links` |" in Path("copy/data-dictionary.md").read_text()
+
+    assert cli("keygen").code == cli("attest", "--export", "copy", "--key", "signing.key").code == 0
+    assert cli("verify", "copy/signature.json", "--trust", "trust.json").code == 0
+    Path("copy/CITATION.cff").write_text("license: MIT")
+    assert cli("verify", "copy/signature.json", "--trust", "trust.json").code == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ('[dataset]\nlicence = "Creative Commons"', "such as CC-BY-4.0"),
+        ('[dataset]\ntitel = "A"', "choose among title"),
+        ('[dataset]\nauthors = [{ name = "A", orcid = "1" }]', "four groups"),
+        ('[datset]\ntitle = "A"', "did you mean dataset"),
+        ('title = "A"', "outside [dataset]"),
+    ],
+)
+def test_a_wrong_description_is_refused(cli, store, content, problem):
+    Path("sweepmark.toml").write_text(content)
+    assert (problem in export(cli, store, "copy").err, Path("copy").exists()) == (True, False)
 
 
 def test_without_bodies_it_replays_all_but_what_needs_them(cli, store, tmp_path):

@@ -59,7 +59,7 @@ class Dataset(_Table):
         if re.fullmatch(r"https?://[^\s<>]+", text := text.strip()):
             return text
         try:
-            name = canonicalize_license_expression("-".join(text.split()))
+            name: str = canonicalize_license_expression("-".join(text.split()))
         except InvalidLicenseExpression:
             name = ""
         if not re.fullmatch(r"(?!LicenseRef-)[\w.-]+", name):

@@ -17,7 +17,10 @@ from warehouse.errors import UsageError, did_you_mean
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store.citable import CHECKSUMS_FILE, parse_checksums
+from warehouse.store.forgotten import ForgottenHosts
+from warehouse.store.removal import Removal
 from warehouse.store.snapshot import read_snapshot
+from warehouse.store.staging import StagedFolder
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, FileWriter, MissingFileError, SweepFolder, new_id
 from warehouse.store.tables import SCORES, SWEEPS
@@ -118,7 +121,11 @@ def import_sweep(
             store.declare(kind)
         for rubric in rubrics:
             store.keep_rubric(rubric)
-        target.commit(files)
+        if forgotten := ForgottenHosts.of(store.storage):
+            staged = StagedFolder(target, files)
+            files = Removal(staged, forgotten.covers).write(staged)
+        if files:
+            target.commit(files)
 
     with target.running():
         if target.exists:

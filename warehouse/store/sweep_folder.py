@@ -379,8 +379,12 @@ class SweepFolder:
         Where leases expire, a writer that seemed dead may yet commit. So a manifest first discards its files. Whichever
         of the two manifests comes second meets the other, and no committed file is ever deleted.
         """
-        found = {path for path in self.storage.sizes(self.prefix) if _DISPOSABLE.fullmatch(path)}
+        stored = self.storage.sizes(self.prefix)
+        found = {path for path in stored if _DISPOSABLE.fullmatch(path)}
         self.refresh()
+        if stored and not (self.commits or found):
+            # A kill stopped `delete`, and a new sweep of this name must not meet the manifests that are left.
+            self.delete()
         while self.storage.is_remote and (orphans := found - self._files.keys() - self.retired):
             if not self._append(Manifest([], discard=sorted(orphans))):
                 self.refresh()
