@@ -103,7 +103,8 @@ def test_retries_come_back_and_damage_costs_only_what_it_hit(cli, web, tmp_path,
     old = quick_sweep(web, tmp_path).store
     for name in ("a.warc", "again.warc"):
         assert cli("export", "--sweep", "test", "--warc", name, "--store", old).code == 0
-    assert (whole := (tmp_path / "a.warc").read_bytes()) == (tmp_path / "again.warc").read_bytes()
+    whole = (tmp_path / "a.warc").read_bytes()
+    assert whole == (tmp_path / "again.warc").read_bytes()
     assert cli("import", "a.warc", "--as", "back").code == 0
     assert query(old, "SELECT max(attempt) FROM scan_attempts") == [(2,)]
     assert_same_rows(old, "test", "scan_attempts", "site_facts", "scores")

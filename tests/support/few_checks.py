@@ -12,10 +12,10 @@ KEPT = ("reachable", "https", "llms-txt", "agent-access", "dns-aid")
 
 
 @cache
-def _fields():
+def _fields(*more):
     fields = current_rubric().model_dump(mode="json", exclude_defaults=True)
     del fields["max_range"], fields["signals"]
-    checks = {name: fields["checks"][name] for name in KEPT}
+    checks = {name: fields["checks"][name] for name in (*KEPT, *more)}
     return fields | {
         "version": "0.1-few",
         "checks": checks,
@@ -25,15 +25,15 @@ def _fields():
 
 
 @cache
-def few_checks():
+def few_checks(*more):
     """The current rubric's blockers and these checks, without signals, levels or a limit on the score's range."""
-    return Rubric.model_validate(_fields())
+    return Rubric.model_validate(_fields(*more))
 
 
-def write_few_checks(folder):
+def write_few_checks(folder, *more):
     """Writes it to few.yaml, for --rubric or for another file to extend."""
     path = folder / "few.yaml"
-    path.write_text(yaml.safe_dump(_fields(), sort_keys=False))
+    path.write_text(yaml.safe_dump(_fields(*more), sort_keys=False))
     return path
 
 
