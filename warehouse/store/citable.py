@@ -76,7 +76,8 @@ def write_citable_copy(
         write_deposit_files(copy, dataset, parse_checksums(checksums), digest)
         # After the checksums, since it is disposable and DuckDB may write to it.
         write_warehouse(copy)
-        shutil.rmtree(copy.root / "locks")
+        for disposable in ("locks", "cache"):
+            shutil.rmtree(copy.root / disposable)
         copy.root.replace(out)
     return CitableCopy(digest, sorted(left_out))
 
