@@ -26,7 +26,16 @@ def listing_without_forgotten(listing: TargetList, storage: Storage) -> TargetLi
     repeated = len(listing.repeats) - len(repeats)
     lines = len(listing.targets) - len(targets) + len(listing.rejected) - len(rejected) + repeated
     listed, duplicates = listing.listed - lines, listing.duplicates - repeated
-    return replace(listing, targets=targets, repeats=repeats, rejected=rejected, listed=listed, duplicates=duplicates)
+    pages = [each for each in listing.exchanges if not names_a_host(each.read_body(), forgotten.covers)]
+    return replace(
+        listing,
+        targets=targets,
+        repeats=repeats,
+        rejected=rejected,
+        listed=listed,
+        duplicates=duplicates,
+        exchanges=pages,
+    )
 
 
 def avoiding_forgotten(network: NetworkSettings, storage: Storage) -> NetworkSettings:

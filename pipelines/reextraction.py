@@ -13,7 +13,7 @@ from warehouse.store.store import Store
 from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 
-_SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "target_id", "probe_plan"))
+SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "target_id", "probe_plan"))
 _ROW_GROUP_BYTES = 16 * 2**20
 
 
@@ -54,7 +54,7 @@ def _reextract_group(
     tags = {kind.facts: facts_tags(kind, kept_probes)} | {table: dict[str, Any]() for table in extractor.derived}
     writers = {table: FileWriter(folder, table.name, table.schema, group=facts.group, **tags[table]) for table in tags}
     held: dict[Table, list[pa.Table]] = {table: [] for table in writers}
-    for part_id, scans in RowStream.of(folder, facts.group, SCAN_ATTEMPTS, _SCAN_COLUMNS).parts():
+    for part_id, scans in RowStream.of(folder, facts.group, SCAN_ATTEMPTS, SCAN_COLUMNS).parts():
         rows = extractor.rows_of_part(scans, *(stream.take_part(part_id) for stream in streams))
         for table, pieces in held.items():
             piece = pa.Table.from_pylist(list(rows.get(table.name, ())), table.schema)

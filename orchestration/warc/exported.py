@@ -18,6 +18,7 @@ from orchestration.warc.tally import RecordTally
 from pipelines.formats.warc import Damage, Record, read_records, split_message
 from pipelines.observations import Exchange, Scan
 from pipelines.part_writer import PartWriter
+from pipelines.reextraction import SCAN_COLUMNS
 from warehouse.errors import UsageError
 from warehouse.kind import Row, TargetKind
 from warehouse.registry import kind_named
@@ -137,7 +138,7 @@ class ExportReader:
             table: _typed(table, [each | keys for each in (tables | observed).get(table.name, ())])
             for table in (*extractor.tables, *kind.further_tables)
         }
-        scans = pa.Table.from_pylist([keys | {name: row[name] for name in ("target", "probe_plan")}])
+        scans = pa.Table.from_pylist([row | keys], SCAN_COLUMNS)
         made = extractor.rows_of_part(scans, *map(inputs.get, extractor.tables))
         further = {
             table.name: list(made.get(table.name, ())) if table in extractor.derived else inputs[table].to_pylist()

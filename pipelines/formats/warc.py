@@ -13,7 +13,8 @@ from warehouse.errors import UsageError
 
 _GZIP = b"\x1f\x8b\x08"
 _VERSION = re.compile(rb"WARC/\d\.\d+\r\n")
-_STARTS = re.compile(re.escape(_GZIP) + b"|" + _VERSION.pattern)
+_MEMBER_STARTS = re.compile(re.escape(_GZIP))
+_STARTS = re.compile(_MEMBER_STARTS.pattern + b"|" + _VERSION.pattern)
 _CHUNK = 2**16
 _KNOWN_DIGESTS = ("sha1:", "sha256:", "sha512:", "md5:")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
@@ -53,6 +54,8 @@ def read_records(path: Path, limit: int, damage: Damage) -> Iterator[Record]:
     """The records that are whole. The others are counted in `damage`."""
     size, start = path.stat().st_size, 0
     with path.open("rb") as file:
+        # gzip leaves random bytes as they are, so a damaged member may show its record's first line in the clear.
+        starts = _MEMBER_STARTS if file.read(len(_GZIP)) == _GZIP else _STARTS
         while start < size:
             file.seek(start)
             # Damage in a record can show only when the next one is read, so each is held back until then.
@@ -74,7 +77,7 @@ def read_records(path: Path, limit: int, damage: Damage) -> Iterator[Record]:
                 # In a file that is compressed as a whole, or not by gzip, the end of a record is not known.
                 start = end or size
             if start < size:
-                resume = _next_start(file, start + 1, size)
+                resume = _next_start(file, starts, start + 1, size)
                 damage.records += 1
                 damage.skipped_bytes += resume - start
                 start = resume
@@ -120,12 +123,12 @@ def _end_of_member(file: BinaryIO, record: Record) -> int | None:
     return file.tell() - len(inflater.unused_data) if is_whole else None
 
 
-def _next_start(file: BinaryIO, position: int, size: int) -> int:
-    """Of a record, compressed or not, or else the end of the file."""
+def _next_start(file: BinaryIO, starts: re.Pattern[bytes], position: int, size: int) -> int:
+    """Where the next record begins, or else the end of the file."""
     while position < size:
         file.seek(position)
         window = file.read(2 * _CHUNK)
-        for match in _STARTS.finditer(window, 0, _CHUNK + 16):
+        for match in starts.finditer(window, 0, _CHUNK + 16):
             if match[0] != _GZIP or _inflates_to_a_record(window[match.start() : match.start() + 1024]):
                 return position + match.start()
         position += _CHUNK

@@ -75,8 +75,10 @@ def _print_removal(removal: "Removal") -> None:
         say(line, indent=4)
     if len(shown) > _TARGETS_SHOWN:
         say(f"and {len(shown) - _TARGETS_SHOWN:,} more", indent=4)
-    if removal.borrowed:
-        say(f"Other scans that lose a response from there, and are scored again: {len(removal.borrowed):,}", indent=4)
+    if pages := removal.borrowed.get(None):
+        say(f"Pages of the registry's listing that name it: {len(pages):,}", indent=4)
+    if removal.rescored:
+        say(f"Other scans that lose a response from there, and are scored again: {len(removal.rescored):,}", indent=4)
 
 
 def _forget_sweeps(store: "Store", names: list[str], *, yes: bool) -> None:

@@ -29,6 +29,7 @@ class EndpointKind(McpKind):
     example = "the server's URL with mcp+ in front, such as mcp+https://example.com/mcp"
     list_column = "endpoint"
     position = 2
+    cache_folders = ("judge",)
 
     own_fact_groups = FACT_GROUPS
     further_tables = (ENDPOINT_OBSERVATIONS, TOOLS)

@@ -16,9 +16,11 @@ from pipelines.lists.target_lists import list_of_rows
 from pipelines.mcp.captures import Capture, read_capture
 from sweepmark.mcp_kind import McpKind
 from sweepmark.vet.findings import digest_of
+from warehouse.errors import UsageError
 from warehouse.kind import Lookup, Naming, Row
 from warehouse.records.lookup import latest_scan
 from warehouse.registry import kind_named
+from warehouse.store.forgotten import ForgottenHosts
 from warehouse.store.store import Store
 from warehouse.store.views import connect, write_warehouse
 from warehouse.verdicts.issuing import Assessed
@@ -52,6 +54,9 @@ def kinds_of(tasks: Iterable[ScanTask]) -> list[McpKind]:
 
 def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage) -> dict[ScanTask, ServerScan]:
     """A sweep has a target once, so one that is started in two ways takes a second sweep."""
+    forgotten = ForgottenHosts.of(store.storage)
+    for host in (each.naming.host for each in tasks if forgotten.covers(each.naming.host)):
+        raise UsageError(f"The store has forgotten {host}, and does not scan it again; give vet another --store.")
     rounds: list[dict[str, ScanTask]] = []
     for task in dict.fromkeys(tasks):
         if all(task.naming.target_id in each for each in rounds):

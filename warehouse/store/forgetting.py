@@ -48,9 +48,9 @@ def forget_hosts(store: Store, hosts: ForgottenHosts) -> None:
                     old, left = set(folder.all_files()), removal.write(folder)
                     folder.commit([file for file in left if file not in old], remove=old.difference(left))
         _delete_caches(store, ["listings"])
-        _delete_reports([store.root / "report", *store.root.glob("reports/*")])
+        _delete_reports(store, store.storage.names("reports"))
         for log in store.root.glob("dagster/storage/*/compute_logs/*"):
-            if names_a_host(log.read_text(errors="replace"), hosts.covers):
+            if names_a_host(log.read_bytes(), hosts.covers):
                 log.unlink()
         # The views move to the new files before the old ones go.
         write_warehouse(store)
@@ -94,7 +94,7 @@ def is_half_forgotten(store: Store, sweep: str) -> bool:
 
 
 def forget_sweep(store: Store, sweep: str) -> None:
-    _delete_reports([store.root / "report", store.root / "reports" / sweep])
+    _delete_reports(store, [sweep])
     with without_packing(store):
         discard_leftovers(store)
         folder = store.folder(sweep) if is_half_forgotten(store, sweep) else store.holder(sweep)
@@ -115,8 +115,11 @@ def _delete_caches(store: Store, names: Iterable[str]) -> None:
             shutil.rmtree(folder)
 
 
-def _delete_reports(folders: Iterable[Path]) -> None:
-    """Only the files of a report, since a store's folder may also hold the user's own."""
+def _delete_reports(store: Store, sweeps: Sequence[str]) -> None:
+    """Deletes the last report, and those that Dagster wrote for the sweeps. A folder keeps the user's own files."""
+    for sweep in sweeps if store.storage.is_remote else ():
+        store.storage.delete_folder(f"reports/{sweep}")
+    folders = [store.root / "report", *(store.root / "reports" / sweep for sweep in sweeps)]
     for folder in filter(Path.is_dir, folders):
         # Imported here, since it loads the library for charts.
         from warehouse.analysis.report.writing import report_files

@@ -1,7 +1,8 @@
 """Takes hosts out of one sweep, for `forget`, for imports, and for copies that exclude them.
 
-A target goes, with all of its attempts, if it is on one of the hosts or its homepage leads there. Another target that
-only fetched a document from there stays. It loses those responses and the facts made from them, and is scored again.
+A target goes, with all of its attempts, if it is on one of the hosts, is a preview of one, or leads there. Another
+target that only fetched a document from there stays. It loses those responses and the facts made from them, and is
+scored again. A page of a registry's listing goes if it names one of the hosts.
 """
 
 import json
@@ -19,6 +20,7 @@ from warehouse.kind import Row
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.scoring import score_batches, scored_version
 from warehouse.site.tables import DNS_ANSWERS, RENDERS
+from warehouse.site.target_ids import PREVIEW_MARK
 from warehouse.store.attempts import superseded_ids
 from warehouse.store.columns import FLAG, TEXT, Table, conform
 from warehouse.store.parts import select
@@ -74,13 +76,16 @@ def urls_on_hosts(urls: pa.Array, covers: HostTest) -> pa.Array:
 
 
 def targets_on_hosts(rows: pa.Table, covers: HostTest) -> pa.Array:
-    return pc.or_(on_hosts(rows["host"], covers), urls_on_hosts(rows["target"], covers))
+    previewed = pc.struct_field(pc.extract_regex(rows["target_id"], f"{PREVIEW_MARK}(?P<origin>.*)"), "origin")
+    by_url = pc.or_(urls_on_hosts(rows["target"], covers), urls_on_hosts(previewed, covers))
+    return pc.or_(on_hosts(rows["host"], covers), by_url)
 
 
-def names_a_host(text: str | None, covers: HostTest) -> bool:
-    """For a line of a list that is no valid target, and may still be meant as one."""
-    words = re.findall(r"[\w-]+(?:\.[\w-]+)+", (text or "").lower())
-    return any(covers(word) for word in words if not word.rpartition(".")[2].isdigit())
+def names_a_host(text: str | bytes | None, covers: HostTest) -> bool:
+    """Searches free text, such as a rejected line of a list, a log or a page of a registry."""
+    text = text.decode(errors="replace") if isinstance(text, bytes) else text or ""
+    words = {word.strip(".") for word in re.findall(r"[\w.-]{3,253}", text.lower())}
+    return any(covers(word) for word in words if "." in word and not word.rpartition(".")[2].isdigit())
 
 
 def _edited(rows: pa.Table, chosen: pa.Array, edit: Callable[[Row], Row]) -> pa.Table:
@@ -107,7 +112,7 @@ class Removal:
         self.landing: set[str] = set()
         """Those keys whose target is on another host, and leads to one of these."""
         self.borrowed: dict[str | None, set[int]] = defaultdict(set)
-        """For each scan that stays, the seq of its requests to the hosts."""
+        """For each scan that stays, the seq of its requests to the hosts. A registry's pages are under None."""
         self.scans: set[str] = set()
         self._parts: set[str] = set()
         self._groups: set[str | None] = set()
@@ -117,6 +122,8 @@ class Removal:
             self._take_targets(rows.filter(is_at_line))
         listed = set(self.targets)
         self._find_scans()
+        self._find_pages()
+        self.rescored = self.borrowed.keys() - {None}
         self.landing = self.targets.keys() - listed
         rejected = (row for _, rows in self._read(REJECTED_LINES, "text") for row in rows["text"].to_pylist())
         self.rejected = [text for text in rejected if names_a_host(text, covers)]
@@ -166,6 +173,18 @@ class Removal:
                 self._parts.add(row["part_id"])
                 self._groups.add(file.group)
 
+    def _find_pages(self) -> None:
+        of_scans = {file.group for file in self.folder.scan_files()}
+        for file in (each for each in self.folder.files(BODIES.name) if each.group not in of_scans):
+            pages = (row for rows in self.folder.batches(file, BODIES.schema, 16) for row in rows.to_pylist())
+            naming = [page["body_sha256"] for page in pages if names_a_host(page["body"], self._covers)]
+            (requests,) = self.folder.files(REQUESTS.name, file.group)
+            for rows in self.folder.batches(requests, REQUESTS.schema):
+                for row in rows.filter(_among(rows["body_sha256"], naming)).to_pylist():
+                    self.borrowed[None].add(row["seq"])
+                    self._parts.add(row["part_id"])
+                    self._groups.add(file.group)
+
     def write(self, target: SweepFolder, *, with_bodies: bool = True) -> list[DataFile]:
         """Writes what is left into the same folder or another, and returns all of its files for the caller to commit.
 
@@ -174,11 +193,11 @@ class Removal:
         """
         if self.takes_all:
             return []
-        wanted = [file for file in self.folder.all_files() if with_bodies or self.borrowed or file.table != BODIES.name]
+        wanted = [file for file in self.folder.all_files() if with_bodies or self.rescored or file.table != BODIES.name]
         left = StagedFolder(target, [self._rewrite(file, target) for file in wanted])
         for emptied in (file for file in left.scan_files() if not file.rows):
             left.commit([], remove=[file for file in left.all_files() if file.group == emptied.group])
-        for old in self.folder.files(SCORES.name) if self.targets or self.borrowed else ():
+        for old in self.folder.files(SCORES.name) if self.targets or self.rescored else ():
             self._correct_scores(old, left, target)
         return left.all_files()
 
@@ -274,7 +293,7 @@ class Removal:
         rubric = Store.holding(self.folder).rubric(str(old.rubric_hash))
         (file,) = (each for each in left.files(SCORES.name) if each.rubric_hash == old.rubric_hash)
         superseded = len(superseded_ids(left, rubric.of)) or None
-        compiled = compile_rubric(rubric) if self.borrowed else None
+        compiled = compile_rubric(rubric) if self.rescored else None
         can_score = compiled and (left.files(BODIES.name) or not any(map(compiled.needs_text, compiled.reads)))
         if not file.rows:
             new = []
