@@ -27,15 +27,8 @@ def listing_without_forgotten(listing: TargetList, storage: Storage) -> TargetLi
     lines = len(listing.targets) - len(targets) + len(listing.rejected) - len(rejected) + repeated
     listed, duplicates = listing.listed - lines, listing.duplicates - repeated
     pages = [each for each in listing.exchanges if not names_a_host(each.read_body(), forgotten.covers)]
-    return replace(
-        listing,
-        targets=targets,
-        repeats=repeats,
-        rejected=rejected,
-        listed=listed,
-        duplicates=duplicates,
-        exchanges=pages,
-    )
+    left = replace(listing, targets=targets, repeats=repeats, rejected=rejected, exchanges=pages)
+    return replace(left, listed=listed, duplicates=duplicates)
 
 
 def avoiding_forgotten(network: NetworkSettings, storage: Storage) -> NetworkSettings:

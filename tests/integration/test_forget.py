@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import json
 import shutil
 from itertools import count
 from pathlib import Path
@@ -13,17 +14,25 @@ from aiohttp import web as server
 from crawler.engine.settings import Limits
 from orchestration.planning import SweepRequest
 from orchestration.single_scans import single_scan_name, store_single_scan
-from pipelines.lists.target_lists import single_target
+from pipelines.lists.target_lists import list_of_one, single_target
+from pipelines.site.targets import preview_target, require_site
 from sweepmark.demo import features as f
+from sweepmark.demo.mcp_server import READS, MadeUpServer
+from sweepmark.demo.sites import redirect
+from sweepmark.service.scanning import ScanLimits
 from tests.support.cloned_scans import clone_scans, scan_name
 from tests.support.few_checks import few_checks, quick_sweep
 from tests.support.golden import GOLDEN
 from tests.support.harness import network_flags, query
+from tests.support.odd_servers import always
+from tests.support.registries import Registries
+from tests.support.served import eventually, served_in_thread
 from tests.support.site_changes import body, handle, moved, record, serve
 from tests.support.store_search import files_with
 from warehouse.store.packing import pack_single_scans
 from warehouse.store.storage import FolderStorage
 from warehouse.store.store import Store
+from warehouse.store.sweep_folder import new_id
 from warehouse.store.tables import BODIES
 
 STORE = "sweepmark-store"
@@ -58,9 +67,12 @@ def original(module_web, tmp_path_factory):
 @pytest.fixture
 def store(original, tmp_path, monkeypatch):
     """Writing warehouse.duckdb would take most of the time."""
-    monkeypatch.setattr(
-        "warehouse.store.views._replace_warehouse", lambda copy, _: (copy.root / "locks").mkdir(exist_ok=True)
-    )
+
+    def only_make_folders(copy, _):
+        for name in ("locks", "cache"):
+            (copy.root / name).mkdir(exist_ok=True)
+
+    monkeypatch.setattr("warehouse.store.views._replace_warehouse", only_make_folders)
     return Store(shutil.copytree(original, tmp_path / STORE))
 
 
@@ -178,6 +190,70 @@ def test_a_site_that_fetched_a_document_from_the_host_stays_without_it(cli, web,
     assert (query(store, guide), files_with(store, "its own words")) == ([("na", "excluded")], [])
     assert query(store, "FROM requests WHERE url LIKE '%docs.test%'") == query(store, "FROM dns_answers WHERE name = 'docs.test'") == []  # fmt: skip
     assert query(store, "SELECT planned, removed FROM sweeps") == [(1, None)]
+
+
+def test_sections_and_previews_of_the_host_go_too(cli, store, module_web):
+    gone, plain = (module_web.sites[host].origin for host in ("gone.test", "plain.test"))
+    section, preview = require_site(f"{gone}/docs/", keep_path=True), preview_target(plain, "https://www.gone.test")
+    for target in (section, preview, preview_target(plain, "https://other.test")):
+        request = SweepRequest(list_of_one(target.naming), [few_checks()], module_web.network(Limits()))
+        store_single_scan(store, single_scan_name(), request)
+    result = cli("forget", "gone.test", "--yes")
+    assert (result.code, section.id in result.out, preview.id in result.out, traces(STORE)) == (0, True, True, [])
+    assert query(STORE, "SELECT target_id FROM scans WHERE target_id LIKE '% as %'") == [(f"{plain[8:]} as https://other.test",)]  # fmt: skip
+    assert "has forgotten" in cli("scan", plain, "--as", "https://gone.test", *network_flags(module_web)).err
+
+
+def test_endpoints_go_with_the_pages_of_their_registry_and_the_judges_answers(cli, store, web, tmp_path):
+    own = MadeUpServer([READS | {"description": "Its own words."}])
+    urls = {"gone": web.add("mcp.gone.test", own).origin, "kept": web.add("kept.test", MadeUpServer()).origin}
+    urls["moved"] = web.add("moved.test", always(redirect(f"{urls['gone']}/mcp"))).origin
+    urls["tenants"] = "https://{tenant}.gone.test"
+    with Registries() as registry:
+        for name, url in urls.items():
+            registry.add_server(f"test.acme/{name}", remotes=[{"type": "streamable-http", "url": f"{url}/mcp"}])
+        sweep = ["sweep", registry.url, *registry.flags(), *network_flags(web), "--store", "mcp", "--name"]
+        assert cli(*sweep, "first").code == 0
+        kept = query("mcp", "FROM scores WHERE host = 'kept.test'")
+        (answer := tmp_path / "mcp/cache/judge/1.json").parent.mkdir(parents=True)
+        answer.write_text('{"reason": "Its own words."}')
+        assert "listing that name it: 1" in cli("forget", "gone.test", "--yes", "--store", "mcp").out
+        assert (traces("mcp"), query("mcp", "FROM scores")) == ([], kept)
+        web.visits.clear()
+        assert cli(*sweep, "later").code == 0
+    assert {visit.host for visit in web.visits} == {"kept.test", "moved.test"}
+    assert query("mcp", "FROM targets WHERE host LIKE '%gone%'") == query("mcp", "FROM bodies WHERE contains(decode(body), 'tenant')") == []  # fmt: skip
+    (tmp_path / ".mcp.json").write_text(json.dumps({"mcpServers": {"a": {"url": f"{urls['gone']}/mcp"}}}))
+    assert "has forgotten mcp.gone.test" in cli("vet", ".mcp.json", *network_flags(web), "--store", "mcp").err
+
+
+def test_a_running_service_drops_the_site_and_scans_it_no_more(cli, store, module_web):
+    origin = module_web.sites["gone.test"].origin
+    with served_in_thread(store, module_web.network(Limits()), ScanLimits()) as client:
+        assert "gone.test" in client.get("/targets?q=blog").text
+        assert cli("forget", "gone.test", "--yes").code == 0
+        eventually(lambda: "gone.test" not in client.get("/targets").text.replace("undergone", ""), 60)
+        assert "plain.test" in client.get("/targets").text
+        assert client.post("/scan", json={"url": origin}).status_code == 403
+    assert traces(STORE) == []
+
+
+def test_a_bucket_forgets_a_host_and_a_sweep(cli, original, bucket, tmp_path):
+    def downloaded(name):
+        for key in storage.sizes(""):
+            (path := tmp_path / name / key).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(storage.read(key))
+        return tmp_path / name
+
+    assert cli("import", original, "--store", bucket).code == 0
+    storage = Store(bucket).storage
+    storage.create("reports/march/index.html", "https://gone.test")
+    storage.create(f"sweeps/march/bodies/{new_id()}.parquet", "A killed run left https://gone.test here.")
+    assert cli("forget", "gone.test", "--yes", "--store", bucket).code == 0
+    assert_forgotten(downloaded("after"), original)
+    assert traces(storage.local_folder) == []
+    assert cli("forget", "--sweep", "march", "--yes", "--store", bucket).code == 0
+    assert (storage.sizes("sweeps/march"), len(Store(bucket).sweep_names())) == ({}, 1)
 
 
 def test_single_scans_leave_their_pack(cli, store):

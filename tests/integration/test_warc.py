@@ -11,7 +11,14 @@ import pytest
 from aiohttp import web as server
 from warcio.archiveiterator import ArchiveIterator
 
+from crawler.engine.settings import Limits
+from orchestration.planning import SweepRequest
+from orchestration.steps import run_sweep
+from pipelines.endpoint.targets import name_endpoint
+from pipelines.lists.target_lists import list_of_rows
+from pipelines.site.targets import preview_target, require_site
 from sweepmark.demo import features as f
+from sweepmark.demo.mcp_server import MadeUpServer
 from sweepmark.demo.sites import prose
 from tests.support.few_checks import few_checks, quick_sweep
 from tests.support.golden import GOLDEN
@@ -19,6 +26,8 @@ from tests.support.harness import CORPUS, needs_corpus, query
 from tests.support.site_changes import handle, serve
 from tests.support.store_search import files_with
 from tests.support.warc_files import gzipped, record, response
+from warehouse.rubric.loading import current_rubric
+from warehouse.store.store import Store
 
 STORE = "sweepmark-store"
 BLOCKS_GPT = "User-agent: GPTBot\nDisallow: /\n"
@@ -90,6 +99,20 @@ def test_packages_keep_their_fingerprints(cli, tmp_path):
     expected = pinned_fingerprints("package-scores.tsv", "package@1.0", "second")
     assert query(STORE, "SELECT fingerprint FROM scores ORDER BY 1") == expected
     assert_same_rows(old, "second", "targets", "requests", "package_observations")
+
+
+def test_sections_previews_and_endpoints_keep_their_fingerprints(cli, web, tmp_path, monkeypatch):
+    origin = web.add("a.test", f.readable_page, serve("/docs/", HOMEPAGE, "text/html"), MadeUpServer()).origin
+    sites = (require_site(f"{origin}/docs/", keep_path=True), preview_target(origin, "https://shop.test"))
+    rows = [each._asdict() | {"line": n, "labels": {}} for n, each in enumerate([*(site.naming for site in sites), name_endpoint(f"mcp+{origin}/mcp")], 1)]  # fmt: skip
+    rubrics = [few_checks(), current_rubric("endpoint")]
+    monkeypatch.setattr("orchestration.warc.importing.rubrics_for", lambda *_: rubrics)
+    request = SweepRequest(list_of_rows("mixed", "0", rows), rubrics, web.network(Limits()))
+    run_sweep(Store.open_or_create(old := tmp_path / "old"), "test", request, publish=False)
+    assert cli("export", "--sweep", "test", "--warc", "a.warc", "--store", old).code == 0
+    assert cli("import", "a.warc", "--as", "back").code == 0
+    assert query(STORE, "SELECT count(score) FROM scores") == [(3,)]
+    assert_same_rows(old, "test", "scores", "site_facts", "tools")
 
 
 def test_retries_come_back_and_damage_costs_only_what_it_hit(cli, web, tmp_path, cheap_rubric):

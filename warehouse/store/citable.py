@@ -108,8 +108,8 @@ def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
     manifest = folder.description()
     # These columns came later, and would change the checksums of older sweeps. A finished sweep is never held back.
     del manifest["held_back"]
-    if manifest["removed"] is None:
-        del manifest["removed"]
+    for name in [name for name in ("keep_paths", "removed") if manifest[name] is None]:
+        del manifest[name]
     return {
         "sweep": folder.name,
         "format": FORMAT,
