@@ -217,7 +217,7 @@ def test_endpoints_go_with_the_pages_of_their_registry_and_the_judges_answers(cl
         kept = query("mcp", "FROM scores WHERE host = 'kept.test'")
         (answer := tmp_path / "mcp/cache/judge/1.json").parent.mkdir(parents=True)
         answer.write_text('{"reason": "Its own words."}')
-        assert "listing that name it: 1" in cli("forget", "gone.test", "--yes", "--store", "mcp").out
+        assert "listing that name it: 2" in cli("forget", "gone.test", "--yes", "--store", "mcp").out
         assert (traces("mcp"), query("mcp", "FROM scores")) == ([], kept)
         web.visits.clear()
         assert cli(*sweep, "later").code == 0
@@ -234,7 +234,7 @@ def test_a_running_service_drops_the_site_and_scans_it_no_more(cli, store, modul
         assert cli("forget", "gone.test", "--yes").code == 0
         eventually(lambda: "gone.test" not in client.get("/targets").text.replace("undergone", ""), 60)
         assert "plain.test" in client.get("/targets").text
-        assert client.post("/scan", json={"url": origin}).status_code == 403
+        assert client.post("/scan", json={"target": origin}).status_code == 403
     assert traces(STORE) == []
 
 
@@ -253,7 +253,8 @@ def test_a_bucket_forgets_a_host_and_a_sweep(cli, original, bucket, tmp_path):
     assert_forgotten(downloaded("after"), original)
     assert traces(storage.local_folder) == []
     assert cli("forget", "--sweep", "march", "--yes", "--store", bucket).code == 0
-    assert (storage.sizes("sweeps/march"), len(Store(bucket).sweep_names())) == ({}, 1)
+    assert (storage.sizes("sweeps/march"), len(Store(bucket).sweeps())) == ({}, 1)
+    assert "Imported march: 4 scans" in cli("import", original, "--sweep", "march", "--store", bucket).out
 
 
 def test_single_scans_leave_their_pack(cli, store):
