@@ -113,7 +113,7 @@ async def _receive(transfer: Transfer, wire: WireBuffer, started: float) -> None
         try:
             response = await connection.send(message, expects_body=request.method != "HEAD")
             head, exchange.status, exchange.ip = response.head, response.status, connection.peer
-            exchange.response_headers = [_stored_header(name, value) for name, value in head.fields]
+            exchange.response_headers = [stored_header(name, value) for name, value in head.fields]
             exchange.session_id = head.first(b"mcp-session-id")
             pool.take_cookies(request.url, head)
             transfer.location = head.first(b"location") if response.status in REDIRECTS else None
@@ -156,7 +156,7 @@ def _decode_body(transfer: Transfer, wire: bytes) -> None:
             transfer.spool.decoded[key] = exchange.body_bytes, exchange.body_sha256, exchange.read_body
 
 
-def _stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
+def stored_header(raw_name: bytes, raw_value: bytes) -> tuple[str, str]:
     (name, is_secret), value = _header_name(raw_name), raw_value.decode(errors="replace").strip()
     if not is_secret:
         return name, without_credentials(value) if "@" in value else value
