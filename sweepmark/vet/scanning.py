@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from crawler.endpoint.settings import Credentials, EndpointSettings
@@ -16,9 +17,11 @@ from pipelines.lists.target_lists import list_of_rows
 from pipelines.mcp.captures import Capture, read_capture
 from sweepmark.mcp_kind import McpKind
 from sweepmark.vet.findings import digest_of
+from warehouse.errors import UsageError
 from warehouse.kind import Lookup, Naming, Row
 from warehouse.records.lookup import latest_scan
 from warehouse.registry import kind_named
+from warehouse.store.forgotten import ForgottenHosts
 from warehouse.store.store import Store
 from warehouse.store.views import connect, write_warehouse
 from warehouse.verdicts.issuing import Assessed
@@ -50,8 +53,20 @@ def kinds_of(tasks: Iterable[ScanTask]) -> list[McpKind]:
     return [kind for kind in kinds if isinstance(kind, McpKind)]
 
 
+def open_store(location: str) -> Store:
+    """vet is run inside a repository, so a folder that it makes for the store tells Git to ignore it."""
+    is_new = not Path(location).exists()
+    store = Store.open_or_create(location)
+    if is_new:
+        (store.root / ".gitignore").write_text("*\n")
+    return store
+
+
 def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage) -> dict[ScanTask, ServerScan]:
     """A sweep has a target once, so one that is started in two ways takes a second sweep."""
+    forgotten = ForgottenHosts.of(store.storage)
+    for host in (each.naming.host for each in tasks if forgotten.covers(each.naming.host)):
+        raise UsageError(f"The store has forgotten {host}, and does not scan it again; give vet another --store.")
     rounds: list[dict[str, ScanTask]] = []
     for task in dict.fromkeys(tasks):
         if all(task.naming.target_id in each for each in rounds):
