@@ -65,14 +65,14 @@ def real(options, sites=376):
             costs[name].append((few, many))
             if name not in results:
                 stored, ((requests, received),) = stored_bytes(store) - fixed_bytes, rows(store, TRAFFIC)
-                results[name] = set(rows(store, "SELECT host, fingerprint FROM scores"))
+                results[name] = set(rows(store, "SELECT rubric, host, fingerprint FROM scores"))
                 print(
                     f"{name}, a site: {requests / sites:.0f} requests, {received / sites / 1000:.0f} kB received, "
                     f"{stored / (sites - FEW) / 1000:.0f} kB stored"
                 )
     report_cpu(costs, sites)
-    if len(results) > 1:
-        print(f"{len(set.intersection(*results.values()))} of {sites} have one fingerprint, which names the rubric too")
+    if len(results) > 1 and len({rubric for each in results.values() for rubric, *_ in each}) == 1:
+        print(f"{len(set.intersection(*results.values()))} of {sites} have the same fingerprint in every checkout")
 
 
 def small(options, sites=300):
