@@ -1,5 +1,6 @@
 """The command that runs the web service."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -24,11 +25,14 @@ def serve(
             "Default: all on loopback, and none where others can reach the service.",
         ),
     ] = None,
+    trust: Annotated[
+        Path | None, Option(metavar="FILE", help="The keys against which the verify page checks a verdict.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     **options: Any,
 ) -> None:
     """Serve the store's reports and records on the web, and scan sites on request."""
-    require_extra("serve", "fastapi", "uvicorn", "python_multipart")
+    require_extra("serve", "fastapi", "uvicorn", "python_multipart", "mcp")
     from ipaddress import ip_address
 
     from pipelines.urls import make_origin, normal_host, normal_url, origin_of, path_of
@@ -37,7 +41,10 @@ def serve(
     from sweepmark.service.scanning import ScanLimits
     from sweepmark.service.state import Service
     from warehouse.store.store import Store
+    from warehouse.verdicts.keys import load_trust_anchor
 
+    if trust:
+        load_trust_anchor(trust)
     if (name := normal_host(host.strip())) is None:
         raise UsageError(f"{host!r} is no address; give --host one such as 127.0.0.1, and the port with --port.")
     public = None if url is None else normal_url(url)
@@ -53,7 +60,7 @@ def serve(
         for sweep in (each for each in publish or () if not set(each) & set("*?[")):
             Store(store).sweep(sweep)
         published = publish or ([] if is_reachable else None)
-        service = Service(Store.open_or_create(store), network, ScanLimits(), published)
+        service = Service(Store.open_or_create(store), network, ScanLimits(), published, trust)
         app = create_app(service, name, public and origin_of(public))
         say(f"Serving {store} at {make_origin('http', name, port)}/ until Ctrl-C.")
         if published is not None:

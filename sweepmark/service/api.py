@@ -1,21 +1,20 @@
 """The routes for programs, which the OpenAPI document describes."""
 
-import asyncio
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from pipelines.urls import MAX_URL_LENGTH
-from sweepmark.service.responses import visitors_input
-from sweepmark.service.scanning import Ticket
-from sweepmark.service.state import Served, chosen_scan
+from sweepmark.service.badge import badge_of
+from sweepmark.service.responses import document, visitors_input
+from sweepmark.service.state import Served, listed_scan
 from warehouse.kind import Row
-from warehouse.records.verification import verify_record
+from warehouse.records.verification import Verification, verify_record
 from warehouse.registry import kinds
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 
@@ -30,11 +29,11 @@ Kind = Annotated[str, AfterValidator(_known_kind)]
 _FAULTS_DEGRADE_FOR = timedelta(hours=24)
 
 
-class _Message(BaseModel):
+class ApiModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, use_attribute_docstrings=True)
 
 
-class ScanRequest(_Message):
+class ScanRequest(ApiModel):
     model_config = ConfigDict(extra="forbid")
 
     target: Annotated[str, Field(max_length=MAX_URL_LENGTH)]
@@ -45,7 +44,7 @@ class ScanRequest(_Message):
     """Scan even if there is a record under 6 hours old."""
 
 
-class Record(_Message):
+class Record(ApiModel):
     """What `sweepmark scan --json` prints. These are only its main fields."""
 
     host: str
@@ -62,30 +61,14 @@ class Record(_Message):
     """Each with id, status, points, counted, detail, evidence and fix."""
 
 
-class Disagreement(_Message):
-    field: str
-    stored: Any
-    recomputed: Any
-
-
-class Verification(_Message):
-    result: Literal["intact", "tampered", "superseded", "unverified"]
-    host: str
-    rubric: str
-    fingerprint_matches: bool
-    disagreements: list[Disagreement]
-    unbound: list[str]
-    """The fields that can be edited without a trace."""
-
-
-class InternalError(_Message):
+class InternalError(ApiModel):
     rubric: str
     check: str
     scans: int
     last_seen: datetime
 
 
-class Health(_Message):
+class Health(ApiModel):
     status: Literal["ok", "degraded"]
     """Degraded if the store cannot be read, or a check raised an internal error in the last 24 hours."""
     version: str
@@ -95,7 +78,7 @@ class Health(_Message):
     """Over all scans that are scored under a current rubric."""
 
 
-class Problem(_Message):
+class Problem(ApiModel):
     detail: str
     """One sentence, with its remedy."""
 
@@ -114,7 +97,9 @@ router = APIRouter(generate_unique_id_function=lambda route: to_camel(route.name
     "/scan",
     summary="Scan a site",
     response_model=None,
-    responses=_answers(Record, {429: "A rate limit was reached.", 503: "The queue is full."}),
+    responses=_answers(
+        Record, {429: "A rate limit was reached.", 503: "The queue is full, or the service is stopping."}
+    ),
 )
 async def scan_site(asked: ScanRequest, request: Request, response: Response, service: Served) -> Row:
     """Answers with the record once the scan has ended.
@@ -122,12 +107,8 @@ async def scan_site(asked: ScanRequest, request: Request, response: Response, se
     A record under 6 hours old that declared the same profile is reused, and the header `Sweepmark-Reused` says so.
     The same request while the scan is under way joins it.
     """
-    scan = await run_in_threadpool(service.scan, asked.target, asked.profile, request, fresh=asked.fresh)
-    response.headers["Sweepmark-Reused"] = "false" if isinstance(scan, Ticket) else "true"
-    if isinstance(scan, Ticket):
-        # Others may be waiting for the same scan, so a request that is dropped must not cancel it.
-        await asyncio.shield(asyncio.wrap_future(scan.stored))
-        scan = await run_in_threadpool(service.scan_of, scan)
+    scan, reused = await service.scan_and_wait(asked.target, asked.profile, request, fresh=asked.fresh)
+    response.headers["Sweepmark-Reused"] = "true" if reused else "false"
     return (await run_in_threadpool(service.result, scan)).record
 
 
@@ -140,12 +121,7 @@ def read_record(
     sweep: Annotated[str | None, Query(description="The scan in this sweep, instead of the latest.")] = None,
 ) -> Row:
     """The stored record of a site or a package, under the current rubric. Nothing is scanned."""
-    history = service.history(target)
-    if scan := chosen_scan(history, sweep or None):
-        return service.result(scan).record
-    if history:
-        raise HTTPException(404, f"{history[0]['target_id']} has no scan in that sweep; leave it out for the latest.")
-    raise HTTPException(404, "The store has no such scan; POST a site to /scan first.")
+    return service.result(service.stored_scan(target, sweep)).record
 
 
 @router.post(
@@ -166,8 +142,22 @@ async def verify(request: Request) -> Verification:
     that is not known here is `unverified`.
     """
     with visitors_input():
-        verified = await run_in_threadpool(verify_record, await request.body(), "The body")
-    return Verification.model_validate(verified, from_attributes=True)
+        return await run_in_threadpool(verify_record, await request.body(), "The body")
+
+
+@router.get(
+    "/badge.svg",
+    summary="Get a score badge",
+    response_class=Response,
+    responses=_answers() | {200: {"content": {"image/svg+xml": {}}}},
+)
+def read_badge(
+    target: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A host name, URL or purl.")],
+    request: Request,
+    service: Served,
+) -> Response:
+    """An image of the target's latest score and grade. Nothing is scanned, and a target without a scan says so."""
+    return document(request, badge_of(request, listed_scan(service.history(target))), "image/svg+xml")
 
 
 @router.get("/rubric.json", summary="Read the current rubric", responses=_answers())

@@ -9,11 +9,13 @@ from importlib.metadata import version
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from mcp.server.transport_security import TransportSecuritySettings
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from sweepmark.service import api, documents, pages
+from sweepmark.service import api, documents, pages, verify_page
 from sweepmark.service.guard import Guard
+from sweepmark.service.mcp_server import MCP_PATH, create_mcp_server
 from sweepmark.service.responses import error_response
 from sweepmark.service.state import Service
 from warehouse.errors import UsageError
@@ -24,10 +26,18 @@ _SHUTDOWN_SECONDS = 3
 
 
 def create_app(service: Service, host: str, public_origin: str | None = None) -> FastAPI:
+    mcp = create_mcp_server(service)
+    # Guard checks Host and Origin for every route, by the names that the operator gave.
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    mcp_app = mcp.streamable_http_app(
+        streamable_http_path=MCP_PATH, stateless_http=True, json_response=True, transport_security=unchecked
+    )
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with service.running():
-            yield
+            async with mcp.session_manager.run():
+                yield
 
     app = FastAPI(
         title="Sweepmark",
@@ -40,8 +50,9 @@ def create_app(service: Service, host: str, public_origin: str | None = None) ->
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, UsageError, Exception), _explain),
     )
     app.state.service = service
-    for router in (api.router, pages.router, documents.router):
+    for router in (api.router, pages.router, verify_page.router, documents.router):
         app.include_router(router)
+    app.router.routes += mcp_app.routes
     policy = f'"scans";q={service.limits.per_client};w={service.limits.window_seconds}'
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(
@@ -67,9 +78,17 @@ async def _explain(request: Request, error: Exception) -> Response:
     return error_response(request, error)
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Ends the scans first, so that the requests which wait for them get an answer before they are cut off."""
+        assert isinstance(self.config.app, FastAPI)
+        self.config.app.state.service.stop_jobs()
+        await super().shutdown(sockets)
+
+
 def server_for(app: FastAPI, *, behind_proxy: bool) -> uvicorn.Server:
     """Only behind a proxy is X-Forwarded-For believed, and then only from this machine."""
-    return uvicorn.Server(
+    return _Server(
         uvicorn.Config(
             app,
             log_level="warning",

@@ -1,4 +1,4 @@
-"""What the service publishes about itself. It has no MCP server, agent card or OAuth, so it claims none."""
+"""What the service publishes about itself. It has no agent card or OAuth, so it claims none."""
 
 import hashlib
 import json
@@ -9,11 +9,14 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from pipelines.urls import host_of, normal_url
+from sweepmark.service.index import Filters
+from sweepmark.service.mcp_server import MCP_PATH, server_card
 from sweepmark.service.responses import document, page, render
 from sweepmark.service.state import Served, Service
 
 _MARKDOWN = "text/markdown"
 _CATALOG = "/.well-known/api-catalog"
+_CARD, _CARD_TYPE = f"{MCP_PATH}/server-card", "application/mcp-server-card+json"
 _SKILL = "/.well-known/agent-skills/scan-a-site/SKILL.md"
 _SKILL_FIELDS = {
     "name": "scan-a-site",
@@ -58,7 +61,7 @@ def show_home(request: Request, service: Served) -> Response:
     headers = {"Vary": "Accept", "Link": ", ".join(f'<{path}>; rel="{rel}"' for rel, path in _LINKS.items())}
     if _prefers_markdown(request.headers.get("Accept", "")):
         return document(request, _text("index.md", request, service), _MARKDOWN, headers)
-    latest, _ = service.index.search("", None, "newest", 1)
+    latest, _ = service.index.search("", Filters(), "newest", 1)
     text = _text("home.html", request, service, counts=service.index.counts(), latest=latest[:5])
     return document(request, text, "text/html", headers)
 
@@ -106,13 +109,26 @@ def show_skills(request: Request, service: Served) -> Response:
 @router.get("/.well-known/ard.json")
 def show_resources(request: Request) -> Response:
     origin = request.state.origin
-    entry = {
-        "identifier": f"urn:air:{host_of(f'{origin}/')}:api:sweepmark",
-        "displayName": "Sweepmark API",
-        "type": "application/openapi+json",
-        "url": f"{origin}/openapi.json",
-    }
-    return _json(request, {"entries": [entry]})
+    entries = [
+        {
+            "identifier": f"urn:air:{host_of(f'{origin}/')}:{kind}:sweepmark",
+            "displayName": f"Sweepmark {name}",
+            "type": media_type,
+            "url": origin + path,
+        }
+        for kind, name, media_type, path in (
+            ("api", "API", "application/openapi+json", "/openapi.json"),
+            ("mcp", "MCP server", _CARD_TYPE, _CARD),
+        )
+    ]
+    return _json(request, {"entries": entries})
+
+
+@router.get(_CARD)
+@router.get("/.well-known/mcp/server-card.json")
+def show_server_card(request: Request) -> Response:
+    media_type = _CARD_TYPE if request.scope["path"] == _CARD else "application/json"
+    return _json(request, server_card(request.state.origin), media_type, **{"Access-Control-Allow-Origin": "*"})
 
 
 @router.get("/.well-known/security.txt")

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import duckdb
 
 from warehouse.errors import UsageError
-from warehouse.kind import Lookup, Row
+from warehouse.kind import Lookup, Row, TargetKind
 from warehouse.records.lookup import best_match_sql
 from warehouse.registry import kinds
 from warehouse.rubric.codes import cause_sql, gap_code
@@ -25,6 +25,8 @@ from warehouse.store.views import parquet_sql, scores_schema
 
 REFRESH_SECONDS = 2
 PAGE_ROWS = 50
+NOT_MEASURED = "NA"
+_RELATED_ROWS = 10
 Order = Literal["best", "worst", "newest", "name"]
 _ORDERS: dict[Order, str] = {
     "best": "score DESC NULLS LAST, target_id",
@@ -37,7 +39,8 @@ _SHARED = "sweep, scan_id, target_id, host, scanned_at"
 _SCANS = """CREATE TABLE scans (
     source INTEGER, sweep VARCHAR, scan_id VARCHAR, part_id VARCHAR, kind VARCHAR, target_id VARCHAR, host VARCHAR,
     ecosystem VARCHAR, scanned_at TIMESTAMPTZ, rubric VARCHAR, score DOUBLE, score_max DOUBLE, grade VARCHAR,
-    profile VARCHAR, blocked_reason VARCHAR, faulty_checks VARCHAR[], is_listed BOOLEAN DEFAULT true)"""
+    profile VARCHAR, blocked_reason VARCHAR, faulty_checks VARCHAR[], is_listed BOOLEAN DEFAULT true);
+    CREATE TABLE other_names (source INTEGER, scan_id VARCHAR, name VARCHAR)"""
 # As in latest_scores, a target keeps its score while a sweep that is not yet scored scans it again.
 _MARK_LISTED = """UPDATE scans SET is_listed = NOT is_listed WHERE rowid IN (
     SELECT rowid FROM scans WHERE target_id IN (FROM touched) QUALIFY is_listed <> (row_number() OVER (
@@ -56,6 +59,15 @@ class _Source(NamedTuple):
 
     path: str
     rubric: Rubric | None
+    named_kind: TargetKind | None = None
+    """If given, the file is read only for the other names that targets of this kind turned out to have."""
+
+
+class Filters(NamedTuple):
+    kind: str = ""
+    profile: str = ""
+    grade: str = ""
+    """A grade, or NOT_MEASURED."""
 
 
 class ScanIndex:
@@ -100,15 +112,30 @@ class ScanIndex:
             QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY scanned_at DESC, rubric IS NULL) = 1
             ORDER BY scanned_at DESC, scan_id DESC""")
 
-    def search(self, text: str, kind: str | None, order: Order, page: int) -> tuple[list[Row], int]:
+    def search(self, text: str, filters: Filters, order: Order, page: int) -> tuple[list[Row], int]:
         """A page of the targets whose name contains the text or whose ecosystem it is, and how many there are."""
         # A purl spells an npm scope with %40.
-        text = re.sub(r"(^|/)@", r"\1%40", text)
-        found = """FROM scans WHERE is_listed AND ($2 IS NULL OR kind = $2)
-            AND ($1 = '' OR contains(lower(target_id), lower($1)) OR lower(ecosystem) = lower($1))"""
+        name = re.sub(r"(^|/)@", r"\1%40", re.sub(r"(?i)^(?:https://)?(?:www\.(?=.))?|(?<=.)/$", "", text))
+        found = f"""FROM scans WHERE is_listed AND $3 IN ('', kind)
+            AND ($4 = '' OR profile = $4 AND score IS NOT NULL) AND ($5 = '' OR grade = $5)
+            AND ($1 = '' OR contains({_folded("target_id")}, {_folded("$2")}) OR lower(ecosystem) = lower($1)
+                OR scan_id IN (SELECT scan_id FROM other_names WHERE contains({_folded("name")}, {_folded("$2")})))"""
         rest = f"ORDER BY {_ORDERS[order]} LIMIT {PAGE_ROWS} OFFSET {(page - 1) * PAGE_ROWS}"
-        (counted,) = self._rows(f"SELECT count(*) AS targets {found}", text, kind)
-        return self._rows(f"{found} {rest}", text, kind), counted["targets"]
+        (counted,) = self._rows(f"SELECT count(*) AS targets {found}", text, name, *filters)
+        return self._rows(f"{found} {rest}", text, name, *filters), counted["targets"]
+
+    def related(self, scan: Row) -> list[Row]:
+        """The latest scans of the other targets with this one's host, with or without www."""
+        host = scan["host"].removeprefix("www.")
+        return self._rows(
+            f"""FROM scans WHERE is_listed AND host IN ($1, $2) AND target_id <> $3
+            ORDER BY scanned_at DESC LIMIT {_RELATED_ROWS}""",
+            *(host, f"www.{host}", scan["target_id"]),
+        )
+
+    def scans_with_ids(self, scan_ids: list[str]) -> list[Row]:
+        query = "FROM scans WHERE rubric IS NOT NULL AND scan_id IN (SELECT unnest($1::VARCHAR[]))"
+        return self._rows(f"{query} ORDER BY scanned_at DESC LIMIT {_RELATED_ROWS}", scan_ids)
 
     def counts(self) -> dict[str, int]:
         """Targets of each kind."""
@@ -154,25 +181,30 @@ class ScanIndex:
             sources += [_Source(folder.address(file), rubric) for file in scores]
             if not folder.whole_scores(rubric):
                 sources += [_Source(folder.address(file), None) for file in folder.scan_files(kind)]
+            if kind.resolved_sql or kind.counts_by_origin:
+                files = (folder.facts(each.group) if kind.resolved_sql else each for each in folder.scan_files(kind))
+                sources += [_Source(folder.address(file), None, kind) for file in files]
         return sources
 
     def _load(self, wanted: set[_Source]) -> None:
         sources = {source: number for source, number in self._sources.items() if source in wanted}
         gone = [number for source, number in self._sources.items() if source not in wanted]
-        new: dict[Rubric | None, list[_Source]] = defaultdict(list)
+        new: dict[tuple[Rubric | None, TargetKind | None], list[_Source]] = defaultdict(list)
         for source in wanted - sources.keys():
-            new[source.rubric].append(source)
+            new[source.rubric, source.named_kind].append(source)
         first_new = number = max(self._sources.values(), default=0) + 1
         with self._database.cursor() as cursor:
             cursor.execute("BEGIN")
-            for rubric, files in new.items():
-                select = _select([file.path for file in files], rubric, number)
-                cursor.execute(f"INSERT INTO scans BY NAME {select}")
+            for (rubric, kind), files in new.items():
+                paths = [file.path for file in files]
+                select = _select_names(paths, kind, number) if kind else _select(paths, rubric, number)
+                cursor.execute(f"INSERT INTO {'other_names' if kind else 'scans'} BY NAME {select}")
                 sources |= {file: number + position for position, file in enumerate(files)}
                 number += len(files)
             is_gone = f"source IN (SELECT unnest({gone}::INTEGER[]))"
             cursor.execute(f"""CREATE TEMP TABLE touched AS
                 SELECT target_id FROM scans WHERE source >= {first_new} OR {is_gone};
+                DELETE FROM other_names WHERE {is_gone};
                 DELETE FROM scans WHERE {is_gone}; {_MARK_LISTED}; {_KEEP_ECOSYSTEM}; COMMIT""")
         self._sources = sources
 
@@ -180,6 +212,20 @@ class ScanIndex:
 def _ecosystem(kind: str) -> str:
     copying = [name for name, each in kinds().items() if each.takes_listed_labels]
     return f"CASE WHEN NOT ({_IS_SINGLE} AND {kind} IN {copying}) THEN ecosystem END AS ecosystem"
+
+
+def _select_names(paths: list[str], kind: TargetKind, first_source: int) -> str:
+    """What a package resolved to, or where a site landed. A search finds the www. form without this."""
+    shared = f"SELECT {first_source} + file_index AS source, scan_id"
+    if kind.resolved_sql:
+        return f"{shared}, {kind.resolved_sql} AS name FROM {parquet_sql(paths, kind.facts.schema)}"
+    return f"""{shared}, final_origin AS name FROM {parquet_sql(paths, SCAN_ATTEMPTS.schema)}
+        WHERE split_part(split_part(final_origin, '//', 2), ':', 1) NOT IN (host, 'www.' || host)"""
+
+
+def _folded(sql: str) -> str:
+    """PyPI takes -, _ and . for one another, and so do people."""
+    return f"replace(replace(lower({sql}), '_', '-'), '.', '-')"
 
 
 def _select(paths: list[str], rubric: Rubric | None, first_source: int) -> str:

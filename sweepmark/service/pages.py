@@ -1,21 +1,25 @@
 """The pages for people."""
 
+import re
 import threading
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
+from markupsafe import Markup
 from pydantic import Field
 
 from pipelines.urls import MAX_URL_LENGTH, without_credentials
 from sweepmark.service.api import Kind
-from sweepmark.service.index import PAGE_ROWS, Order
-from sweepmark.service.responses import page, target_path, waiting_page
-from sweepmark.service.scanning import Ticket
-from sweepmark.service.state import Served, chosen_scan
+from sweepmark.service.badge import badge_of
+from sweepmark.service.index import NOT_MEASURED, PAGE_ROWS, Filters, Order
+from sweepmark.service.responses import NAV, is_browser, page, target_path, waiting_page
+from sweepmark.service.scanning import Ticket, failure
+from sweepmark.service.state import Served, Service, chosen_scan, listed_scan
+from sweepmark.service.visitor_words import LET_IN
 from warehouse.records.record import fixes
 from warehouse.registry import kind_claiming, kinds
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
@@ -32,32 +36,69 @@ _working_out_worth = threading.Lock()
 router = APIRouter(include_in_schema=False)
 
 
+def drop_final_slash(request: Request) -> Response:
+    return RedirectResponse(request.url.replace(scheme="", netloc="", path=request.url.path.rstrip("/")), 308)
+
+
+for _, path in NAV[1:]:
+    router.add_api_route(f"{path}/", drop_final_slash)
+
+
 @router.post("/queue")
 def ask_for_scan(
     request: Request,
     service: Served,
-    target: Annotated[Typed, Form()],
+    target: Annotated[str, Form()] = "",
     profile: Annotated[Typed, Form()] = "",
     fresh: Annotated[bool, Form()] = False,
 ) -> Response:
     # Any page can send a form, so here it is not enough that no other site is named.
     if "Origin" not in request.headers:
         raise HTTPException(403, "The form did not say which page sent it; programs can POST JSON to /scan.")
-    scan = service.scan(target, profile, request, fresh=fresh)
-    path = f"/queue/{scan.sweep}" if isinstance(scan, Ticket) else target_path(scan["target_id"], scan["sweep"])
-    return RedirectResponse(path, 303)
+    target = target[: MAX_URL_LENGTH + 1]
+    try:
+        scan = service.scan(target, profile, request, fresh=fresh)
+    except HTTPException as refusal:
+        if not is_browser(request):
+            raise
+        return _form_again(request, service, "The scan did not start", refusal, target, profile, fresh=fresh)
+    if not isinstance(scan, Ticket):
+        return RedirectResponse(f"{target_path(scan['target_id'], scan['sweep'])}&reused=true", 303)
+    # The address says what was asked for, since a restart empties the queue.
+    asked = {"target": without_credentials(target.strip()), "profile": scan.request.profile or ""}
+    return RedirectResponse(f"/queue/{scan.sweep}?{urlencode(asked)}", 303)
 
 
 @router.get("/queue/{sweep}")
-def follow_scan(sweep: str, request: Request, service: Served) -> Response:
-    if (ticket := service.queue.tickets.get(sweep)) is None:
+def follow_scan(sweep: str, request: Request, service: Served, target: Typed = "", profile: Typed = "") -> Response:
+    ticket = service.queue.tickets.get(sweep)
+    if ticket and not ticket.ended.done():
+        if (position := service.queue.position(ticket)) is not None:
+            state = f"The scan is number {position} in the queue"
+        elif ticket.state == "idle":
+            state = "The scan is running. The site is slow, or asks crawlers to pause, so it may take a few minutes"
+        else:
+            state = "The scan is running, and most take under a minute"
+        return waiting_page(request, f"Scanning {ticket.target_id}", f"{state}. This page moves on by itself.")
+    if scan := chosen_scan(service.history(ticket.target_id if ticket else target), sweep):
+        return RedirectResponse(target_path(scan["target_id"], sweep), 303)
+    if ticket and ticket.ended.result() == "failed":
+        title, refusal = "The scan failed", failure()
+    elif target:
+        title = "The scan was interrupted"
+        refusal = HTTPException(410, "The service was restarted before the scan ended, so there is no result.")
+    else:
         raise HTTPException(404, "No such scan is under way; if it has ended, it is among the targets.")
-    if ticket.stored.done():
-        return RedirectResponse(target_path(service.scan_of(ticket)["target_id"], sweep), 303)
-    state = (
-        "The scan is running, and most take under a minute" if ticket.stored.running() else "The scan is in the queue"
-    )
-    return waiting_page(request, f"Scanning {ticket.target_id}", f"{state}. This page moves on by itself.")
+    return _form_again(request, service, title, refusal, target, profile, fresh=True)
+
+
+def _form_again(
+    request: Request, service: Service, title: str, refusal: HTTPException, target: str, profile: str, *, fresh: bool
+) -> Response:
+    asked = {"target": target, "profile": profile, "fresh": fresh, "rubric": service.index.rubrics["site"]}
+    response = page("scan_again.html", request, refusal.status_code, title=title, problem=refusal.detail, **asked)
+    response.headers.update(refusal.headers or {})
+    return response
 
 
 @router.get("/targets")
@@ -66,21 +107,30 @@ def list_targets(
     service: Served,
     q: Typed = "",
     kind: Kind | Literal[""] = "",
+    profile: Typed = "",
+    grade: Typed = "",
     order: Order = "best",
     number: Annotated[int, Query(alias="page", ge=1, le=MAX_PAGES)] = 1,
 ) -> Response:
-    text = q.strip()
-    rows, total = service.index.search(text, kind or None, order, number)
+    text, filters = q.strip(), Filters(kind, profile, grade)
+    if re.fullmatch("[0-9a-fA-F]{64}", text):
+        return RedirectResponse(f"/verify?fingerprint={text}", 303)
+    rows, total = service.index.search(text, filters, order, number)
     if text and not total and (history := service.history(text)):
-        rows, total = service.index.search(history[0]["target_id"], kind or None, order, number)
-    asked = {"q": text, "kind": kind, "order": order}
+        rows, total = service.index.search(history[0]["target_id"], filters, order, number)
+    asked = {"q": text, **filters._asdict(), "order": order}
     last = min(MAX_PAGES, -(-total // PAGE_ROWS))
     turns = {"Previous": number - 1, "Next": number + 1}
+    rubrics = [rubric for name, rubric in service.index.rubrics.items() if kind in ("", name)]
+    profiles = (name for rubric in rubrics if rubric.of.has_profiles for name in rubric.profiles)
+    grades = (name for rubric in rubrics for name in rubric.grades)
     return page(
         "targets.html",
         request,
         asked=asked,
         kind_choices={"": "all"} | {name: each.plural for name, each in kinds().items()},
+        profile_choices={"": "all"} | {name: name for name in (*profiles, profile) if name},
+        grade_choices={"": "all"} | {name: name for name in (*grades, grade) if name} | {NOT_MEASURED: "not measured"},
         rows=rows,
         total=total,
         first=(number - 1) * PAGE_ROWS + 1,
@@ -89,7 +139,9 @@ def list_targets(
 
 
 @router.get("/targets/{typed:path}")
-def show_target(typed: str, request: Request, service: Served, sweep: str | None = None) -> Response:
+def show_target(
+    typed: str, request: Request, service: Served, sweep: str | None = None, reused: bool = False
+) -> Response:
     history = service.history(typed)
     if not history:
         return page(
@@ -97,6 +149,7 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
             request,
             404,
             target=without_credentials(typed),
+            similar=service.index.search(typed, Filters(), "name", 1)[0][:5],
             rubric=service.index.rubrics[kind_claiming(typed).name],
         )
     if (scan := chosen_scan(history, sweep or None)) is None:
@@ -110,6 +163,13 @@ def show_target(typed: str, request: Request, service: Served, sweep: str | None
         scans=len(history),
         fixes=fixes(result.record),
         listing=service.listing(scan, history),
+        change=service.change(scan, history),
+        related=service.index.related(scan),
+        responses=service.responses(scan),
+        badge=Markup(badge_of(request, listed_scan(history))),
+        reused=reused,
+        is_private=service.is_private,
+        user_agent=service.network.user_agent if result.record["blockedReason"] in LET_IN else None,
         **vars(result),
     )
 
@@ -120,6 +180,13 @@ def list_reports(request: Request, service: Served) -> Response:
     sweeps = [(folder.description(), scores and _groupings(folder)) for folder, scores in folders.items()]
     sweeps.sort(key=lambda pair: pair[0]["started_at"], reverse=True)
     return page("reports.html", request, sweeps=sweeps)
+
+
+@router.get("/reports/{sweep}")
+@router.get("/reports/{sweep}/")
+@router.get("/reports/{sweep}/{by}")
+def open_report(sweep: str, by: str = "ecosystem") -> Response:
+    return RedirectResponse(f"/reports/{quote(sweep, safe='')}/{quote(by, safe='')}/", 308)
 
 
 @router.get("/reports/{sweep}/{by}/{name:path}")

@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -12,6 +13,11 @@ from typing import Any, TypeVar
 from warehouse.errors import UsageError
 
 Result = TypeVar("Result")
+_IDLE_SECONDS = 2
+_IDLE_SHARE = 0.05
+_IDLE = "idle"
+# Workers are forked from a process that has imported these, so a job pays for no imports and shares their memory.
+_PRELOADED = ["orchestration.single_scans", "crawler.site.spider", "sweepmark.site.kind", __name__]
 
 
 class JobError(Exception):
@@ -24,8 +30,10 @@ class Processes:
         self._is_stopped = False
         self._lock = threading.Lock()
 
-    def run(self, job: Callable[[], Result]) -> Result:
-        context = multiprocessing.get_context("spawn")
+    def run(self, job: Callable[[], Result], on_idle: Callable[[], None] = lambda: None) -> Result:
+        """`on_idle` is called once, if the job goes on for a while with next to no use of the processor."""
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(_PRELOADED)
         answers, sender = context.Pipe(duplex=False)
         process = context.Process(target=_work, args=(job, sender))
         with answers:
@@ -35,7 +43,10 @@ class Processes:
                 process.start()
                 self._running.add(process)
             try:
-                answer: Result | JobError = answers.recv()
+                if (message := answers.recv()) == _IDLE:
+                    on_idle()
+                    message = answers.recv()
+                answer: Result | JobError = message[0]
             except EOFError:
                 answer = JobError("A worker ended without an answer.")
         process.join()
@@ -54,11 +65,26 @@ class Processes:
 
 def _work(job: Callable[[], Any], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ended = threading.Event()
+    watcher = threading.Thread(target=_report_idleness, args=(sender, ended), daemon=True)
+    watcher.start()
     try:
         answer = job()
     except (UsageError, OSError) as error:
         answer = JobError(str(error))
     except KeyboardInterrupt:
         answer = JobError("The service is stopping.")
+    ended.set()
+    watcher.join()
     with suppress(BrokenPipeError):
-        sender.send(answer)
+        sender.send([answer])
+
+
+def _report_idleness(sender: Connection, ended: threading.Event) -> None:
+    used = time.process_time()
+    while not ended.wait(_IDLE_SECONDS):
+        before, used = used, time.process_time()
+        if used - before < _IDLE_SHARE * _IDLE_SECONDS:
+            with suppress(BrokenPipeError):
+                sender.send(_IDLE)
+            return

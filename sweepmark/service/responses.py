@@ -15,11 +15,15 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 
+from sweepmark.service.visitor_words import meaning_for_visitor, remedy_for_visitor, why_unscored
 from warehouse.analysis.report.pages import page_environment
 from warehouse.errors import UsageError
 from warehouse.registry import kinds
 
-NAV = [("Scan", "/"), ("Targets", "/targets"), ("Reports", "/reports"), ("Method", "/methodology"), ("API", "/docs")]
+NAV = [
+    *(("Scan", "/"), ("Targets", "/targets"), ("Reports", "/reports")),
+    *(("Verify", "/verify"), ("Method", "/methodology"), ("API", "/docs")),
+]
 _UNITS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "minute": 60}
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
@@ -38,6 +42,7 @@ def age(time: datetime) -> str:
 
 _TEMPLATES = page_environment(PackageLoader("sweepmark.service"))
 _TEMPLATES.globals |= {"nav": NAV, "target_path": target_path, "kinds": kinds}
+_TEMPLATES.globals |= {each.__name__: each for each in (meaning_for_visitor, remedy_for_visitor, why_unscored)}
 _TEMPLATES.filters |= {
     "age": age,
     "utc": lambda time: f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
@@ -69,9 +74,13 @@ def document(request: Request, text: str, media_type: str, headers: dict[str, st
     return Response(text, headers=headers, media_type=media_type)
 
 
+def is_browser(request: Request) -> bool:
+    return "text/html" in request.headers.get("Accept", "")
+
+
 def error_response(request: Request, error: HTTPException) -> Response:
     """A page for a browser, and JSON for a program."""
-    if "text/html" not in request.headers.get("Accept", ""):
+    if not is_browser(request):
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     title = HTTPStatus(error.status_code).phrase
     text = "There is nothing here for this request." if error.detail == title else error.detail

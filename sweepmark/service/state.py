@@ -1,5 +1,6 @@
 """What the pages and the routes share."""
 
+import asyncio
 import re
 import threading
 from collections.abc import Iterator
@@ -7,21 +8,26 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 
 from crawler.engine.settings import NetworkSettings
 from orchestration.reuse import REUSE_FOR, reusable_record
 from pipelines.site.targets import require_site
+from sweepmark.service.evidence import ShownResponses
+from sweepmark.service.figures import CensusFigures
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import Processes
 from sweepmark.service.reports import Reports
 from sweepmark.service.responses import visitors_input
-from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket
+from sweepmark.service.scanning import ScanLimits, ScanQueue, Ticket, failure, interruption
 from warehouse.kind import InvalidTargetError, Lookup, Row
+from warehouse.records.comparison import RecordComparison, compare_records
 from warehouse.records.lookup import latest_scan
-from warehouse.records.record import make_record
+from warehouse.records.record import load_scan, make_record
 from warehouse.registry import kind_claiming, kind_named
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
@@ -30,6 +36,7 @@ from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX
 
 _RESULTS_KEPT = 256
+_RESPONSES_KEPT = 32
 _RECORDS_AT_ONCE = 2
 
 
@@ -41,20 +48,27 @@ class Result:
 
 class Service:
     def __init__(
-        self, store: Store, network: NetworkSettings, limits: ScanLimits, published: list[str] | None = None
+        self,
+        store: Store,
+        network: NetworkSettings,
+        limits: ScanLimits,
+        published: list[str] | None = None,
+        trust: Path | None = None,
     ) -> None:
         """Given `published`, it shows only the sweeps that match those patterns, and its visitors' scans."""
         self.is_private = published is None
         suffix = "" if self.is_private else VISITORS_SUFFIX
         self.store = store if published is None else store.showing([*published, f"scan-*{suffix}"])
-        self.network, self.limits = network, limits
+        self.network, self.limits, self.trust = network, limits, trust
         self.index = ScanIndex(self.store)
         self.index.refresh()
         self._processes = Processes()
         self.queue = ScanQueue(store, self.index, self._processes, network, limits, suffix)
         self.reports = Reports(self.store, self.index, self._processes)
+        self.figures = CensusFigures(self.store, self.index, self._processes)
         self._making_records = threading.Semaphore(_RECORDS_AT_ONCE)
         self._result = lru_cache(_RESULTS_KEPT)(self._read_result)
+        self._responses = lru_cache(_RESPONSES_KEPT)(self._read_responses)
         self._listing = lru_cache(_RESULTS_KEPT)(self._read_listing)
 
     @contextmanager
@@ -63,13 +77,18 @@ class Service:
         follower = threading.Thread(target=self.index.follow, args=(stop,))
         follower.start()
         try:
+            self.queue.clear_away()
             yield
         finally:
             stop.set()
-            self._processes.stop()
+            self.stop_jobs()
             self.queue.close()
             self.reports.close()
             follower.join()
+
+    def stop_jobs(self) -> None:
+        self.queue.stop()
+        self._processes.stop()
 
     def history(self, typed: str) -> list[Row]:
         """The scans of a target, however it is spelled."""
@@ -81,9 +100,28 @@ class Service:
                 lookup = kind.lookup(typed)
         return self.index.history(lookup)
 
+    def stored_scan(self, typed: str, sweep: str | None) -> Row:
+        """The latest, or the one in a sweep."""
+        history = self.history(typed)
+        if scan := chosen_scan(history, sweep or None):
+            return scan
+        if history:
+            problem = f"{history[0]['target_id']} has no scan in that sweep; leave it out for the latest."
+            raise HTTPException(404, problem)
+        raise HTTPException(404, "The store has no such scan; POST a site to /scan first.")
+
     def result(self, scan: Row) -> Result:
-        """Kept by the number of its source too, since a rescoring may have extracted new facts."""
-        return self._result(scan["source"], scan["sweep"], scan["scan_id"], scan["part_id"], scan["kind"])
+        return self._result(*_key(scan))
+
+    def responses(self, scan: Row) -> ShownResponses:
+        """Only of the kinds that anyone may scan. Other targets may have been asked with the operator's credentials."""
+        return self._responses(*_key(scan)) if kind_named(scan["kind"]).is_open_to_visitors else ShownResponses()
+
+    def change(self, scan: Row, history: list[Row]) -> tuple[Row, RecordComparison] | None:
+        """The scan before this one, and how the two differ."""
+        if (earlier := next((each for each in history if each["scanned_at"] < scan["scanned_at"]), None)) is None:
+            return None
+        return earlier, compare_records(self.result(earlier).record, self.result(scan).record)
 
     def listing(self, scan: Row, history: list[Row]) -> Row:
         """What the list said of the target. A single scan's own copy may be of a list that is not published."""
@@ -113,17 +151,35 @@ class Service:
                 break
         return self.queue.submit(site, sweep_request, request.client.host if request.client else "")
 
+    async def scan_and_wait(
+        self, typed: str, profile: str | None, request: Request, *, fresh: bool
+    ) -> tuple[Row, bool]:
+        """The scan, and whether a stored one was reused."""
+        scan = await run_in_threadpool(self.scan, typed, profile, request, fresh=fresh)
+        if not isinstance(scan, Ticket):
+            return scan, True
+        # Others may be waiting for the same scan, so a request that is dropped must not cancel it.
+        await asyncio.shield(asyncio.wrap_future(scan.ended))
+        return await run_in_threadpool(self.scan_of, scan), False
+
     def scan_of(self, ticket: Ticket) -> Row:
         """The ticket's scan must have ended."""
-        scans = self.history(ticket.target_id) if ticket.stored.result() else []
-        if scan := chosen_scan(scans, ticket.sweep):
+        if (ending := ticket.ended.result()) == "interrupted":
+            raise interruption()
+        if ending == "stored" and (scan := chosen_scan(self.history(ticket.target_id), ticket.sweep)):
             return scan
-        raise HTTPException(500, "The scan failed on our side, which says nothing about the site; try again later.")
+        raise failure()
 
     def _read_result(self, _source: int, sweep: str, scan_id: str, part_id: str | None, kind: str) -> Result:
         with self._making_records:
             record = make_record(self.store, {"sweep": sweep, "scan_id": scan_id, "part_id": part_id, "kind": kind})
         return Result(shipped_rubric(f"{record['rubricName']}@{record['rubric']}"), record)
+
+    def _read_responses(self, source: int, sweep: str, scan_id: str, part_id: str | None, kind: str) -> ShownResponses:
+        record = self._result(source, sweep, scan_id, part_id, kind).record
+        with self._making_records:
+            scan = {"sweep": sweep, "scan_id": scan_id, "part_id": part_id, "kind": kind}
+            return ShownResponses.of(load_scan(self.store, scan, with_bodies=True), record)
 
     def _read_listing(self, sweep: str, lookup: Lookup) -> Row:
         with self._making_records:
@@ -131,8 +187,18 @@ class Service:
         return {"rank": scan.get("rank"), "ecosystem": scan.get("ecosystem"), "labels": dict(scan.get("labels") or ())}
 
 
+def _key(scan: Row) -> tuple[int, str, str, str | None, str]:
+    """What is kept of a scan goes by the number of its source too, since a rescoring may have extracted new facts."""
+    return scan["source"], scan["sweep"], scan["scan_id"], scan["part_id"], scan["kind"]
+
+
 def chosen_scan(history: list[Row], sweep: str | None) -> Row | None:
     return next((scan for scan in history if sweep in (None, scan["sweep"])), None)
+
+
+def listed_scan(history: list[Row]) -> Row | None:
+    """The scan that stands for the target in lists: the latest that is scored."""
+    return next((scan for scan in history if scan["rubric"]), chosen_scan(history, None))
 
 
 async def _service(request: Request) -> Service:

@@ -15,7 +15,7 @@ from orchestration.planning import SweepRequest
 from pipelines.lists.target_lists import read_target_list
 from sweepmark.demo.features import llms_txt, readable_page
 from sweepmark.demo.sites import Reply
-from sweepmark.service.index import ScanIndex
+from sweepmark.service.index import Filters, ScanIndex
 from sweepmark.service.quota import Quota, client_key
 from sweepmark.service.reports import Reports
 from sweepmark.service.scanning import ScanLimits
@@ -114,7 +114,7 @@ def test_the_index_follows_a_store_that_changes(golden):
 
     def listed():
         index.refresh()
-        pages = [index.search("", None, "name", page) for page in (1, 2)]
+        pages = [index.search("", Filters(), "name", page) for page in (1, 2)]
         assert pages[0][1] == 59
         return [(row["target_id"], row["score"]) for rows, _ in pages for row in rows]
 
@@ -171,7 +171,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
     def seen():
         """For each site: the scan in the list, those in its history, and the one that /scan answers with."""
         service.index.refresh()
-        listed = {row["host"]: row["scan_id"] for row in service.index.search("", None, "name", 1)[0]}
+        listed = {row["host"]: row["scan_id"] for row in service.index.search("", Filters(), "name", 1)[0]}
         return [
             (
                 listed[site.host],

@@ -165,7 +165,7 @@ def test_it_scans_itself_and_gets_an_a(served):
     record = served.client.post("/scan", json={"target": served.web.sites["sweepmark.test"].origin}).json()
     assert (record["grade"], record["profile"]) == ("A", "developer")
     # It has none of these things, and no date for its pages, so it must not claim them.
-    untrue = {"mcp-card", "a2a-card", "oauth-discovery", "web-bot-auth", "sandbox-environment", "dns-aid"}
+    untrue = {"a2a-card", "oauth-discovery", "web-bot-auth", "sandbox-environment", "dns-aid"}
     lacking = {check["id"] for check in record["checks"] if check["counted"] and check["status"] != "pass"}
     assert lacking == untrue | {"organization-schema", "sitemap-lastmod"}
 

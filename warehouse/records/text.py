@@ -1,5 +1,6 @@
 """The sentences and lines of evidence in a record."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +12,12 @@ from warehouse.rubric.compiler import PLACEHOLDER
 from warehouse.rubric.model import Check, Rubric
 
 MAX_LINE = 500
+_COUNTED = re.compile(
+    r"\{([^{}]+)\} ((?:readable|list|Expires) )?(URL|agent|block|character|dependencie|entrie|field|heading|item|key"
+    r"|licence|link|operation|package|page|parameter|pointer|record|request|token|tool|trail|word)s\b"
+    r"(?:( that)? (are|were|have|hold|declare|take)\b)?"
+)
+_SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has"}
 
 
 def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, scored: Row, facts: Row) -> str:
@@ -18,7 +25,7 @@ def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, score
         lead = "Not collected" if outcome.observed is Kind.NOT_COLLECTED else "Not measured"
         seen = f"{lead}: {GAPS[outcome.reason].meaning}. {rubric.of.gap_detail(outcome.reason, facts)}".rstrip()
     else:
-        seen = PLACEHOLDER.sub(lambda match: as_text(values[match[1]]), outcome.rule.detail)
+        seen = PLACEHOLDER.sub(lambda match: as_text(values[match[1]]), _singular_for_one(outcome.rule.detail, values))
         seen = seen or f"{outcome.reason.replace('_', ' ').capitalize()}."
     if scored["blocked_reason"]:
         seen = f"The {rubric.kind} was not measured. {scored['blocked_note']}" + (
@@ -41,6 +48,17 @@ def detail_of(rubric: Rubric, check: Check, outcome: Outcome, values: Row, score
         note = f" Not scored: {cut(endpoint['url'], 100)} {result}."
         notes += note if len(notes) + len(note) <= MAX_LINE - min(len(seen), 200) else ""
     return cut(seen, MAX_LINE - len(notes)) + notes
+
+
+def _singular_for_one(sentence: str, values: Row) -> str:
+    """A released rubric never changes, so its "{count} URLs" is mended here where the count is 1."""
+
+    def mended(match: re.Match[str]) -> str:
+        source, adjective, noun, that, verb = match.groups("")
+        verb = verb and f"{that} {_SINGULAR_VERBS.get(verb, f'{verb}s')}"
+        return f"1 {adjective}{re.sub('ie$', 'y', noun)}{verb}" if values[source] == 1 else match[0]
+
+    return _COUNTED.sub(mended, sentence)
 
 
 def _either(names: list[str]) -> str:

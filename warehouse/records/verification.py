@@ -9,7 +9,7 @@ from itertools import starmap
 from typing import Annotated, Any, Literal
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, with_config
 from pydantic.alias_generators import to_camel
 
 from warehouse.errors import UsageError
@@ -80,6 +80,7 @@ class Disagreement:
     recomputed: Any
 
 
+@with_config(ConfigDict(alias_generator=to_camel, validate_by_name=True, use_attribute_docstrings=True))
 @dataclass(frozen=True)
 class Verification:
     result: Result

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
-{% for path in ("/", "/docs", "/reports", "/methodology") %}
+{% for path in ("/", "/docs", "/reports", "/verify", "/methodology") %}
 <url><loc>{{ state.origin }}{{ path }}</loc></url>
 {% endfor %}
 {% for kind, rubric in rubrics.items() %}
