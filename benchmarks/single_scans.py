@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from benchmarks.loopback import measure
 from crawler.engine.settings import Limits
@@ -45,6 +46,19 @@ def megabytes(root):
     return sum(path.stat().st_size for path in root.glob("sweeps/**/*.*")) / 1e6
 
 
+def time_merge(scratch, originals, packs):
+    """Less the writing of warehouse.duckdb, which every scan pays for."""
+    store = Store.open_or_create(scratch / new_id())
+    add_packs(store, originals, packs, LOOSE_SCANS)
+    for name in map(scan_name, range(LOOSE_SCANS)):
+        clone_scans(originals[:1], store.folder(name), [name])
+    started = time.process_time()
+    with patch("warehouse.store.packing.write_warehouse"):
+        pack_single_scans(store)
+    assert len(store.sweep_names()) == 1
+    return time.process_time() - started
+
+
 def main(scans="10000", repeats="2"):
     with TemporaryDirectory() as scratch, made_up_web() as web:
         few, many = Path(scratch, "few"), Path(scratch, "many")
@@ -59,6 +73,11 @@ def main(scans="10000", repeats="2"):
         each = 1000 * (megabytes(many) - megabytes(few)) / sum(sizes)
         print(f"{sum(sizes):,} single scans in packs of {sizes}: {each:.1f} KB each, copied {copies:.0f} times")
 
+        for packs in ([], [32, 288, 2592]):
+            print(
+                f"  a merge of {sum(packs) + LOOSE_SCANS:,} scans: {time_merge(Path(scratch), originals, packs):.1f} CPU s"
+            )
+
         commands = {
             "sql": ("sql", "SELECT count(*), avg(score) FROM latest_scores"),
             "show": ("show", sites[0].origin),
@@ -70,22 +89,11 @@ def main(scans="10000", repeats="2"):
         runs = {name: [(*given, "--store", each) for each in (few, many)] for name, given in commands.items()}
         runs["show, of a packed scan"] = [runs["show"][0], ("show", f"{scan_name(2)}.test", "--store", many)]
         for name, pair in runs.items():
-            # A second scan would set off a merge, which is timed below.
+            # A second scan would set off a merge, which is timed above.
             rounds = range(1 if name == "scan" else int(repeats))
             seconds = [[measure("-m", "sweepmark", *each).cpu_seconds for each in pair] for _ in rounds]
             without, with_many = map(min, zip(*seconds, strict=True))
             print(f"  {name}: {without:.2f} and {with_many:.2f} CPU s, {with_many / without:.2f} times", flush=True)
-
-        for packs in ([], [32, 288, 2592]):
-            store = Store.open_or_create(Path(scratch, f"merging-{len(packs)}"))
-            store.keep_rubric(current_rubric())
-            add_packs(store, originals, packs, LOOSE_SCANS)
-            for name in map(scan_name, range(LOOSE_SCANS)):
-                clone_scans(originals[:1], store.folder(name), [name])
-            started = time.process_time()
-            pack_single_scans(store)
-            seconds = time.process_time() - started
-            print(f"  merging {store.sweeps()[0].scans():,} scans, with warehouse.duckdb: {seconds:.1f} CPU s")
 
 
 if __name__ == "__main__":

@@ -97,9 +97,7 @@ router = APIRouter(generate_unique_id_function=lambda route: to_camel(route.name
     "/scan",
     summary="Scan a site",
     response_model=None,
-    responses=_answers(
-        Record, {429: "A rate limit was reached.", 503: "The queue is full, or the service is stopping."}
-    ),
+    responses=_answers(Record, {429: "A rate limit was reached.", 503: "The queue is full, or it was interrupted."}),
 )
 async def scan_site(asked: ScanRequest, request: Request, response: Response, service: Served) -> Row:
     """Answers with the record once the scan has ended.

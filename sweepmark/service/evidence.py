@@ -105,7 +105,8 @@ def _syntax_fault(body: bytes, media_type: str) -> Fault | None:
         elif media_type.endswith("json") or start.startswith(b"{"):
             json.loads(body)
     except etree.XMLSyntaxError as error:
-        return Fault(*error.position, _printable(re.sub(r", line \d+, column \d+$", "", error.msg)))
+        line, column = error.position
+        return Fault(line, column, _printable(re.sub(r", line \d+, column \d+$", "", error.msg)))
     except json.JSONDecodeError as error:
         return Fault(error.lineno, error.colno, error.msg)
     except (ValueError, RecursionError):

@@ -204,7 +204,8 @@ def _fix(check: Row) -> Fix:
 
 
 def _request(context: Context) -> Request:
-    assert isinstance(request := context.request_context.request, Request)
+    request = context.request_context.request
+    assert isinstance(request, Request)
     return request
 
 

@@ -35,8 +35,8 @@ def show_verify(
     if target:
         scan = service.stored_scan(target, sweep)
         record = service.result(scan).record
-        found = {"verification": verify_record(to_json(record), "The record"), "scans": [scan]}
-        return _page(request, service, record["fingerprint"], **found)
+        verification = verify_record(to_json(record), "The record")
+        return _page(request, service, record["fingerprint"], verification=verification, scans=[scan])
     return _check(request, service, fingerprint, fingerprint.encode(), b"") if fingerprint else _page(request, service)
 
 
@@ -75,9 +75,7 @@ def _page(request: Request, service: Service, text: str = "", status: int = 200,
 
 def _verify_signed(content: bytes, anchor: bytes, operators_anchor: Path | None) -> Verified:
     if not (anchor or operators_anchor):
-        raise UsageError(
-            "A verdict is checked against its signer's keys; add the trust.json that the signer publishes."
-        )
+        raise UsageError("A verdict is checked against its signer's keys; add the signer's trust.json.")
     with TemporaryDirectory() as folder:
         (given := Path(folder, "trust.json")).write_bytes(anchor)
         trust = given if anchor else operators_anchor

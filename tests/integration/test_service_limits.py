@@ -1,6 +1,8 @@
 """The service's limits, its index of a store that changes, and its command line."""
 
 import asyncio
+import gzip
+import re
 import shutil
 import socket
 import threading
@@ -15,15 +17,20 @@ from orchestration.planning import SweepRequest
 from pipelines.lists.target_lists import read_target_list
 from sweepmark.demo.features import llms_txt, readable_page
 from sweepmark.demo.sites import Reply
+from sweepmark.service.app import create_app
+from sweepmark.service.evidence import show_response
 from sweepmark.service.index import Filters, ScanIndex
 from sweepmark.service.quota import Quota, client_key
 from sweepmark.service.reports import Reports
-from sweepmark.service.scanning import ScanLimits
+from sweepmark.service.scanning import ScanLimits, Ticket, in_turn
 from sweepmark.service.state import Service
+from sweepmark.service.visitor_words import meaning_for_visitor, remedy_for_visitor
 from tests.support.harness import ROOT, query, write_list
 from tests.support.served import AS_BROWSER, eventually, served_in_thread
 from warehouse.errors import UsageError
+from warehouse.gaps.web import WEB_GAPS
 from warehouse.kind import Lookup
+from warehouse.reasons import explain
 from warehouse.records import record as records
 from warehouse.records.lookup import latest_scan
 from warehouse.rubric.compiler import CompiledRubric
@@ -74,6 +81,11 @@ def test_rate_limits_and_the_bounded_queue(web, tmp_path):
         refusals.append(ask("192.0.2.1", "d"))
         assert [each.status_code for each in refusals] == [429, 429, 503]
         assert all(0 < int(each.headers["Retry-After"]) <= 600 for each in refusals)
+        call = {"name": "scan_site", "arguments": {"target": web.sites["b.test"].origin}}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        headers = {"X-Forwarded-For": "2001:db8::4", "Accept": "application/json, text/event-stream"}
+        assert "You have asked for 2 scans" in client.post("/mcp", json=message, headers=headers).text
+        assert client.post("/mcp", json=message, headers=headers | {"Origin": "https://a.test"}).status_code == 403
         assert refusals[1].json()["detail"].startswith("a.test has been scanned")
         assert "in the queue" in client.get(second.headers["Location"]).text
         assert client.get("/health").json()["queuedScans"] == 3
@@ -95,6 +107,44 @@ def test_a_scan_that_fails_on_our_side_is_no_verdict_and_frees_its_place(web, tm
         assert (answer.status_code, client.get("/health").json()["queuedScans"]) == (500, 0)
     assert "on our side" in answer.text
     assert (str(tmp_path) in answer.text, str(tmp_path) in caplog.text) == (False, True)
+
+
+def test_clients_take_turns_in_the_queue():
+    asked = [("a", "working"), ("a", "waiting"), ("a", "waiting"), ("b", "waiting"), ("b", "waiting"), ("c", "waiting")]
+    tickets = [Ticket(str(number), "", client, None, state) for number, (client, state) in enumerate(asked)]
+    assert [each.sweep for each in in_turn(tickets)] == ["3", "5", "1", "4", "2"]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "body", "line", "shown"),
+    [
+        ("application/json", b'{\r\n"a": 1,\r\n}', 3, "}"),
+        ("text/plain", b'{"a": "%s", oops}' % (b"x" * 5000), 1, "oops}"),
+        ("application/gzip", gzip.compress(b"<?xml version='1.0'?>" + b"\n" * 50 + b"<a>\x1b</a>"), 51, "<a>\ufffd"),
+        ("application/json", b"<!doctype html><html><p>Not found", None, ""),
+        ("application/json", b"[" * 100_000, None, ""),
+    ],
+)
+def test_the_line_at_fault_is_in_the_excerpt(media_type, body, line, shown):
+    headers = [{"name": "Content-Type", "value": media_type}]
+    request = {"url": "", "status": 200, "truncated": False, "error": None, "response_headers": headers}
+    response = show_response(request, body)
+    assert (response.fault and response.fault.line, shown in response.lines[line or 1]) == (line, True)
+    assert show_response(request | {"truncated": True}, body).fault is None
+
+
+def test_no_reason_of_a_site_sends_a_visitor_to_the_command_line():
+    for name in {*WEB_GAPS, *current_rubric().blockers}:
+        meaning, remedy = explain(name)
+        words = f"{meaning_for_visitor(name, meaning)} {remedy_for_visitor(name, remedy)}"
+        assert not re.search(r"--\w|sweepmark show|rescore|the list", words), name
+
+
+def test_the_documented_schemas_keep_their_names(golden, web):
+    schemas = create_app(Service(golden, web.network(Limits()), ScanLimits()), "").openapi()["components"]["schemas"]
+    assert {"Record", "ScanRequest", "Verification", "Disagreement", "Health", "Problem"} <= schemas.keys()
+    fields = ["result", "host", "rubric", "fingerprintMatches", "disagreements", "unbound"]
+    assert schemas["Verification"]["required"] == fields
 
 
 def test_a_quota_slides():

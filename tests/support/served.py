@@ -35,10 +35,10 @@ def served_by_command(store, *flags):
 
 
 @contextmanager
-def served_in_thread(store, network, limits, published=("*",)):
+def served_in_thread(store, network, limits, published=("*",), port=0):
     """As behind a proxy, so that X-Forwarded-For can stand for a client."""
     server = server_for(create_app(Service(store, network, limits, published), "127.0.0.1"), behind_proxy=True)
-    with listen("127.0.0.1", 0) as listener, client_of(f"http://127.0.0.1:{listener.getsockname()[1]}") as client:
+    with listen("127.0.0.1", port) as listener, client_of(f"http://127.0.0.1:{listener.getsockname()[1]}") as client:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -1,5 +1,6 @@
 """The service as `sweepmark serve` runs it, used by programs and in Chromium."""
 
+import asyncio
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,9 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import aiohttp
+import httpx
+import jsonschema
+import mcp
 import pytest
 
 from crawler.engine.settings import Limits, NetworkSettings
@@ -15,22 +19,43 @@ from orchestration.steps import run_sweep
 from pipelines.lists.target_lists import single_target
 from pipelines.site import survey
 from sweepmark.demo import features as f
-from sweepmark.demo.sites import ANY_PATH, Reply, page
+from sweepmark.demo.sites import ANY_PATH, Reply, page, redirect
+from sweepmark.service.scanning import ScanLimits
 from tests.support.chromium import chromium_page
-from tests.support.harness import network_flags, program, sweep
+from tests.support.harness import CORPUS, ROOT, needs_corpus, network_flags, program, sweep
 from tests.support.package_builders import npm_tarball, server_source
 from tests.support.registries import Registries
-from tests.support.served import AS_BROWSER, eventually, served_by_command
+from tests.support.served import AS_BROWSER, eventually, served_by_command, served_in_thread
+from tests.support.site_changes import robots
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 
 MARKUP = "<img src=x onerror=alert(1)></td><h1>{{7*7}}</h1><b>"
+BROKEN_SITEMAP = """<?xml version="1.0"?>
+<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+<url><loc>https://broken.test/?a=1&b=2</loc></url>
+</urlset>
+"""
+ISSUED = ROOT / "tests" / "golden" / "issued"
 
 
 class SevenHoursAgo(datetime):
     @classmethod
     def now(cls, tz=None):
         return datetime.now(UTC) - timedelta(hours=7)
+
+
+def owners_sites(web):
+    clocks = web.add("clocks.test", f.readable_page, f.robots_and_sitemap)
+    broken = web.add("broken.test", f.readable_page, f.robots_and_sitemap)
+    broken.routes["/sitemap.xml"] = Reply(BROKEN_SITEMAP, "application/xml", headers=[("X-Made-By", MARKUP)])
+    web.add("shy.test", robots("User-agent: *", "Disallow: /"))
+    for name, landing in (("bare", "www.bare"), ("moving", "www.new-name")):
+        web.add(f"{name}.test").routes[ANY_PATH] = redirect(web.add(f"{landing}.test", f.readable_page).origin)
+        web.sites[f"{name}.test"].routes["/"] = web.sites[f"{name}.test"].routes[ANY_PATH]
+    web.add("inside.test").address = "127.0.0.2"
+    names = ("broken", "shy", "bare", "moving", "inside")
+    return [clocks.origin, f"http://clocks.test:{web.http_port}", *(web.sites[f"{name}.test"].origin for name in names)]
 
 
 @pytest.fixture(scope="module")
@@ -47,10 +72,13 @@ def served(module_web, tmp_path_factory):
         sweep(web, folder, rows, name="march")
     sweep(web, folder, [web.sites["closed.test"].origin], name="refused")
 
+    sweep(web, folder, owners_sites(web), name="owners")
+
     async def proxy(request):
+        asked = {"headers": request.headers, "data": await request.read() or None}
         async with (
             aiohttp.ClientSession() as session,
-            session.get(origin + request.raw_path, headers=request.headers) as answer,
+            session.request(request.method, origin + request.raw_path, **asked) as answer,
         ):
             return aiohttp.web.Response(status=answer.status, headers=answer.headers, body=await answer.read())
 
@@ -72,6 +100,37 @@ def browser():
 def text_of(browser, served, path):
     browser.goto(served.origin + path)
     return browser.locator("main").text_content()
+
+
+def search(browser, served, text="", **filters):
+    browser.goto(f"{served.origin}/targets")
+    browser.get_by_label("Name or ecosystem").fill(text)
+    for label, choice in filters.items():
+        browser.get_by_label(label).select_option(label=choice)
+    press(browser, "Search")
+    return [re.sub(r":\d+$", "", name) for name in browser.locator("tbody th").all_inner_texts()]
+
+
+def press(browser, name):
+    with browser.expect_navigation():
+        browser.get_by_role("button", name=name, exact=True).click()
+
+
+def ask_for(browser, origin, target):
+    browser.goto(origin)
+    browser.fill("[name=target]", target)
+    press(browser, "Scan")
+
+
+def with_mcp_client(served, use):
+    """In another thread, since Playwright keeps an event loop running in this one."""
+
+    async def run():
+        async with mcp.Client(f"{served.origin}/mcp") as client:
+            return await use(client)
+
+    with ThreadPoolExecutor() as aside:
+        return aside.submit(asyncio.run, run()).result()
 
 
 def test_scan_evidence_and_rescan_in_chromium(served, browser):
@@ -96,6 +155,12 @@ def test_scan_evidence_and_rescan_in_chromium(served, browser):
     later, earlier = (row.split("\t") for row in browser.locator(".history tbody tr").all_inner_texts())
     assert float(later[1]) > float(earlier[1]) + 9.6
     assert later[3] == earlier[3] == "public"
+    assert (
+        browser.inner_text("main h2")
+        == f"Up {float(later[1]) - float(earlier[1]):.1f} points, from {earlier[1]} to {later[1]}"
+    )
+    assert re.match(r"llms-txt\s+got better: fail → pass", browser.inner_text(".moved li"))
+    assert browser.locator(".change").bounding_box()["y"] < browser.locator(".stats").bounding_box()["y"]
     browser.click(".history tbody tr:nth-child(2) a")
     browser.get_by_role("link", name="later scan").wait_for()
     assert browser.inner_text("#llms-txt summary").startswith("fail")
@@ -235,7 +300,18 @@ def test_the_list_is_searched_as_text(served):
 def test_markup_stays_text_and_pages_fit_a_phone(served, browser):
     browser.set_viewport_size({"width": 360, "height": 740})
     marked = {"/targets/marked.test": 4, f"/targets/{MARKUP}": 1}
-    for path in (*marked, "/", "/docs", "/reports", "/methodology", "/checks/site/mcp-card", "/targets/closed.test"):
+    marked["/targets/broken.test"] = 1
+    for path in (
+        *marked,
+        "/",
+        "/verify",
+        "/targets",
+        "/docs",
+        "/reports",
+        "/methodology",
+        "/checks/site/mcp-card",
+        "/targets/closed.test",
+    ):
         assert text_of(browser, served, path).count(MARKUP) == marked.get(path, 0), path
         assert (browser.locator("img").count(), browser.locator("h1").count()) == (0, 1), path
         assert browser.evaluate("document.documentElement.scrollWidth") == 360, path
@@ -252,7 +328,7 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
     with Registries() as registries:
         registries.add_npm(npm_tarball("@made-up/notes", source=server_source(tools=[tool])))
         network = NetworkSettings(nameserver=served.web.network(Limits()).nameserver, kinds=(registries.settings(),))
-        request = SweepRequest(single_target("pkg:npm/@made-up/notes@1.0.0"), [current_rubric("package")], network)
+        request = SweepRequest(single_target("pkg:npm/@made-up/notes"), [current_rubric("package")], network)
         # Playwright keeps an event loop running in this thread.
         with ThreadPoolExecutor() as aside:
             aside.submit(run_sweep, Store(served.store), "notes", request).result()
@@ -260,8 +336,9 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
         lambda: (answer := served.client.get("/record?target=pkg:npm/@made-up/notes")).is_success and answer
     )
     assert served.client.post("/verify", content=record.content).json()["result"] == "intact"
-    browser.goto(f"{served.origin}/targets?q=@made-up&kind=package")
-    browser.get_by_role("link", name="pkg:npm/@made-up/notes@1.0.0").click()
+    for text in ("@made-up", "pkg:npm/@made-up/notes@1.0.0", "made_up"):
+        assert search(browser, served, text, Kind="packages") == ["pkg:npm/@made-up/notes"]
+    browser.get_by_role("link", name="pkg:npm/@made-up/notes").click()
     browser.wait_for_url("**/targets/pkg*")
     assert browser.text_content("#tools + p + div td") == MARKUP
     assert "Ceiling" in browser.inner_text(".stats")
@@ -298,3 +375,163 @@ def test_the_homepage_is_negotiated_and_validated(served):
         served.client.get("/.well-known/api-catalog", headers={"If-None-Match": head.headers["ETag"]}).status_code
         == 304
     )
+
+
+def test_a_failed_check_shows_the_response_and_the_line_at_fault(served, browser):
+    browser.goto(f"{served.origin}/targets/broken.test")
+    browser.click("#sitemap summary")
+    shown = browser.locator("#sitemap .response").first
+    assert "content-type: application/xml" in shown.inner_text().lower()
+    assert shown.locator(".excerpt > *").all_inner_texts() == BROKEN_SITEMAP.splitlines()
+    assert shown.locator("mark").inner_text() == BROKEN_SITEMAP.splitlines()[2]
+    assert "Line 3, column" in shown.inner_text()
+
+
+def test_a_refusal_says_how_to_let_the_scanner_in_and_names_no_flag(served, browser):
+    pages = {name: text_of(browser, served, f"/targets/{name}.test") for name in ("closed", "shy", "inside")}
+    for name in ("closed", "shy"):
+        assert re.search(r"User-Agent: sweepmark/\S+ \(\+operator@sweepmark.test\)", pages[name])
+    assert 'http.user_agent contains "sweepmark/"' in pages["closed"]
+    assert "User-agent: sweepmark\nAllow: /" in pages["shy"]
+    assert "Disallow: /" in pages["shy"]
+    assert "at a private address" in pages["inside"]
+    assert re.findall(r"\s--[a-z]\S+", "".join(pages.values())) == []
+
+
+def test_two_targets_on_one_host_show_each_other_and_one_url_is_singular(served, browser):
+    secure, plain = f"clocks.test:{served.web.https_port}", f"http://clocks.test:{served.web.http_port}"
+    text = text_of(browser, served, f"/targets/{secure}")
+    assert (bool(re.search(r"\b1 URL\b", text)), re.findall(r"(?<![\d.])1 (?:URLs|items|pages)", text)) == (True, [])
+    for other in (plain, secure):
+        browser.locator(".related").get_by_role("link", name=other, exact=True).click()
+        browser.get_by_role("heading", name=other, exact=True).wait_for()
+
+
+def test_search_finds_where_a_site_lands_and_filters(served, browser):
+    assert search(browser, served, "www.bare.test") == ["bare.test"]
+    assert search(browser, served, "https://www.new_name.test/") == ["moving.test"]
+    unmeasured = search(browser, served, Grade="not measured")
+    assert ({"closed.test", "shy.test"} <= set(unmeasured), "broken.test" in unmeasured) == (True, False)
+    record = served.client.get("/record?target=broken.test").json()
+    assert search(browser, served, "broken", Grade=record["grade"], Profile=record["profile"]) == ["broken.test"]
+    assert search(browser, served, "broken", Grade="A") == search(browser, served, "broken", Profile="retail") == []
+
+
+def test_a_mistyped_address_stays_in_the_form_and_a_final_slash_is_dropped(served, browser):
+    ask_for(browser, served.origin, f"exa mple.test{MARKUP}")
+    assert "is not a valid host name" in browser.get_by_role("alert").inner_text()
+    assert browser.input_value("[name=target]") == f"exa mple.test{MARKUP}"
+    for path, heading in {"/reports/": "Reports", "/docs/": "The API", "/targets/?q=shy": "Targets"}.items():
+        assert browser.goto(served.origin + path).status == 200
+        assert (browser.inner_text("h1"), browser.url) == (heading, served.origin + re.sub(r"/(?=\?|$)", "", path))
+
+
+def test_the_verify_page_takes_a_record_a_verdict_or_a_fingerprint(served, browser):
+    def verified(text="", **files):
+        browser.goto(f"{served.origin}/verify")
+        browser.fill("textarea", text)
+        for name, path in files.items():
+            browser.set_input_files(f"[name={name}]", path)
+        press(browser, "Verify")
+        return browser.inner_text("[role=status], [role=alert]")
+
+    record = served.client.get("/record?target=broken.test").json()
+    browser.goto(f"{served.origin}/targets/broken.test")
+    browser.get_by_role("link", name="verify", exact=True).click()
+    assert browser.inner_text("[role=status] h2") == "The record is intact"
+    assert "broken.test" in verified(f" {record['fingerprint'].upper()}\n")
+    assert search(browser, served, record["fingerprint"]) == ["broken.test"]
+    assert "shows no scan with that" in verified("0" * 64)
+    assert re.search(r"altered.*score\s+99.9", verified(json.dumps(record | {"score": 99.9})), re.DOTALL)
+    assert re.search("intact, under an older.*no scan with its", verified(file=ISSUED / "site-record.json"), re.DOTALL)
+    assert "64 characters" in verified(record["fingerprint"][:12])
+
+    trust, failed = ISSUED / "trust.json", (ISSUED / "fail.json").read_text()
+    assert "The signature is valid, and the verdict is fail" in verified(failed, trust=trust)
+    assert "the signer's trust.json" in verified(failed)
+    forged = json.loads(failed) | {"payload": json.loads((ISSUED / "pass.json").read_text())["payload"]}
+    assert "The verdict is rejected" in verified(json.dumps(forged), trust=trust)
+
+
+def test_the_badge_is_an_image_of_the_score(served, browser):
+    record = served.client.get("/record?target=broken.test").json()
+    score = f"{record['score']:.1f} {record['grade']}"
+    for target, value in {"broken.test": score, "shy.test": "not measured", "<b>.test": "not scanned"}.items():
+        assert browser.goto(f"{served.origin}/badge.svg?target={target}").headers["content-type"] == "image/svg+xml"
+        assert browser.locator("text").all_text_contents() == ["sweepmark", value]
+
+
+def test_slow_sites_hold_up_no_one_and_a_restart_loses_no_scan(served, browser, monkeypatch):
+    web, store = served.web, Store(served.store)
+    slow = [web.add(f"slow-{n}.test", f.readable_page, robots("User-agent: *", "Crawl-delay: 10")) for n in range(6)]
+    network, before = web.network(Limits()), store.sweep_names()
+    monkeypatch.setattr("orchestration.reuse.is_public", lambda _: True)
+    with ThreadPoolExecutor() as aside:
+        with served_in_thread(store, network, ScanLimits()) as client:
+            origin = str(client.base_url).rstrip("/")
+            ask_for(browser, origin, web.sites["broken.test"].origin)
+            assert "was not scanned again" in browser.inner_text(".dateline")
+            assert browser.locator(".dateline").get_by_role("button", name="Re-scan now").is_visible()
+
+            for site in slow[:5]:
+                ask_for(browser, origin, site.origin)
+            waiting = browser.url
+            assert "number 1 in the queue" in browser.inner_text("main")
+            browser.goto("about:blank")
+            asked = {"json": {"target": slow[5].origin}, "headers": {"X-Forwarded-For": "192.0.2.1"}}
+            in_flight = aside.submit(httpx.post, f"{origin}/scan", **asked, timeout=300, trust_env=False)
+            eventually(lambda: slow[5].host in {visit.host for visit in web.visits})
+            # Another visitor's scan has begun, while the first visitor's four run and the fifth still waits.
+            assert "number 1 in the queue" in client.get(waiting).text
+            assert client.get("/health").json()["queuedScans"] == 6
+        answer = in_flight.result()
+    assert (answer.status_code, "interrupted" in answer.json()["detail"]) == (503, True)
+    assert sum(each.scans() == 0 for each in map(store.folder, store.sweep_names())) == 0
+    assert len(store.sweep_names()) <= len(before)
+
+    with served_in_thread(store, network, ScanLimits(), port=client.base_url.port):
+        browser.goto(waiting)
+        assert browser.inner_text("h1") == "The scan was interrupted"
+        assert browser.input_value("[name=target]") == slow[4].origin
+        assert browser.get_by_role("button", name="Scan again").is_visible()
+        finished = served.client.get("/record?target=visited.test").json()
+        browser.goto(f"{origin}/queue/{finished['sweep']}?target={finished['target']}")
+        assert browser.url.endswith(f"?sweep={finished['sweep']}")
+        browser.goto("about:blank")
+
+
+def test_the_mcp_tools_scan_and_read(served):
+    site = served.web.sites["broken.test"]
+    f.robots_and_sitemap(site)
+
+    async def use(client):
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            return result.content[0].text if result.is_error else result.structured_content
+
+        scanned = await call("scan_site", target=site.origin)
+        assert (scanned["scoreChange"] > 0, scanned["moved"]["sitemap"].endswith("-> pass")) == (True, True)
+        record = await call("get_record", target="broken.test")
+        assert record == served.client.get("/record?target=broken.test").json()
+        listed = await call("list_fixes", target="broken.test", limit=7)
+        assert (len(listed["fixes"]), listed["fixes"][:5], listed["score"]) == (7, scanned["fixes"], record["score"])
+        assert "private address" in (await call("list_fixes", target="inside.test"))["notMeasured"]
+        assert "only sites" in await call("scan_site", target="pkg:npm/left-pad")
+        assert "call scan_site" in await call("get_record", target="nowhere.test")
+
+        # Of the two sites of that sweep, neither blocks a crawler.
+        (row,) = (await call("get_census_figure", figure="crawler_blocking", name="gptbot", sweep="march"))["rows"]
+        assert (row["crawler"], row["sites"], row["blocked"]) == ("GPTBot", 2, 0)
+        assert "no such crawler" in await call(
+            "get_census_figure", figure="crawler_blocking", name="' OR true --", sweep="march"
+        )
+        assert "no such sweep" in await call("get_census_figure", figure="adoption", sweep=scanned["sweep"])
+        assert "adoption" in await call("get_census_figure", figure="bodies")
+
+    with_mcp_client(served, use)
+
+
+@needs_corpus
+def test_the_mcp_card_follows_the_schema(served):
+    schema = json.loads((CORPUS / "mcp-card" / "_schema" / "schema.json").read_text())
+    jsonschema.validate(served.client.get("/mcp/server-card").json(), schema | {"$ref": "#/$defs/ServerCard"})
