@@ -74,9 +74,8 @@ def main(scans="10000", repeats="2"):
         print(f"{sum(sizes):,} single scans in packs of {sizes}: {each:.1f} KB each, copied {copies:.0f} times")
 
         for packs in ([], [32, 288, 2592]):
-            print(
-                f"  a merge of {sum(packs) + LOOSE_SCANS:,} scans: {time_merge(Path(scratch), originals, packs):.1f} CPU s"
-            )
+            seconds = time_merge(Path(scratch), originals, packs)
+            print(f"  a merge of {sum(packs) + LOOSE_SCANS:,} scans: {seconds:.1f} CPU s")
 
         commands = {
             "sql": ("sql", "SELECT count(*), avg(score) FROM latest_scores"),

@@ -16,7 +16,7 @@ def chromium_page(*hosts):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=flags)
         page = browser.new_page()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(60_000)
         page.outside = []
 
         def block(route):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -17,7 +18,6 @@ from crawler.engine.settings import Limits, NetworkSettings
 from orchestration.planning import SweepRequest
 from orchestration.steps import run_sweep
 from pipelines.lists.target_lists import single_target
-from pipelines.site import survey
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, page, redirect
 from sweepmark.service.scanning import ScanLimits
@@ -67,7 +67,8 @@ def served(module_web, tmp_path_factory):
     web.add("closed.test").routes["/"] = Reply(status=403)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("crawler.site.spider.datetime", SevenHoursAgo)
-        patch.setitem(survey.READERS, "llms", lambda site: 1 / 0)
+        probes = current_rubric().of.probes
+        patch.setitem(probes, "llms", replace(probes["llms"], read=lambda site: 1 / 0))
         rows = [f"url,ecosystem,{MARKUP}", f"{marked.origin},{MARKUP},{MARKUP}", f"{old.origin},plain,"]
         sweep(web, folder, rows, name="march")
     sweep(web, folder, [web.sites["closed.test"].origin], name="refused")
