@@ -5,9 +5,11 @@ from hypothesis import settings
 
 from sweepmark.cli import run
 from sweepmark.demo.server import made_up_web
+from tests.support import s3_server
 from tests.support.no_default_osv import keep_away_from_default_osv
 
 keep_away_from_default_osv()
+s3_server.forget_aws_variables()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 LONGEST = ("test_dagster", "test_rendering", "test_replay", "test_service", "test_store", "test_survival")
@@ -38,10 +40,30 @@ def module_web():
         yield running
 
 
+@pytest.fixture(scope="session")
+def s3_port(tmp_path_factory):
+    with s3_server.seaweedfs(tmp_path_factory.mktemp("s3")) as port:
+        yield port
+
+
+@pytest.fixture
+def bucket(s3_port, tmp_path, monkeypatch):
+    """A place for a store on a real S3 server, and the environment that leads there."""
+    for name, value in (s3_server.variables(s3_port) | {"XDG_CACHE_HOME": str(tmp_path / "cache")}).items():
+        monkeypatch.setenv(name, value)
+    return s3_server.new_location()
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def location(request, tmp_path):
+    """A place for a store, of each kind in turn."""
+    return request.getfixturevalue("bucket") if request.param == "bucket" else tmp_path / "store"
+
+
 @pytest.fixture
 def uncommented_warehouse(monkeypatch):
     """Comments take half the time of writing warehouse.duckdb. test_store.py checks them."""
-    monkeypatch.setattr("warehouse.store.views._comment", lambda *_: None)
+    monkeypatch.setattr("warehouse.store.views._comments", lambda _: ())
 
 
 @pytest.fixture

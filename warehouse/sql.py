@@ -1,11 +1,17 @@
 """DuckDB connections and quoting."""
 
-from typing import TYPE_CHECKING
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+FILE_SYSTEMS: set[Any] = set()
+"""The fsspec file systems through which each new database can read remote stores."""
+_opening = Lock()
 
 
 def literal(text: str | None) -> str:
@@ -16,20 +22,38 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def open_database(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+def open_database(path: str = ":memory:", *, reads_stores: bool = True) -> duckdb.DuckDBPyConnection:
     """Opens a database that keeps time in UTC and never downloads an extension by itself."""
     connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    for file_system in FILE_SYSTEMS if reads_stores else ():
+        connection.register_filesystem(file_system)
     return connection
 
 
 def open_sealed_database() -> duckdb.DuckDBPyConnection:
-    """Opens a database for other people's SQL: it sees only the Arrow data that it is handed."""
-    connection = open_database()
-    # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.
-    connection.execute("SET threads = 1; SET streaming_buffer_size = '1MiB'")
-    connection.execute("SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true")
+    """Connects to the database for other people's SQL: it sees only the Arrow data that it is handed.
+
+    A database takes 25 ms to open, so a process has one. Make only temporary tables in it.
+    """
+    with _opening:
+        connection = _sealed_database().cursor()
+    connection.execute("SET enable_progress_bar = false; SET streaming_buffer_size = '1MiB'")
     return connection
+
+
+@cache
+def _sealed_database() -> duckdb.DuckDBPyConnection:
+    database = open_database(reads_stores=False)
+    # A rubric's query only computes columns. To optimize it takes longer than to score many thousand scans.
+    unused = [name for (name,) in database.execute("FROM duckdb_optimizers()").fetchall()]
+    # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.
+    database.execute(f"SET threads = 1; SET disabled_optimizers = {literal(','.join(unused))}")
+    database.execute("SET temp_directory = ''; SET enable_external_access = false")
+    database.execute(
+        "SET allowed_configs = ['enable_progress_bar', 'streaming_buffer_size']; SET lock_configuration = true"
+    )
+    return database
 
 
 def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -> "pa.RecordBatchReader":

@@ -28,8 +28,8 @@ from warehouse.store.columns import TEXT
 from warehouse.store.tables import REJECTED_LINES, REPEATED_LINES, TARGETS
 
 _TARGET_COLUMNS = (
-    *("domain", "host", "origin", "url", "purl", "endpoint", "hostname", "website", "site", "target"),
-    *("domainname", "domains", "hosts", "urls", "sites", "websites"),
+    *("domain", "host", "origin", "url", "purl", "hostname", "website", "site", "target"),
+    *("domainname", "domains", "hosts", "urls", "sites", "websites", "endpoint"),
 )
 _RANK_COLUMNS = ("rank", "globalrank", "#")
 _RADAR_BUCKET = re.compile(r"cloudflare-radar_top-(\d+)-domains")
@@ -121,7 +121,7 @@ def read_target_list(name: str, *, keep_paths: bool = False) -> TargetList:
 
 
 def list_of_rows(name: str | None, digest: str, rows: Iterable[dict[str, Any]]) -> TargetList:
-    """Each is a row of `targets`, or of `rejected_lines` if it has a reason."""
+    """Each row belongs to `targets`, or to `rejected_lines` if it has a reason."""
     cells = (row if "reason" in row else tuple(map(row.get, _LISTED.names)) for row in rows)
     return _gather(
         name, digest, cells, "no server that can be scanned{}; give servers that list `packages` or `remotes`"
@@ -173,8 +173,11 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
 def _usual_kind(head: list[Row]) -> TargetKind:
     """The kind of most of a list's first lines. It decides which column holds the targets."""
     default, votes = default_kind(), Counter[TargetKind]()
-    if head and default.list_column in [_key(cell) for cell in head[0][1]]:
-        return default
+    headings = [_key(cell) for cell in head[0][1]] if head else []
+    # A list of sites can have a further column that is headed endpoint.
+    heading = next((each for each in _TARGET_COLUMNS if each in headings), None)
+    if named := [kind for kind in kinds().values() if heading and kind.list_column == heading]:
+        return named[0]
     for _, cells in head:
         if claimed := [kind for kind in map(kind_claiming, cells) if kind is not default]:
             votes[claimed[0]] += 1
@@ -184,7 +187,7 @@ def _usual_kind(head: list[Row]) -> TargetKind:
 
 
 def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -> tuple[Any, ...]:
-    """Rank, rank bucket and labels."""
+    """Finds the columns of the rank, the rank bucket and the labels."""
     rank = _rank(cells[layout.rank]) if layout.rank is not None and 1 < len(cells) > layout.rank else None
     labels = {}
     if len(cells) > 1 + (rank is not None):
@@ -240,7 +243,7 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
     named = [keys.index(each) for each in _TARGET_COLUMNS if each in keys]
     if not named:
         return None
-    # Of a `site` column that holds titles and a `url` column, the one that holds sites is meant.
+    # If a `site` column holds titles and a `url` column holds sites, take the one that holds sites.
     counts = {n: len(sites[n]) if n < len(sites) else 0 for n in named}
     target = next(n for n in named if counts[n] * 2 >= max(counts.values()))
     rank = next((keys.index(each) for each in _RANK_COLUMNS if each in keys), None)
@@ -255,7 +258,7 @@ def _layout_by_header(header: list[str], rows: list[list[str]], sites: list[list
 
 
 def _layout_by_content(above: list[list[str]], rows: list[list[str]], target: int) -> tuple[_Layout, int]:
-    """For a list whose header, if it has one, is in words that we do not know."""
+    """Guesses the layout from the cells, for a list that has no header or one with unknown words."""
     firsts = [cells[0] for cells in rows if len(cells) > 1]
     rank = 0 if target > 0 and sum(_rank(cell) is not None for cell in firsts) * 2 > len(firsts) else None
     if not (above and rows and len(rows[0]) > 1):
