@@ -146,6 +146,12 @@ class TargetKind:
         self.plugin_groups: set[str] = set()
         """The groups that a store must declare, so that it opens without the plugin."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A kind is sent to another process by its name, since every process has its own instance."""
+        from warehouse.registry import kind_named
+
+        return kind_named, (self.name,)
+
     @property
     def plural(self) -> str:
         return f"{self.name}s"

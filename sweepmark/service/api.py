@@ -37,7 +37,7 @@ class ScanRequest(ApiModel):
     model_config = ConfigDict(extra="forbid")
 
     target: Annotated[str, Field(max_length=MAX_URL_LENGTH)]
-    """A host name or URL."""
+    """A host name or URL. A URL with a path names that section of the site."""
     profile: Annotated[str | None, Field(max_length=64)] = None
     """Score under this profile instead of detecting one."""
     fresh: bool = False

@@ -12,6 +12,7 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 from pydantic import Field
 
+from pipelines.site.targets import stored_site
 from pipelines.urls import MAX_URL_LENGTH, without_credentials
 from sweepmark.service.api import Kind
 from sweepmark.service.badge import badge_of
@@ -20,8 +21,9 @@ from sweepmark.service.responses import NAV, is_browser, page, target_path, wait
 from sweepmark.service.scanning import Ticket, failure
 from sweepmark.service.state import Served, Service, chosen_scan, listed_scan
 from sweepmark.service.visitor_words import LET_IN
+from warehouse.kind import Row
 from warehouse.records.record import fixes
-from warehouse.registry import kind_claiming, kinds
+from warehouse.registry import kind_claiming, kind_named, kinds
 from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.worth import WORTH_LEGEND, worth_table
@@ -168,6 +170,7 @@ def show_target(
         responses=service.responses(scan),
         badge=Markup(badge_of(request, listed_scan(history))),
         reused=reused,
+        rescan=_address_to_rescan(scan, result.record),
         is_private=service.is_private,
         user_agent=service.network.user_agent if result.record["blockedReason"] in LET_IN else None,
         **vars(result),
@@ -226,6 +229,15 @@ def show_check(kind: str, name: str, request: Request, service: Served) -> Respo
     return page(
         "check.html", request, rubric=rubric, name=name, check=check, worth=_worth(rubric)[name], legend=WORTH_LEGEND
     )
+
+
+def _address_to_rescan(scan: Row, record: Row) -> str | None:
+    """The listed text would not do, since it may have a path that the sweep dropped. A preview has no such address."""
+    if not kind_named(scan["kind"]).is_open_to_visitors:
+        return None
+    site = stored_site(scan | {"target": record["target"]})
+    origin = site.origins[0] if site.scheme else site.origins[0].removeprefix("https://")
+    return None if site.preview_of else origin + site.section
 
 
 def _groupings(folder: SweepFolder) -> list[str]:

@@ -15,7 +15,7 @@ from fastapi import HTTPException
 from crawler.engine.settings import NetworkSettings
 from orchestration.planning import SweepRequest
 from orchestration.single_scans import single_scan_name, store_single_scan
-from pipelines.lists.target_lists import single_target
+from pipelines.lists.target_lists import list_of_one
 from pipelines.site.targets import SiteTarget
 from pipelines.urls import registrable_domain
 from sweepmark.service.index import ScanIndex
@@ -89,7 +89,7 @@ class ScanQueue:
         return len(self._unfinished)
 
     def request(self, site: SiteTarget, profile: str | None) -> SweepRequest:
-        return SweepRequest(single_target(site.listed), [self._index.rubrics["site"]], self._network, profile)
+        return SweepRequest(list_of_one(site.naming), [self._index.rubrics["site"]], self._network, profile)
 
     def submit(self, site: SiteTarget, request: SweepRequest, address: str) -> Ticket:
         """Joins the same scan if it is under way."""

@@ -94,6 +94,9 @@ class Service:
         """The scans of a target, however it is spelled."""
         kind = kind_claiming(typed)
         lookup = Lookup(kind.name, typed)
+        # The id of a preview is no URL, so it is looked for as it stands.
+        if exact := self.index.history(lookup):
+            return exact
         with suppress(InvalidTargetError):
             # Resolving a visitor's path would tell them about this machine's files.
             if not kind.local_file(typed):
@@ -135,7 +138,7 @@ class Service:
         if not (kind := kind_claiming(typed)).is_open_to_visitors:
             raise HTTPException(400, f"The service scans only sites; scan {kind.plural} with sweepmark scan.")
         with visitors_input():
-            site = require_site(typed)
+            site = require_site(typed, keep_path=True)
             sweep_request = self.queue.request(site, (profile or "").strip().lower() or None)
         lookup = Lookup(kind.name, site.id)
         for scan in () if fresh else self.index.history(lookup):

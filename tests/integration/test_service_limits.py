@@ -6,6 +6,8 @@ import re
 import shutil
 import socket
 import threading
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +15,7 @@ from aiohttp import web as aiohttp_web
 
 from crawler.engine.settings import Limits
 from orchestration import steps as sweeping
+from orchestration.lookup import find_scan
 from orchestration.planning import SweepRequest
 from pipelines.lists.target_lists import read_target_list
 from sweepmark.demo.features import llms_txt, readable_page
@@ -25,14 +28,13 @@ from sweepmark.service.reports import Reports
 from sweepmark.service.scanning import ScanLimits, Ticket, in_turn
 from sweepmark.service.state import Service
 from sweepmark.service.visitor_words import meaning_for_visitor, remedy_for_visitor
+from tests.support.few_checks import few_checks
 from tests.support.harness import ROOT, query, write_list
 from tests.support.served import AS_BROWSER, eventually, served_in_thread
 from warehouse.errors import UsageError
 from warehouse.gaps.web import WEB_GAPS
-from warehouse.kind import Lookup
 from warehouse.reasons import explain
 from warehouse.records import record as records
-from warehouse.records.lookup import latest_scan
 from warehouse.rubric.compiler import CompiledRubric
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.compaction import compact
@@ -43,6 +45,14 @@ from warehouse.store.tables import SCORES
 @pytest.fixture
 def golden(tmp_path):
     return Store(shutil.copytree(ROOT / "tests" / "golden" / "store", tmp_path / "store"))
+
+
+@pytest.fixture
+def quick_rubric(monkeypatch):
+    """The service takes a rubric of a few checks for the current one."""
+    monkeypatch.setattr(ScanIndex, "rubrics", {"site": few_checks()})
+    monkeypatch.setattr("sweepmark.service.index.newest_rubric_for", lambda *_: few_checks())
+    return few_checks()
 
 
 def test_an_empty_store_gets_helpful_pages(web, tmp_path):
@@ -57,7 +67,7 @@ def test_an_empty_store_gets_helpful_pages(web, tmp_path):
         assert client.get("/.well-known/security.txt").status_code == 404
 
 
-def test_rate_limits_and_the_bounded_queue(web, tmp_path):
+def test_rate_limits_and_the_bounded_queue(web, tmp_path, quick_rubric, uncommented_warehouse):
     opened = threading.Event()
 
     async def gate(request):
@@ -171,14 +181,17 @@ def test_the_index_follows_a_store_that_changes(golden):
     scores = query(golden.root, "SELECT target_id, score FROM latest_scores ORDER BY 1")
     files = folder.files(SCORES.name)
     assert listed() == scores
+    (copy,) = (replace(file, path=file.path.replace(".parquet", "0.parquet")) for file in files)
+    content = Path(folder.address(files[0])).read_bytes()
     folder.commit([], remove=files)
     compact(folder)
     assert listed() == [(target, None) for target, _ in scores]
-    folder.commit(files)
+    Path(folder.address(copy)).write_bytes(content)
+    folder.commit([copy])
     assert listed() == scores
     shutil.rmtree(folder.storage.address(folder.prefix))
     index.refresh()
-    assert index.counts() == {"site": 0, "package": 0}
+    assert index.counts() == {"site": 0, "package": 0, "endpoint": 0}
 
 
 def test_a_store_that_is_gone_is_not_taken_for_an_empty_one(golden, tmp_path):
@@ -205,11 +218,11 @@ def test_a_report_is_built_again_when_its_sweep_finishes(golden):
     reports.close()
 
 
-def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch):
+def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch, quick_rubric):
     steady, mended, worse = sites = [web.add(f"{name}.test", readable_page) for name in ("steady", "mended", "worse")]
     mended.routes["/llms.txt"] = worse.routes["/llms.txt"] = Reply(status=500)
     listing = read_target_list(str(write_list(tmp_path, [site.origin for site in sites])))
-    request = SweepRequest(listing, [current_rubric()], web.network(Limits()))
+    request = SweepRequest(listing, [quick_rubric], web.network(Limits()))
     store = Store.open_or_create(tmp_path / "store")
     with monkeypatch.context() as patch:
         patch.setattr(sweeping, "second_pass", lambda _: None)
@@ -246,7 +259,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
 
 def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
     def made():
-        scans = [latest_scan(golden, Lookup("site", host)) for host in ("ready-shop.test", "bot-wall.test")]
+        scans = [find_scan(golden, host) for host in ("ready-shop.test", "bot-wall.test")]
         return [records.make_record(golden, scan) for scan in scans]
 
     with monkeypatch.context() as patch:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -16,10 +17,12 @@ import pytest
 
 from crawler.engine.settings import Limits, NetworkSettings
 from orchestration.planning import SweepRequest
+from orchestration.single_scans import scan_one
 from orchestration.steps import run_sweep
-from pipelines.lists.target_lists import single_target
+from pipelines.lists.target_lists import list_of_rows, single_target
+from pipelines.site.targets import name_site, preview_target
 from sweepmark.demo import features as f
-from sweepmark.demo.sites import ANY_PATH, Reply, page, redirect
+from sweepmark.demo.sites import ANY_PATH, Reply, page, prose, redirect
 from sweepmark.service.scanning import ScanLimits
 from tests.support.chromium import chromium_page
 from tests.support.harness import CORPUS, ROOT, needs_corpus, network_flags, program, sweep
@@ -36,6 +39,7 @@ BROKEN_SITEMAP = """<?xml version="1.0"?>
 <url><loc>https://broken.test/?a=1&b=2</loc></url>
 </urlset>
 """
+NOT_ALLOWED = "127.0.0.2"
 ISSUED = ROOT / "tests" / "golden" / "issued"
 
 
@@ -53,13 +57,26 @@ def owners_sites(web):
     for name, landing in (("bare", "www.bare"), ("moving", "www.new-name")):
         web.add(f"{name}.test").routes[ANY_PATH] = redirect(web.add(f"{landing}.test", f.readable_page).origin)
         web.sites[f"{name}.test"].routes["/"] = web.sites[f"{name}.test"].routes[ANY_PATH]
-    web.add("inside.test").address = "127.0.0.2"
+    web.add("inside.test").address = NOT_ALLOWED
     names = ("broken", "shy", "bare", "moving", "inside")
-    return [clocks.origin, f"http://clocks.test:{web.http_port}", *(web.sites[f"{name}.test"].origin for name in names)]
+    listed = [f"{clocks.origin}/about/team", f"http://clocks.test:{web.http_port}"]
+    namings = list(map(name_site, [*listed, *(web.sites[f"{name}.test"].origin for name in names)]))
+    staging = web.add("staging.test", f.readable_page)
+    staging.routes["/docs/"] = page(f"<h1>Docs</h1><p>{prose(200)}</p>")
+    namings.append(preview_target(f"{staging.origin}/docs/", "https://live.test").naming)
+    return list_of_rows(None, "", [each._asdict() | {"line": n, "labels": {}} for n, each in enumerate(namings, 1)])
 
 
 @pytest.fixture(scope="module")
-def served(module_web, tmp_path_factory):
+def closed_off(module_web):
+    """A server at an address that the service is not allowed to reach."""
+    with socket.create_server((NOT_ALLOWED, module_web.https_port)) as listener:
+        listener.setblocking(False)
+        yield listener
+
+
+@pytest.fixture(scope="module")
+def served(module_web, closed_off, tmp_path_factory):
     web, folder = module_web, tmp_path_factory.mktemp("served")
     marked = web.add("marked.test", f.readable_page)
     marked.head[0] = f"<title>{MARKUP}</title>"
@@ -72,8 +89,8 @@ def served(module_web, tmp_path_factory):
         rows = [f"url,ecosystem,{MARKUP}", f"{marked.origin},{MARKUP},{MARKUP}", f"{old.origin},plain,"]
         sweep(web, folder, rows, name="march")
     sweep(web, folder, [web.sites["closed.test"].origin], name="refused")
-
-    sweep(web, folder, owners_sites(web), name="owners")
+    request = SweepRequest(owners_sites(web), [current_rubric()], web.network(Limits()))
+    run_sweep(Store(folder / "store"), "owners", request, publish=False)
 
     async def proxy(request):
         asked = {"headers": request.headers, "data": await request.read() or None}
@@ -167,6 +184,34 @@ def test_scan_evidence_and_rescan_in_chromium(served, browser):
     assert browser.inner_text("#llms-txt summary").startswith("fail")
 
 
+def test_a_section_is_scanned_and_its_fixes_have_snippets(served, browser):
+    site = served.web.add("manual.test", f.readable_page)
+    site.routes["/docs/"] = page(f"<h1>Docs</h1><p>{prose(200)}</p>", "<title>The &lt;b&gt;manual</title>")
+    ask_for(browser, served.origin, f"{site.origin}/docs")
+    browser.wait_for_url("**/targets/manual.test:*")
+    assert browser.inner_text("h1") == f"{site.origin.removeprefix('https://')}/docs/"
+    assert "the section /docs/" in browser.inner_text(".scope")
+    assert browser.input_value("[name=target]") == f"{site.origin}/docs/"
+    fix = browser.locator(".fixes li", has_text="Publish /docs/llms.txt")
+    fix.get_by_text("What to add").click()
+    record = served.client.get("/record", params={"target": f"{site.origin}/docs/"}).json()
+    (llms,) = (check for check in record["checks"] if check["id"] == "llms-txt")
+    assert (fix.locator("pre").inner_text(), "manual" in llms["snippet"]) == (llms["snippet"], True)
+    assert served.client.get("/record", params={"target": site.origin}).status_code == 404
+
+
+def test_a_rescan_is_of_the_same_target_and_a_preview_has_none(served, browser):
+    # The list named a page of this site, and the sweep dropped the path.
+    origin = served.web.sites["clocks.test"].origin
+    browser.goto(f"{served.origin}/targets/{origin}")
+    assert browser.input_value("[name=target]") == f"{origin}/"
+    assert len(search(browser, served, "staging")) == 1
+    browser.click("tbody a")
+    assert "stood in for https://live.test" in browser.inner_text(".notice.scope")
+    assert browser.locator("form").count() == 0
+    assert served.client.get("/record?target=live.test").status_code == 404
+
+
 def test_another_sites_page_cannot_set_off_a_scan(served, browser):
     victim, scan = served.web.add("victim.test"), f"{served.origin}/scan"
     other = served.web.add("other.test", scheme="http")
@@ -218,11 +263,13 @@ def test_a_site_at_a_private_address_is_scanned_each_time_and_its_record_verifie
     assert client.post("/verify", content=json.dumps(record, indent=1).encode("utf-16")).json()["result"] == "intact"
 
 
-def test_a_scan_sits_behind_the_address_guard(served):
+def test_a_scan_sits_behind_the_address_guard(served, closed_off):
     site = served.web.add("private.test")
-    site.address = "127.0.0.2"
+    site.address = NOT_ALLOWED
     record = served.client.post("/scan", json={"target": site.origin}).json()
     assert (record["score"], record["blockedReason"], record["requestCount"]) == (None, "address_refused", 0)
+    with pytest.raises(BlockingIOError):
+        closed_off.accept()
 
 
 def test_it_scans_itself_and_gets_an_a(served):
@@ -344,7 +391,7 @@ def test_a_package_is_shown_but_never_scanned(served, browser):
     assert browser.text_content("#tools + p + div td") == MARKUP
     assert "Ceiling" in browser.inner_text(".stats")
     assert (browser.locator("form").count(), browser.locator("img").count()) == (0, 0)
-    assert "runs no package" in text_of(browser, served, "/targets/pkg:npm/unknown")
+    assert "scans no package" in text_of(browser, served, "/targets/pkg:npm/unknown")
     assert served.client.get("/reports/notes/profile/").status_code == 404
 
 
@@ -530,6 +577,16 @@ def test_the_mcp_tools_scan_and_read(served):
         assert "adoption" in await call("get_census_figure", figure="bodies")
 
     with_mcp_client(served, use)
+
+
+def test_the_endpoint_rubric_rates_the_mcp_server_high(served, tmp_path):
+    endpoint, rubric = f"mcp+{served.web.sites['sweepmark.test'].origin}/mcp", current_rubric("endpoint")
+    request = SweepRequest(single_target(endpoint), [rubric], served.web.network(Limits()))
+    with ThreadPoolExecutor() as aside:
+        record, _ = aside.submit(scan_one, Store.open_or_create(tmp_path), request, fresh=False).result()
+    print(record["score"], [(c["id"], c["status"], c["detail"]) for c in record["checks"] if c["status"] != "pass"])
+    assert (record["grade"], len(record["tools"])) == ("high", 4)
+    assert [check["id"] for check in record["checks"] if check["counted"] and check["status"] != "pass"] == []
 
 
 @needs_corpus
