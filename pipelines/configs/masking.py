@@ -57,6 +57,7 @@ _LABEL = re.compile(r"(?:^|; ?)(?:[A-Za-z_-]{1,20}[= ]){1,2}(?=\$\{)")
 _WORD = re.compile(
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
 )
+_PATH_TEXT = re.compile(r"[\w .:@~/\\(),'&\u0300-\u036f-]*")
 _OPTION = re.compile(r"(--?[A-Za-z][\w.-]{0,60})(?:=(.*))?", re.DOTALL)
 _PAIR = re.compile(r"([A-Za-z_][\w-]{0,60})(=|:\s*(?![/\\]))(.*)", re.DOTALL)
 _INNER_PAIR = re.compile(
@@ -142,7 +143,7 @@ class Masker:
             # Too often a password or a key.
             self.value(option, word, place)
             return WITHHELD
-        if names_a_secret(option) or _URL.fullmatch(word) or is_path(word):
+        if names_a_secret(option) or _URL.fullmatch(word) or _is_one_path(word):
             return self.value(option, word, place)
         if (pair := _PAIR.fullmatch(word)) and _is_plain(pair[1]) and (pair[2] != ":" or "-H" in option.upper()):
             return pair[1] + pair[2] + self.value(pair[1], pair[3], f"{place}, {pair[1]}", is_variable=True)
@@ -166,7 +167,7 @@ class Masker:
         if _PLACEHOLDER.fullmatch(literal):
             return WITHHELD
         is_secret = names_a_secret(name) or any(names_a_secret(each[0]) for each in _with_defaults(value))
-        if is_path(value) and not re.search(r"[=;?\n]", literal) and not _is_opaque(literal):
+        if _is_one_path(value) and _PATH_TEXT.fullmatch(literal) and not _is_opaque(literal):
             if not is_secret or re.search(r"\.[a-z0-9]{2,5}$|/\.", literal):
                 return value
         elif not is_secret and (_has_inner_secret(literal) or (_SCHEME.match(value.strip()) and literal)):
@@ -229,6 +230,11 @@ def as_text(value: Any) -> str:
 def split_line(line: str) -> list[str]:
     """As a shell does, but for backslashes, which are those of Windows paths. Raises ValueError."""
     return shlex.split(line.replace("\\", "\\\\"))
+
+
+def _is_one_path(value: str) -> bool:
+    """A command line may start with a path too."""
+    return is_path(value) and not re.search(r"\s--?[A-Za-z]|://", value)
 
 
 def _words_of(name: str) -> list[str]:

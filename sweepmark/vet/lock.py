@@ -61,7 +61,7 @@ def read_lock(path: Path) -> Lock | None:
 def approved_of(config: Path) -> ApprovedConfig | None:
     """None if the folder has no lock. A lock that does not name the file approves none of its servers."""
     lock = read_lock(lock_path(config))
-    return lock and lock.configs.get(config.name, ApprovedConfig())
+    return lock.configs.get(config.name, ApprovedConfig()) if lock else None
 
 
 def compare(config: VettedConfig, approved: ApprovedConfig) -> None:

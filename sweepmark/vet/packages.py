@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from packaging.specifiers import SpecifierSet
@@ -74,11 +75,12 @@ def _check_registries(command: PackageCommand, settings: PackageSettings) -> Non
     """The same name in another registry may be another package."""
     if not command.registries:
         return
-    option, address = {
+    sources: dict[str, tuple[str, Callable[[], str]]] = {
         "npm": ("--npm-registry", lambda: settings.npm_address(command.target.name)),
         "pypi": ("--pypi-index", settings.pypi_address),
         "nuget": ("--nuget-index", lambda: settings.nuget_index),
-    }[command.target.ecosystem]
+    }
+    option, address = sources[command.target.ecosystem]
     try:
         ours = (normal_url(address()) or "").rstrip("/")
     except GapError as error:

@@ -226,6 +226,9 @@ SECRET = "wombat-Zq7"
         ({"command": "sh", "args": ["-c", "npx tiny --password 'a wombat'"]}, True),
         ({"command": "docker", "args": ["run", "-e", "TOKEN=wombat", "tiny"]}, True),
         ({"command": "npx tiny --token wombat", "args": []}, True),
+        ({"command": "/usr/bin/npx tiny --token wombat", "args": []}, True),
+        ({"command": "sh", "args": ["-c", "/usr/bin/npx tiny postgresql://app:wombat@db/app"]}, True),
+        ({"env": {"START": "/usr/bin/tool --password wombat"}}, False),
         ({"oauth": {"clientSecret": "wombat"}}, True),
     ],
 )  # fmt: skip
