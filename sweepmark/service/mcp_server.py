@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import ConfigDict, Field
+from starlette.exceptions import HTTPException
 
 from pipelines.urls import MAX_URL_LENGTH
 from sweepmark.service.api import ApiModel, Record

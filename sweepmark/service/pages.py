@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
-from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 from pydantic import Field
+from starlette.exceptions import HTTPException
 
 from pipelines.site.targets import stored_site
 from pipelines.urls import MAX_URL_LENGTH, without_credentials

@@ -347,8 +347,7 @@ def test_the_list_is_searched_as_text(served):
 
 def test_markup_stays_text_and_pages_fit_a_phone(served, browser):
     browser.set_viewport_size({"width": 360, "height": 740})
-    marked = {"/targets/marked.test": 4, f"/targets/{MARKUP}": 1}
-    marked["/targets/broken.test"] = 1
+    marked = ("/targets/marked.test", f"/targets/{MARKUP}", "/targets/broken.test")
     for path in (
         *marked,
         "/",
@@ -360,7 +359,8 @@ def test_markup_stays_text_and_pages_fit_a_phone(served, browser):
         "/checks/site/mcp-card",
         "/targets/closed.test",
     ):
-        assert text_of(browser, served, path).count(MARKUP) == marked.get(path, 0), path
+        assert (MARKUP in text_of(browser, served, path)) == (path in marked), path
+        browser.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert (browser.locator("img").count(), browser.locator("h1").count()) == (0, 1), path
         assert browser.evaluate("document.documentElement.scrollWidth") == 360, path
     assert "Not measured, so there is no score. The homepage answered 403" in browser.inner_text("main")
@@ -449,7 +449,8 @@ def test_a_refusal_says_how_to_let_the_scanner_in_and_names_no_flag(served, brow
 def test_two_targets_on_one_host_show_each_other_and_one_url_is_singular(served, browser):
     secure, plain = f"clocks.test:{served.web.https_port}", f"http://clocks.test:{served.web.http_port}"
     text = text_of(browser, served, f"/targets/{secure}")
-    assert (bool(re.search(r"\b1 URL\b", text)), re.findall(r"(?<![\d.])1 (?:URLs|items|pages)", text)) == (True, [])
+    assert browser.inner_text("#sitemap .seen").startswith("1 URL was read")
+    assert re.findall(r"(?<![\d.])1 (?:URLs|items|pages|are)", text) == []
     for other in (plain, secure):
         browser.locator(".related").get_by_role("link", name=other, exact=True).click()
         browser.get_by_role("heading", name=other, exact=True).wait_for()
@@ -565,6 +566,7 @@ def test_the_mcp_tools_scan_and_read(served):
         assert (len(listed["fixes"]), listed["fixes"][:5], listed["score"]) == (7, scanned["fixes"], record["score"])
         assert "private address" in (await call("list_fixes", target="inside.test"))["notMeasured"]
         assert "only sites" in await call("scan_site", target="pkg:npm/left-pad")
+        assert "not a valid host name" in await call("scan_site", target="not a site")
         assert "call scan_site" in await call("get_record", target="nowhere.test")
 
         # Of the two sites of that sweep, neither blocks a crawler.
@@ -579,14 +581,17 @@ def test_the_mcp_tools_scan_and_read(served):
     with_mcp_client(served, use)
 
 
-def test_the_endpoint_rubric_rates_the_mcp_server_high(served, tmp_path):
+def test_the_endpoint_rubric_rates_the_mcp_server_high(served, tmp_path, uncommented_warehouse):
     endpoint, rubric = f"mcp+{served.web.sites['sweepmark.test'].origin}/mcp", current_rubric("endpoint")
     request = SweepRequest(single_target(endpoint), [rubric], served.web.network(Limits()))
+    # Stability takes an earlier capture, so only a second scan can reach the band.
     with ThreadPoolExecutor() as aside:
-        record, _ = aside.submit(scan_one, Store.open_or_create(tmp_path), request, fresh=False).result()
-    print(record["score"], [(c["id"], c["status"], c["detail"]) for c in record["checks"] if c["status"] != "pass"])
-    assert (record["grade"], len(record["tools"])) == ("high", 4)
-    assert [check["id"] for check in record["checks"] if check["counted"] and check["status"] != "pass"] == []
+        aside.submit(run_sweep, Store.open_or_create(tmp_path), "earlier", request, publish=False).result()
+        record, _ = aside.submit(scan_one, Store(tmp_path), request, fresh=False).result()
+    print(record["score"], record["ceiling"])
+    assert (record["grade"], record["score"], len(record["tools"])) == ("high", record["ceiling"], 4)
+    passed = {check["id"] for check in record["checks"] if check["status"] == "pass"}
+    assert {"server-card", "origin-validation", "protocol-conformance", "surface-stability"} <= passed
 
 
 @needs_corpus

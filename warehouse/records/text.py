@@ -13,8 +13,8 @@ from warehouse.rubric.model import Check, Rubric
 
 MAX_LINE = 500
 _COUNTED = re.compile(
-    r"\{([^{}]+)\} ((?:readable|list|Expires) )?(URL|agent|block|character|dependencie|entrie|field|heading|item|key"
-    r"|licence|link|operation|package|page|parameter|pointer|record|request|token|tool|trail|word)s\b"
+    r"\{([^{}]+)\}(?:( (?:readable |list |Expires )?(?:URL|agent|block|character|dependencie|entrie|field|heading|item"
+    r"|key|licence|link|operation|package|page|parameter|pointer|record|request|token|tool|trail|word))s\b)?"
     r"(?:( that)? (are|were|have|hold|declare|take)\b)?"
 )
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has"}
@@ -54,9 +54,9 @@ def _singular_for_one(sentence: str, values: Row) -> str:
     """A released rubric never changes, so its "{count} URLs" is mended here where the count is 1."""
 
     def mended(match: re.Match[str]) -> str:
-        source, adjective, noun, that, verb = match.groups("")
+        source, noun, that, verb = match.groups("")
         verb = verb and f"{that} {_SINGULAR_VERBS.get(verb, f'{verb}s')}"
-        return f"1 {adjective}{re.sub('ie$', 'y', noun)}{verb}" if values[source] == 1 else match[0]
+        return f"{{{source}}}{re.sub('ie$', 'y', noun)}{verb}" if values.get(source) == 1 else match[0]
 
     return _COUNTED.sub(mended, sentence)
 

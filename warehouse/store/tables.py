@@ -69,6 +69,7 @@ SWEEPS = Table(
         Column("vantage", TEXT_MAP, "The name of --vantage, resolvers, allowed networks, and the exclusions' hash."),
         Column("software", TEXT_MAP, "Versions of Sweepmark, Python, the parsers and the public suffix list."),
         Column("resumed_with", TEXTS, "For each resume that changed a setting, the changed columns as JSON."),
+        Column("removed", INTEGER, "Targets left out by forget, export --exclude or a WARC import. No count has them."),
     ),
 )
 
