@@ -588,7 +588,6 @@ def test_the_endpoint_rubric_rates_the_mcp_server_high(served, tmp_path, uncomme
     with ThreadPoolExecutor() as aside:
         aside.submit(run_sweep, Store.open_or_create(tmp_path), "earlier", request, publish=False).result()
         record, _ = aside.submit(scan_one, Store(tmp_path), request, fresh=False).result()
-    print(record["score"], record["ceiling"])
     assert (record["grade"], record["score"], len(record["tools"])) == ("high", record["ceiling"], 4)
     passed = {check["id"] for check in record["checks"] if check["status"] == "pass"}
     assert {"server-card", "origin-validation", "protocol-conformance", "surface-stability"} <= passed
