@@ -1,6 +1,6 @@
-"""What the crawl is compared with: programs that only fetch a file of URLs.
+"""What the crawl is compared with: programs that only fetch a file of URLs, or only list their tools.
 
-Usage: baselines.py scrapy|aiohttp URLS DNS_PORT CA_BUNDLE
+Usage: baselines.py scrapy|aiohttp|mcp URLS DNS_PORT CA_BUNDLE
 """
 
 import asyncio
@@ -87,7 +87,34 @@ def with_aiohttp(urls, dns_port, ca_bundle):
     return uvloop.run(run())
 
 
+def with_mcp(urls, dns_port, ca_bundle):
+    """The official Python SDK's client, with 25 sessions at once. A URL that ends in /sse is for HTTP+SSE."""
+    import uvloop
+
+    from tests.support.sdk_client import official_client
+
+    tls, pending = ssl.create_default_context(cafile=ca_bundle), iter(urls)
+
+    async def addresses_of(host, port, **_):
+        name = host.decode() if isinstance(host, bytes) else host
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (await asyncio.to_thread(look_up, name, dns_port), port))]
+
+    async def worker():
+        listed = 0
+        for url in pending:
+            async with official_client(url, tls, is_sse=url.endswith("/sse")) as client:
+                listed += bool((await client.list_tools()).tools)
+        return listed
+
+    async def run():
+        asyncio.get_running_loop().getaddrinfo = addresses_of
+        return sum(await asyncio.gather(*(worker() for _ in range(25))))
+
+    return uvloop.run(run())
+
+
 if __name__ == "__main__":
     wanted = Path(sys.argv[2]).read_text().split()
-    fetched = {"scrapy": with_scrapy, "aiohttp": with_aiohttp}[sys.argv[1]](wanted, int(sys.argv[3]), sys.argv[4])
+    programs = {"scrapy": with_scrapy, "aiohttp": with_aiohttp, "mcp": with_mcp}
+    fetched = programs[sys.argv[1]](wanted, int(sys.argv[3]), sys.argv[4])
     sys.exit(None if fetched == len(wanted) else f"fetched {fetched} of {len(wanted)}")

@@ -85,10 +85,13 @@ class Loopback:
         return [f"http://s{n}.site{n}.test:{self.http_port}" for n in range(count)]
 
     def sweep(self, count, kind, *options, under=()):
+        return self.sweep_list(self.origins(count, kind), *options, under=under)
+
+    def sweep_list(self, targets, *options, under=()):
         """Runs the whole command into a new store, and returns its cost and the store."""
         store = self.folder / "store"
         shutil.rmtree(store, ignore_errors=True)
-        (self.folder / "list.txt").write_text("\n".join(self.origins(count, kind)))
+        (self.folder / "list.txt").write_text("\n".join(targets))
         network = ["--allow-net", "127.77.0.0/16", "--nameserver", f"127.0.0.1:{self.dns_port}"]
         network += ["--ca-bundle", self.folder / "ca.pem"]
         command = ("-m", "sweepmark", "sweep", self.folder / "list.txt", "--store", store, *network, *options)

@@ -6,11 +6,10 @@ from typing import Any
 from pipelines.endpoint.documents import card_differences, issuer_defects, resource_defects
 from pipelines.endpoint.remotes import owns_host
 from pipelines.formats.shapes import Json, clipped, text
-from pipelines.mcp.captures import capture_facts, read_capture
+from pipelines.mcp.captures import Capture, capture_facts, read_capture
 from pipelines.mcp.reading import CaptureReader, Extracted, read_groups, read_tables
 from pipelines.mcp.steps import gap_of
 from pipelines.mcp.surface import surface_changes, surface_of
-from pipelines.mcp.tool_effects import effects_of
 from pipelines.mcp.tools import name_of, tool_rows
 from pipelines.observations import GapError
 from pipelines.urls import host_of, is_address, is_localhost, origin_of
@@ -72,11 +71,11 @@ class EndpointReader(CaptureReader):
 
     def access(self) -> Json:
         seen = self._whole("access")
-        tools = seen["tools"] if "tools" in seen else [] if seen["asks_login"] else self._capture.tools
+        anonymous = Capture(tools=seen.get("tools", [])) if "tools" in seen or seen["asks_login"] else self._capture
         return {
             "asks_login": seen["asks_login"],
             "scheme": clipped(seen["challenge"].partition(" ")[0].lower(), _MAX_NAME) or None,
-            "writing_tools": [name_of(tool) for tool in tools if effects_of(tool).changes_state],
+            "writing_tools": [name_of(tool) for tool, effects in anonymous.tools_with_effects if effects.changes_state],
             "had_credentials": self._seen["listing"]["with_credentials"],
         }
 

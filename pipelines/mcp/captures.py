@@ -1,9 +1,11 @@
 """What a server said, read from the stored exchange."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median
 
 from pipelines.formats.shapes import Json, items, mapping, text
+from pipelines.mcp.tool_effects import Effects, effects_of
 from pipelines.observations import GapError
 
 DISCOVER, INITIALIZE = "server/discover", "initialize"
@@ -45,6 +47,10 @@ class Capture:
     junk_lines: int = 0
     """Lines on stdout that were not JSON-RPC."""
     burst: Burst | None = None
+
+    @cached_property
+    def tools_with_effects(self) -> list[tuple[Json, Effects]]:
+        return [(tool, effects_of(tool)) for tool in self.tools]
 
 
 def failed_capture(problem: GapError) -> Json:

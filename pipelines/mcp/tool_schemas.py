@@ -65,20 +65,20 @@ def is_described(schema: Json, root: Json, known: dict[int, bool], depth: int = 
 
 
 def is_schema(schema: Any) -> bool:
-    try:
-        return isinstance(schema, dict) and bool(_meta_validator().is_valid(schema))
-    except RecursionError:
-        return False
+    return isinstance(schema, dict) and bool(_meta_validator().is_valid(schema))
 
 
 @cache
 def _meta_validator() -> Any:
     """Servers write draft 7 or 2020-12, often without saying which, so this takes the keywords of both."""
-    from jsonschema import Draft7Validator
+    import jsonschema
+    import jsonschema_rs
 
-    meta = {key: value for key, value in Draft7Validator.META_SCHEMA.items() if key != "$id"}
+    meta = {key: value for key, value in jsonschema.Draft7Validator.META_SCHEMA.items() if key != "$id"}
     known = meta["properties"]
     newer = {"$defs": known["definitions"], "prefixItems": known["allOf"]}
     # A bound that equals a test value was redacted to a string by us, so it is not the server's fault.
     bounds = {keyword: {"anyOf": [known[keyword], {"const": REDACTED}]} for keyword in _NUMERIC}
-    return Draft7Validator(meta | {"properties": known | newer | bounds})
+    # Validating with jsonschema itself took a quarter of all the time spent on a server's lists.
+    both = meta | {"properties": known | newer | bounds}
+    return jsonschema_rs.Draft7Validator(both, validate_formats=False, offline=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pipelines.formats.shapes import Json, clipped, mapping, storable, text
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.tokens import count_tokens
-from pipelines.mcp.tool_effects import effects_of
+from pipelines.mcp.tool_effects import Effects
 from pipelines.mcp.tool_schemas import is_described, is_schema, joined, subschemas
 
 _MAX_NAME = 200
@@ -34,7 +34,7 @@ def name_of(item: Json) -> str:
 def tool_facts(capture: Capture) -> Json:
     tools, others = capture.tools, [*capture.prompts, *capture.resources, *capture.resource_templates]
     parameters = [_parameters(tool) for tool in tools]
-    irreversible = [tool for tool in tools if _is_irreversible(tool)]
+    irreversible = [tool for tool, effects in capture.tools_with_effects if _is_irreversible(tool, effects)]
     namesakes = Counter(text(tool.get("name")) for tool in tools)
     return {
         "count": len(tools),
@@ -61,14 +61,15 @@ def tool_facts(capture: Capture) -> Json:
 
 
 def hint_facts(capture: Capture) -> Json:
-    read_only = (tool for tool in capture.tools if mapping(tool.get("annotations")).get("readOnlyHint") is True)
-    return {"false_read_only": [name_of(tool) for tool in read_only if effects_of(tool).changes_state]}
+    writing = (tool for tool, effects in capture.tools_with_effects if effects.changes_state)
+    claiming = (tool for tool in writing if mapping(tool.get("annotations")).get("readOnlyHint") is True)
+    return {"false_read_only": list(map(name_of, claiming))}
 
 
 def tool_rows(capture: Capture) -> list[Json]:
     """Returns the rows of the `tools` table, without the scan's key columns."""
     rows = []
-    for position, tool in enumerate(capture.tools):
+    for position, (tool, effects) in enumerate(capture.tools_with_effects):
         parameters = _parameters(tool)
         rows.append(
             {key: storable(text(tool.get(key))) or None for key in ("name", "title", "description")}
@@ -81,7 +82,7 @@ def tool_rows(capture: Capture) -> list[Json]:
                 "has_output_schema": _has_output_schema(tool),
                 "annotations": _compact(tool["annotations"]) if "annotations" in tool else None,
                 "input_schema": _compact(tool["inputSchema"]) if "inputSchema" in tool else None,
-                "capabilities": effects_of(tool).capabilities,
+                "capabilities": effects.capabilities,
             }
         )
     return rows
@@ -123,8 +124,8 @@ def _is_valid(tool: Json, namesakes: Counter[str]) -> bool:
     return has_own_name and taken.get("type") == "object" and is_schema(taken) and (given is None or is_schema(given))
 
 
-def _is_irreversible(tool: Json) -> bool:
-    return mapping(tool.get("annotations")).get("destructiveHint") is True or effects_of(tool).is_irreversible
+def _is_irreversible(tool: Json, effects: Effects) -> bool:
+    return mapping(tool.get("annotations")).get("destructiveHint") is True or effects.is_irreversible
 
 
 def _declares_hint(tool: Json) -> bool:

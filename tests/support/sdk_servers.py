@@ -7,15 +7,11 @@ import socket
 import ssl
 import subprocess
 import threading
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-import httpx2
 import trustme
 import uvicorn
-from mcp import Client
-from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
 from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions
 from mcp.server.mcpserver import MCPServer
@@ -25,6 +21,7 @@ from starlette.responses import Response
 from tests.support.harness import program
 from tests.support.real_packages import FOLDER, NPM, install_bare, serve_real_packages
 from tests.support.registries import Registries
+from tests.support.sdk_client import official_client
 
 TOKEN = "test-token-5f1c9a7e"
 PYTHON = ("py-stateless", "py-sessions", "py-sessionless", "py-sse", "py-oauth")
@@ -127,21 +124,6 @@ def typescript_servers(folder):
     command = [node, script, folder / "server.pem", folder / "log", TOKEN]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield {name: f"{origin}/mcp" for name, origin in json.loads(process.stdout.readline()).items()}
-
-
-@asynccontextmanager
-async def official_client(url, tls, *, is_sse=False, headers=None):
-    def http_client(**options):
-        return httpx2.AsyncClient(verify=tls, trust_env=False, **{"timeout": 60} | options)
-
-    async with http_client(headers=headers) as http:
-        transport = (
-            sse_client(url, headers, 60, httpx_client_factory=http_client)
-            if is_sse
-            else streamable_http_client(url, http_client=http)
-        )
-        async with Client(transport, mode="legacy" if is_sse else "auto") as client:
-            yield client
 
 
 def official_tools(name, url, folder):
