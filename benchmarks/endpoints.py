@@ -67,7 +67,7 @@ def main(count=2000):
     tools = sum(len(server.tools) for server in servers.values())
     with loopback() as web, serving(servers, port := free_port(), web.folder / "site.pem"):
         urls = [f"https://{host}:{port}{server.path}" for host, server in servers.items()]
-        ours, store = web.sweep_list(f"mcp+{url}" for url in urls)
+        ours, store = web.sweep_origins(f"mcp+{url}" for url in urls)
         ((scored, listed, requests),) = rows(store, TOTALS)
         print(f"{scored} of {count} scored, {listed} of {tools} tools listed, {requests / count:.1f} requests each")
         (web.folder / "urls.txt").write_text("\n".join(urls))

@@ -2,13 +2,15 @@
 
 from functools import cache
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+FILE_SYSTEMS: set[Any] = set()
+"""The fsspec file systems through which each new database can read remote stores."""
 _opening = Lock()
 
 
@@ -20,10 +22,12 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def open_database(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+def open_database(path: str = ":memory:", *, reads_stores: bool = True) -> duckdb.DuckDBPyConnection:
     """Opens a database that keeps time in UTC and never downloads an extension by itself."""
     connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    for file_system in FILE_SYSTEMS if reads_stores else ():
+        connection.register_filesystem(file_system)
     return connection
 
 
@@ -40,7 +44,7 @@ def open_sealed_database() -> duckdb.DuckDBPyConnection:
 
 @cache
 def _sealed_database() -> duckdb.DuckDBPyConnection:
-    database = open_database()
+    database = open_database(reads_stores=False)
     # A rubric's query only computes columns. To optimize it takes longer than to score many thousand scans.
     unused = [name for (name,) in database.execute("FROM duckdb_optimizers()").fetchall()]
     # Rows come through one Python stream, so more threads or a longer queue would only hold more of them.

@@ -11,7 +11,9 @@ from warehouse.errors import UsageError
 
 DEFAULT_STORE = "sweepmark-store"
 
-StoreOption = Annotated[str, Option("--store", metavar="STORE", help="The store's folder.")]
+StoreOption = Annotated[
+    str, Option("--store", metavar="STORE", help="A folder, s3://BUCKET/PREFIX, or the URL of a published copy.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 SarifOption = Annotated[bool, Option("--sarif", help="Print the findings as SARIF 2.1.0.")]
 MarkdownOption = Annotated[bool, Option("--markdown", help="Print a summary for a pull request or a coding agent.")]
