@@ -1,5 +1,5 @@
 name: Sweepmark
-description: Scores a site or a package for AI agents, or vets MCP client configurations, and fails the job at a gate.
+description: Scores a site or an MCP server for AI agents, or vets MCP client configurations, and fails the job at a gate.
 inputs:
   command:
     description: scan or vet.

@@ -1,7 +1,7 @@
 """Where a sweep's targets come from: a file, an MCP registry, or an earlier sweep."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +12,7 @@ from pipelines.lists.server_lists import server_rows
 from pipelines.lists.target_lists import TargetList, list_of_rows, read_target_list
 from pipelines.urls import normal_url, without_credentials
 from warehouse.errors import UsageError
+from warehouse.registry import kind_named
 from warehouse.store.parts import read_columns
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
@@ -46,13 +47,17 @@ def read_listing(
     store: Store | None = None,
     *,
     keep_paths: bool = False,
+    kinds: Iterable[str] = (),
 ) -> TargetList:
-    """`source` is a file, or the address of an MCP registry. With a store, a listing that fails can be resumed."""
+    """`source` is a file, or the address of an MCP registry. With a store, a listing that fails can be resumed.
+
+    `kinds` are those that the caller will select. They are part of a registry's digest.
+    """
     if not is_registry(source):
         if since:
             raise UsageError("--since asks an MCP registry for its changes; give its URL as the list, or leave it out.")
         return read_target_list(source, keep_paths=keep_paths)
-    digest, name = registry_digest(source, since), without_credentials(source).partition("?")[0]
+    digest, name = registry_digest(source, since, kinds), without_credentials(source).partition("?")[0]
     exchanges = read_pages(
         listing_url(source, since), network, store.root / "cache" / "listings" / digest if store else None
     )
@@ -69,10 +74,13 @@ def planned_listing(folder: SweepFolder) -> TargetList:
     return TargetList(stored["list_name"], stored["list_sha256"], targets, rejected, **selection)
 
 
-def listing_to_retry(store: Store, sweep: str, **selection: int | None) -> TargetList:
+def listing_to_retry(store: Store, sweep: str, kinds: Sequence[str] = (), **selection: int | None) -> TargetList:
     """The stored plan, since the list may have been refreshed. A selection that is given must still be the sweep's."""
     folder = store.sweep(sweep)
     if "rematch_of" in folder.description()["vantage"]:
         raise UsageError(f"Sweep {sweep} only matched advisories again; run rematch anew in place of a retry.")
+    if kinds and not set(folder.kinds) <= set(map(kind_named, kinds)):
+        things = " and ".join(kind.plural for kind in folder.kinds)
+        raise UsageError(f"Sweep {sweep} has {things}, and a retry takes all of them; leave out --kind.")
     given: dict[str, Any] = {option: value for option, value in selection.items() if value is not None}
     return replace(planned_listing(folder), **given)

@@ -100,7 +100,7 @@ class Schedule(_Table):
             listing = planned_listing(folder)
         else:
             with self._readable_source() as source:
-                whole = read_listing(source, network, store=store)
+                whole = read_listing(source, network, store=store, kinds=self.kind)
             listing = select_targets(whole, self.top, self.sample, self.seed, self.kind)
         request = SweepRequest(listing, self.rubrics(listing.kinds), network, self.profile)
         require_contact(request)

@@ -48,7 +48,7 @@ for name, group in {"rubric": rubrics.app, "dagster": scheduling.app}.items():
 def _start(
     context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """A replayable census of how ready the web and MCP servers are for AI agents."""
+    """A replayable census of how ready the web and MCP servers (packages and endpoints) are for AI agents."""
     if show_version or context.invoked_subcommand is None:
         print(f"sweepmark {version('sweepmark')}" if show_version else context.get_help())
         raise typer.Exit

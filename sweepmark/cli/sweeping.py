@@ -73,7 +73,7 @@ def scan(
             metavar="N",
             min=0,
             max=100,
-            help="Scan anew, and exit 1 if the score is under N, there is none, or a package's verdict forbids it.",
+            help="Scan anew, and exit 1 if the score is under N, there is none, or a server's verdict forbids it.",
         ),
     ] = None,
     baseline: Annotated[
@@ -145,7 +145,7 @@ def sweep(
             metavar="N",
             min=1,
             max=5000,
-            help="Targets at once in each worker. Default: 100 sites, or a package for each core.",
+            help="Targets at once in each worker. Default: 100 sites or endpoints, or a package for each core.",
         ),
     ] = None,
     kind: Annotated[
@@ -194,7 +194,7 @@ def sweep(
     changed_since = None if since is None else parse_since(since)
     try:
         if retry_unmeasured and name and Store.is_at(store) and Store(store).folder(name).exists:
-            listing = listing_to_retry(Store(store), name, top=top, sample=sample, seed=seed)
+            listing = listing_to_retry(Store(store), name, only, top=top, sample=sample, seed=seed)
         elif is_registry(target_list):
             selection = Selection(top, sample, seed, only)
             listing = registry_listing(

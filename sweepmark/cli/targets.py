@@ -93,5 +93,5 @@ def registry_listing(
             # Planning refuses a selection that is not the sweep's.
             return replace(planned_listing(folder), **wanted)
     say("Reading the registry's listing.", to_stderr=True)
-    listing = read_listing(address, network, since, None if dry_run else Store.open_or_create(store))
-    return replace(select_targets(listing, *selection), sha256=digest)
+    listing = read_listing(address, network, since, None if dry_run else Store.open_or_create(store), kinds=kinds)
+    return select_targets(listing, *selection)

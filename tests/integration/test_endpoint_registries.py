@@ -8,17 +8,20 @@ from collections import Counter
 import pytest
 
 from crawler.engine.settings import NetworkSettings
+from orchestration.dagster.settings import parse_settings
 from orchestration.listings import read_listing
+from orchestration.planning import SweepRequest, plan_sweep
 from sweepmark.demo.mcp_server import READS, MadeUpServer
 from tests.support.harness import CORPUS, needs_corpus, network_flags, program, query
 from tests.support.package_builders import npm_tarball, server_source
 from tests.support.registries import OFFICIAL, Registries, Reply
+from warehouse.store.store import Store
 
 PACKAGE = {"registryType": "npm", "identifier": "tiny-server", "version": "1.0.0"}
 
 
 @needs_corpus
-def test_every_entry_of_the_official_registry_is_accounted_for():
+def test_every_entry_of_the_official_registry_is_accounted_for(tmp_path):
     servers = json.loads(gzip.decompress((CORPUS / "real-web/mcp-registry/server-registry.json.gz").read_bytes()))[
         "servers"
     ]
@@ -31,7 +34,9 @@ def test_every_entry_of_the_official_registry_is_accounted_for():
             )
 
         registry.routes["/v0.1/servers"] = page
-        listing = read_listing(registry.url, NetworkSettings())
+        network = NetworkSettings(kinds=(registry.settings(),))
+        listing = read_listing(registry.url, network)
+        plan_sweep(Store.open_or_create(tmp_path).folder("planned"), SweepRequest(listing, [], network))
     latest = [each["server"] for each in servers if each["_meta"][OFFICIAL]["isLatest"]]
     packages, remotes = (
         [each for server in latest for each in server.get(key) or ()] for key in ("packages", "remotes")
@@ -47,6 +52,8 @@ def test_every_entry_of_the_official_registry_is_accounted_for():
         == len(packages) + len(remotes)
         == listing.listed - 1423
     )
+    lines = query(tmp_path, "SELECT line FROM targets UNION ALL SELECT line FROM repeated_lines UNION ALL SELECT line FROM rejected_lines ORDER BY 1")  # fmt: skip
+    assert lines == [(line,) for line in range(1, listing.listed + 1)]
     endpoints = [row for row in listing.targets.to_pylist() if row["kind"] == "endpoint"]
     urls = {remote["url"].rstrip("/").lower() for remote in remotes}
     assert {row["target"].removeprefix("mcp+").rstrip("/").lower() for row in endpoints} == urls
@@ -127,3 +134,7 @@ def test_a_sweep_that_resumes_keeps_to_its_kind(registry, cli, tmp_path, monkeyp
     assert planned()[:2] == (["endpoint", "package,endpoint"], True)
     assert planned("--kind", "package")[:2] == (["endpoint", "package,endpoint", "package"], True)
     assert "another list, --since or --kind" in planned("--name", "remote")[2]
+    assert "leave out --kind" in planned("--name", "remote", "--retry-unmeasured", "--kind", "package")[2]
+    schedule = parse_settings({"schedule": {"s": {"list": registry.url, "kind": "endpoint"}}}).schedule["s"]
+    begun = query(tmp_path / "sweepmark-store", "SELECT list_sha256 FROM sweeps WHERE sweep = 'remote'")
+    assert begun == [(schedule.request(NetworkSettings()).listing.sha256,)]

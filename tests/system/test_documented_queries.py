@@ -160,8 +160,9 @@ def test_a_query_gives_the_truth(demo, sql, check):
 
 
 def test_no_page_has_a_query_without_a_test():
-    # The queries of the last two are in test_package_sweeps.py.
-    assert {page.name for page in PAGES if "```sql" in page.read_text()} == {*TRUTH, "packages.md", "supply-chain.md"}
+    # Their queries are in test_package_sweeps.py and test_real_endpoints.py.
+    elsewhere = {"packages.md", "supply-chain.md", "endpoints.md"}
+    assert {page.name for page in PAGES if "```sql" in page.read_text()} == {*TRUTH, *elsewhere}
 
 
 def test_the_queries_of_the_readme(demo):

@@ -7,6 +7,7 @@ import pytest
 
 from pipelines.mcp.captures import read_capture
 from sweepmark.cli import run
+from tests.support.doc_pages import blocks
 from tests.support.harness import Swept, query
 from tests.support.real_packages import NPM, real_store
 from tests.support.registries import Registries
@@ -65,6 +66,13 @@ def test_each_transport_and_revision_is_recognised_and_conforms(real):
     # On loopback the Python SDK checks Origin by default.
     assert {name for name, each in facts.items() if each.origin_is_refused} == set(PYTHON)
     assert query(real.store, "SELECT url, error FROM requests WHERE error IS NOT NULL") == []
+
+
+def test_the_documented_query_counts_transports(real):
+    (documented,) = blocks("endpoints.md", "sql")
+    assert query(real.store, documented) == [
+        ("streamable-http", "2025-11-25", 5), ("sse", "2025-11-25", 3), ("streamable-http", "2026-07-28", 2),
+    ]  # fmt: skip
 
 
 def test_a_server_that_asks_for_a_login_has_no_score_and_its_metadata_is_observed(real):
