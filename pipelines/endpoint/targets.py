@@ -4,6 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from pipelines.observations import REDACTED
 from pipelines.urls import MAX_URL_LENGTH, host_of, normal_url, origin_of, path_of, without_credentials
 from warehouse.kind import InvalidTargetError, Naming
 
@@ -78,6 +79,11 @@ def _without_secrets(url: str) -> tuple[str, list[str]]:
         return f"{name}={{{name}}}"
 
     return origin_of(url) + "/".join(map(segment, path.split("/"))) + _PARAMETER.sub(parameter, mark + query), secrets
+
+
+def without_keys(line: str) -> str:
+    """Hides what looks like a key in the path or query of a line that is no valid target."""
+    return re.sub(r"(?<=[/=])[\w-]+", lambda m: REDACTED if _looks_random(m[0]) else m[0], line[:MAX_URL_LENGTH])
 
 
 def name_endpoint(text: str) -> Naming:

@@ -7,6 +7,7 @@ from itertools import count
 from urllib.parse import quote
 
 from pipelines.endpoint.remotes import REMOTE_LABEL, name_remote, remote_entry
+from pipelines.endpoint.targets import without_keys
 from pipelines.formats.shapes import Json, clipped, mapping, mappings, text
 from pipelines.package.signed_urls import shown_url
 from pipelines.package.targets import name_package, purl_of
@@ -62,7 +63,9 @@ def server_rows(items: Iterable[Json], *, latest_only: bool) -> Iterator[Json]:
             try:
                 naming = name_remote(remote, is_listed=latest_only)
             except InvalidTargetError:
-                yield _rejected(next(lines), server, text(remote.get("url")), "is not an http or https URL")
+                yield _rejected(
+                    next(lines), server, without_keys(text(remote.get("url"))), "is not an http or https URL"
+                )
                 continue
             entry = remote_entry(remote, server, is_listed=latest_only)
             yield naming._asdict() | {"line": next(lines), "labels": labels | {REMOTE_LABEL: entry}}

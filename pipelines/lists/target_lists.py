@@ -14,6 +14,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.endpoint.targets import without_keys
 from pipelines.formats.shapes import load_json, without_bom
 from pipelines.lists.files import HEAD_LINES, Row, read_file, rows_of
 from pipelines.lists.naming import Namer, list_namer, name_target, namer_of
@@ -163,7 +164,7 @@ def _read_row(line: int, cells: list[str], layout: _Layout, namer: Namer, bucket
     try:
         kind, target, target_id, host, ecosystem = namer(text)
     except InvalidTargetError as error:
-        shown = shown_url(text or ",".join(cells))[:200]
+        shown = without_keys(shown_url(text or ",".join(cells)))[:200]
         return {"line": line, "text": shown, "reason": str(error) if text else "names no target"}
     rank, rank_bucket, labels = _other_columns(layout, cells, bucket)
     ecosystem = ecosystem or labels.pop("ecosystem", None)

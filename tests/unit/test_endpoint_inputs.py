@@ -220,3 +220,12 @@ def test_a_rubric_can_change_inherited_rules_by_their_reason(tmp_path):
     path.write_text(text % "open_write")
     with pytest.raises(UsageError, match="did you mean open_writes"):
         load_rubric(str(path))
+
+
+@pytest.mark.parametrize("name", ["list.txt", "server.json"])
+def test_a_mistyped_url_is_rejected_without_its_key(tmp_path, name):
+    urls = ["https://a.test/mcp", "htps://a.test/sk-4f9A2c7E1b8D3a6F5c0B/mcp?token=hunter2"]
+    server = {"name": "test.acme/a", "remotes": [{"url": url} for url in urls]}
+    (tmp_path / name).write_text(json.dumps(server) if "json" in name else "\n".join(f"mcp+{url}" for url in urls))
+    (rejected,) = read_target_list(str(tmp_path / name)).rejected["text"].to_pylist()
+    assert rejected.endswith("htps://a.test/[redacted]/mcp?token=[redacted]")
