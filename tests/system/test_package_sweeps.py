@@ -105,10 +105,11 @@ def swept(tmp_path_factory):
             assert run(["sweep", registries.url, "--name", name, "--allow-net=127.0.0.1/32", *flags, *more]) == 0
             return [visit.path for visit in registries.visits]
 
-        asked = {name: sweep(name) for name in ("first", "second")}
+        # The second sweep also holds the registry's endpoint, so that replays and rematches meet a mix of kinds.
+        asked = {"first": sweep("first", "--kind=package"), "second": sweep("second")}
         registries.servers.pop(0)
         _publish_npm(registries, sigstore, "2.0.0", [TOOLS[0] | {"name": "sum"}])
-        sweep("changes", "--since", "2021-01-01")
+        sweep("changes", "--since", "2021-01-01", "--kind=package")
     return SimpleNamespace(store=store, osv=osv, asked=asked)
 
 
@@ -189,7 +190,7 @@ def test_replay_and_reextraction_give_the_same_without_registries_or_cache(store
 
     before = everything()
     assert cli("rescore", "--rubric", "package@1.1", "--reextract").code == 0
-    assert everything() == before and len(before[0]) == 11
+    assert everything() == before and len(before[0]) == 12
 
 
 def test_show_finds_a_version_and_its_record_verifies(store, cli, tmp_path):
