@@ -54,6 +54,14 @@ def bucket(s3_port, tmp_path, monkeypatch):
     return s3_server.new_location()
 
 
+@pytest.fixture
+def s3_proxy(bucket, s3_port, monkeypatch):
+    """Stands between the bucket and its clients."""
+    with s3_server.proxy(s3_port) as running:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{running.port}")
+        yield running
+
+
 @pytest.fixture(params=["folder", "bucket"])
 def location(request, tmp_path):
     """A place for a store, of each kind in turn."""

@@ -10,20 +10,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import sweepmark
-from tests.support import s3_server
 from tests.support.golden import GOLDEN
 from tests.support.small_sweeps import copy_store, data_files
 from warehouse.store.remote.leases import Lease, LeaseLostError
 from warehouse.store.store import Store, storage_at
 from warehouse.store.sweep_folder import CommitConflictError
 from warehouse.store.tables import BODIES, SWEEPS
-
-
-@pytest.fixture
-def proxy(bucket, s3_port, monkeypatch):
-    with s3_server.proxy(s3_port) as running:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{running.port}")
-        yield running
 
 
 @pytest.fixture
@@ -43,17 +35,17 @@ def description(folder):
     return folder.write(SWEEPS, pa.Table.from_pylist([{"sweep": folder.name}], SWEEPS.schema), sweep=folder.name)
 
 
-def test_a_server_that_ignores_the_condition_is_refused(bucket, proxy, cli, monkeypatch):
+def test_a_server_that_ignores_the_condition_is_refused(bucket, s3_proxy, cli, monkeypatch):
     monkeypatch.setenv("AWS_SKIP_SIGNATURE", "true")
-    proxy.change = lambda method, path, headers: headers.__delitem__("If-None-Match")
+    s3_proxy.change = lambda method, path, headers: headers.__delitem__("If-None-Match")
     result = cli("import", GOLDEN / "store", "--store", bucket)
     assert (result.code, "ignores conditional writes" in result.err) == (2, True)
     assert list(storage_at(bucket).sizes("")) == ["locks/conditional-writes"]
 
 
-def test_a_commit_whose_answer_is_lost_counts_once(bucket, proxy):
+def test_a_commit_whose_answer_is_lost_counts_once(bucket, s3_proxy):
     folder, failures = Store.open_or_create(bucket).folder("s"), [503]
-    proxy.change = lambda method, path, _: failures.pop() if method == "PUT" and "manifests" in path and failures else None  # fmt: skip
+    s3_proxy.change = lambda method, path, _: failures.pop() if method == "PUT" and "manifests" in path and failures else None  # fmt: skip
     folder.commit([file := description(folder)], shards=[0])
     again = Store(bucket).folder("s")
     assert (failures, again.commits, again.all_files()) == ([], 1, [file])
@@ -100,18 +92,18 @@ def test_a_writer_that_seemed_dead_cannot_commit_what_was_cleared_away(bucket):
     assert (data_files(bucket), Store(bucket).sweeps()) == ([], [])
 
 
-def test_a_query_fetches_only_the_files_and_columns_that_it_needs(bucket, proxy):
+def test_a_query_fetches_only_the_files_and_columns_that_it_needs(bucket, s3_proxy):
     copy_store(GOLDEN / "store", bucket)
     folder = Store(bucket).sweep("demo")
     large = [{"sweep": "demo", "body_sha256": "large", "body": os.urandom(2**20)} for _ in range(10)]
     folder.commit([folder.write(BODIES, pa.Table.from_pylist(large, BODIES.schema))])
-    proxy.seen.clear()
+    s3_proxy.seen.clear()
     with sweepmark.connect(bucket) as views:
-        assert not [path for _, path, _ in proxy.seen if "/bodies/" in path]
-        proxy.seen.clear()
+        assert not [path for _, path, _ in s3_proxy.seen if "/bodies/" in path]
+        s3_proxy.seen.clear()
         assert views.sql("SELECT count(*) FROM bodies WHERE body_sha256 = 'large'").fetchall() == [(10,)]
-        assert {(method, path.split("/")[-2]) for method, path, _ in proxy.seen} == {("GET", "bodies")}
-        assert sum(size for *_, size in proxy.seen) < 2**18
+        assert {(method, path.split("/")[-2]) for method, path, _ in s3_proxy.seen} == {("GET", "bodies")}
+        assert sum(size for *_, size in s3_proxy.seen) < 2**18
         bodies = views.sql("SELECT body FROM bodies WHERE body_sha256 = 'large'").fetchall()
     assert bodies == [(row["body"],) for row in large]
 
@@ -126,9 +118,9 @@ def test_any_range_of_a_file_reads_as_it_was_written(bucket, size, data):
         assert file.read_at(length, start) == content[start : start + length].encode()
 
 
-def test_a_server_that_refuses_in_mid_query_is_named_without_a_traceback(bucket, proxy, cli):
+def test_a_server_that_refuses_in_mid_query_is_named_without_a_traceback(bucket, s3_proxy, cli):
     copy_store(GOLDEN / "store", bucket)
-    proxy.change = lambda method, path, _: 403 if "/requests/" in path else None
+    s3_proxy.change = lambda method, path, _: 403 if "/requests/" in path else None
     result = cli("sql", "SELECT max(url) FROM requests", "--store", bucket)
     assert (result.code, result.err.startswith(f"Error: {bucket}/sweeps/demo/requests/")) == (2, True), result.err
     assert result.err.endswith("your credentials.\n")

@@ -17,6 +17,7 @@ from tests.support.cloned_scans import clone_scans, scan_name
 from tests.support.few_checks import few_checks, write_few_checks
 from tests.support.harness import ROOT
 from tests.support.site_changes import handle
+from tests.support.small_sweeps import data_files
 from warehouse.errors import UsageError
 from warehouse.kind import Lookup
 from warehouse.records.lookup import latest_scan
@@ -108,11 +109,13 @@ def test_packing_changes_no_row_record_or_checksum(store, originals, tmp_path):
         store.sweep(scan_name(1))
 
 
+@pytest.mark.usefixtures("unpublished")
 @pytest.mark.parametrize("step", ["commit", "delete"])
-def test_a_merge_that_is_killed_loses_no_scan_and_counts_none_twice(store, originals, monkeypatch, step):
+def test_a_merge_that_is_killed_loses_no_scan_and_counts_none_twice(location, originals, monkeypatch, step):
     def kill(*_):
         raise KeyboardInterrupt
 
+    (store := Store.open_or_create(location)).keep_rubric(few_checks())
     add(store, originals, range(4))
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(SweepFolder, step, kill)
@@ -120,8 +123,9 @@ def test_a_merge_that_is_killed_loses_no_scan_and_counts_none_twice(store, origi
     assert len(store.sweep_names()) == 5
     assert [name for each in store.sweeps() for name in each.sweep_names()] == list(map(scan_name, range(4)))
     pack_single_scans(store)
-    (name,) = store.sweep_names()
-    assert store.sweep(name).sweep_names() == list(map(scan_name, range(4)))
+    (pack,) = store.sweeps()
+    assert {key.split("/")[1] for key in data_files(location)} == {pack.name}
+    assert pack.sweep_names() == list(map(scan_name, range(4)))
 
 
 def test_a_reader_that_a_merge_overtakes_misses_no_scan(store, originals, monkeypatch):

@@ -11,8 +11,8 @@ import time
 import pytest
 
 from tests.support.harness import network_flags, program, query, run_process, sweep
-from tests.support.small_sweeps import SMALL_PARTS, add_sites, assert_whole, fingerprints
-from warehouse.store.store import Store
+from tests.support.small_sweeps import SMALL_PARTS, add_sites, assert_whole, data_files, fingerprints
+from warehouse.store.store import Store, storage_at
 
 SITES = 14
 # Kills the process group when a function is called for the nth time from within another.
@@ -42,6 +42,14 @@ MOMENTS = {
     "mid-scoring": ("os", "fsync", "score_sweep", (2, 5)),
     "mid-clean-up": ("os", "fsync", "write_warehouse", (1, 1)),
 }
+BUCKET = "warehouse.store.remote.bucket:BucketStorage"
+MOMENTS_IN_A_BUCKET = {
+    "mid-commit, among the files": (BUCKET, "writing", "PartWriter.commit", (2, 5)),
+    "mid-commit, before the manifest": (BUCKET, "create", "PartWriter.commit", (2, 2)),
+    "mid-commit, after the manifest": ("warehouse.store.sweep_folder:SweepFolder", "_apply", "PartWriter.commit", (1, 1)),
+    "mid-compaction": (BUCKET, "writing", "compact", (2, 5)),
+    "mid-scoring": ("warehouse.store.sweep_folder:SweepFolder", "commit", "score_sweep", (1, 1)),
+}  # fmt: skip
 ANALYST = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
 
 
@@ -62,26 +70,46 @@ def assert_same_and_tidy(store, undisturbed):
     assert_whole(store, SITES)
     assert fingerprints(store) == fingerprints(undisturbed.store)
     assert query(store, "SELECT count(finished_at) FROM sweeps") == [(1,)]
-    assert len(list(store.glob("sweeps/test/*/*.parquet"))) == 9
-    assert list(store.rglob(".writing-*")) == []
+    assert len(data_files(store)) == 9
+    assert list(storage_at(store).local_folder.rglob(".writing-*")) == []
+
+
+def scans_after_each_kill(undisturbed, store, moments):
+    """Kills the sweep at each moment in turn, and then lets it finish."""
+    chance, stored = random.Random(4), []
+    for moment, (*place, calls) in moments.items():
+        command = sweep_command(undisturbed, store, KILL_AT, *place, chance.randint(*calls))
+        killed = subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=300)
+        assert killed.returncode == -signal.SIGKILL, (moment, killed.stderr)
+        stored.append(query(store, "SELECT count(*) FROM scans")[0][0])
+        assert_whole(store, stored[-1])
+    subprocess.run(sweep_command(undisturbed, store), check=True, capture_output=True, timeout=300)
+    return stored
 
 
 def test_one_sweep_killed_at_every_stage_while_an_analyst_has_it_open(undisturbed, tmp_path):
-    chance, stored = random.Random(4), []
     with subprocess.Popen(
         [sys.executable, "-c", ANALYST], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as analyst:
         analyst.stdout.readline()
-        for moment, (*place, calls) in MOMENTS.items():
-            command = sweep_command(undisturbed, tmp_path, KILL_AT, *place, chance.randint(*calls))
-            killed = subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=300)
-            assert killed.returncode == -signal.SIGKILL, (moment, killed.stderr)
-            stored.append(query(tmp_path, "SELECT count(*) FROM scans")[0][0])
-            assert_whole(tmp_path, stored[-1])
-        subprocess.run(sweep_command(undisturbed, tmp_path), check=True, capture_output=True, timeout=300)
+        stored = scans_after_each_kill(undisturbed, tmp_path, MOMENTS)
     assert stored == sorted(stored)
     assert 0 < stored[3] < stored[4] == SITES
     assert_same_and_tidy(tmp_path, undisturbed)
+
+
+def test_one_sweep_into_a_bucket_killed_at_every_stage(undisturbed, bucket):
+    assert scans_after_each_kill(undisturbed, bucket, MOMENTS_IN_A_BUCKET) == [0, 3, 6, SITES, SITES]
+    assert_same_and_tidy(bucket, undisturbed)
+
+
+def test_a_killed_import_adds_nothing_and_can_be_run_again(undisturbed, location, cli):
+    arguments = ["import", str(undisturbed.store), "--store", str(location)]
+    moment = ["warehouse.store.sweep_folder:SweepFolder", "commit", "import_sweep", "1"]
+    killed = subprocess.run([sys.executable, "-c", KILL_AT + SMALL_PARTS, *moment, *arguments], start_new_session=True)
+    assert (killed.returncode, len(data_files(location)), Store(location).sweeps()) == (-signal.SIGKILL, 9, [])
+    assert cli(*arguments).code == 0
+    assert_same_and_tidy(location, undisturbed)
 
 
 def test_a_file_system_that_fills_again_and_again(undisturbed, tmp_path):
