@@ -108,7 +108,15 @@ class FileWriter:
         path = self._storing.enter_context(folder.storage.writing(folder.key(self._file)))
         # Dictionaries and statistics of whole bodies cost much and serve no query.
         keyed = [name for name in schema.names if name != "body"] if "body" in schema.names else True
-        self._writer = pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=keyed, write_statistics=keyed)
+        # At level 3 zstd looks 2 MiB back, and so finds the last copy of a page that a site sends with small changes.
+        self._writer = pq.ParquetWriter(
+            path,
+            schema,
+            compression="zstd",
+            compression_level={"body": 3},
+            use_dictionary=keyed,
+            write_statistics=keyed,
+        )
 
     def write(self, rows: pa.Table | pa.RecordBatch) -> None:
         if len(rows):
@@ -379,8 +387,12 @@ class SweepFolder:
         Where leases expire, a writer that seemed dead may yet commit. So a manifest first discards its files. Whichever
         of the two manifests comes second meets the other, and no committed file is ever deleted.
         """
-        found = {path for path in self.storage.sizes(self.prefix) if _DISPOSABLE.fullmatch(path)}
+        stored = self.storage.sizes(self.prefix)
+        found = {path for path in stored if _DISPOSABLE.fullmatch(path)}
         self.refresh()
+        if stored and not (self.commits or found):
+            # A kill stopped `delete`, and a new sweep of this name must not meet the manifests that are left.
+            self.delete()
         while self.storage.is_remote and (orphans := found - self._files.keys() - self.retired):
             if not self._append(Manifest([], discard=sorted(orphans))):
                 self.refresh()
