@@ -33,7 +33,7 @@ def command(*arguments):
 
 def main(sites=1000):
     s3_server.forget_aws_variables()
-    with loopback() as web:
+    with loopback(sites=sites) as web:
         (server := web.folder / "s3").mkdir()
         with s3_server.seaweedfs(server) as port:
             os.environ |= s3_server.variables(port) | {"XDG_CACHE_HOME": str(web.folder / "cache")}

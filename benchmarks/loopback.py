@@ -73,9 +73,9 @@ class Loopback:
         """Runs the whole command into a new store, and returns its cost and the store."""
         return self.sweep_origins(self.origins(count, kind), *options, **how)
 
-    def sweep_origins(self, origins, *options, module=("sweepmark",), checkout=None):
-        store = self.folder / "store"
-        shutil.rmtree(store, ignore_errors=True)
+    def sweep_origins(self, origins, *options, module=("sweepmark",), checkout=None, store=None):
+        if store is None:
+            shutil.rmtree(store := self.folder / "store", ignore_errors=True)
         (self.folder / "list.txt").write_text("\n".join(origins))
         network = ["--allow-net", "127.77.0.0/16", "--nameserver", f"127.0.0.1:{self.dns_port}"]
         network += ["--ca-bundle", self.folder / "ca.pem", "--exclude", self.folder / "elsewhere.txt"]

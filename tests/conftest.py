@@ -40,8 +40,9 @@ def module_web():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def s3_port(tmp_path_factory):
+    """The server uses more CPU in a minute of waiting than to start."""
     with s3_server.seaweedfs(tmp_path_factory.mktemp("s3")) as port:
         yield port
 

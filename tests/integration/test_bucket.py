@@ -154,4 +154,4 @@ def test_what_the_server_refuses_is_told_in_a_line(bucket, cli, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        assert "(Connection refused)" in cli("sql", "FROM sweeps", "--store", bucket).err
+        assert "(the connection was refused)" in cli("sql", "FROM sweeps", "--store", bucket).err

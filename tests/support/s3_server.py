@@ -48,7 +48,7 @@ def seaweedfs(folder):
     (folder / "users.json").write_text(json.dumps({"identities": [user, anyone]}))
     (folder / "data").mkdir()
     arguments = [
-        *(program("weed"), "-logtostderr", "server", "-dir=data", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
+        *(program("weed"), "-alsologtostderr=false", "-logdir=.", "server", "-dir=data", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
         *("-master.telemetry=false", "-master.raftHashicorp", "-master.electionTimeout=1s"),
         *("-master.volumeSizeLimitMB=1024", "-volume.max=32", "-volume.minFreeSpace=0"),
         *("-s3", "-s3.config=users.json", "-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),

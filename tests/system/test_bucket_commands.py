@@ -119,4 +119,4 @@ def test_what_a_published_copy_cannot_do_is_told(cli, published, tmp_path, monke
     assert "sweeps/../manifests" in refusal(f"{published}/march")
     trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "other.pem"))
-    assert "invalid peer certificate" in refusal(f"{published}/march")
+    assert "certificate is not trusted" in refusal(f"{published}/march")

@@ -34,12 +34,12 @@ setattr(owner, name, counted)
 """
 # In the order in which a sweep meets them: what is called, from within what, and the range of the call that kills.
 MOMENTS = {
-    "mid-crawl": ("crawler.site.fetcher:Fetcher", "fetch", "scan_site", (15, 25)),
+    "mid-crawl": ("crawler.site.fetcher:Fetcher", "fetch_wave", "scan_site", (4, 8)),
     "mid-commit, among the files": ("os", "fsync", "PartWriter.commit", (1, 15)),
     "mid-commit, before the manifest's link": ("os", "link", "PartWriter.commit", (1, 2)),
     "mid-commit, after the link": ("os", "unlink", "PartWriter.commit", (1, 1)),
-    "mid-compaction": ("os", "fsync", "compact", (1, 16)),
     "mid-scoring": ("os", "fsync", "score_sweep", (2, 5)),
+    "mid-compaction": ("os", "fsync", "compact", (1, 16)),
     "mid-clean-up": ("os", "fsync", "write_warehouse", (1, 1)),
 }
 BUCKET = "warehouse.store.remote.bucket:BucketStorage"
@@ -47,8 +47,9 @@ MOMENTS_IN_A_BUCKET = {
     "mid-commit, among the files": (BUCKET, "writing", "PartWriter.commit", (2, 5)),
     "mid-commit, before the manifest": (BUCKET, "create", "PartWriter.commit", (2, 2)),
     "mid-commit, after the manifest": ("warehouse.store.sweep_folder:SweepFolder", "_apply", "PartWriter.commit", (1, 1)),
-    "mid-compaction": (BUCKET, "writing", "compact", (2, 5)),
     "mid-scoring": ("warehouse.store.sweep_folder:SweepFolder", "commit", "score_sweep", (1, 1)),
+    "mid-compaction": (BUCKET, "writing", "compact", (4, 6)),
+    "mid-clean-up": (BUCKET, "delete", "_WorkItem.run", (2, 2)),
 }  # fmt: skip
 ANALYST = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
 
@@ -99,7 +100,7 @@ def test_one_sweep_killed_at_every_stage_while_an_analyst_has_it_open(undisturbe
 
 
 def test_one_sweep_into_a_bucket_killed_at_every_stage(undisturbed, bucket):
-    assert scans_after_each_kill(undisturbed, bucket, MOMENTS_IN_A_BUCKET) == [0, 3, 6, SITES, SITES]
+    assert scans_after_each_kill(undisturbed, bucket, MOMENTS_IN_A_BUCKET) == [0, 3, 6, SITES, SITES, SITES]
     assert_same_and_tidy(bucket, undisturbed)
 
 

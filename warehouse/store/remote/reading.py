@@ -32,6 +32,11 @@ _CALLS_AT_ONCE = 16
 # As much as pyarrow reads to find a footer. A smaller file takes one request in all.
 _TAIL_BYTES = 2**16
 _TAILS_KEPT = 256
+_CAUSES = {
+    "Connection refused": "the connection was refused",
+    "dns error": "the server's name was not found",
+    "InvalidCertificate": "the server's certificate is not trusted",
+}
 
 T = TypeVar("T")
 
@@ -88,7 +93,7 @@ class RemoteStorage(Storage):
             yield
         except FileNotFoundError:
             raise FileNotFoundError(ENOENT, os.strerror(ENOENT), self.place(key)) from None
-        except BaseError as error:
+        except (BaseError, ValueError) as error:
             raise RemoteError(f"{self.place(key)} cannot be used ({_cause(error)}); {self.remedy}.") from None
 
     def read(self, key: str) -> bytes | None:
@@ -135,11 +140,12 @@ def _first_process() -> int:
     return os.getpid()
 
 
-def _cause(error: BaseError) -> str:
+def _cause(error: Exception) -> str:
     """The library's message goes on with a dump of its own structures, and may quote a whole error page."""
-    if found := re.search(r"<Code>(\w+)</Code>|(Connection refused|dns error|invalid peer certificate)", str(error)):
-        return found[1] or found[2]
-    return str(error).partition("\n")[0][:400]
+    if code := re.search(r"<Code>(\w+)</Code>", text := str(error)):
+        return code[1]
+    known = (cause for sign, cause in _CAUSES.items() if sign in text)
+    return next(known, text.partition("\n")[0].rpartition(" - ")[2][:400])
 
 
 class _RemoteFile(io.RawIOBase):
