@@ -78,9 +78,11 @@ class SweepRequest:
     @property
     def lacks_contact(self) -> bool:
         targets = self.listing.targets_of(*(kind for kind in self.listing.kinds if kind.needs_contact))
+        if self.network.contact or len(targets) <= MAX_ANONYMOUS_HOSTS:
+            return False
         hosts = (host for chunk in targets["host"].chunks for host in chunk.unique().to_pylist())
         public = islice(filter(self._may_be_public, hosts), MAX_ANONYMOUS_HOSTS + 1)
-        return not self.network.contact and len(list(public)) > MAX_ANONYMOUS_HOSTS
+        return len(list(public)) > MAX_ANONYMOUS_HOSTS
 
     def _may_be_public(self, host: str) -> bool:
         if is_address(host):

@@ -31,10 +31,22 @@ def open_database(path: str = ":memory:", *, reads_stores: bool = True) -> duckd
     return connection
 
 
+def open_shared_database() -> duckdb.DuckDBPyConnection:
+    """Connects to a database for queries that only read files. A database takes 25 ms to open, so a process has one."""
+    with _opening:
+        return _shared_database(frozenset(FILE_SYSTEMS)).cursor().execute("SET enable_progress_bar = false")
+
+
+@cache
+def _shared_database(_file_systems: frozenset[Any]) -> duckdb.DuckDBPyConnection:
+    # It would otherwise keep what it has read, for as long as a service runs.
+    return open_database().execute("SET enable_external_file_cache = false")
+
+
 def open_sealed_database() -> duckdb.DuckDBPyConnection:
     """Connects to the database for other people's SQL: it sees only the Arrow data that it is handed.
 
-    A database takes 25 ms to open, so a process has one. Make only temporary tables in it.
+    A process has one such database, so make only temporary tables in it.
     """
     with _opening:
         connection = _sealed_database().cursor()

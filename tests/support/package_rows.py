@@ -9,7 +9,7 @@ from warehouse.package.facts import FACT_GROUPS
 from warehouse.rubric.codes import decode
 from warehouse.rubric.compiler import compile_rubric
 from warehouse.rubric.loading import current_rubric
-from warehouse.rubric.scoring import run_query
+from warehouse.rubric.scoring import score_inputs
 
 SCANNED_AT = datetime(2026, 12, 1, tzinfo=UTC)
 ATTESTATION = {
@@ -61,5 +61,5 @@ def scored(*changes, rubric=None):
     compiled = compile_rubric(rubric)
     schema = compiled.input_schema()
     batch = pa.RecordBatch.from_pylist([PERFECT | each for each in changes], schema)
-    rows = [row for result in run_query(compiled.query(), schema, [batch]) for row in result.to_pylist()]
+    rows = [row for result in score_inputs(compiled, schema, [batch]) for row in result.to_pylist()]
     return [row | {"outcomes": {n: decode(row[f"check:{n}"], c) for n, c in rubric.checks.items()}} for row in rows]

@@ -11,10 +11,11 @@ import pytest
 
 from warehouse.rubric.codes import OutcomeKind, encode
 from warehouse.rubric.compiler import compile_rubric, select_through
+from warehouse.rubric.fingerprints import start_sql, with_fingerprints
 from warehouse.rubric.formula import Formula
 from warehouse.rubric.loading import current_rubric, shipped_rubric
 from warehouse.rubric.model import Rubric
-from warehouse.rubric.scoring import run_query
+from warehouse.rubric.scoring import run_query, score_inputs
 
 STATUSES = ["pass", "warn", "fail", "not_measured", "not_collected", "out_of_scope"]
 POOLS = {"essential": 80, "recommended": 20, "emerging": 5}
@@ -49,11 +50,10 @@ def by_sql(rubric, sites):
     ]
     table = pa.Table.from_pylist(rows)
     formula = Formula(rubric, dict.fromkeys(rubric.checks, "true"))
-    selected = ["score", "grade", "level", "confidence", formula.fingerprint(), "score_max"]
-    query = select_through("input", formula.steps(), selected)
-    return [
-        tuple(row.values()) for batch in run_query(query, table.schema, table.to_batches()) for row in batch.to_pylist()
-    ]
+    selected = ["score", "grade", "level", "confidence", f"{start_sql(rubric)} AS fingerprint", "score_max"]
+    query = select_through("input", formula.steps(), [*selected, *formula.check_columns()])
+    batches = (with_fingerprints(rubric, batch) for batch in run_query(query, table.schema, table.to_batches()))
+    return [tuple(row.values())[: len(selected)] for batch in batches for row in batch.to_pylist()]
 
 
 def share(rubric, profile, values):
@@ -174,7 +174,7 @@ def test_points_are_rounded_once_half_up():
     )
     schema = compiled.input_schema()
     rows = [{"host": "a", "home_state": "read", "home_words": n} for n in range(2001)]
-    batches = run_query(compiled.query(), schema, [pa.RecordBatch.from_pylist(rows, schema)])
+    batches = score_inputs(compiled, schema, [pa.RecordBatch.from_pylist(rows, schema)])
     assert [score for batch in batches for score in batch["score"].to_pylist()] == [
         (n + 1) // 2 / 10 for n in range(2001)
     ]

@@ -13,7 +13,7 @@ from warehouse.analysis.census.stages import STANDINGS
 from warehouse.rubric.codes import gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
-from warehouse.sql import literal, open_database
+from warehouse.sql import literal, open_shared_database
 from warehouse.store.store import Store
 from warehouse.store.tables import REJECTED_LINES
 from warehouse.store.views import connect, parquet_sql
@@ -139,6 +139,6 @@ def errors_by_check(store: Store, rubric: Rubric, sweeps: list[str]) -> list[tup
     files = [each.address(file) for each in folders if (file := each.whole_scores(rubric))]
     if not files:
         return []
-    with open_database() as database:
+    with open_shared_database() as database:
         (totals,) = database.execute(f"SELECT {counts} FROM {parquet_sql(files)}").fetchall()
     return [(check, gap, total) for (check, gap), total in zip(places, totals, strict=True) if total]

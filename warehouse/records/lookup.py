@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from warehouse.kind import Lookup, Row
 from warehouse.registry import kind_named
-from warehouse.sql import literal
+from warehouse.sql import literal, open_shared_database, stream
 from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.tables import SCAN_ATTEMPTS
-from warehouse.store.views import connect
+from warehouse.store.views import with_tables_sql
 
 
 def best_match_sql(scans: str, lookup: Lookup, or_else: str = "false") -> str:
@@ -30,8 +30,8 @@ def latest_scan(store: Store, lookup: Lookup, sweeps: Iterable[str] = (), condit
         resolves_to_it = f"scan_id IN (SELECT scan_id FROM {kind.facts.name} WHERE {is_it})"
     query = best_match_sql(f"(FROM scan_attempts WHERE read_less IS NOT true AND {condition})", lookup, resolves_to_it)
 
-    def read(_: Snapshot) -> list[Row]:
-        with connect(store, tables, sweeps) as views:
-            return list(views.sql(query).to_arrow_table().to_pylist())
+    def read(snapshot: Snapshot) -> list[Row]:
+        with open_shared_database() as database:
+            return list(stream(database, f"{with_tables_sql(snapshot, tables)} {query}", 1).read_all().to_pylist())
 
     return next(iter(read_snapshot(store, read, sweeps)), None)

@@ -19,9 +19,9 @@ from warehouse.rubric.formula import column
 from warehouse.rubric.loading import newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.reads import with_reads
-from warehouse.rubric.scoring import run_query
+from warehouse.rubric.scoring import run_query, score_inputs
 from warehouse.rubric.worth import worth_of
-from warehouse.sql import literal, open_database
+from warehouse.sql import literal, open_shared_database
 from warehouse.store.columns import Table, conform
 from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
@@ -60,7 +60,7 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
         (folder,) = snapshot.folders
         group = folder.group_of(scan["scan_id"], scan["part_id"])
         snapshot.check_whole({table.name for table in tables}, group)
-        with open_database() as database:
+        with open_shared_database() as database:
 
             def source(table: Table) -> str:
                 paths = list(map(folder.address, folder.files(table.name, group)))
@@ -100,7 +100,7 @@ def _record_of(stored: StoredScan, rubric: Rubric) -> Row:
     compiled, row, facts = compile_rubric(rubric), stored.row, stored.facts
     if compiled.reads:
         row = next(with_reads(compiled, row, stored.requests, stored.bodies, every_text=True))
-    scored = _stored_score(stored, rubric) or next(_run(compiled, compiled.query(), row))
+    scored = _stored_score(stored, rubric) or next(_scores(compiled, row))
     requests, grade = stored.requests.to_pylist(), rubric.grades.get(scored["grade"])
     (outcomes,) = _outcomes(compiled, row, [scored])
     checks = [outcome | _evidence(compiled, outcome["id"], stored, requests) for outcome in outcomes]
@@ -138,7 +138,7 @@ def _record_of(stored: StoredScan, rubric: Rubric) -> Row:
 def outcomes_of(rubric: Rubric, scans: pa.Table) -> Iterator[list[Row]]:
     """For each row of scan_attempts with its facts, a record's checks less their evidence. Nothing is `read`."""
     compiled = compile_rubric(rubric)
-    return _outcomes(compiled, scans, _run(compiled, compiled.query(), scans))
+    return _outcomes(compiled, scans, _scores(compiled, scans))
 
 
 def fixes(record: Row) -> list[Row]:
@@ -161,7 +161,7 @@ def _stored_score(stored: StoredScan, rubric: Rubric) -> Row | None:
     """The scan's row of scores, if the store has it for the newest facts."""
     if (file := stored.folder.whole_scores(rubric)) is None:
         return None
-    with open_database() as database:
+    with open_shared_database() as database:
         found = _scan_in(database, stored.folder.address(file), scores_schema(rubric), stored.facts["scan_id"])
     row = next(iter(found.to_pylist()), None)
     return row if row and row["extractor_version"] == stored.facts["extractor_version"] else None
@@ -173,9 +173,13 @@ def _scan_in(database: duckdb.DuckDBPyConnection, path: str, schema: pa.Schema, 
     return pa.Table.from_batches([conform(batch, schema) for batch in found.to_batches()], schema)
 
 
-def _run(compiled: CompiledRubric, query: str, scans: pa.Table) -> Iterator[Row]:
+def _scores(compiled: CompiledRubric, scans: pa.Table) -> Iterator[Row]:
+    return _rows(score_inputs(compiled, *_inputs(compiled, scans)))
+
+
+def _inputs(compiled: CompiledRubric, scans: pa.Table) -> tuple[pa.Schema, list[pa.RecordBatch]]:
     schema = compiled.input_schema(everything=True)
-    return _rows(run_query(query, schema, scans.select(schema.names).cast(schema).to_batches()))
+    return schema, scans.select(schema.names).cast(schema).to_batches()
 
 
 def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
@@ -190,7 +194,8 @@ def _outcomes(compiled: CompiledRubric, scans: pa.Table, scores: Iterable[Row]) 
     shown = list(dict.fromkeys(each.sql for check in compiled.placeholders.values() for each in check.values()))
     selected = [f"TRY({sql}) AS {column('value', str(position))}" for position, sql in enumerate(shown)]
     query = f"SELECT {', '.join([*selected, 'scan_id'])} FROM input"
-    values = (dict(zip(shown, row.values(), strict=False)) for row in _run(compiled, query, scans))
+    rows = _rows(run_query(query, *_inputs(compiled, scans)))
+    values = (dict(zip(shown, row.values(), strict=False)) for row in rows)
     for scored, its_values, facts in zip(scores, values, _rows(scans.to_batches()), strict=True):
         observed = {name: decode(scored[f"check:{name}"], check).observed for name, check in rubric.checks.items()}
         uncounted = frozenset(name for name, kind in observed.items() if kind > OutcomeKind.NOT_MEASURED)

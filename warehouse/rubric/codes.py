@@ -120,20 +120,23 @@ class Outcome:
         return self.kind <= OutcomeKind.NOT_MEASURED
 
 
+def kind_of(code: int) -> OutcomeKind:
+    """What a code counts as, as `kind_sql` has it."""
+    if code & BLOCKED_BIT:
+        return OutcomeKind.NOT_MEASURED
+    return OutcomeKind.OUT_OF_SCOPE if code & OUT_OF_SCOPE_BIT else OutcomeKind(code >> KIND_SHIFT & 7)
+
+
+def points_of(code: int) -> float:
+    return (code & POINTS_MASK) / 1000 if kind_of(code) <= OutcomeKind.WARN else 0.0
+
+
 def decode(code: int, check: Check) -> Outcome:
-    observed = OutcomeKind(code >> KIND_SHIFT & 7)
-    kind = (
-        OutcomeKind.NOT_MEASURED
-        if code & BLOCKED_BIT
-        else OutcomeKind.OUT_OF_SCOPE
-        if code & OUT_OF_SCOPE_BIT
-        else observed
-    )
+    kind, observed = kind_of(code), OutcomeKind(code >> KIND_SHIFT & 7)
     cause = code >> CAUSE_SHIFT & CAUSE_MASK
     rule = check.rules[cause - FIRST_RULE] if cause >= FIRST_RULE else None
-    points = (code & POINTS_MASK) / 1000 if kind <= OutcomeKind.WARN else 0.0
     reason = rule.reason if rule else GAP_NAMES[cause]
     stated = code >> OWNER_SHIFT
     owner = OWNERS[stated - 1] if stated else "publisher" if rule else GAPS[reason].owner
     is_gap = kind in (OutcomeKind.NOT_MEASURED, OutcomeKind.NOT_COLLECTED)
-    return Outcome(kind, observed, points, reason, rule, owner if is_gap else None)
+    return Outcome(kind, observed, points_of(code), reason, rule, owner if is_gap else None)

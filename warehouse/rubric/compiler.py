@@ -10,6 +10,7 @@ from warehouse.gaps import GAPS, READ
 from warehouse.kind import TargetKind
 from warehouse.rubric.codes import FIRST_RULE, OutcomeKind, encode, gap_code, kind_sql, rule_kind
 from warehouse.rubric.expressions import Expression, ExpressionParser, Source
+from warehouse.rubric.fingerprints import start_sql
 from warehouse.rubric.formula import Formula, column, round_half_up_sql
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.rubric.read_fields import READ_PREFIX, READ_TYPE
@@ -64,7 +65,10 @@ class CompiledRubric:
         ]
 
     def query(self) -> str:
-        """Selects the columns of `scores`, then each check's code, each dimension's score and each signal."""
+        """Selects the columns of `scores`, then each check's code, each dimension's score and each signal.
+
+        The column `fingerprint` is left for `with_fingerprints` to finish.
+        """
         rubric, signals = self.rubric, [column("signal", name) for name in self.rubric.signals]
         carried = [*_CARRIED, "declared_profile", "subject", "commercial", "blocked_reason", "blocked_note", *signals]
         observed = select_through(
@@ -78,7 +82,7 @@ class CompiledRubric:
         given = {
             "rubric": literal(rubric.id),
             "rubric_hash": literal(rubric.content_hash),
-            "fingerprint": self.formula.fingerprint(),
+            "fingerprint": start_sql(rubric),
             "blocked_reason": "if(is_range_wide, 'partly_read', blocked_reason)",
             "blocked_note": f"if(is_range_wide, {_RANGE_NOTE}, blocked_note)",
         }

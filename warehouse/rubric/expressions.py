@@ -139,6 +139,26 @@ def _fold_header_name(holder: dict[str, Any], key: dict[str, Any]) -> None:
         key["literal"]["text"] = key["literal"]["text"].lower()
 
 
+def _name_called(node: dict[str, Any]) -> str:
+    return str(node["qualified_name"]["path"][0]).lower() if node.get("class") == "FUNCTION" else ""
+
+
+def _with_constant_pattern(call: dict[str, Any]) -> dict[str, Any]:
+    """Turns f(column, if(c, a, b)) into if(c, f(column, a), f(column, b)).
+
+    DuckDB compiles a pattern that is not a constant again for each row, which can cost as much as all other checks.
+    """
+    if len(call["arguments"]) != 2:
+        return call
+    text, pattern = call["arguments"]
+    choice = pattern["expression"]
+    if text["expression"]["class"] != "COLUMN_REF" or _name_called(choice) != "if" or len(choice["arguments"]) != 3:
+        return call
+    condition, *patterns = choice["arguments"]
+    calls = [each | {"expression": _with_constant_pattern(call | {"arguments": [text, each]})} for each in patterns]
+    return choice | {"arguments": [condition, *calls], "alias": call["alias"]}
+
+
 class _Walk:
     def __init__(self, parser: ExpressionParser, place: str, columns: Mapping[str, str]) -> None:
         self._parser = parser
@@ -166,7 +186,7 @@ class _Walk:
                 return node | {"expr": self.rebuild(node["expr"], bound | {parameter}, within, depth + 1)}
             case "FUNCTION":
                 self._check_function(node)
-                if node["qualified_name"]["path"][0].lower() in _MAP_LOOKUPS and len(node["arguments"]) == 2:
+                if _name_called(node) in _MAP_LOOKUPS and len(node["arguments"]) == 2:
                     _fold_header_name(*(argument["expression"] for argument in node["arguments"]))
             case "OPERATOR" if node["type"] == "ARRAY_EXTRACT":
                 _fold_header_name(*node["children"][:2])
@@ -174,7 +194,8 @@ class _Walk:
                 raise RubricError(self._place, "a subquery or ANY is not allowed; to search a list, write x IN list")
             case kind if kind is not None and kind not in _NODE_CLASSES:
                 raise RubricError(self._place, f"a {kind.lower()} is not allowed; use one plain expression")
-        return {key: self.rebuild(child, bound, within, depth + 1) for key, child in node.items()}
+        rebuilt = {key: self.rebuild(child, bound, within, depth + 1) for key, child in node.items()}
+        return _with_constant_pattern(rebuilt) if _name_called(node).startswith("regexp_") else rebuilt
 
     def _check_function(self, node: dict[str, Any]) -> None:
         name = ".".join(node["qualified_name"]["path"]).lower()

@@ -1,6 +1,5 @@
-"""The second half of the scoring query: from outcomes and a profile to score, grade, level and fingerprint."""
+"""The second half of the scoring query: from outcomes and a profile to score, grade and level."""
 
-import json
 from collections.abc import Mapping
 
 from warehouse.rubric.codes import (
@@ -123,29 +122,6 @@ class Formula:
             for check, scope in self._scope_of.items()
         ]
 
-    def fingerprint(self) -> str:
-        """After `steps`, and it reads `subject` too. DuckDB's JSON writer gives 1.0 where the contract has 1."""
-        rows, unmeasured = [], ""
-        for position, check in enumerate(sorted(self._rubric.checks)):
-            head = f"{',' if position else ''}[{json.dumps(check)},"
-            endings = {
-                OutcomeKind.FAIL: '"fail",0,1]',
-                OutcomeKind.PASS: '"pass",1,1]',
-                OutcomeKind.NOT_MEASURED: '"na",0,1]',
-            }
-            fixed = " ".join(f"WHEN {kind} THEN {literal(head + ending)}" for kind, ending in endings.items())
-            warned, uncounted = literal(head + '"warn",%g,1]'), literal(head + '"na",0,0]')
-            share = f"({column('observed', check)} & {POINTS_MASK}) / 1000"
-            rows.append(
-                f"CASE {column('kind', check)} {fixed} "
-                f"WHEN {OutcomeKind.WARN} THEN printf({warned}, {share}) ELSE {uncounted} END"
-            )
-            unmeasured += head + endings[OutcomeKind.NOT_MEASURED]
-        checks = f"CASE WHEN {_IS_MEASURED} THEN concat({', '.join(rows)}) ELSE {literal(unmeasured)} END"
-        middle = literal(f',"rubric":{json.dumps(self._rubric.version)},"checks":[')
-        start = literal(f'{{"v":2,"{self._rubric.of.subject_field}":')
-        return f"sha256(concat({start}, to_json(subject)::VARCHAR, {middle}, {checks}, ']}}'))"
-
     def worth_steps(self) -> list[list[str]]:
         """They give `worth:<check>` for each counted check: the points of the 100 that it carries."""
         return [*self._share_steps(["earned"]), *self.worth_after_steps()]
@@ -209,14 +185,13 @@ class Formula:
         return f"CASE profile {' '.join(branches)} END"
 
     def _cell_sum(self, name: str, cell: tuple[str, str]) -> str:
+        """Checks of one weight are added up as integers, which is quicker to plan and to run."""
         last_kind, factor = _SUMS[name]
-        return _sum(
-            [
-                f"CASE WHEN {column('kind', check)} <= {last_kind} THEN {_number(self._rubric.checks[check].weight)}"
-                f"{factor.format(code=column('observed', check))} ELSE 0e0 END"
-                for check in self._cells[cell]
-            ]
-        )
+        by_weight: dict[float, list[str]] = {}
+        for check in self._cells[cell]:
+            term = f"({column('kind', check)} <= {last_kind})::INT{factor.format(code=column('observed', check))}"
+            by_weight.setdefault(self._rubric.checks[check].weight, []).append(term)
+        return _sum([f"{_number(weight)} * {_sum(terms)}" for weight, terms in by_weight.items()])
 
     def _tier_terms(self, measure: str, tier: str) -> list[tuple[str, str]]:
         return [(column("weight", cell[1]), column(measure, *cell)) for cell in self._cells if cell[0] == tier]

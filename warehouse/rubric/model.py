@@ -30,7 +30,7 @@ _CHECK_WITHOUT_PROFILES = {"tier": _ONLY, "reproduce": "sweepmark scan {target} 
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
 
 
 class Rule(_Section):

@@ -1,6 +1,8 @@
 """Runs a compiled rubric over stored facts."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
@@ -11,6 +13,7 @@ import pyarrow.compute as pc
 
 from warehouse.errors import UsageError
 from warehouse.rubric.compiler import CompiledRubric, compile_rubric, select_through
+from warehouse.rubric.fingerprints import with_fingerprints
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.reads import REQUEST_COLUMNS, with_reads
@@ -46,6 +49,23 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
             raise UsageError(f"The rubric's SQL could not run ({first_line(error)}); correct it.") from error
 
 
+def score_inputs(
+    compiled: CompiledRubric, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """Rows of a file of scores, for batches with at least the columns of the rubric's `input_schema`."""
+    for batch in _ahead(run_query(compiled.query(), schema, _ahead(iter(batches), 1)), 4):
+        yield with_fingerprints(compiled.rubric, batch)
+
+
+def _ahead(batches: Iterator[pa.RecordBatch], count: int) -> Iterator[pa.RecordBatch]:
+    """Has a thread make the next batches meanwhile, so that reading, scoring and writing use several cores."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, batches, None) for _ in range(count))
+        while (batch := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, batches, None))
+            yield batch
+
+
 def apply_formula(rubric: Rubric, outcomes: pa.RecordBatch) -> list[dict[str, Any]]:
     """Runs only the query's second half, on rows with the columns that `Formula` reads."""
     formula = compile_rubric(rubric).formula
@@ -62,7 +82,7 @@ def score_batches(
     """Scores the sweeps in order, from the facts of the extractor version given by a sweep's name, or its newest."""
     compiled = compile_rubric(rubric)
     inputs = (batch for each in folders for batch in _counted_inputs(compiled, each, extractor_versions.get(each.name)))
-    return run_query(compiled.query(), compiled.input_schema(), inputs)
+    return score_inputs(compiled, compiled.input_schema(), inputs)
 
 
 def score_sweeps(

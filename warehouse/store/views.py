@@ -5,7 +5,9 @@ import hashlib
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
@@ -68,6 +70,18 @@ def connect(
     return open_database().execute("; ".join(statements))
 
 
+def with_tables_sql(snapshot: Snapshot, stored: list[Table]) -> str:
+    """A WITH clause that names these stored tables. For one small query, that is quicker than `connect`."""
+    files = snapshot.files()
+    snapshot.check_whole({table.name for table in stored})
+
+    def select(table: Table) -> str:
+        paths = [folder.address(file) for folder, file in files if file.table == table.name]
+        return f"FROM {parquet_sql(paths, table.schema)}" if paths else empty_select(table)
+
+    return "WITH " + ", ".join(f"{table.name} AS NOT MATERIALIZED ({select(table)})" for table in stored)
+
+
 def write_warehouse(store: Store) -> None:
     """Replaces warehouse.duckdb. Whoever has the old file open keeps it, and blocks nothing."""
     if store.storage.is_remote:
@@ -84,7 +98,7 @@ def _replace_warehouse(store: Store, path: Path) -> None:
             left_by_a_killed_run.unlink()
         # Paths are relative, so that the store can be moved.
         queries, macros = read_snapshot(store, lambda snapshot: _definitions(snapshot, "", set(all_views())))
-        shutil.copyfile(_blank_warehouse(store, scratch), scratch)
+        scratch.write_bytes(_blank_warehouse(store, scratch))
         with open_database(str(scratch)) as connection:
             connection.execute(f"BEGIN; {'; '.join(_macros(macros, queries))}; COMMIT")
         sync(scratch)
@@ -93,19 +107,26 @@ def _replace_warehouse(store: Store, path: Path) -> None:
         scratch.replace(path)
 
 
-def _blank_warehouse(store: Store, scratch: Path) -> Path:
+def _blank_warehouse(store: Store, scratch: Path) -> bytes:
     """A file of views without rows. It is kept, since their comments take longer to write than all else."""
     script = "; ".join(statement for view in all_views() for statement in (_blank_view(view), *_comments(view)))
     digest = hashlib.sha256(f"{duckdb.__version__} {script}".encode()).hexdigest()
     if not (path := store.root / "cache" / f"views-{digest[:16]}.duckdb").exists():
-        with open_database(str(scratch)) as connection:
-            connection.execute(f"BEGIN; {script}; COMMIT")
+        scratch.write_bytes(_database_made_by(script))
         sync(scratch)
         path.parent.mkdir(exist_ok=True)
         for outdated in path.parent.glob("views-*.duckdb"):
             outdated.unlink()
         shutil.move(scratch, path)
-    return path
+    return path.read_bytes()
+
+
+@lru_cache(maxsize=1)
+def _database_made_by(script: str) -> bytes:
+    with TemporaryDirectory() as folder:
+        with open_database(str(path := Path(folder, WAREHOUSE_FILE))) as connection:
+            connection.execute(f"BEGIN; {script}; COMMIT")
+        return path.read_bytes()
 
 
 def _blank_view(view: Table) -> str:
