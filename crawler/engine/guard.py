@@ -3,12 +3,13 @@
 import ipaddress
 import socket
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from pipelines.lists.exclusions import Network
 from pipelines.urls import is_address, is_loopback
+from warehouse.store.forgotten import ForgottenHosts
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -45,6 +46,7 @@ class AddressGuard:
     excluded_networks: tuple[Network, ...] = ()
     typed_sockets: frozenset[tuple[str, int]] = frozenset()
     """The loopback address and port of a target that the user typed. The machine's other ports stay closed."""
+    forgotten: ForgottenHosts = field(default_factory=ForgottenHosts)
 
     @property
     def has_exclusions(self) -> bool:
@@ -52,6 +54,8 @@ class AddressGuard:
 
     def excludes_host(self, host: str) -> bool:
         """Checks the host without a DNS lookup. Excluding a name also excludes its subdomains."""
+        if self.forgotten.covers(host):
+            return True
         if is_address(host):
             return self.refusal(host) == "excluded"
         labels = host.split(".")
