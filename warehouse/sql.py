@@ -1,8 +1,9 @@
 """DuckDB connections and quoting."""
 
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 FILE_SYSTEMS: set[Any] = set()
 """The fsspec file systems through which each new database can read remote stores."""
 _opening = Lock()
+
+T = TypeVar("T")
 
 
 def literal(text: str | None) -> str:
@@ -77,6 +80,16 @@ def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -
     relation = connection.sql("FROM query(getvariable('streamed'))")
     connection.execute("SET VARIABLE streamed = ?", [query])
     return relation.to_arrow_reader(batch_rows)
+
+
+def in_little_memory(connection: duckdb.DuckDBPyConnection, megabytes: int, work: Callable[[], T]) -> T:
+    """Has DuckDB spill to disk beyond a limit. If that is too little to run at all, `work` runs again without one."""
+    try:
+        connection.execute(f"SET memory_limit = '{megabytes}MB'")
+        return work()
+    except duckdb.OutOfMemoryException:
+        connection.execute("RESET memory_limit")
+        return work()
 
 
 def first_line(error: Exception) -> str:

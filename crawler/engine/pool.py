@@ -6,16 +6,18 @@ import socket
 import ssl
 from collections.abc import Awaitable, Callable, Mapping
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import aiohappyeyeballs
-from aiohttp import CookieJar
 from yarl import URL
 
 from crawler.engine.connection import Connection
 from crawler.engine.guard import AddressGuard
 from crawler.engine.response_head import ResponseHead
 from pipelines.urls import host_of, is_address, path_of
+
+if TYPE_CHECKING:
+    from aiohttp import CookieJar
 
 _IDLE_SECONDS = 15
 # RFC 8305's wait before the next address is tried too.
@@ -101,6 +103,9 @@ class ConnectionPool:
 
     def take_cookies(self, url: str, head: ResponseHead) -> None:
         if self._keeps_cookies and (values := head.values(b"set-cookie")):
+            # aiohttp is slow to import, and many scans meet no cookie.
+            from aiohttp import CookieJar
+
             self._cookies = self._cookies or CookieJar(unsafe=True, quote_cookie=False)
             texts = [value.decode(errors="surrogateescape") for value in values]
             self._cookies.update_cookies_from_headers(texts, URL(url, encoded=True))

@@ -4,8 +4,8 @@ import errno
 import socket
 from collections.abc import Awaitable, Callable
 from ssl import SSLContext
+from typing import TYPE_CHECKING
 
-import aiohttp
 import dns.asyncbackend
 import dns.asyncquery
 import dns.exception
@@ -13,7 +13,6 @@ import dns.message
 import dns.rcode
 import dns.rdatatype
 import dns.resolver
-from aiohttp.abc import AbstractResolver, ResolveResult
 from dns.rdata import Rdata
 from dns.rdtypes.txtbase import TXTBase
 
@@ -23,8 +22,9 @@ from pipelines.observations import DnsAnswer
 from pipelines.urls import is_address, is_localhost
 from warehouse.errors import UsageError
 
-_DNS_MESSAGE = "application/dns-message"
-_MAX_MESSAGE_BYTES = 65535
+if TYPE_CHECKING:
+    from crawler.engine.doh import DohClient
+
 ANSWERED = ("NOERROR", "NXDOMAIN")
 _OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
@@ -34,35 +34,6 @@ def is_out_of_resources(error: BaseException) -> bool:
     return isinstance(error, OSError) and not isinstance(error, socket.gaierror) and error.errno in _OUT_OF_RESOURCES
 
 
-class KnownAddresses(AbstractResolver):
-    """Gives aiohttp the addresses that our own lookup found, so that it never asks another resolver."""
-
-    def __init__(self, lookup: Callable[[str], Awaitable[list[str]]]) -> None:
-        self._lookup = lookup
-
-    async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
-        if not (addresses := await self._lookup(host)):
-            raise OSError(f"{host} has no address")
-        return [
-            ResolveResult(
-                hostname=host,
-                host=address,
-                port=port,
-                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
-                proto=0,
-                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
-            )
-            for address in addresses
-        ]
-
-    async def close(self) -> None:
-        self._lookup = _no_addresses
-
-
-async def _no_addresses(host: str) -> list[str]:
-    return []
-
-
 class Resolver:
     def __init__(self, settings: NetworkSettings, clock: FairClock, tls: SSLContext) -> None:
         self._settings = settings
@@ -70,7 +41,7 @@ class Resolver:
         self._tls = tls
         self._backend = dns.asyncbackend.get_backend("asyncio")
         self._servers = [settings.nameserver] if settings.nameserver else []
-        self._doh_session: aiohttp.ClientSession | None = None
+        self._doh: DohClient | None = None
 
     async def addresses(self, host: str) -> tuple[list[str], list[DnsAnswer]]:
         """IPv4 addresses, or IPv6 ones where there are none, and the questions that it took."""
@@ -91,8 +62,8 @@ class Resolver:
         return await self._ask(name, record_type, self._ask_over_https if self._settings.doh else self._ask_name_server)
 
     async def close(self) -> None:
-        if self._doh_session:
-            await self._doh_session.close()
+        if self._doh:
+            await self._doh.close()
 
     async def _ask(
         self, name: str, record_type: str, send: Callable[[dns.message.Message, int], Awaitable[dns.message.Message]]
@@ -102,7 +73,7 @@ class Resolver:
             try:
                 async with self._clock.timeout(self._settings.limits.dns_seconds):
                     response = await send(dns.message.make_query(name, record_type, use_edns=0), attempt)
-            except (OSError, EOFError, dns.exception.DNSException, aiohttp.ClientError) as error:
+            except (OSError, EOFError, dns.exception.DNSException) as error:
                 if is_out_of_resources(error):
                     raise
                 continue
@@ -121,21 +92,13 @@ class Resolver:
         return response
 
     async def _ask_over_https(self, query: dns.message.Message, attempt: int) -> dns.message.Message:
-        if self._doh_session is None:
-            resolver = KnownAddresses(self._addresses_only) if self._settings.nameserver else None
-            connector = aiohttp.TCPConnector(ssl=self._tls, resolver=resolver, limit=0)
-            self._doh_session = aiohttp.ClientSession(
-                connector=connector, headers={"User-Agent": self._settings.user_agent}
-            )
+        if self._doh is None:
+            # aiohttp is slow to import, and a scan without --doh has no other use for it.
+            from crawler.engine.doh import DohClient
+
+            self._doh = DohClient(self._settings, self._tls, self._addresses_only)
         query.id = 0
-        headers = {"Content-Type": _DNS_MESSAGE, "Accept": _DNS_MESSAGE}
-        url = str(self._settings.doh)
-        async with self._doh_session.post(url, data=query.to_wire(), headers=headers, allow_redirects=False) as reply:
-            reply.raise_for_status()
-            wire = b""
-            while len(wire) <= _MAX_MESSAGE_BYTES and (chunk := await reply.content.readany()):
-                wire += chunk
-        response = dns.message.from_wire(wire)
+        response = dns.message.from_wire(await self._doh.exchange(query.to_wire()))
         if not query.is_response(response):
             raise dns.exception.FormError
         return response

@@ -82,8 +82,7 @@ class NetworkSettings:
             )
         if self.doh not in (None, DOH_OFF) and normal_url(self.doh or "") is None:
             raise UsageError(f"{self.doh!r} is no DoH server; give --doh an http or https URL, or off.")
-        if self.ca_bundle:
-            self.tls_context()
+        self._trust_ca_bundle(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
 
     def of(self, settings: type[T]) -> T:
         """A kind's own settings, or their defaults."""
@@ -100,6 +99,9 @@ class NetworkSettings:
         # Python 3.13 turns this on, and it refuses certificates that browsers accept.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         context.set_alpn_protocols(["http/1.1"])
+        return self._trust_ca_bundle(context)
+
+    def _trust_ca_bundle(self, context: ssl.SSLContext) -> ssl.SSLContext:
         try:
             if self.ca_bundle:
                 context.load_verify_locations(self.ca_bundle)

@@ -3,12 +3,15 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from pipelines.formats.shapes import is_json, looks_like_html, utf8
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 OUTLINE_BYTES = 32 * 1024
 _LLMS_BYTES = 128 * 1024
@@ -17,8 +20,6 @@ _BASE_URL = re.compile(
     r"^[-*>#_ \t]{0,9}base url[*_]{0,2}:[*_ \t<`]{0,9}((?:https?://|/)[^\s<>`*]*)", re.IGNORECASE | re.MULTILINE
 )
 _MARKED_UP = ("heading_open", "bullet_list_open", "ordered_list_open", "blockquote_open", "fence")
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
-_FULL = MarkdownIt("commonmark")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class LlmsTxt:
     """A hash that files made from one template share."""
 
 
+@cache
+def _parser(*disabled: str) -> "MarkdownIt":
+    # Every command loads the probes, and few of them parse anything.
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(disabled)
+
+
 def _source(body: bytes, length: int) -> str | None:
     start = body[:length]
     if looks_like_html(start) or b"\0" in start or is_json(body):
@@ -50,7 +59,7 @@ def _source(body: bytes, length: int) -> str | None:
 def parse_outline(body: bytes) -> Outline | None:
     """Returns None unless the body is text that is neither HTML nor JSON."""
     source = _source(body, OUTLINE_BYTES)
-    tokens = _BLOCKS.parse(source) if source else []
+    tokens = _parser("inline").parse(source) if source else []
     if all(token.type == "html_block" for token in tokens):
         return None
     headings = [tokens[n + 1].content for n, token in enumerate(tokens) if token.type == "heading_open"]
@@ -67,7 +76,7 @@ def parse_headed(body: bytes) -> Outline | None:
 def parse_llms_txt(body: bytes) -> LlmsTxt | None:
     """Returns None unless the body is Markdown with an H1."""
     source = _source(body, _LLMS_BYTES)
-    tokens = _FULL.parse(source) if source else []
+    tokens = _parser().parse(source) if source else []
     blocks = [token for token in tokens if token.level == 0 and token.nesting >= 0]
     title = next((n for n, token in enumerate(blocks) if token.tag == "h1"), None)
     if title is None:
@@ -82,7 +91,7 @@ def parse_llms_txt(body: bytes) -> LlmsTxt | None:
     return LlmsTxt(title == 0, has_summary, links, base[1] if base else "", _skeleton(tokens))
 
 
-def _skeleton(tokens: list[Token]) -> str:
+def _skeleton(tokens: list["Token"]) -> str:
     """Keeps the order of the blocks and the text of the H2s, less the site's name and any numbers."""
     parts, name = [], ""
     for position, token in enumerate(tokens):

@@ -8,12 +8,11 @@ from typing import Any
 
 import duckdb
 
-from warehouse.analysis.census.counting import standings_tables
-from warehouse.analysis.census.stages import STANDINGS
+from warehouse.analysis.census.counting import scores_with_standings, standings_tables
 from warehouse.rubric.codes import gap_code
 from warehouse.rubric.formula import column
 from warehouse.rubric.model import Rubric
-from warehouse.sql import literal, open_shared_database
+from warehouse.sql import in_little_memory, literal, open_shared_database
 from warehouse.store.store import Store
 from warehouse.store.tables import REJECTED_LINES
 from warehouse.store.views import connect, parquet_sql
@@ -116,13 +115,15 @@ def _count(views: duckdb.DuckDBPyConnection, columns: str, rubric: str, sweeps: 
 
     Sweeps and replays stream in little memory, so this sorts on disk where it can.
     """
-    query = f"""CREATE TABLE counted AS SELECT {columns}, if(standing = 'scored', score, NULL) AS score
-        FROM {STANDINGS} WHERE rubric = {literal(rubric)} AND sweep IN ({", ".join(map(literal, [*sweeps, None]))})"""
-    views.execute("SET threads = 1; SET preserve_insertion_order = false; SET memory_limit = '64MB'")
-    try:
-        views.execute(f"{query}; RESET memory_limit")
-    except duckdb.OutOfMemoryException:
-        views.execute(f"RESET memory_limit; {query}")
+
+    def count() -> None:
+        scores = scores_with_standings(views, f"sweep IN ({', '.join(map(literal, [*sweeps, None]))})")
+        views.execute(f"""CREATE TABLE counted AS SELECT {columns}, if(standing = 'scored', score, NULL) AS score
+            FROM {scores} WHERE rubric = {literal(rubric)}""")
+
+    views.execute("SET threads = 1; SET preserve_insertion_order = false")
+    in_little_memory(views, 64, count)
+    views.execute("RESET memory_limit")
 
 
 @contextmanager

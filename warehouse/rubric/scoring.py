@@ -25,6 +25,7 @@ from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 2048
+_ROW_GROUP_BYTES = 8 * 2**20
 
 
 def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -53,7 +54,7 @@ def score_inputs(
     compiled: CompiledRubric, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     """Rows of a file of scores, for batches with at least the columns of the rubric's `input_schema`."""
-    for batch in _ahead(run_query(compiled.query(), schema, _ahead(iter(batches), 1)), 4):
+    for batch in _ahead(run_query(compiled.query(), schema, _ahead(iter(batches), 1)), 3):
         yield with_fingerprints(compiled.rubric, batch)
 
 
@@ -117,7 +118,7 @@ def score_sweeps(
                     scored_at=datetime.now(UTC).isoformat(),
                     superseded=superseded or None,
                 )
-                file = writer.write_all(_counted(scores.batches(count), advance))
+                file = writer.write_all(_counted(scores.batches(count), advance), _ROW_GROUP_BYTES)
                 folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)

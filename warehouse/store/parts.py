@@ -26,7 +26,7 @@ def read_columns(
     """A few narrow columns of a whole sweep, or of its scans of one kind."""
     schema = select(table, names)
     files = (file for file in folder.files(table.name) if not kind or folder.files(kind.facts.name, file.group))
-    batches = (batch for file in files for batch in folder.batches(file, schema))
+    batches = (batch for file in files for batch in folder.batches(file, schema, 2**14))
     return pa.Table.from_batches([batch if where is None else batch.filter(where) for batch in batches], schema)
 
 

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from langcodes.tag_parser import LanguageTagError, parse_tag
-
 from pipelines.formats.homepage import Homepage, says_noindex
 from pipelines.formats.html import count_words
 from pipelines.formats.vendors import cdn_of, platform_in_headers
@@ -126,6 +124,9 @@ def _last_segment(href: str) -> str:
 
 
 def _is_language_tag(tag: str) -> bool:
+    # Every command loads the probes, and this is slow to import.
+    from langcodes.tag_parser import LanguageTagError, parse_tag
+
     # langcodes also takes the underscores of locale names, which BCP 47 does not.
     if not re.fullmatch(r"[A-Za-z0-9-]{2,64}", tag):
         return False

@@ -5,6 +5,8 @@ DuckDB passes no filter into a WITH that is read twice. So these use none, and a
 
 from collections.abc import Sequence
 
+import duckdb
+
 from warehouse.analysis.census.grouping import Scored, grouped
 from warehouse.analysis.census.stages import STANDINGS
 from warehouse.gaps import READ
@@ -19,6 +21,9 @@ IS_RATED = f"{COUNTED} AND NOT is_vacant"
 _VACANT = "('parked', 'placeholder')"
 # Many sites land on one identity provider, consent host or parking page, and are still many sites.
 _SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
+_ROBOTS_ORIGIN = "replace(robots_url, '/robots.txt', '')"
+_STANDING = """CASE WHEN blocked_reason = 'excluded' THEN 'excluded' WHEN counted_as <> scan_id THEN 'same_origin'
+    WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing"""
 _LISTING = ("rank", "rank_bucket", "ecosystem", "labels")
 _OF_THE_SCAN = "sweep, rubric, scan_id, target_id, host, score, score_max, grade, level, blocked_reason"
 _OF_A_MEMBER = ["host", "standing", "is_vacant", "score", "grade", "level", "blocked_reason", "registry", "captured"]
@@ -28,7 +33,7 @@ def standings_tables() -> list[Table]:
     return [SCORES, SCAN_ATTEMPTS, kind_named("site").facts]
 
 
-def standings_sql() -> str:
+def standings_sql(attempts: str = "scan_attempts") -> str:
     """A row for each score, with the scan that counts for its origin.
 
     A site that kept us from its homepage has no final_origin. Its origin is the one whose robots.txt did so.
@@ -36,9 +41,7 @@ def standings_sql() -> str:
     """
     by_origin = ", ".join(literal(name) for name, kind in kinds().items() if kind.counts_by_origin)
     landing = "coalesce(home_kind, blocked_reason)"
-    return f"""SELECT *, CASE WHEN blocked_reason = 'excluded' THEN 'excluded'
-            WHEN counted_as <> scan_id THEN 'same_origin'
-            WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing
+    return f"""SELECT *, {_STANDING}
         FROM (
             SELECT * EXCLUDE (line), first(scan_id) OVER (
                 PARTITION BY sweep, rubric, coalesce(origin, scan_id)
@@ -49,13 +52,30 @@ def standings_sql() -> str:
                     coalesce({landing} IN {_VACANT}, false) AS is_vacant,
                     CASE WHEN kind NOT IN ({by_origin}) OR blocked_reason = 'excluded'
                         OR {landing} IN {_SHARED_LANDINGS}
-                        THEN NULL ELSE coalesce(final_origin, replace(robots_url, '/robots.txt', ''))
+                        THEN NULL ELSE coalesce(final_origin, {_ROBOTS_ORIGIN})
                             || {AFTER_ORIGIN_SQL} END AS origin
                 FROM scores
-                JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts)
+                JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM {attempts})
                     USING (sweep, scan_id)
                 LEFT JOIN (SELECT sweep, scan_id, extractor_version, home_kind, robots_url FROM site_facts
                     WHERE home_state <> {literal(READ)}) USING (sweep, scan_id, extractor_version)))"""
+
+
+def scores_with_standings(views: duckdb.DuckDBPyConnection, condition: str) -> str:
+    """SQL for the scores of the sweeps that meet a condition, each with its standing.
+
+    Most origins are reached once, so it first finds those that may not be, and sorts only their scans.
+    """
+    views.execute(f"""CREATE OR REPLACE TABLE contested AS
+        SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM scan_attempts
+        WHERE {condition} AND (final_origin IS NULL OR hash(sweep, final_origin) IN (
+            SELECT hash(sweep, final_origin) AS origin FROM (
+                SELECT sweep, final_origin FROM scan_attempts
+                UNION ALL SELECT sweep, {_ROBOTS_ORIGIN} FROM site_facts WHERE home_state <> {literal(READ)}
+            ) WHERE {condition} GROUP BY origin HAVING count(*) > 1));
+        CREATE OR REPLACE TABLE outranked AS
+        SELECT sweep, rubric, scan_id, counted_as FROM ({standings_sql("contested")}) WHERE counted_as <> scan_id""")
+    return f"(SELECT *, {_STANDING} FROM scores LEFT JOIN outranked USING (sweep, rubric, scan_id) WHERE {condition})"
 
 
 def census_sql(scored: Sequence[Scored]) -> str:
