@@ -1,6 +1,7 @@
 """The command that takes data out of a store: a view, a citable copy or a WARC file."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,18 +71,22 @@ def export(
             _export_view(source, view, sweeps, rubrics, out, output)
 
 
+@contextmanager
 def _source(
     store: "Store", sweeps: list[str], exclude: Path | None, out: Path | None, *, with_bodies: bool
-) -> AbstractContextManager["Store"]:
+) -> Iterator["Store"]:
     if exclude is None:
-        return nullcontext(store)
+        yield store
+        return
     from crawler.engine.guard import AddressGuard
     from pipelines.lists.exclusions import read_exclusions
     from warehouse.store.forgetting import copy_without
 
     guard = AddressGuard((), *read_exclusions(str(exclude.expanduser())))
     beside = out.absolute().parent if out and out.absolute().parent.is_dir() else None
-    return copy_without(store, sweeps, guard.excludes_host, beside, with_bodies=with_bodies)
+    with copy_without(store, sweeps, guard.excludes_host, beside, with_bodies=with_bodies) as (copy, removed):
+        say(f"{exclude} leaves out {removed:,} target{'s' * (removed != 1)}.", to_stderr=True)
+        yield copy
 
 
 def _export_warc(store: "Store", sweep: str, out: Path) -> None:

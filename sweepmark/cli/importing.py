@@ -13,7 +13,7 @@ from warehouse.errors import UsageError, require_extra
 
 
 def import_sweeps(
-    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="The folder or URL of a store or citable copy.")],
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="A store or citable copy, or WARC files.")],
     sweep: Annotated[
         list[str] | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Can be repeated. Default: all.")
     ] = None,
@@ -56,9 +56,8 @@ def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str)
         print_summary(opened, store, name, rubric)
     if opened.sweep(name).description()["robots_policy"] is None:
         say()
-        say(
-            "A score leaves out the checks that the archive lacks, so it does not compare with that of a crawl.", "bold"
-        )
+        say("What the archive lacks is not_collected. A score leaves it out, so it does not compare with a crawl's.")
+        say("The view crawler_blocking counts each site whose robots.txt is there, with or without a score.")
 
 
 def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vantage: str | None, store: str) -> None:

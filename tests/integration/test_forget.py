@@ -298,7 +298,7 @@ def test_export_leaves_out_the_excluded_and_the_store_as_it_is(cli, store, origi
     digests = {cli("export", *options, "--citable", name, "--rubric", few_checks().id).out.split()[-1] for name in "ab"}
     assert_forgotten(tmp_path / "a", original)
     assert len(digests) == 1 and "| targets removed besides | 3 |" in (tmp_path / "a" / "README.md").read_text()
-    assert cli("export", *options, "--warc", "a.warc.gz").code == 0
+    assert "opt-outs.txt leaves out 3 targets" in cli("export", *options, "--warc", "a.warc.gz").err
     archive = gzip.decompress((tmp_path / "a.warc.gz").read_bytes())
     assert (b"/gone.test" in archive, b"/plain.test" in archive) == (False, True)
     rows = cli("export", "scans", "--exclude", "opt-outs.txt").out

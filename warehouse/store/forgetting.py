@@ -137,10 +137,10 @@ def _delete_reports(store: Store, sweeps: Sequence[str]) -> None:
 @contextmanager
 def copy_without(
     store: Store, sweeps: Sequence[str], covers: HostTest, beside: Path | None, *, with_bodies: bool
-) -> Iterator[Store]:
-    """A temporary store with the named sweeps, or all, less the hosts and addresses that the test covers."""
+) -> Iterator[tuple[Store, int]]:
+    """Yields a temporary store with the named sweeps, or all, and the number of targets that the test took out."""
     with TemporaryDirectory(prefix=".writing-", dir=beside) as scratch:
-        copy = Store.open_or_create(Path(scratch))
+        copy, removed = Store.open_or_create(Path(scratch)), 0
         for folder in list(map(store.sweep, sweeps)) or store.sweeps():
             with folder.writing():
                 folder.refresh()
@@ -149,8 +149,9 @@ def copy_without(
                     target.commit(files)
                 elif sweeps:
                     raise UsageError(f"--exclude names every target of sweep {folder.name}; leave that sweep out.")
+            removed += len(removal.targets)
             for kind in folder.kinds:
                 copy.declare(kind)
             for file in folder.files(SCORES.name):
                 copy.keep_rubric(store.rubric(str(file.rubric_hash)))
-        yield copy
+        yield copy, removed
