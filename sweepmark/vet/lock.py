@@ -48,18 +48,20 @@ def lock_path(config: Path) -> Path:
 def read_lock(path: Path) -> Lock | None:
     if not (path.exists() or path.is_symlink()):
         return None
+    with path.open("rb") as file:
+        content = read_bounded(file)
     try:
-        with path.open("rb") as file:
-            return Lock.model_validate(load_strictly(read_bounded(file)))
+        return Lock.model_validate(load_strictly(content))
     except ValueError as error:
         fault = first_fault(error) if isinstance(error, ValidationError) else str(error)
+        fault = "it has a merge conflict" if b"\n<<<<<<<" in content else fault
         raise UsageError(f"{path} cannot be used ({fault}); correct it, or delete it and approve again.") from None
 
 
 def approved_of(config: Path) -> ApprovedConfig | None:
     """None if the folder has no lock. A lock that does not name the file approves none of its servers."""
     lock = read_lock(lock_path(config))
-    return lock and lock.configs.get(config.name, ApprovedConfig())
+    return lock.configs.get(config.name, ApprovedConfig()) if lock else None
 
 
 def compare(config: VettedConfig, approved: ApprovedConfig) -> None:
