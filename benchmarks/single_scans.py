@@ -15,7 +15,7 @@ from pipelines.lists.target_lists import single_target
 from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from tests.support.cloned_scans import clone_scans, scan_name
-from tests.support.harness import ROOT, network_flags
+from tests.support.harness import ROOT, network_flags, write_list
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.packing import LOOSE_SCANS, joins_merge, pack_single_scans
 from warehouse.store.store import Store
@@ -82,14 +82,17 @@ def main(scans="10000", repeats="2"):
             "show": ("show", sites[0].origin),
             "export": ("export", "--sweep", "demo"),
             "report": ("report",),
-            "rescore": ("rescore",),
+            "diff": ("diff", "demo:site@0.7", "demo:site@0.8"),
+            "rescore, of one sweep": ("rescore", "--sweep", "demo"),
+            "rescore, of every scan": ("rescore",),
+            "sweep": ("sweep", write_list(Path(scratch), [site.origin for site in sites]), *network_flags(web)),
             "scan": ("scan", sites[0].origin, "--fresh", *network_flags(web)),
         }
         runs = {name: [(*given, "--store", each) for each in (few, many)] for name, given in commands.items()}
         runs["show, of a packed scan"] = [runs["show"][0], ("show", f"{scan_name(2)}.test", "--store", many)]
         for name, pair in runs.items():
-            # A second scan would set off a merge, which is timed above.
-            rounds = range(1 if name == "scan" else int(repeats))
+            # A second scan would set off a merge, which is timed above, and a second sweep has nothing left to do.
+            rounds = range(1 if name in ("scan", "sweep") else int(repeats))
             seconds = [[measure("-m", "sweepmark", *each).cpu_seconds for each in pair] for _ in rounds]
             without, with_many = map(min, zip(*seconds, strict=True))
             print(f"  {name}: {without:.2f} and {with_many:.2f} CPU s, {with_many / without:.2f} times", flush=True)

@@ -59,8 +59,13 @@ def _rescore(opened: "Store", store: str, loaded: "Rubric", sweep: str | None, *
             to_stderr=True,
         )
     warn_of_errors(opened, loaded, done)
-    figures = headline_figures(opened, loaded.id, [name for each in done for name in opened.folder(each).sweep_names()])
-    say(f"Scored {sum(scans for _, scans, _, _ in figures):,} scans under {loaded.id}.", "bold")
+    # Each sweep in a pack is one scan, so only those that the table has room for need figures.
+    folders = list(map(opened.folder, done))
+    packed = sorted(name for each in folders if each.is_pack for name in each.sweep_names())
+    shown = [each.name for each in folders if not each.is_pack] + packed[:_SWEEPS_SHOWN]
+    figures = headline_figures(opened, loaded.id, shown)
+    total = sum(scans for _, scans, _, _ in figures) + len(packed[_SWEEPS_SHOWN:])
+    say(f"Scored {total:,} scans under {loaded.id}.", "bold")
     rows = (
         (name, f"{scans:,}", f"{scored:,}", "-" if median is None else f"{median:.1f}")
         for name, scans, scored, median in figures[:_SWEEPS_SHOWN]
