@@ -285,6 +285,14 @@ def test_forgetting_a_sweep_frees_its_name_also_after_a_kill(cli, store, origina
     assert query(STORE, COUNTS) == query(original, COUNTS) == [(9, 2, 1, 6, None)]
 
 
+def test_a_reader_that_follows_the_store_sees_the_sweep_that_took_a_forgotten_name(cli, store, original):
+    known, single = store.sweeps(), store.sweep_names()[-1]
+    assert cli("forget", "--sweep", "march", "--yes").code == 0
+    assert cli("import", original, "--sweep", single, "--as", "march").code == 0
+    march, *others = store.sweeps(known)
+    assert (march.name, march.scans(), others) == ("march", 1, known[1:])
+
+
 def test_a_store_of_the_first_release_forgets_too(cli, store, tmp_path):
     old = shutil.copytree(GOLDEN / "store", tmp_path / "old")
     others = query(old, "FROM scores WHERE host <> 'ready-shop.test' ORDER BY ALL")

@@ -173,7 +173,7 @@ class Store:
 
     def _folders(self, is_wanted: Callable[[str], object], known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
         """A pack is committed before the folders that it replaces are deleted, so a last look finds any that came."""
-        folders = {each.name: each for each in known if each.storage is self.storage}
+        folders = {each.name: each for each in known if each.storage is self.storage and not each.was_deleted()}
         for each in folders.values():
             each.refresh()
 

@@ -152,6 +152,7 @@ class SweepFolder:
         self.retired: set[str] = set()
         """The paths that manifests have removed or discarded."""
         self._manifests_read = 0
+        self._last_manifest: Manifest | None = None
         self.refresh()
 
     @property
@@ -201,6 +202,13 @@ class SweepFolder:
         if len(files) != 1 or (not files[0].sweep and re.fullmatch(r"scan-[\dT]+-[0-9a-f]{6}", self.name)):
             return False
         return self.stored_name != self.name
+
+    def was_deleted(self) -> bool:
+        """Whether the sweep that this object has read is gone. Another may have taken its name since."""
+        if self._last_manifest is None:
+            return False
+        content = self.storage.read(key := self._manifest_key(self._manifests_read - 1))
+        return content is None or _parse_manifest(content, self.storage.place(key)) != self._last_manifest
 
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""
@@ -253,6 +261,7 @@ class SweepFolder:
             self._groups.setdefault(file.group, []).append(file)
         self.retired.update(manifest.remove, manifest.discard or ())
         self._manifests_read += 1
+        self._last_manifest = manifest
 
     def key(self, file: DataFile) -> str:
         return f"{self.prefix}/{file.path}"
