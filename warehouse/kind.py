@@ -124,6 +124,8 @@ class TargetKind:
     has_crawler_policy = False
     report_title = "How these targets score"
     report_section: str | None = None
+    report_grouping = "ecosystem"
+    """What a report groups by if no target has an ecosystem."""
 
     # Scanning
     plan_version = "1"

@@ -46,6 +46,7 @@ class EndpointKind(McpKind):
         ].list_filter(lambda change: change IS NOT NULL)) FROM both_sides"""
     report_title = "How these remote MCP servers score"
     report_section = "Servers"
+    report_grouping = "transport_name"
     takes_headers = True
     unassessed = "no answer of an MCP server"
 

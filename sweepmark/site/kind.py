@@ -61,6 +61,7 @@ class SiteKind(TargetKind):
     counts_by_origin = has_crawler_policy = True
     groupings = ("ecosystem", "profile", "suffix", "platform", "rank", "cdn")
     change_meaning = "the site answered differently"
+    report_grouping = "profile"
     report_title = "How ready these sites are for AI agents"
 
     plan_version = "2"

@@ -109,6 +109,7 @@ def test_a_registrys_sweep_and_its_report(registry, cli, tmp_path):
 
     assert figure("answers", "targets", "out_of") == [("4", "5"), ("2", "4"), ("1", "2"), ("0", "2")]
     assert figure("transports", "transport") == [("sse, with sessions",), ("streamable-http, without sessions",)]
+    assert {("sse",), ("streamable-http",)} <= set(figure("ceilings", "ecosystem"))
     assert figure("revisions", "revision", "targets") == [("2024-11-05", "1"), ("2026-07-28", "1")]
     assert ("b.test", "1", "1") in figure("hosts", "host", "answer", "ask_login")
     ((server, *differences),) = figure("servers", "server", "only_in_package", "only_in_endpoint", "changed")

@@ -102,7 +102,7 @@ def _subject(
         [manifest["sweep"], rubric.kind],
     ).fetchall()
     choices = Choices.of(views, manifest["sweep"], rubric)
-    by = "profile" if rubric.of.has_profiles and not has_ecosystems else "ecosystem"
+    by = "ecosystem" if has_ecosystems else rubric.of.report_grouping
     trend = [*_comparable(views, manifest["sweep"], rubric, earlier), manifest["sweep"]]
     is_outdated = asked is not None and asked.content_hash != rubric.content_hash
     return Subject(manifest, rubric, by, choices, bool(is_made_up), trend, planned, planned - scans, is_outdated)
