@@ -1,9 +1,13 @@
 """The service's limits, its index of a store that changes, and its command line."""
 
 import asyncio
+import gzip
+import re
 import shutil
 import socket
 import threading
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,21 +15,26 @@ from aiohttp import web as aiohttp_web
 
 from crawler.engine.settings import Limits
 from orchestration import steps as sweeping
+from orchestration.lookup import find_scan
 from orchestration.planning import SweepRequest
 from pipelines.lists.target_lists import read_target_list
 from sweepmark.demo.features import llms_txt, readable_page
 from sweepmark.demo.sites import Reply
-from sweepmark.service.index import ScanIndex
+from sweepmark.service.app import create_app
+from sweepmark.service.evidence import show_response
+from sweepmark.service.index import Filters, ScanIndex
 from sweepmark.service.quota import Quota, client_key
 from sweepmark.service.reports import Reports
-from sweepmark.service.scanning import ScanLimits
+from sweepmark.service.scanning import ScanLimits, Ticket, in_turn
 from sweepmark.service.state import Service
+from sweepmark.service.visitor_words import meaning_for_visitor, remedy_for_visitor
+from tests.support.few_checks import few_checks
 from tests.support.harness import ROOT, query, write_list
 from tests.support.served import AS_BROWSER, eventually, served_in_thread
 from warehouse.errors import UsageError
-from warehouse.kind import Lookup
+from warehouse.gaps.web import WEB_GAPS
+from warehouse.reasons import explain
 from warehouse.records import record as records
-from warehouse.records.lookup import latest_scan
 from warehouse.rubric.compiler import CompiledRubric
 from warehouse.rubric.loading import current_rubric
 from warehouse.store.compaction import compact
@@ -36,6 +45,14 @@ from warehouse.store.tables import SCORES
 @pytest.fixture
 def golden(tmp_path):
     return Store(shutil.copytree(ROOT / "tests" / "golden" / "store", tmp_path / "store"))
+
+
+@pytest.fixture
+def quick_rubric(monkeypatch):
+    """The service takes a rubric of a few checks for the current one."""
+    monkeypatch.setattr(ScanIndex, "rubrics", {"site": few_checks()})
+    monkeypatch.setattr("sweepmark.service.index.newest_rubric_for", lambda *_: few_checks())
+    return few_checks()
 
 
 def test_an_empty_store_gets_helpful_pages(web, tmp_path):
@@ -50,7 +67,7 @@ def test_an_empty_store_gets_helpful_pages(web, tmp_path):
         assert client.get("/.well-known/security.txt").status_code == 404
 
 
-def test_rate_limits_and_the_bounded_queue(web, tmp_path):
+def test_rate_limits_and_the_bounded_queue(web, tmp_path, quick_rubric, uncommented_warehouse):
     opened = threading.Event()
 
     async def gate(request):
@@ -74,6 +91,11 @@ def test_rate_limits_and_the_bounded_queue(web, tmp_path):
         refusals.append(ask("192.0.2.1", "d"))
         assert [each.status_code for each in refusals] == [429, 429, 503]
         assert all(0 < int(each.headers["Retry-After"]) <= 600 for each in refusals)
+        call = {"name": "scan_site", "arguments": {"target": web.sites["b.test"].origin}}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        headers = {"X-Forwarded-For": "2001:db8::4", "Accept": "application/json, text/event-stream"}
+        assert "You have asked for 2 scans" in client.post("/mcp", json=message, headers=headers).text
+        assert client.post("/mcp", json=message, headers=headers | {"Origin": "https://a.test"}).status_code == 403
         assert refusals[1].json()["detail"].startswith("a.test has been scanned")
         assert "in the queue" in client.get(second.headers["Location"]).text
         assert client.get("/health").json()["queuedScans"] == 3
@@ -97,6 +119,44 @@ def test_a_scan_that_fails_on_our_side_is_no_verdict_and_frees_its_place(web, tm
     assert (str(tmp_path) in answer.text, str(tmp_path) in caplog.text) == (False, True)
 
 
+def test_clients_take_turns_in_the_queue():
+    asked = [("a", "working"), ("a", "waiting"), ("a", "waiting"), ("b", "waiting"), ("b", "waiting"), ("c", "waiting")]
+    tickets = [Ticket(str(number), "", client, None, state) for number, (client, state) in enumerate(asked)]
+    assert [each.sweep for each in in_turn(tickets)] == ["3", "5", "1", "4", "2"]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "body", "line", "shown"),
+    [
+        ("application/json", b'{\r\n"a": 1,\r\n}', 3, "}"),
+        ("text/plain", b'{"a": "%s", oops}' % (b"x" * 5000), 1, "oops}"),
+        ("application/gzip", gzip.compress(b"<?xml version='1.0'?>" + b"\n" * 50 + b"<a>\x1b</a>"), 51, "<a>\ufffd"),
+        ("application/json", b"<!doctype html><html><p>Not found", None, ""),
+        ("application/json", b"[" * 100_000, None, ""),
+    ],
+)
+def test_the_line_at_fault_is_in_the_excerpt(media_type, body, line, shown):
+    headers = [{"name": "Content-Type", "value": media_type}]
+    request = {"url": "", "status": 200, "truncated": False, "error": None, "response_headers": headers}
+    response = show_response(request, body)
+    assert (response.fault and response.fault.line, shown in response.lines[line or 1]) == (line, True)
+    assert show_response(request | {"truncated": True}, body).fault is None
+
+
+def test_no_reason_of_a_site_sends_a_visitor_to_the_command_line():
+    for name in {*WEB_GAPS, *current_rubric().blockers}:
+        meaning, remedy = explain(name)
+        words = f"{meaning_for_visitor(name, meaning)} {remedy_for_visitor(name, remedy)}"
+        assert not re.search(r"--\w|sweepmark show|rescore|the list", words), name
+
+
+def test_the_documented_schemas_keep_their_names(golden, web):
+    schemas = create_app(Service(golden, web.network(Limits()), ScanLimits()), "").openapi()["components"]["schemas"]
+    assert {"Record", "ScanRequest", "Verification", "Disagreement", "Health", "Problem"} <= schemas.keys()
+    fields = ["result", "host", "rubric", "fingerprintMatches", "disagreements", "unbound"]
+    assert schemas["Verification"]["required"] == fields
+
+
 def test_a_quota_slides():
     now = [0]
     quota = Quota(2, 600, lambda: now[0])
@@ -114,21 +174,24 @@ def test_the_index_follows_a_store_that_changes(golden):
 
     def listed():
         index.refresh()
-        pages = [index.search("", None, "name", page) for page in (1, 2)]
+        pages = [index.search("", Filters(), "name", page) for page in (1, 2)]
         assert pages[0][1] == 59
         return [(row["target_id"], row["score"]) for rows, _ in pages for row in rows]
 
     scores = query(golden.root, "SELECT target_id, score FROM latest_scores ORDER BY 1")
     files = folder.files(SCORES.name)
     assert listed() == scores
+    (copy,) = (replace(file, path=file.path.replace(".parquet", "0.parquet")) for file in files)
+    content = Path(folder.address(files[0])).read_bytes()
     folder.commit([], remove=files)
     compact(folder)
     assert listed() == [(target, None) for target, _ in scores]
-    folder.commit(files)
+    Path(folder.address(copy)).write_bytes(content)
+    folder.commit([copy])
     assert listed() == scores
     shutil.rmtree(folder.storage.address(folder.prefix))
     index.refresh()
-    assert index.counts() == {"site": 0, "package": 0}
+    assert index.counts() == {"site": 0, "package": 0, "endpoint": 0}
 
 
 def test_a_store_that_is_gone_is_not_taken_for_an_empty_one(golden, tmp_path):
@@ -155,11 +218,11 @@ def test_a_report_is_built_again_when_its_sweep_finishes(golden):
     reports.close()
 
 
-def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch):
+def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch, quick_rubric):
     steady, mended, worse = sites = [web.add(f"{name}.test", readable_page) for name in ("steady", "mended", "worse")]
     mended.routes["/llms.txt"] = worse.routes["/llms.txt"] = Reply(status=500)
     listing = read_target_list(str(write_list(tmp_path, [site.origin for site in sites])))
-    request = SweepRequest(listing, [current_rubric()], web.network(Limits()))
+    request = SweepRequest(listing, [quick_rubric], web.network(Limits()))
     store = Store.open_or_create(tmp_path / "store")
     with monkeypatch.context() as patch:
         patch.setattr(sweeping, "second_pass", lambda _: None)
@@ -171,7 +234,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
     def seen():
         """For each site: the scan in the list, those in its history, and the one that /scan answers with."""
         service.index.refresh()
-        listed = {row["host"]: row["scan_id"] for row in service.index.search("", None, "name", 1)[0]}
+        listed = {row["host"]: row["scan_id"] for row in service.index.search("", Filters(), "name", 1)[0]}
         return [
             (
                 listed[site.host],
@@ -196,7 +259,7 @@ def test_the_index_and_reuse_while_a_sweep_is_retried(web, tmp_path, monkeypatch
 
 def test_a_record_from_stored_scores_equals_one_that_is_scored_anew(golden, monkeypatch):
     def made():
-        scans = [latest_scan(golden, Lookup("site", host)) for host in ("ready-shop.test", "bot-wall.test")]
+        scans = [find_scan(golden, host) for host in ("ready-shop.test", "bot-wall.test")]
         return [records.make_record(golden, scan) for scan in scans]
 
     with monkeypatch.context() as patch:
