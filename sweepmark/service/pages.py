@@ -85,6 +85,7 @@ def follow_scan(sweep: str, request: Request, service: Served, target: Typed = "
         return waiting_page(request, f"Scanning {ticket.target_id}", f"{state}. This page moves on by itself.")
     if scan := chosen_scan(service.history(ticket.target_id if ticket else target), sweep):
         return RedirectResponse(target_path(scan["target_id"], sweep), 303)
+    refusal: HTTPException
     if ticket and ticket.ended.result() == "failed":
         title, refusal = "The scan failed", failure()
     elif target:

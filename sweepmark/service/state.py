@@ -139,7 +139,8 @@ class Service:
         if not (kind := kind_claiming(typed)).is_open_to_visitors:
             raise HTTPException(400, f"The service scans only sites; scan {kind.plural} with sweepmark scan.")
         with visitors_input():
-            site = require_site(typed, keep_path=True)
+            # Other visitors can read the record, and a pasted address may have a secret in its query.
+            site = require_site(re.split("[?#]", typed, maxsplit=1)[0], keep_path=True)
             sweep_request = self.queue.request(site, (profile or "").strip().lower() or None)
         if ForgottenHosts.of(self.store.storage).covers(site.host):
             raise HTTPException(403, "This site was removed from the service, which does not scan it again.")

@@ -179,3 +179,9 @@ def test_single_scans_of_the_first_release_are_packed_by_a_rescore(cli, unpublis
     with connect(store, [SCORES], [old.name]) as views:
         scored = views.sql("SELECT score, fingerprint[:16] FROM scores WHERE rubric = 'site@0.7'").fetchall()
     assert scored == [(50.5, "ee630fcf4166cc23")]
+
+
+def test_rescore_counts_the_packed_scans_that_it_does_not_list(store, originals, cli):
+    clone_scans(originals, store.folder("scan-pack-0123456789abcdef"), list(map(scan_name, range(25))))
+    printed = cli("rescore", "--store", store.root, "--rubric", write_few_checks(Path())).out
+    assert ("Scored 25 scans" in printed, scan_name(0) in printed, scan_name(24) in printed) == (True, True, False)

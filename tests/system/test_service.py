@@ -187,7 +187,7 @@ def test_scan_evidence_and_rescan_in_chromium(served, browser):
 def test_a_section_is_scanned_and_its_fixes_have_snippets(served, browser):
     site = served.web.add("manual.test", f.readable_page)
     site.routes["/docs/"] = page(f"<h1>Docs</h1><p>{prose(200)}</p>", "<title>The &lt;b&gt;manual</title>")
-    ask_for(browser, served.origin, f"{site.origin}/docs")
+    ask_for(browser, served.origin, f"{site.origin}/docs?key=s3cret")
     browser.wait_for_url("**/targets/manual.test:*")
     assert browser.inner_text("h1") == f"{site.origin.removeprefix('https://')}/docs/"
     assert "the section /docs/" in browser.inner_text(".scope")
@@ -195,6 +195,7 @@ def test_a_section_is_scanned_and_its_fixes_have_snippets(served, browser):
     fix = browser.locator(".fixes li", has_text="Publish /docs/llms.txt")
     fix.get_by_text("What to add").click()
     record = served.client.get("/record", params={"target": f"{site.origin}/docs/"}).json()
+    assert record["target"] == f"{site.origin}/docs"
     (llms,) = (check for check in record["checks"] if check["id"] == "llms-txt")
     assert (fix.locator("pre").inner_text(), "manual" in llms["snippet"]) == (llms["snippet"], True)
     assert served.client.get("/record", params={"target": site.origin}).status_code == 404
