@@ -40,8 +40,9 @@ def module_web():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def s3_port(tmp_path_factory):
+    """The server uses more CPU in a minute of waiting than to start."""
     with s3_server.seaweedfs(tmp_path_factory.mktemp("s3")) as port:
         yield port
 
@@ -52,6 +53,14 @@ def bucket(s3_port, tmp_path, monkeypatch):
     for name, value in (s3_server.variables(s3_port) | {"XDG_CACHE_HOME": str(tmp_path / "cache")}).items():
         monkeypatch.setenv(name, value)
     return s3_server.new_location()
+
+
+@pytest.fixture
+def s3_proxy(bucket, s3_port, monkeypatch):
+    """Stands between the bucket and its clients."""
+    with s3_server.proxy(s3_port) as running:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{running.port}")
+        yield running
 
 
 @pytest.fixture(params=["folder", "bucket"])

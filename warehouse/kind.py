@@ -124,6 +124,8 @@ class TargetKind:
     has_crawler_policy = False
     report_title = "How these targets score"
     report_section: str | None = None
+    report_grouping = "ecosystem"
+    """What a report groups by if no target has an ecosystem."""
 
     # Scanning
     plan_version = "1"
@@ -147,6 +149,12 @@ class TargetKind:
         self.probes: dict[str, Any] = {}
         self.plugin_groups: set[str] = set()
         """The groups that a store must declare, so that it opens without the plugin."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A kind is sent to another process by its name, since every process has its own instance."""
+        from warehouse.registry import kind_named
+
+        return kind_named, (self.name,)
 
     @property
     def plural(self) -> str:

@@ -1,8 +1,9 @@
 """DuckDB connections and quoting."""
 
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 FILE_SYSTEMS: set[Any] = set()
 """The fsspec file systems through which each new database can read remote stores."""
 _opening = Lock()
+
+T = TypeVar("T")
 
 
 def literal(text: str | None) -> str:
@@ -31,10 +34,22 @@ def open_database(path: str = ":memory:", *, reads_stores: bool = True) -> duckd
     return connection
 
 
+def open_shared_database() -> duckdb.DuckDBPyConnection:
+    """Connects to a database for queries that only read files. A database takes 25 ms to open, so a process has one."""
+    with _opening:
+        return _shared_database(frozenset(FILE_SYSTEMS)).cursor().execute("SET enable_progress_bar = false")
+
+
+@cache
+def _shared_database(_file_systems: frozenset[Any]) -> duckdb.DuckDBPyConnection:
+    # It would otherwise keep what it has read, for as long as a service runs.
+    return open_database().execute("SET enable_external_file_cache = false")
+
+
 def open_sealed_database() -> duckdb.DuckDBPyConnection:
     """Connects to the database for other people's SQL: it sees only the Arrow data that it is handed.
 
-    A database takes 25 ms to open, so a process has one. Make only temporary tables in it.
+    A process has one such database, so make only temporary tables in it.
     """
     with _opening:
         connection = _sealed_database().cursor()
@@ -65,6 +80,16 @@ def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -
     relation = connection.sql("FROM query(getvariable('streamed'))")
     connection.execute("SET VARIABLE streamed = ?", [query])
     return relation.to_arrow_reader(batch_rows)
+
+
+def in_little_memory(connection: duckdb.DuckDBPyConnection, megabytes: int, work: Callable[[], T]) -> T:
+    """Has DuckDB spill to disk beyond a limit. If that is too little to run at all, `work` runs again without one."""
+    try:
+        connection.execute(f"SET memory_limit = '{megabytes}MB'")
+        return work()
+    except duckdb.OutOfMemoryException:
+        connection.execute("RESET memory_limit")
+        return work()
 
 
 def first_line(error: Exception) -> str:

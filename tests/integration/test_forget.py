@@ -285,6 +285,14 @@ def test_forgetting_a_sweep_frees_its_name_also_after_a_kill(cli, store, origina
     assert query(STORE, COUNTS) == query(original, COUNTS) == [(9, 2, 1, 6, None)]
 
 
+def test_a_reader_that_follows_the_store_sees_the_sweep_that_took_a_forgotten_name(cli, store, original):
+    known, single = store.sweeps(), store.sweep_names()[-1]
+    assert cli("forget", "--sweep", "march", "--yes").code == 0
+    assert cli("import", original, "--sweep", single, "--as", "march").code == 0
+    march, *others = store.sweeps(known)
+    assert (march.name, march.scans(), others) == ("march", 1, known[1:])
+
+
 def test_a_store_of_the_first_release_forgets_too(cli, store, tmp_path):
     old = shutil.copytree(GOLDEN / "store", tmp_path / "old")
     others = query(old, "FROM scores WHERE host <> 'ready-shop.test' ORDER BY ALL")
@@ -298,7 +306,7 @@ def test_export_leaves_out_the_excluded_and_the_store_as_it_is(cli, store, origi
     digests = {cli("export", *options, "--citable", name, "--rubric", few_checks().id).out.split()[-1] for name in "ab"}
     assert_forgotten(tmp_path / "a", original)
     assert len(digests) == 1 and "| targets removed besides | 3 |" in (tmp_path / "a" / "README.md").read_text()
-    assert cli("export", *options, "--warc", "a.warc.gz").code == 0
+    assert "opt-outs.txt leaves out 3 targets" in cli("export", *options, "--warc", "a.warc.gz").err
     archive = gzip.decompress((tmp_path / "a.warc.gz").read_bytes())
     assert (b"/gone.test" in archive, b"/plain.test" in archive) == (False, True)
     rows = cli("export", "scans", "--exclude", "opt-outs.txt").out
