@@ -48,6 +48,9 @@ class CensusFigures:
             if (sweep := sweep or sweeps[0]) not in sweeps:
                 raise HTTPException(404, f"There is no such sweep; name one of {', '.join(sweeps[:MAX_ROWS])}.")
             rows = self._rows(figure, sweep, files)
+        if not rows:
+            problem = f"Sweep {sweep} has no scan from which to count this figure"
+            raise HTTPException(404, f"{problem}; if an earlier release made it, the operator can rescore it.")
         if name:
             names = [str(row[_NAMED_BY[figure]]) for row in rows]
             rows = [row for row, each in zip(rows, names, strict=True) if each.lower() == name.strip().lower()]

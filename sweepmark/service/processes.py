@@ -1,6 +1,7 @@
 """Runs a job in a process of its own, so that it cannot stall the pages, crash them or keep its memory."""
 
 import multiprocessing
+import os
 import signal
 import threading
 import time
@@ -65,6 +66,7 @@ class Processes:
 
 def _work(job: Callable[[], Any], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_service, daemon=True).start()
     ended = threading.Event()
     watcher = threading.Thread(target=_report_idleness, args=(sender, ended), daemon=True)
     watcher.start()
@@ -78,6 +80,14 @@ def _work(job: Callable[[], Any], sender: Connection) -> None:
     watcher.join()
     with suppress(BrokenPipeError):
         sender.send([answer])
+
+
+def _end_with_service() -> None:
+    """A service that is killed cannot stop its workers, and the next one takes their scans to be interrupted."""
+    service = multiprocessing.parent_process()
+    assert service
+    service.join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _report_idleness(sender: Connection, ended: threading.Event) -> None:

@@ -5,6 +5,8 @@ import gzip
 import re
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 from aiohttp import web as aiohttp_web
+from fastapi import HTTPException
 
 from crawler.engine.settings import Limits
 from orchestration import steps as sweeping
@@ -22,6 +25,7 @@ from sweepmark.demo.features import llms_txt, readable_page
 from sweepmark.demo.sites import Reply
 from sweepmark.service.app import create_app
 from sweepmark.service.evidence import show_response
+from sweepmark.service.figures import CensusFigures
 from sweepmark.service.index import Filters, ScanIndex
 from sweepmark.service.quota import Quota, client_key
 from sweepmark.service.reports import Reports
@@ -117,6 +121,25 @@ def test_a_scan_that_fails_on_our_side_is_no_verdict_and_frees_its_place(web, tm
         assert (answer.status_code, client.get("/health").json()["queuedScans"]) == (500, 0)
     assert "on our side" in answer.text
     assert (str(tmp_path) in answer.text, str(tmp_path) in caplog.text) == (False, True)
+
+
+def test_a_worker_ends_when_its_service_is_killed():
+    job = "partial(exec, 'print(\"begun\", flush=True); import time; time.sleep(120)')"
+    code = f"from functools import partial; from sweepmark.service.processes import Processes; Processes().run({job})"
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as service:
+        assert service.stdout.readline() == b"begun\n"
+        service.kill()
+        # The worker shares the pipe, so this returns only once it has ended too.
+        assert service.communicate(timeout=100)[0] == b""
+
+
+def test_a_figure_that_a_sweep_has_no_facts_for_is_refused(golden):
+    (index := ScanIndex(golden)).refresh()
+    figures = CensusFigures(golden, index, SimpleNamespace(run=lambda job: job()))
+    with pytest.raises(HTTPException, match="can rescore it"):
+        figures.look_up("crawler_blocking", None, None)
+    (row,) = figures.look_up("adoption", "LLMS-txt", None).rows
+    assert [(row["rate"],)] == query(golden.root, "SELECT rate FROM adoption WHERE check_id = 'llms-txt'")
 
 
 def test_clients_take_turns_in_the_queue():
