@@ -37,18 +37,24 @@ def needs_extraction(folder: SweepFolder, rubric: Rubric) -> bool:
 
 
 def rescore(
-    store: Store, rubric: Rubric, sweep: str | None = None, *, extract_again: bool = False, stage: Stage = no_progress
+    store: Store,
+    rubric: Rubric,
+    sweep: str | None = None,
+    *,
+    extract_again: bool = False,
+    workers: int = 1,
+    stage: Stage = no_progress,
 ) -> tuple[list[str], list[str]]:
     """Scores one sweep, or all. Returns the folders scored, and those passed over since another command has them.
 
-    A single scan that is in a pack is scored with the rest of that pack.
+    A single scan that is in a pack is scored with the rest of that pack. `workers` processes make any new facts.
     """
     with without_packing(store):
-        return _rescore(store, rubric, sweep, extract_again, stage)
+        return _rescore(store, rubric, sweep, extract_again, workers, stage)
 
 
 def _rescore(
-    store: Store, rubric: Rubric, sweep: str | None, extract_again: bool, stage: Stage
+    store: Store, rubric: Rubric, sweep: str | None, extract_again: bool, workers: int, stage: Stage
 ) -> tuple[list[str], list[str]]:
     kind = rubric.of
     if not (folders := [each for each in ([store.holder(sweep)] if sweep else store.sweeps()) if each.scans(kind)]):
@@ -70,7 +76,7 @@ def _rescore(
                         held.append(folder)
                 for folder in held:
                     if folder in outdated:
-                        reextract(folder, kind, extracted, everything=extract_again)
+                        reextract(folder, kind, extracted, everything=extract_again, workers=workers)
                 score_sweeps(store, held, rubric, scored, same_facts=not extract_again)
                 done += held
     finally:

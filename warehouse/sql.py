@@ -1,6 +1,7 @@
 """DuckDB connections and quoting."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -82,14 +83,16 @@ def stream(connection: duckdb.DuckDBPyConnection, query: str, batch_rows: int) -
     return relation.to_arrow_reader(batch_rows)
 
 
-def in_little_memory(connection: duckdb.DuckDBPyConnection, megabytes: int, work: Callable[[], T]) -> T:
-    """Has DuckDB spill to disk beyond a limit. If that is too little to run at all, `work` runs again without one."""
-    try:
-        connection.execute(f"SET memory_limit = '{megabytes}MB'")
-        return work()
-    except duckdb.OutOfMemoryException:
-        connection.execute("RESET memory_limit")
-        return work()
+def in_little_memory(megabytes: int, threads: int, work: Callable[[str], T]) -> T:
+    """Runs `work` with the statements that make DuckDB spill to disk beyond a limit, and its rows come in any order.
+
+    Not every step can spill. Where the limit is too low to run at all, `work` runs again with more.
+    """
+    settings = f"SET threads = {threads}; SET preserve_insertion_order = false"
+    for limit in (megabytes, 4 * megabytes):
+        with suppress(duckdb.OutOfMemoryException):
+            return work(f"{settings}; SET memory_limit = '{limit}MB'")
+    return work(f"{settings}; RESET memory_limit")
 
 
 def first_line(error: Exception) -> str:

@@ -24,9 +24,13 @@ def rescore(
     ] = None,
     sweep: Annotated[str | None, Option("--sweep", metavar="SWEEP", help="Only this sweep. Default: all.")] = None,
     reextract: Annotated[bool, Option("--reextract", help="First rebuild the facts from the stored bodies.")] = False,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, max=256, help="Processes to rebuild facts with. Default: one a core.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Replay a rubric over stored sweeps, without the network."""
+    from pipelines.process_pool import usable_cores
     from warehouse.registry import kinds
     from warehouse.rubric.loading import current_rubric
     from warehouse.store.packing import pack_single_scans
@@ -37,19 +41,21 @@ def rescore(
     current = [current_rubric(name) for name, kind in kinds().items() if kind in scanned] or [current_rubric()]
     rubrics = [find_rubric(rubric, opened)] if rubric else current
     for each in rubrics:
-        _rescore(opened, store, each, sweep, reextract=reextract)
+        _rescore(opened, store, each, sweep, workers or usable_cores(), reextract=reextract)
     if not sweep:
         pack_single_scans(opened, is_published=True)
 
 
-def _rescore(opened: "Store", store: str, loaded: "Rubric", sweep: str | None, *, reextract: bool) -> None:
+def _rescore(
+    opened: "Store", store: str, loaded: "Rubric", sweep: str | None, workers: int, *, reextract: bool
+) -> None:
     from orchestration import replay
     from sweepmark.cli.warnings import warn_of_errors
     from warehouse.analysis.summary import headline_figures
     from warehouse.rubric.loading import current_id
 
     with progress() as stage:
-        done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, stage=stage)
+        done, busy = replay.rescore(opened, loaded, sweep, extract_again=reextract, workers=workers, stage=stage)
     for name in busy:
         say(f"Sweep {name} is in use by another command, and was not scored.", to_stderr=True)
     for name in (name for name in done if opened.folder(name).is_held_back):
@@ -89,24 +95,24 @@ def diff(
 ) -> None:
     """Show what moved between two scorings, and why."""
     from sweepmark.cli.diff_report import print_diff
-    from warehouse.analysis.diff.comparison import compare
+    from warehouse.analysis.diff.comparison import Comparison, compare
     from warehouse.store.exporting import write_file
-    from warehouse.store.snapshot import Snapshot, read_snapshot
+    from warehouse.store.snapshot import read_snapshot
     from warehouse.store.store import Store
 
     file_format = export_format(out, None)
     opened = Store(store)
 
-    def read(_: Snapshot) -> dict[str, Any]:
-        with compare(opened, before, after, by, kind and kind.lower()) as comparison:
-            if out:
-                write_file(
-                    comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format
-                )
-                say(f"Wrote the changes to {out}.", to_stderr=True)
-            return comparison.summary()
+    def read(comparison: Comparison) -> dict[str, Any]:
+        if out:
+            write_file(
+                comparison.database, "FROM changes ORDER BY target_id, check_id, cause, change", out, file_format
+            )
+        return comparison.summary()
 
-    summary = read_snapshot(opened, read)
+    summary = read_snapshot(opened, lambda _: compare(opened, before, after, by, kind and kind.lower(), read))
+    if out:
+        say(f"Wrote the changes to {out}.", to_stderr=True)
     if not kind and ":" not in before + after and len(opened.sweep(before).scanned_kinds) > 1:
         say(f"This compares the {summary['kind']}s; --kind chooses another kind of target.", to_stderr=True)
     if as_json:

@@ -116,13 +116,13 @@ def _count(views: duckdb.DuckDBPyConnection, columns: str, rubric: str, sweeps: 
     Sweeps and replays stream in little memory, so this sorts on disk where it can.
     """
 
-    def count() -> None:
+    def count(limit: str) -> None:
+        views.execute(limit)
         scores = scores_with_standings(views, f"sweep IN ({', '.join(map(literal, [*sweeps, None]))})")
         views.execute(f"""CREATE TABLE counted AS SELECT {columns}, if(standing = 'scored', score, NULL) AS score
             FROM {scores} WHERE rubric = {literal(rubric)}""")
 
-    views.execute("SET threads = 1; SET preserve_insertion_order = false")
-    in_little_memory(views, 64, count)
+    in_little_memory(48, 1, count)
     views.execute("RESET memory_limit")
 
 

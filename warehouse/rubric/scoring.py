@@ -122,6 +122,7 @@ def score_sweeps(
                 folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)
+    pa.default_memory_pool().release_unused()
 
 
 def scored_version(folder: SweepFolder, rubric: Rubric) -> int | None:

@@ -39,10 +39,10 @@ class RowStream:
         self._rest: pa.RecordBatch | None = None
 
     @classmethod
-    def of(cls, folder: SweepFolder, group: str | None, table: Table, schema: pa.Schema) -> "RowStream":
+    def of(cls, folder: SweepFolder, group: str | None, table: Table, schema: pa.Schema, start: int = 0) -> "RowStream":
         if not (files := folder.files(table.name, group)):
             raise UsageError(f"This copy of sweep {folder.name} was exported without {table.name}; use a whole one.")
-        return cls(folder.batches(files[0], schema), schema)
+        return cls(folder.batches(files[0], schema, start=start), schema)
 
     def batches(self, count: int) -> Iterator[pa.RecordBatch]:
         """The next `count` rows, or those that are left."""

@@ -331,14 +331,19 @@ class SweepFolder:
         writer.write(rows)
         return writer.close()
 
-    def batches(self, file: DataFile, schema: pa.Schema, rows: int = 2048) -> Iterator[pa.RecordBatch]:
-        """Streams the schema's columns of a file. A batch never spans row groups, which bounds its size."""
+    def batches(self, file: DataFile, schema: pa.Schema, rows: int = 2048, start: int = 0) -> Iterator[pa.RecordBatch]:
+        """Streams the schema's columns from a row on. A batch never spans row groups, which bounds its size."""
         with self.open(file) as parquet:
             present = set(parquet.schema_arrow.names)
             columns = [name for name in schema.names if name in present]
             for group in range(parquet.num_row_groups):
+                if start >= (size := parquet.metadata.row_group(group).num_rows):
+                    start -= size
+                    continue
                 for batch in parquet.iter_batches(rows, row_groups=[group], columns=columns, use_threads=False):
-                    yield conform(batch, schema)
+                    if start < len(batch):
+                        yield conform(batch.slice(start) if start else batch, schema)
+                    start = max(0, start - len(batch))
 
     @contextmanager
     def open(self, file: DataFile) -> Iterator[pq.ParquetFile]:

@@ -1,6 +1,5 @@
 """SQL for the rows of a diff: each change to a target, with its cause."""
 
-from warehouse.analysis.diff.sides import Side
 from warehouse.registry import kinds
 from warehouse.rubric.codes import (
     FIRST_RULE,
@@ -50,6 +49,7 @@ CHANGES = Table(
         ),
     ),
 )
+_OF_THE_PAIR = "target_id, host, score_before, score_after"
 _VARIANCE = "('timeout', 'deadline', 'dns_failure')"
 _UNREAD = f"({OutcomeKind.NOT_MEASURED}, {OutcomeKind.NOT_COLLECTED})"
 
@@ -58,27 +58,40 @@ def causes() -> dict[str, str]:
     return {name: kind.change_meaning for name, kind in kinds().items()} | _OTHER_CAUSES
 
 
-def step_sql(step: str, one: Side, other: Side, before: str, after: str) -> str:
-    """The changes in one step, less their scores. `before` and `after` are SQL for the two sides' wide scores."""
-    pair = f"{before} AS a JOIN {after} AS b USING (target_id)"
+def moved_sql(step: str, one: Rubric, other: Rubric, both: str) -> str:
+    """The pairs that one step changes, each with a list of its changed checks and the cause if there is none.
+
+    `both` joins a pair and its wide scores before the step, as `a`, to those after it, as `b`.
+    """
     whole_cause = literal(step)
     if step == "sweep":
         whole_cause = f"""CASE WHEN a.blocked_reason IN {_VARIANCE} OR b.blocked_reason IN {_VARIANCE} THEN 'variance'
             WHEN coalesce(a.blocked_reason, b.blocked_reason) IS NOT NULL THEN 'coverage'
-            WHEN 'declared' IN (a.profile_basis, b.profile_basis) THEN 'rubric' ELSE {literal(one.rubric.kind)} END"""
-    return f"""
-        WITH of_checks AS MATERIALIZED ({_check_changes(step, one.rubric, other.rubric, pair)})
-        FROM of_checks UNION ALL BY NAME
-        SELECT target_id, a.host, {whole_cause} AS cause,
-            a.blocked_reason AS reason_before, b.blocked_reason AS reason_after
-        FROM {pair} WHERE target_id NOT IN (SELECT target_id FROM of_checks)
-            AND (a.score, a.grade, a.level, a.blocked_reason)
-                IS DISTINCT FROM (b.score, b.grade, b.level, b.blocked_reason)"""
+            WHEN 'declared' IN (a.profile_basis, b.profile_basis) THEN 'rubric' ELSE {literal(one.kind)} END"""
+    changed = {name: _is_changed(name, one, other) for name in {**one.checks, **other.checks}}
+    entries = ", ".join(
+        f"CASE WHEN {condition} THEN {_entry(name, one, other)} END" for name, condition in changed.items()
+    )
+    is_read = "coalesce(a.blocked_reason, b.blocked_reason) IS NULL"
+    return f"""SELECT a.target_id, a.host, score_before, score_after, {whole_cause} AS whole_cause,
+            a.blocked_reason AS blocked_before, b.blocked_reason AS blocked_after,
+            a.profile <> b.profile AND 'declared' IN (a.profile_basis, b.profile_basis) AS redeclared,
+            if({is_read}, list_filter([{entries}], lambda entry: entry IS NOT NULL), []) AS entries
+        FROM {both}
+        WHERE (a.score, a.grade, a.level, a.blocked_reason)
+                IS DISTINCT FROM (b.score, b.grade, b.level, b.blocked_reason)
+            OR {is_read} AND ({" OR ".join(changed.values())})"""
 
 
-def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
-    names = list(dict.fromkeys([*one.checks, *other.checks]))
-    entries = ", ".join(_entry(name, one, other) for name in names)
+def step_sql(step: str, one: Rubric, other: Rubric) -> str:
+    """The changes in one step, from a table `moved` with the rows of `moved_sql`."""
+    return f"""{_check_changes(step, one, other)} UNION ALL BY NAME
+        SELECT {_OF_THE_PAIR}, whole_cause AS cause, blocked_before AS reason_before, blocked_after AS reason_after
+        FROM moved WHERE len(entries) = 0"""
+
+
+def _check_changes(step: str, one: Rubric, other: Rubric) -> str:
+    names = {**one.checks, **other.checks}
     rules = ", ".join(
         f"({literal(name)}, {_reasons(one, name)}, {_reasons(other, name)}, {_varies(one, name)})" for name in names
     )
@@ -92,13 +105,9 @@ def _check_changes(step: str, one: Rubric, other: Rubric, pair: str) -> str:
         for side in ("before", "after")
     )
     return f"""
-        SELECT target_id, host, check_id, {sides}, {_cause(step, literal(one.kind))} AS cause
-        FROM (
-            SELECT target_id, a.host,
-                a.profile <> b.profile AND 'declared' IN (a.profile_basis, b.profile_basis) AS redeclared,
-                unnest(list_filter([{entries}], lambda entry: entry IS NOT NULL), recursive := true)
-            FROM {pair} WHERE a.blocked_reason IS NULL AND b.blocked_reason IS NULL
-        ) JOIN (VALUES {rules})
+        SELECT {_OF_THE_PAIR}, check_id, {sides}, {_cause(step, literal(one.kind))} AS cause
+        FROM (SELECT {_OF_THE_PAIR}, redeclared, unnest(entries, recursive := true) FROM moved)
+        JOIN (VALUES {rules})
             AS rules(check_id, reasons_before, reasons_after, clock_rules, clock_points, reads_dns) USING (check_id)
         {decoded("before")} {decoded("after")}"""
 
@@ -109,18 +118,26 @@ def _effect(code: str) -> str:
     return f"({kind} << {KIND_SHIFT}) + CASE WHEN {kind} = {OutcomeKind.WARN} THEN {code} & {POINTS_MASK} ELSE 0 END"
 
 
-def _entry(name: str, one: Rubric, other: Rubric) -> str:
-    old, new = (
+def _codes(name: str, one: Rubric, other: Rubric) -> list[str | None]:
+    return [
         f"{side}.{column('check', name)}" if name in each.checks else None for side, each in (("a", one), ("b", other))
-    )
+    ]
+
+
+def _is_changed(name: str, one: Rubric, other: Rubric) -> str:
+    old, new = _codes(name, one, other)
     changed = f"{old} <> {new} AND {_effect(old)} <> {_effect(new)}" if old and new else "false"
     weighing = {
         (check.dimension, check.tier, check.weight) for each in (one, other) if (check := each.checks.get(name))
     }
     if len(weighing) > 1 or not (old and new):
         changed += "".join(f" OR {kind_sql(code)} <> {OutcomeKind.OUT_OF_SCOPE}" for code in (old, new) if code)
-    codes = f"code_before: {old or 'NULL'}::INTEGER, code_after: {new or 'NULL'}::INTEGER"
-    return f"CASE WHEN {changed} THEN {{check_id: {literal(name)}, {codes}}} END"
+    return changed
+
+
+def _entry(name: str, one: Rubric, other: Rubric) -> str:
+    old, new = (f"{code or 'NULL'}::INTEGER" for code in _codes(name, one, other))
+    return f"{{check_id: {literal(name)}, code_before: {old}, code_after: {new}}}"
 
 
 def _reasons(rubric: Rubric, name: str) -> str:
@@ -159,6 +176,6 @@ def _cause(step: str, itself: str) -> str:
         WHEN {old} IN {_UNREAD} OR {new} IN {_UNREAD} THEN 'coverage'
         WHEN reads_dns THEN 'variance' ELSE {itself} END"""
     # A check that only moved in or out of scope follows whatever moved the profile.
-    seen = f"list({own}) OVER (PARTITION BY target_id)"
-    return f"""coalesce({own}, CASE WHEN redeclared THEN 'rubric' WHEN {itself} IN {seen} THEN {itself}
-        WHEN 'variance' IN {seen} THEN 'variance' WHEN 'coverage' IN {seen} THEN 'coverage' ELSE {itself} END)"""
+    ranked = f"[{itself}, 'variance', 'coverage']"
+    first = f"{ranked}[min(list_position({ranked}, {own})) OVER (PARTITION BY target_id)]"
+    return f"coalesce({own}, if(redeclared, 'rubric', {first}), {itself})"

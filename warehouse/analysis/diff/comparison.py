@@ -1,29 +1,34 @@
 """Runs a diff, and sums it up."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
 
 from warehouse.analysis.census.change import comparing
 from warehouse.analysis.census.choices import Choices, unknown_grouping
+from warehouse.analysis.census.counting import scores_with_standings
 from warehouse.analysis.census.grouping import Scored
 from warehouse.analysis.census.stages import STANDINGS, keep_rows
 from warehouse.analysis.census.tables import PANEL
-from warehouse.analysis.diff.changes import CHANGES, causes, step_sql
+from warehouse.analysis.diff.changes import CHANGES, causes, moved_sql, step_sql
 from warehouse.analysis.diff.panel import panel_summary, rows_of
 from warehouse.analysis.diff.sides import Scorings, Side, resolve_sides, steps_between
 from warehouse.analysis.diff.vantage import blame_vantage
 from warehouse.errors import UsageError
 from warehouse.kind import Row
 from warehouse.rubric.model import Check, Rubric
-from warehouse.sql import literal
+from warehouse.sql import in_little_memory, literal
 from warehouse.store.columns import sql_type
 from warehouse.store.store import Store
 from warehouse.store.views import connect
 
+T = TypeVar("T")
+
+_MEGABYTES = 210
+_BYTES_PER_MATCHED_SCAN = 350
 _WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
 _SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
 
@@ -65,41 +70,45 @@ class Comparison:
         self._has_panel = before.folder.name != after.folder.name
         self._match()
 
-        def paired(side: Side) -> str:
-            """Its scores, each under the target_id of its pair."""
-            scan = "scan_before" if side.folder.name == before.folder.name else "scan_after"
-            return f"""(SELECT wide.* REPLACE (pairs.target_id AS target_id, pairs.host AS host)
-                FROM {scorings.sql(side)} AS wide JOIN pairs ON scan_id = {scan} WHERE on_both_sides)"""
+        def scan(side: Side) -> str:
+            return "scan_before" if side.folder.name == before.folder.name else "scan_after"
 
-        sides = ", ".join(
-            f"a.{name} AS {name}_before, b.{name} AS {name}_after" for name in ("score", "grade", "level")
-        )
-        database.execute(f"""
-            CREATE TABLE pairs AS SELECT matches.target_id, matches.host, scan_before, scan_after, {sides},
-                round(b.score - a.score, 1) AS shift, a.scan_id IS NOT NULL AND b.scan_id IS NOT NULL AS on_both_sides
-            FROM matches LEFT JOIN {scorings.sql(before)} AS a ON a.scan_id = scan_before
-            LEFT JOIN {scorings.sql(after)} AS b ON b.scan_id = scan_after""")
+        def paired(side: Side) -> str:
+            """Each pair that is on both sides, with its scores on this one."""
+            return f"""(SELECT pairs.*, scan_id, score, grade, level, blocked_reason, profile, profile_basis,
+                COLUMNS('^check:')
+                FROM {scorings.sql(side)} JOIN pairs ON scan_id = {scan(side)} WHERE on_both_sides)"""
+
+        # DuckDB can spill one large join to disk, but not several at once, so each has a statement of its own.
+        for side, name, source in ((before, "before", "matches"), (after, "after", "with_before")):
+            figures = ", ".join(f"{each} AS {each}_{name}" for each in ("score", "grade", "level"))
+            database.execute(f"""CREATE TABLE with_{name} AS SELECT {source}.*, {figures}
+                FROM {source} LEFT JOIN {scorings.sql(side)} ON scan_id = scan_{name}; DROP TABLE {source}""")
+        database.execute("""CREATE VIEW pairs AS SELECT *, round(score_after - score_before, 1) AS shift,
+            grade_before IS NOT NULL AND grade_after IS NOT NULL AS on_both_sides FROM with_after""")
         database.execute(f"CREATE TABLE changes ({', '.join(f'{c.name} {sql_type(c.type)}' for c in CHANGES.columns)})")
         database.execute("""INSERT INTO changes BY NAME
             SELECT target_id, host, 'list' AS cause, score_before, score_after FROM pairs WHERE NOT on_both_sides""")
         for step, one, other in steps_between(before, after):
-            rows = step_sql(step, one, other, paired(one), paired(other))
-            database.execute(f"""INSERT INTO changes BY NAME SELECT step.*, score_before, score_after
-                FROM ({rows}) AS step JOIN pairs USING (target_id) WHERE on_both_sides""")
+            both = f"earlier AS a JOIN {scorings.sql(other)} AS b ON b.scan_id = a.{scan(other)}"
+            database.execute(f"CREATE TABLE earlier AS FROM {paired(one)}")
+            database.execute(f"CREATE TABLE moved AS {moved_sql(step, one.rubric, other.rubric, both)}")
+            database.execute(f"""DROP TABLE earlier;
+                INSERT INTO changes BY NAME {step_sql(step, one.rubric, other.rubric)}; DROP TABLE moved""")
         if self._has_panel:
             before.rubric.of.add_changes(database, {side: paired(side) for side in (before, after)})
             blame_vantage(database, before, after)
 
     def _match(self) -> None:
-        matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
         if self._has_panel:
             self.database.execute(comparing(self._before.folder.name, self._after.folder.name))
             keep_rows(self.database, STANDINGS)
             keep_rows(self.database, PANEL)
+            matches = "SELECT target_id, host, scan_before, scan_after FROM panel"
         else:
             matches = f"""SELECT target_id, host, scan_id AS scan_before, scan_id AS scan_after
-                FROM {STANDINGS} WHERE standing <> 'same_origin'"""
-        self.database.execute(f"CREATE VIEW matches AS {matches}")
+                FROM {scores_with_standings(self.database, "true")} WHERE standing <> 'same_origin'"""
+        self.database.execute(f"CREATE TABLE matches AS {matches}")
 
     def summary(self) -> Row:
         by_cause = {row["cause"]: row["targets"] for row in self._rows(_BY_CAUSE)}
@@ -124,11 +133,10 @@ class Comparison:
         return rows_of(self.database, query)
 
 
-@contextmanager
 def compare(
-    store: Store, before: str, after: str, by: str | None = None, kind: str | None = None
-) -> Iterator[Comparison]:
-    """Each side is SWEEP:RUBRIC. The store is only read."""
+    store: Store, before: str, after: str, by: str | None, kind: str | None, read: Callable[[Comparison], T]
+) -> T:
+    """Returns what `read` takes from the comparison. Each side is SWEEP:RUBRIC. The store is only read."""
     sides = resolve_sides(store, before, after, kind)
     # The panel compares the sweeps under one rubric and extractor, so that a change on it is the targets' own.
     counted = next((pair for step, *pair in steps_between(*sides) if step == "sweep"), [sides[0]])
@@ -137,12 +145,18 @@ def compare(
     with TemporaryDirectory() as scratch:
         scorings = Scorings(Path(scratch))
         scored = Scored(sides[0].rubric, scorings.sql(*counted))
-        with connect(store, sweeps=[side.folder.name for side in sides], scores=scored) as database:
-            database.execute(f"SET temp_directory = {literal(scratch)}; SET preserve_insertion_order = false")
-            choices = Choices.of(database, sides[0].folder.name, sides[0].rubric)
-            if (grouping := by and choices.grouping(by)) is None and by is not None:
-                raise unknown_grouping(by, [choices])
-            yield Comparison(database, *sides, scorings, grouping or None)
+
+        def run(limit: str) -> T:
+            with connect(store, sweeps=[side.folder.name for side in sides], scores=scored) as database:
+                database.execute(f"SET temp_directory = {literal(scratch)}; {limit}")
+                choices = Choices.of(database, sides[0].folder.name, sides[0].rubric)
+                if (grouping := by and choices.grouping(by)) is None and by is not None:
+                    raise unknown_grouping(by, [choices])
+                return read(Comparison(database, *sides, scorings, grouping or None))
+
+        # Matching two sweeps takes joins that cannot all spill, so its memory grows with the sweeps.
+        matched = sum(side.folder.scans(side.rubric.of) for side in counted) if len(counted) > 1 else 0
+        return in_little_memory(max(_MEGABYTES, matched * _BYTES_PER_MATCHED_SCAN // 10**6), 2, run)
 
 
 def describe_changes(old: Rubric, new: Rubric) -> list[str]:

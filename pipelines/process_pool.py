@@ -1,0 +1,43 @@
+"""Spreads calls that only compute over several processes."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from warehouse.errors import UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def in_processes(function: Callable[[T], R], tasks: Iterable[T], workers: int) -> Iterator[Iterator[R]]:
+    """Gives the results in the order of the tasks. The function, tasks and results must be picklable."""
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_command)
+    try:
+        yield pool.map(function, tasks)
+    except BrokenProcessPool:
+        raise UsageError("A worker was killed, perhaps for lack of memory; run again with fewer --workers.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _end_with_command() -> None:
+    """A worker writes nothing, so it can end at once on Ctrl-C, or when the command is killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=wait, daemon=True).start()
