@@ -92,15 +92,18 @@ class Cost:
     """Leaves out the pages of libraries, which the kernel may drop in a long run and so hide growth."""
 
 
+def python_of(checkout):
+    return checkout / ".venv/bin/python" if checkout and (checkout / ".venv").is_dir() else sys.executable
+
+
 def measure(*arguments, checkout=None):
     """Runs Python in a new process. CPU time covers its children, the peak is the largest one's, the heap its own.
 
     Given another checkout, it runs that one's code, with its .venv if it has one.
     """
-    python = checkout / ".venv/bin/python" if checkout and (checkout / ".venv").is_dir() else sys.executable
     started = time.monotonic()
     process = subprocess.Popen(
-        [python, *map(str, arguments)], cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [python_of(checkout), *map(str, arguments)], cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     watched, heap = psutil.Process(process.pid), 0
     with ThreadPoolExecutor(1) as pool:

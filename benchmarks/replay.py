@@ -1,12 +1,24 @@
-"""What replay and queries cost, beside a crawl in the same run. Usage: python -m benchmarks.replay [SCANS]"""
+"""What replay, a diff and queries cost, beside another version in the same run.
+
+Usage: python -m benchmarks.replay [--scans N] [--baseline REVISION] [--store STORE]
+"""
 
 import multiprocessing
+import os
 import random
+import shutil
 import sys
 import time
+from argparse import ArgumentParser
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.loopback import loopback, measure
+from benchmarks.loopback import baseline, measure
+
+# Every release can score under these.
+OLDER_RUBRIC, RUBRIC = "site@0.6", "site@0.7"
 
 
 def in_own_process(function, *arguments):
@@ -31,13 +43,15 @@ def make_store(demo, root, scans, name="big"):
     from warehouse.store.compaction import SCANS_PER_FILE
     from warehouse.store.store import Store
     from warehouse.store.sweep_folder import new_id
-    from warehouse.store.tables import SCAN_ATTEMPTS
+    from warehouse.store.tables import SCAN_ATTEMPTS, SWEEPS
 
     kind = kind_named("site")
     naming, chance = random.Random(0), random.Random(name)
     real = sweepmark.connect(demo).sql("FROM site_facts").to_arrow_table().cast(kind.facts.schema)
     folder = Store.open_or_create(root).folder(name)
-    folder.describe({"sweep": name, "kind": "site", "planned": scans, "started_at": datetime.now(UTC)})
+    description = {"sweep": name, "kind": "site", "planned": scans, "started_at": datetime.now(UTC)}
+    # `describe` would add a key to the manifest that the first release cannot read.
+    folder.commit([folder.write(SWEEPS, pa.Table.from_pylist([description], SWEEPS.schema))])
     for start in range(0, scans, SCANS_PER_FILE):
         numbers = range(start, min(scans, start + SCANS_PER_FILE))
         hosts = [f"{naming.getrandbits(40):x}.example" if n != scans // 2 else "wanted.example" for n in numbers]
@@ -93,29 +107,50 @@ def time_queries(root):
         print("different scores:", views.sql("SELECT count(DISTINCT score) FROM scores").fetchall()[0][0])
 
 
-def report(name, scans, cost, crawl_rate):
-    rate = scans / cost.seconds
-    pace = f"{rate:,.0f} a second, {rate / crawl_rate:,.0f} times the crawl"
-    print(f"{name}, {scans:,} scans: {cost.seconds:.1f} s, {pace}, peak {cost.peak_mb:.0f} MB")
+def store_parser():
+    parser = ArgumentParser()
+    parser.add_argument("--scans", type=int, default=1_000_000, help="In all sweeps together.")
+    parser.add_argument("--baseline", help="A git revision or a checkout to run too.")
+    parser.add_argument("--store", type=Path, help="It is made if need be, kept, and never changed.")
+    return parser
 
 
-def main(scans=1_000_000):
-    with loopback() as web:
-        crawl, _ = web.sweep(sites := scans // 500, "http-names")
-        report("crawl", sites, crawl, crawl_rate := sites / crawl.seconds)
-        measure("-m", "sweepmark", "demo", "--store", web.folder / "demo")
-        for count in (scans // 10, scans):
-            store = web.folder / f"store-{count}"
-            in_own_process(make_store, web.folder / "demo", store, count)
-            report("rescore", count, measure("-m", "sweepmark", "rescore", "--store", store), crawl_rate)
-        in_own_process(time_queries, store)
-        report(
-            "diff of two rubrics",
-            scans,
-            measure("-m", "sweepmark", "diff", "big:site@0.6", "big", "--store", store),
-            crawl_rate,
-        )
+@contextmanager
+def copies(options, sweeps=("big",)):
+    """For this checkout, and then the baseline if there is one: the checkout and a copy of the store."""
+    with TemporaryDirectory() as scratch, ExitStack() as stack:
+        if not (store := options.store or Path(scratch, "store")).exists():
+            measure("-m", "sweepmark", "demo", "--store", demo := Path(scratch, "demo"))
+            for name in sweeps:
+                in_own_process(make_store, demo, store, options.scans // len(sweeps), name)
+        checkouts = [None, *([stack.enter_context(baseline(options.baseline))] if options.baseline else [])]
+        link = os.link if store.stat().st_dev == Path(scratch).stat().st_dev else shutil.copy
+        yield [
+            (checkout, shutil.copytree(store, Path(scratch, f"copy-{number}"), copy_function=link))
+            for number, checkout in enumerate(checkouts)
+        ]
+
+
+def side_by_side(name, stores, *arguments):
+    """Runs a command with each checkout on its store, and prints and returns the costs."""
+    costs = [measure("-m", "sweepmark", *arguments, "--store", store, checkout=checkout) for checkout, store in stores]
+    for label, cost in zip((name, "  the baseline"), costs, strict=False):
+        print(f"{label}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, peak {cost.peak_mb:.0f} MB", flush=True)
+    if len(costs) == 2:
+        print("  {:.2f} of its time, {:.2f} of its CPU time, {:.2f} of its memory".format(*ratios(*costs)), flush=True)
+    return costs
+
+
+def ratios(cost, other):
+    return cost.seconds / other.seconds, cost.cpu_seconds / other.cpu_seconds, cost.peak_mb / other.peak_mb
+
+
+def main():
+    with copies(store_parser().parse_args()) as stores:
+        side_by_side("rescore", stores, "rescore", "--rubric", RUBRIC)
+        in_own_process(time_queries, stores[0][1])
+        side_by_side("diff of two rubrics", stores, "diff", f"big:{OLDER_RUBRIC}", f"big:{RUBRIC}")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

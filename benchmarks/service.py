@@ -1,6 +1,6 @@
 """What the service's pages cost as a store grows. Usage: python -m benchmarks.service [SCANS [SINGLE_SCANS [STORE]]]
 
-A STORE that `benchmarks.report` kept saves making one. It is not changed.
+A STORE that `benchmarks.replay` kept saves making one. It is not changed.
 """
 
 import multiprocessing
@@ -148,7 +148,7 @@ def main(scans="1000000", single_scans="3000", kept=None):
             shutil.copytree(kept, big)
         else:
             in_own_process(make_store, DEMO, big, int(scans))
-            measure("-m", "sweepmark", "rescore", "--store", big)
+        measure("-m", "sweepmark", "rescore", "--store", big)
         targets = add_requests(big)
         with service(f"{Store(big).sweep('big').scans():,} scans", big, web) as client:
             pages(client, targets[: 2 * REPEATS + 2 : 2], baseline)

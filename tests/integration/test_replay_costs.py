@@ -49,10 +49,8 @@ def test_a_choice_of_patterns_gives_what_it_gives_as_written(function):
     (rebuilt,) = ExpressionParser({}).parse([Source(written, "", {name: name for name in ("word", "one", "other")})])
     flags = "unnest([true, false, NULL])"
     rows = f"unnest(['a', 'ab', 'bb', NULL]) AS w(word), {flags} AS a(one), {flags} AS b(other)"
-    assert rebuilt.sql.count(function) == 3
-    assert duckdb.sql(f"SELECT bool_and({rebuilt.sql} IS NOT DISTINCT FROM {written}) FROM {rows}").fetchone() == (
-        True,
-    )
+    is_same = duckdb.sql(f"SELECT bool_and({rebuilt.sql} IS NOT DISTINCT FROM {written}) FROM {rows}").fetchall()
+    assert (is_same, rebuilt.sql.count(function)) == ([(True,)], 3)
 
 
 def test_work_that_cannot_spill_gets_more_memory():

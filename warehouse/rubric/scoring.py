@@ -56,6 +56,8 @@ def score_inputs(
     """Rows of a file of scores, for batches with at least the columns of the rubric's `input_schema`."""
     for batch in _ahead(run_query(compiled.query(), schema, _ahead(iter(batches), 1)), 3):
         yield with_fingerprints(compiled.rubric, batch)
+    # What follows is mostly DuckDB's work, which cannot use the memory that Arrow keeps.
+    pa.default_memory_pool().release_unused()
 
 
 def _ahead(batches: Iterator[pa.RecordBatch], count: int) -> Iterator[pa.RecordBatch]:
@@ -122,7 +124,6 @@ def score_sweeps(
                 folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)
-    pa.default_memory_pool().release_unused()
 
 
 def scored_version(folder: SweepFolder, rubric: Rubric) -> int | None:

@@ -27,7 +27,7 @@ from warehouse.store.views import connect
 
 T = TypeVar("T")
 
-_MEGABYTES = 210
+_MEGABYTES = 180
 _BYTES_PER_MATCHED_SCAN = 350
 _WEIGHING = ("dimension", "tier", "weight", "scope", "not_covered", "caps_score")
 _SECTIONS = "tiers dimensions profiles signals detection scopes commercial values blockers grades levels".split()
@@ -144,6 +144,10 @@ def compare(
         raise UsageError("--by groups the panel of two sweeps; name two, or leave it out.")
     with TemporaryDirectory() as scratch:
         scorings = Scorings(Path(scratch))
+        # Scoring comes first, so that its memory is free again for the joins.
+        for _, *pair in steps_between(*sides):
+            for side in pair:
+                scorings.sql(side)
         scored = Scored(sides[0].rubric, scorings.sql(*counted))
 
         def run(limit: str) -> T:

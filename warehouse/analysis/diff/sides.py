@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -19,6 +20,8 @@ from warehouse.store.store import Store, find_rubric
 from warehouse.store.sweep_folder import DataFile, SweepFolder
 from warehouse.store.tables import SCORES
 from warehouse.store.views import parquet_sql, scores_schema
+
+_BATCHES_PER_ROW_GROUP = 8
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,6 @@ class Scorings:
         first = next(batches)
         with pq.ParquetWriter(path, first.schema) as writer:
             writer.write(first)
-            for batch in batches:
-                writer.write(batch)
+            while row_group := list(islice(batches, _BATCHES_PER_ROW_GROUP)):
+                writer.write(pa.Table.from_batches(row_group))
         return path
