@@ -10,7 +10,7 @@ from pipelines.formats.shapes import Json, mapping
 METHOD_NOT_FOUND = -32601
 
 
-class Connection(ABC):
+class RpcConnection(ABC):
     def __init__(self) -> None:
         self._ids = count(1)
 

@@ -11,7 +11,7 @@ from typing import Any
 from crawler.engine.client import HttpResponse
 from crawler.engine.handler import HttpRequest
 from crawler.engine.tasks import cancel
-from crawler.mcp.connection import METHOD_NOT_FOUND, Connection, id_of, reply_to
+from crawler.mcp.connection import METHOD_NOT_FOUND, RpcConnection, id_of, reply_to
 from crawler.mcp.http_client import HELD_STREAM, McpClient
 from crawler.mcp.http_failures import failure_in
 from crawler.mcp.inbox import EVENT_STREAM, Inbox
@@ -34,7 +34,7 @@ _ENDS_DISCOVERY = """excluded address_refused private_redirect no_such_host dns_
     invalid_certificate tls_error rate_limited retry_after list_too_large""".split()
 
 
-class HttpConnection(Connection):
+class HttpConnection(RpcConnection):
     """It learns the transport, the revision and the session from the handshake that passes through it."""
 
     def __init__(

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from time import perf_counter
 from typing import Any
 
-from crawler.mcp.connection import METHOD_NOT_FOUND, Connection
+from crawler.mcp.connection import METHOD_NOT_FOUND, RpcConnection
 from crawler.mcp.stdio import OVER_LIMIT
 from pipelines.formats.shapes import Json, items, mapping, text
 from pipelines.mcp.captures import DISCOVER, INITIALIZE, LISTS
@@ -46,7 +46,7 @@ class EndlessPagingError(GapError):
 
 
 class Session:
-    def __init__(self, connection: Connection, limits: SessionLimits) -> None:
+    def __init__(self, connection: RpcConnection, limits: SessionLimits) -> None:
         self._connection, self._limits = connection, limits
         self.handshake: str | None = None
         self.revision: str | None = None

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from crawler.engine.process import MEMORY, OUTPUT, PROCESSES, Process
-from crawler.mcp.connection import Connection, id_of, load_message, reply_to
+from crawler.mcp.connection import RpcConnection, id_of, load_message, reply_to
 from pipelines.formats.shapes import Json
 from pipelines.observations import GapError
 
@@ -12,7 +12,7 @@ _LEAST_LINE_COST = 256
 OVER_LIMIT = {PROCESSES: "server_forked", MEMORY: "server_out_of_memory", OUTPUT: "server_flooded"}
 
 
-class StdioConnection(Connection):
+class StdioConnection(RpcConnection):
     def __init__(self, process: Process, output_bytes: int) -> None:
         super().__init__()
         self.process = process

@@ -15,7 +15,7 @@ from orchestration.planning import keep_listing_requests
 from orchestration.progress import Stage
 from orchestration.warc.exporting import FORMAT, SWEEP_FIELD, tables_outside_scans
 from orchestration.warc.tally import RecordTally
-from pipelines.formats.warc import Damage, Record, read_records, split_message
+from pipelines.formats.warc import ArchiveRecord, Damage, read_records, split_message
 from pipelines.observations import Exchange, Scan
 from pipelines.part_writer import PartWriter
 from pipelines.reextraction import SCAN_COLUMNS
@@ -33,7 +33,7 @@ _EXCHANGE_FIELDS = [each.name for each in fields(Exchange) if each.name in REQUE
 _NOT_WHAT_WE_WROTE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError, pa.ArrowException)
 
 
-def exported_sweep(record: Record) -> bytes | None:
+def exported_sweep(record: ArchiveRecord) -> bytes | None:
     """The description in the warcinfo record of an export, as JSON."""
     return match[1] if record.type == "warcinfo" and (match := _SWEEP_LINE.search(record.block)) else None
 
@@ -55,7 +55,7 @@ class ExportReader:
 
     def __init__(self, path: Path, folder: SweepFolder, tally: RecordTally) -> None:
         self._path, self._folder, self._tally = path, folder, tally
-        self._records: Iterator[Record] = read_records(path, _BLOCK_LIMIT, tally.damage)
+        self._records: Iterator[ArchiveRecord] = read_records(path, _BLOCK_LIMIT, tally.damage)
         tally.other_records += 1
         try:
             head = json.loads(exported_sweep(next(self._records)) or b"")

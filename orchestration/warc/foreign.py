@@ -11,10 +11,10 @@ from tempfile import TemporaryFile
 from crawler.engine.bodies import BodySpool
 from orchestration.planning import software_versions
 from orchestration.progress import Stage
-from orchestration.warc.captures import Captures
+from orchestration.warc.archived_responses import ArchivedResponses
 from orchestration.warc.exported import exported_sweep
 from orchestration.warc.tally import RecordTally
-from pipelines.formats.warc import Record, read_records
+from pipelines.formats.warc import ArchiveRecord, read_records
 from pipelines.observations import PAGE_BODY_CAP, Ask, Scan
 from pipelines.part_writer import PartWriter
 from pipelines.site.responses import ExchangeLog, Response
@@ -36,10 +36,10 @@ _BLOCK_LIMIT = PAGE_BODY_CAP + 2**20
 class _ArchiveLog(ExchangeLog):
     """Takes each exchange from the archive when a reader first asks for it. What is not there is not collected."""
 
-    def __init__(self, captures: Captures) -> None:
+    def __init__(self, archived: ArchivedResponses) -> None:
         super().__init__(live=False)
         self.spool, self.dates = BodySpool(), list[datetime]()
-        self._captures, self._tried = captures, set[tuple[str, bool]]()
+        self._archived, self._tried = archived, set[tuple[str, bool]]()
 
     def follow(self, asks: Iterable[Ask], *, may_ask: bool = True) -> list[Response]:
         return list(map(self._taking, asks))
@@ -50,7 +50,7 @@ class _ArchiveLog(ExchangeLog):
             if step is None or step.key in self._tried:
                 return response
             self._tried.add(step.key)
-            if (capture := self._captures.answer(step, self.spool)) is None:
+            if (capture := self._archived.answer(step, self.spool)) is None:
                 return response
             self.add(capture.exchange)
             self.dates.append(capture.date)
@@ -63,26 +63,26 @@ def scan_archives(paths: list[Path], folder: SweepFolder, tally: RecordTally, st
     try:
         # Neither file has a name, so a kill leaves nothing behind.
         with closing(sqlite3.connect("")) as index, TemporaryFile(dir=folder.storage.local_folder) as payloads:
-            captures, advance = Captures(index, payloads), stage("Reading files", 0, len(paths))
+            archived, advance = ArchivedResponses(index, payloads), stage("Reading files", 0, len(paths))
             for path in paths:
                 for record in read_records(path, _BLOCK_LIMIT, tally.damage):
                     if exported_sweep(record):
                         raise UsageError(
                             f"{path} holds a sweep that Sweepmark exported; import each such file by itself."
                         )
-                    _take(record, captures, forgotten, tally)
+                    _take(record, archived, forgotten, tally)
                 advance(1)
-            sites = captures.finish()
+            sites = archived.finish()
             advance = stage("Extracting", 0, sites)
             parts = PartWriter(folder, kind, (), lambda: advance(1))
-            for line, (origin, first_seen) in enumerate(captures.sites(), 1):
+            for line, (origin, first_seen) in enumerate(archived.sites(), 1):
                 row = kind.name_target(origin)._asdict() | {"line": line, "shard": 0, "labels": {}, "attempt": 1}
                 row |= {"sweep": folder.name, "scan_id": scan_id(folder.name, line, 1), "probe_plan": plan}
-                parts.add(_scan(row, log := _ArchiveLog(captures), first_seen))
+                parts.add(_scan(row, log := _ArchiveLog(archived), first_seen))
                 dates += log.dates or [first_seen]
                 dates = [min(dates), max(dates)]
             parts.commit()
-            tally.used = captures.used()
+            tally.used = archived.used()
     except sqlite3.OperationalError as error:
         raise OSError(f"The index of the archive could not be written to the temporary folder ({error})") from None
     return {
@@ -104,18 +104,18 @@ def scan_archives(paths: list[Path], folder: SweepFolder, tally: RecordTally, st
     }
 
 
-def _take(record: Record, captures: Captures, forgotten: ForgottenHosts, tally: RecordTally) -> None:
+def _take(record: ArchiveRecord, archived: ArchivedResponses, forgotten: ForgottenHosts, tally: RecordTally) -> None:
     if record.type not in ("response", "revisit"):
         tally.other_records += 1
         if record.type == "request":
-            captures.add_request(record)
+            archived.add_request(record)
     # WARC 1.0's grammar put the address in angle brackets, and Wget does so.
     elif (url := normal_url((record.headers.get("WARC-Target-URI") or "").strip("<>"))) is None:
         tally.not_http += 1
     elif forgotten.covers(host_of(url)):
         tally.forgotten += 1
     # A revisit need not repeat the head, and then says nothing that its original does not.
-    elif captures.add_response(record, url) or (record.type == "revisit" and not record.block):
+    elif archived.add_response(record, url) or (record.type == "revisit" and not record.block):
         tally.readable += 1
     else:
         tally.damage.records += 1

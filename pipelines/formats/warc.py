@@ -22,7 +22,7 @@ _HTTP_HEADER = re.compile(rb"^([!-9;-~]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILIN
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 
 
-class Record(NamedTuple):
+class ArchiveRecord(NamedTuple):
     headers: HeaderMap
     block: bytes
     """Only its start, if it is over the reader's limit."""
@@ -50,7 +50,7 @@ def require_warc(path: Path) -> None:
         raise UsageError(f"{path} has no whole WARC record; give a WARC file, or the folder of a store.")
 
 
-def read_records(path: Path, limit: int, damage: Damage) -> Iterator[Record]:
+def read_records(path: Path, limit: int, damage: Damage) -> Iterator[ArchiveRecord]:
     """The records that are whole. The others are counted in `damage`."""
     size, start = path.stat().st_size, 0
     with path.open("rb") as file:
@@ -83,7 +83,7 @@ def read_records(path: Path, limit: int, damage: Damage) -> Iterator[Record]:
                 start = resume
 
 
-def _whole(record: WarcRecord, limit: int) -> Record | None:
+def _whole(record: WarcRecord, limit: int) -> ArchiveRecord | None:
     headers, length = record.headers, record.content_length
     has_digest = (headers.get("WARC-Block-Digest") or "").startswith(_KNOWN_DIGESTS)
     # Some writers give a revisit the digest of the record that it refers to.
@@ -92,10 +92,10 @@ def _whole(record: WarcRecord, limit: int) -> Record | None:
     block = record.reader.read(min(length, limit))
     if len(block) + record.consume() < length or not ("Content-Length" in headers and "WARC-Type" in headers):
         return None
-    return Record(headers, block, length, record.stream_pos)
+    return ArchiveRecord(headers, block, length, record.stream_pos)
 
 
-def _end_of(file: BinaryIO, record: Record) -> int | None:
+def _end_of(file: BinaryIO, record: ArchiveRecord) -> int | None:
     """Where the next record should begin, if this one ends as its length says."""
     file.seek(record.position)
     if (head := file.read(_CHUNK)).startswith(_GZIP):
@@ -108,7 +108,7 @@ def _end_of(file: BinaryIO, record: Record) -> int | None:
     return end + gap if gap >= 4 or gap == len(after) or _VERSION.match(after, gap) else None
 
 
-def _end_of_member(file: BinaryIO, record: Record) -> int | None:
+def _end_of_member(file: BinaryIO, record: ArchiveRecord) -> int | None:
     file.seek(record.position)
     inflater, head, size = zlib.decompressobj(31), b"", 0
     try:

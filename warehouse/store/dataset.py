@@ -14,7 +14,7 @@ _ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) el
 _SPELLINGS = {"license": "licence", "author": "authors"}
 
 
-class _Table(BaseModel):
+class _DatasetTable(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, frozen=True)
 
     @model_validator(mode="before")
@@ -28,7 +28,7 @@ class _Table(BaseModel):
         return spelt
 
 
-class Author(_Table):
+class Author(_DatasetTable):
     name: _Text
     """A person as "Family, Given". A name without a comma is cited as it stands."""
     affiliation: _Text | None = None
@@ -45,7 +45,7 @@ class Author(_Table):
 _Author = Annotated[Author, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
-class Dataset(_Table):
+class Dataset(_DatasetTable):
     title: _Text | None = None
     description: _Text | None = None
     authors: Annotated[list[_Author], _ONE_OR_MORE] = []

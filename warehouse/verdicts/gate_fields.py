@@ -34,7 +34,7 @@ def _in_utc(text: str) -> str:
     return text
 
 
-class _Layer(StrictModel):
+class _GateLayer(StrictModel):
     kind: str
     tier: str
     status: Status
@@ -134,7 +134,7 @@ class GateVerdict(StrictModel):
     coverage_qualifier: _Qualifier
     coverage_map: CoverageMap
     substrate_ref: ResourceDescriptor
-    layers: Items[_Layer]
+    layers: Items[_GateLayer]
     cve_results: Items[_Vector]
     forensic_traces: Items[_Trace]
     execution_envelope: _Correlation

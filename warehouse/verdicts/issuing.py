@@ -31,23 +31,23 @@ _MAX_MESSAGE = 500
 _OUR_ERRORS = ("internal_error", "rule_error")
 
 
-class _Rules(BaseModel):
+class _VerdictRules(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class LayerRules(_Rules):
+class LayerRules(_VerdictRules):
     tier: Tier
     never_run: str | None = None
 
 
-class CheckRules(_Rules):
+class CheckRules(_VerdictRules):
     layer: LayerKind
     covers: str
     severity: Severity
     causes: dict[str, Severity] = {}
 
 
-class VerdictRules(_Rules):
+class VerdictRules(_VerdictRules):
     id: str
     rubric: str | None = None
     """The shipped rubric whose outcomes are judged."""

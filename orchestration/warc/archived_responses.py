@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from crawler.engine.bodies import BodySpool, UndecodableError, decode
 from crawler.engine.handler import stored_header
-from pipelines.formats.warc import Record, dechunked, header_fields, split_message
+from pipelines.formats.warc import ArchiveRecord, dechunked, header_fields, split_message
 from pipelines.observations import ACCEPT_MARKDOWN, Ask, Exchange
 from pipelines.urls import origin_of, path_of
 
@@ -47,21 +47,21 @@ _ORIGINS = """SELECT substr(origin, instr(origin, '//') + 2) AS site, origin, mi
         origin DESC"""
 
 
-class Capture(NamedTuple):
+class ArchivedResponse(NamedTuple):
     exchange: Exchange
     date: datetime
 
 
-def _id(record: Record, name: str) -> str | None:
+def _id(record: ArchiveRecord, name: str) -> str | None:
     return record.headers.get(name) or None
 
 
-class Captures:
+class ArchivedResponses:
     def __init__(self, index: sqlite3.Connection, payloads: IO[bytes]) -> None:
         self._index, self._payloads = index, payloads
         index.executescript(_SCHEMA)
 
-    def add_request(self, record: Record) -> None:
+    def add_request(self, record: ArchiveRecord) -> None:
         """It may come before its response or after it, and either may name the other."""
         head = split_message(record.block)[0][:_MAX_HEAD_BYTES]
         kept = _KEPT_REQUEST_HEADERS.findall(head)
@@ -72,7 +72,7 @@ class Captures:
         ids = filter(None, (_id(record, "WARC-Record-ID"), _id(record, "WARC-Concurrent-To")))
         self._index.executemany("INSERT INTO requests VALUES (?, ?, ?, ?)", ((each, *row) for each in ids))
 
-    def add_response(self, record: Record, url: str) -> bool:
+    def add_response(self, record: ArchiveRecord, url: str) -> bool:
         """Returns False if it has no date or no HTTP head. A revisit gets the payload that has its digest."""
         head, payload = split_message(record.block)
         try:
@@ -111,7 +111,7 @@ class Captures:
     def _count(self, query: str) -> int:
         return int(self._index.execute(query).fetchone()[0])
 
-    def answer(self, ask: Ask, spool: BodySpool) -> Capture | None:
+    def answer(self, ask: Ask, spool: BodySpool) -> ArchivedResponse | None:
         """The latest response to a GET of the URL, as a scan would have stored it."""
         if (row := self._index.execute(_LATEST, ask.key).fetchone()) is None:
             return None
@@ -124,7 +124,7 @@ class Captures:
         if body := _body(exchange, zstd.decompress(self._payloads.read(size)), ask.body_cap):
             exchange.body_sha256, exchange.read_body = spool.keep(body)
             exchange.body_bytes = len(body)
-        return Capture(exchange, datetime.fromtimestamp(date, UTC))
+        return ArchivedResponse(exchange, datetime.fromtimestamp(date, UTC))
 
 
 def _body(exchange: Exchange, payload: bytes, cap: int) -> bytes:
