@@ -33,7 +33,7 @@ def parse_since(text: str) -> datetime:
 
 
 def registry_digest(address: str, since: datetime | None, kinds: Iterable[str] = ()) -> str:
-    """Stands for the list's hash. A listing changes all the time, so a sweep of one is known by what it asked for."""
+    """Returns a digest of the request, to use as the list's hash. The listing itself changes all the time."""
     if normal_url(address) is None:
         raise UsageError(f"{without_credentials(address)!r} is no valid URL; give the address of an MCP registry.")
     asked = [without_credentials(str(listing_url(address, since))), *sorted(set(kinds))]
@@ -75,7 +75,9 @@ def planned_listing(folder: SweepFolder) -> TargetList:
 
 
 def listing_to_retry(store: Store, sweep: str, kinds: Sequence[str] = (), **selection: int | None) -> TargetList:
-    """The stored plan, since the list may have been refreshed. A selection that is given must still be the sweep's."""
+    """Uses the stored plan, since the list may have been refreshed. Any selection that is given must match
+    the sweep's.
+    """
     folder = store.sweep(sweep)
     if "rematch_of" in folder.description()["vantage"]:
         raise UsageError(f"Sweep {sweep} only matched advisories again; run rematch anew in place of a retry.")

@@ -24,7 +24,7 @@ def find_scan(store: Store, text: str, sweep: str | None = None) -> Row:
     kind = kind_named(name_target(text, keep_path=True).kind)
     if (scan := latest_scan(store, wanted := kind.lookup(text), [sweep] if sweep else [])) is None:
         raise UsageError(f"The store has no scan of {wanted.target_id}; run sweepmark scan for it first.")
-    # Whoever names a sweep asks for the file as that sweep saw it.
+    # If the user names a sweep, they mean the file as that sweep saw it.
     if sweep is None and (path := kind.local_file(text)):
         _refuse_if_changed(store, scan, path)
     return scan

@@ -142,7 +142,7 @@ def choose_name(store: Store, request: SweepRequest, *, or_finished: bool = Fals
     stored = [folder.description() for folder in folders if not folder.is_single_scan]
     of_the_list = [each for each in stored if each["list_sha256"] == wanted["list_sha256"]]
     same = [each for each in of_the_list if all(each[key] == wanted[key] for key in _FIXED_FOR_A_SWEEP)]
-    # A retry that forgot --top must be told so, and not begin a sweep of the whole list.
+    # A retry that leaves out --top must get an error, and must not begin a sweep of the whole list.
     same = (same or of_the_list) if or_finished else [each for each in same if each["finished_at"] is None]
     if same:
         return str(max(same, key=lambda each: each["started_at"])["sweep"])
@@ -183,7 +183,7 @@ def plan_sweep(folder: SweepFolder, request: SweepRequest) -> None:
 
 
 def keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) -> list[DataFile]:
-    """A part of their own, since they belong to no scan."""
+    """Stores the listing's requests in a part of their own, since they belong to no scan."""
     keys = {"sweep": folder.name, "part_id": new_id()}
     bodies = FileWriter(folder, BODIES.name, BODIES.schema, group=keys["part_id"])
     for digest, read in {each.body_sha256: each.read_body for each in exchanges if each.body_sha256}.items():
@@ -198,7 +198,7 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
         # A newer release may finish the sweep. Each scan records the version of its own plan.
         wanted = wanted | {"probe_plan": stored["probe_plan"]}
     for key, what in _FIXED_FOR_A_SWEEP.items():
-        # Scoring a finished sweep again asks for nothing, so the paths that it read play no part.
+        # Scoring a finished sweep again makes no requests, so the paths that it read do not matter.
         if stored[key] != wanted.get(key, stored[key]) and not (key == "probe_plan" and stored["finished_at"]):
             raise UsageError(
                 f"Sweep {folder.name} was begun with another {what}; give the same again, or another --name."
@@ -208,7 +208,7 @@ def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
 
 
 def continue_sweep(folder: SweepFolder, network: NetworkSettings) -> None:
-    """Holds network settings to the plan as a resume does, without reading the list."""
+    """Checks network settings against the plan as a resume does, without reading the list."""
     _resume(folder, _conditions(folder.kinds, network))
 
 

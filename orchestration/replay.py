@@ -16,7 +16,7 @@ from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
 from warehouse.store.tables import BODIES
 from warehouse.store.views import write_warehouse
 
-# Each holds a lock while they share one query.
+# Each sweep holds a lock while they share one query.
 _SWEEPS_AT_ONCE = 100
 
 

@@ -32,7 +32,7 @@ def gentler(network: NetworkSettings) -> NetworkSettings:
 
 
 def second_pass(folder: SweepFolder) -> Retry | None:
-    """What is left of the one retry that every sweep makes."""
+    """Returns the targets that still need the one retry that every sweep makes."""
     retry = next_retry(folder)
     return retry if retry and retry.attempt == SECOND_PASS else None
 

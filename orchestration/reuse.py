@@ -15,9 +15,9 @@ REUSE_FOR = timedelta(hours=6)
 
 
 def reusable_record(store: Store, request: SweepRequest, sweep: str | None = None) -> Row | None:
-    """The record of the latest scan of the request's one target, if it is recent, has a score, and was made alike.
+    """Returns the record of the target's latest scan if it is recent, has a score, and was made with the same settings.
 
-    A private address is most often a site that its owner is changing, so what came from one is never reused.
+    A scan of a private address is never reused, since that is usually a site that its owner is changing.
     """
     (target,), rubric, now = request.listing.targets.to_pylist(), request.rubrics[0], datetime.now(UTC)
     has_profile = f"declared_profile IS NOT DISTINCT FROM {literal(request.profile)}"

@@ -38,7 +38,7 @@ def single_scan_name() -> str:
 
 
 def store_single_scan(store: Store, name: str, request: SweepRequest) -> None:
-    """A site keeps what the newest list said of it. A package's labels say how to start it, so they are not taken."""
+    """A site keeps its labels from the newest list. A package does not, since its labels say how to start it."""
     lists = [each for each in store.sweep_names() if not re.match(SINGLE_SCAN, each)]
     (target,) = request.listing.targets.to_pylist()
     if (

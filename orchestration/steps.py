@@ -67,7 +67,7 @@ def run_sweep(
             score_sweep(store, folder, request.rubrics, stage)
             finish_sweep(store, folder, publish=publish)
         except BaseException:
-            # Shows what was committed. On a full disk, the first error is the one to report.
+            # Publish what was committed. On a full disk, the first error is the one to report.
             with suppress(Exception):
                 folder.discard_uncommitted()
                 write_warehouse(store)
@@ -86,7 +86,7 @@ def begin_sweep(store: Store, folder: SweepFolder, request: SweepRequest) -> Non
 
 
 def unscanned(folder: SweepFolder) -> int:
-    """No target is tried again before all have been tried once, so attempts can be counted for targets."""
+    """No target is retried before all have been tried once, so the count of attempts gives the count of targets."""
     folder.refresh()
     return max(0, int(folder.description()["planned"]) - folder.scans())
 

@@ -94,7 +94,7 @@ def _work(
         with suppress(BrokenPipeError):
             sender.send(error)
     except Exception as error:
-        # Not every exception can be pickled, so the traceback goes out here and only its words are sent.
+        # Not every exception can be pickled, so print the traceback here and send only the message.
         traceback.print_exc()
         cause = traceback.format_exception_only(error)[0].strip()
         with suppress(BrokenPipeError):

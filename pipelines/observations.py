@@ -54,7 +54,7 @@ class Ask(NamedTuple):
 
     @property
     def key(self) -> tuple[str, bool]:
-        """One request serves every ask for a URL, except that Markdown negotiation needs its own."""
+        """One request serves every ask for a URL, except that Markdown negotiation needs a request of its own."""
         return self.url, self.accept == ACCEPT_MARKDOWN
 
 

@@ -80,7 +80,7 @@ class _Part:
         self._body_rows, self._body_bytes = [], 0
 
     def flush_rows(self) -> None:
-        """As Arrow, rows take a tenth of the memory."""
+        """Converts the gathered rows to Arrow, where they take a tenth of the memory."""
         for table in self.tables:
             self.batches[table.name].append(pa.RecordBatch.from_pylist(self._rows[table.name], table.schema))
             self.size += self.batches[table.name][-1].nbytes

@@ -110,7 +110,7 @@ def _write_group(
     results: Iterable[_Rows],
     advance: Callable[[int], None],
 ) -> list[DataFile]:
-    """The other groups are copied from `facts`, those of a plugin that has been removed among them."""
+    """The other groups are copied from `facts`, including those of a plugin that has been removed."""
     kept_schema = select(kind.facts, (name for name, group in kind.group_of_fact.items() if group not in groups))
     kept = RowStream(folder.batches(facts, kept_schema), kept_schema)
     kept_probes = [each for each in (facts.probes or "").split() if each.partition("@")[0] not in groups]

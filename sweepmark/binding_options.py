@@ -38,7 +38,9 @@ def _age(text: str) -> timedelta:
 
 
 def _spellings(text: str) -> tuple[str, ...]:
-    """As it was typed, since another issuer may name its subjects in any way, and as our verdicts spell it."""
+    """Returns the subject as it was typed, since another issuer may spell it in any way, and as our
+    verdicts spell it.
+    """
     if not text:
         raise UsageError("--subject is empty; give it a purl, an endpoint, or the address of an agent's card.")
     with suppress(InvalidTargetError):

@@ -156,7 +156,7 @@ def _file_content() -> dict[str, Any]:
 
 
 def _stray_character(text: str, error: Exception) -> str:
-    """Names what a paste brings along and the eye misses. The line is not shown, since it may hold a password."""
+    """Names an invisible character that came with pasted text. The line is not shown, since it may hold a password."""
     if not (place := re.search(r"at line (\d+), column (\d+)", str(error))):
         return ""
     found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]

@@ -63,7 +63,7 @@ class Extractor(NamedTuple):
 
 
 def added_paths(probe_plan: str) -> list[str]:
-    """A probe plan has the version of each kind's requests, and then these."""
+    """Returns the added paths of a probe plan, which follow the version of each kind's requests."""
     return [word for word in probe_plan.split() if word.startswith("/")]
 
 
@@ -197,7 +197,7 @@ class TargetKind:
 
     @cached_property
     def rubric_files(self) -> dict[str, bytes]:
-        """The rubrics that ship with it, by id."""
+        """Returns the rubrics that ship with this kind, by id."""
         return {path.stem: path.read_bytes() for path in self.rubric_folder.glob(f"{self.name}@*.yaml")}
 
     def amount_read(self, facts: Mapping[str, Any]) -> int:
@@ -215,11 +215,11 @@ class TargetKind:
         return False
 
     def name_target(self, text: str) -> Naming:
-        """Raises InvalidTargetError."""
+        """Names a target, or raises InvalidTargetError."""
         self._needs_plugin()
 
     def name_with_path(self, text: str) -> Naming:
-        """For `scan` and --keep-paths. It differs only in a kind that otherwise drops a URL's path."""
+        """Names a target for `scan` and --keep-paths. This differs only in a kind that otherwise drops a URL's path."""
         return self.name_target(text)
 
     def lookup(self, text: str) -> Lookup:
@@ -239,11 +239,11 @@ class TargetKind:
         self._needs_plugin()
 
     def probe_plan(self, paths: Iterable[str]) -> list[str]:
-        """The version of its requests, then each path that it asks for on behalf of a rubric or a plugin."""
+        """Returns the version of this kind's requests, then each path that it requests for a rubric or a plugin."""
         return [f"{self.name}-{self.plan_version}"]
 
     def usual_requests(self) -> int | None:
-        """For the estimate of --dry-run. None if it cannot be known."""
+        """Returns the usual number of requests for the estimate of --dry-run, or None if it cannot be known."""
         return None
 
     def require_installed(self) -> None:
@@ -254,11 +254,11 @@ class TargetKind:
         return network
 
     def vantage(self, network: Any) -> dict[str, str]:
-        """Its own settings, for the sweep's manifest."""
+        """Returns this kind's own settings, for the sweep's manifest."""
         return {}
 
     def prepare(self, network: Any, targets: "pa.Table", folder: "SweepFolder") -> None:
-        """Runs before a sweep's first scan. It refuses what is wrong for every target."""
+        """Runs before a sweep's first scan, and refuses settings that would fail for every target."""
 
     def showing_progress(self, stage: Any) -> AbstractContextManager[object]:
         return nullcontext()
@@ -273,18 +273,22 @@ class TargetKind:
     # Extraction
 
     def outdated_groups(self, file: "DataFile | None") -> set[str]:
-        """The groups of facts that today's code may read otherwise than the file has them. Without a file, all."""
+        """Returns the groups of facts that today's code may read differently from the file. Without a file, it returns
+        all.
+        """
         is_older = file is None or (file.extractor_version or 0) < self.extractor_version
         return {group.name for group in self.own_fact_groups if is_older}
 
     def extractor(self, groups: set[str]) -> Extractor:
-        """It must make these groups of facts, and may make more."""
+        """Returns an extractor that makes at least these groups of facts."""
         self._needs_plugin()
 
     # Records
 
     def subject_of(self, record: Row) -> Any:
-        """What the fingerprint binds, as `subject_sql` gives it. The record may be forged."""
+        """Returns what the fingerprint binds, as `subject_sql` does. It must not trust the record, which
+        may be forged.
+        """
         return record.get(self.subject_field)
 
     def record_rows(self) -> dict[Table, tuple[str, str]]:
@@ -311,7 +315,9 @@ class TargetKind:
         return ""
 
     def contradictions(self, record: Row, capped_by: str | None) -> Iterator[tuple[str, Any, Any]]:
-        """Each field of its own that a record's outcomes rule out, with the stated and the possible value."""
+        """Returns each kind-specific field that the record's outcomes contradict, with the stated and the possible
+        value.
+        """
         return iter(())
 
     def print_record(self, record: Row) -> bool:
@@ -319,7 +325,7 @@ class TargetKind:
         return False
 
     def print_summary(self, record: Row) -> bool:
-        """Likewise, without --all."""
+        """Like `print_record`, for the shorter form without --all."""
         return self.print_record(record)
 
     def print_unscored(self, record: Row) -> bool:
@@ -334,7 +340,7 @@ class TargetKind:
         raise UsageError(f"Sweepmark has no verdict for a {self.name}; use its record, from show --json.")
 
     def assess_group(self, folder: "SweepFolder", file: "DataFile") -> "Iterator[tuple[Row, Assessed | None]]":
-        """The scan_id and target_id of each scan of a file of attempts, and its assessment if it has one."""
+        """For each scan in a file of attempts, gives its scan_id, its target_id, and its assessment if it has one."""
         return ((scan, None) for batch in folder.batches(file, SCAN_ATTEMPTS.schema) for scan in batch.to_pylist())
 
     def sarif_rubric(self) -> "Rubric | None":

@@ -19,7 +19,9 @@ _plugin_kinds: set[str] = set()
 
 @cache
 def kinds() -> dict[str, TargetKind]:
-    """By name. An entry point names a kind, a probe, or a tuple of them. Kinds are registered before probes."""
+    """Returns the kinds by name. An entry point names a kind, a probe, or a tuple of them. Kinds are registered before
+    probes.
+    """
     found = []
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         plugin = entry.dist.name if entry.dist else entry.name

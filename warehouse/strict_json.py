@@ -39,7 +39,7 @@ def load_strictly(content: bytes, encoding: str | None = None) -> Any:
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """Every string at any depth, names of members too."""
+    """Yields every string at any depth, including member names."""
     waiting = [value]
     while waiting:
         if isinstance(each := waiting.pop(), str):

@@ -62,7 +62,7 @@ class AddressGuard:
         return any(".".join(labels[start:]) in self.excluded_names for start in range(len(labels)))
 
     def refusal(self, text: str) -> str | None:
-        """The gap that keeps the crawler from an address, if there is one."""
+        """Returns the gap that keeps the crawler from an address, if there is one."""
         address = _reached(ipaddress.ip_address(text))
         ranges = self._excluded_ranges[address.version]
         nearest = bisect_right(ranges, int(address), key=lambda network: int(network.network_address))
@@ -73,7 +73,9 @@ class AddressGuard:
         )
 
     def refusal_for(self, host: str, address: str) -> str | None:
-        """For an address that a host has. A name that DNS points at this machine is not the one that was typed."""
+        """Checks an address of a host. A name that DNS points at this machine is not exempt, since the user did not
+        type that address.
+        """
         refusal = self.refusal(address)
         is_typed = any(address == typed for typed, _ in self.typed_sockets) and is_loopback(host)
         return None if is_typed and refusal == "address_refused" else refusal
@@ -88,7 +90,7 @@ class AddressGuard:
 
     @cached_property
     def _excluded_ranges(self) -> dict[int, list[Network]]:
-        """Sorted and disjoint, so that a long opt-out list costs a binary search."""
+        """Returns the ranges sorted and disjoint, so that a long opt-out list needs only a binary search."""
         networks = self.excluded_networks
         return {
             4: list(ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv4Network))),

@@ -146,7 +146,7 @@ class OutageDetector(ABC):
             self._check = asyncio.create_task(self._check_until_clear())
 
     async def _check_until_clear(self) -> None:
-        """After an OutageError the task stays in `_check`, where each waiting scan meets the error."""
+        """After an OutageError the task stays in `_check`, so that each waiting scan gets the error."""
         while self._checked_to < self._suspected_at:
             since = self._suspected_at
             probing = asyncio.create_task(self._keep_probing())
@@ -158,7 +158,7 @@ class OutageDetector(ABC):
         self._check = None
 
     async def _wait_for_network(self, since: float, probing: "asyncio.Task[None]") -> bool:
-        """False where it stays silent and the targets are taken to be dead."""
+        """Returns False if nothing answers and the targets are assumed to be dead."""
         clock, limits = self._unwatched.clock, self._limits
         started, is_outage = clock.now(), False
         slowest_answer = limits.dns_seconds + 2 * min(self._witnesses.values(), default=1)
@@ -196,7 +196,7 @@ class OutageDetector(ABC):
         try:
             while True:
                 origins = list(self._witnesses or self._silent)
-                # Mostly the first is enough, so that a check troubles one server.
+                # The first origin usually answers, so a check usually troubles only one server.
                 chosen = origins if running else random.sample(origins, min(1, len(origins)))
                 probes = {origin: partial(self._probe_and_note, origin) for origin in chosen} | self._further_probes()
                 for name, probe in probes.items():

@@ -77,7 +77,9 @@ class ScanClient(Client):
             transfer.exchange.error = "deadline"
 
     async def _look_up(self, host: str) -> tuple[list[str], str | None]:
-        """The addresses to use, or those refused and why. A name is looked up once, so DNS cannot rebind it."""
+        """Returns the addresses to use, or those refused and why. A name is looked up only once, so DNS cannot rebind
+        it.
+        """
         guard = self._worker.settings.guard
         if host not in self._lookups:
             if guard.excludes_host(host):

@@ -85,7 +85,7 @@ class NetworkSettings:
         self._trust_ca_bundle(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
 
     def of(self, settings: type[T]) -> T:
-        """A kind's own settings, or their defaults."""
+        """Returns a kind's own settings, or their defaults."""
         return next((each for each in self.kinds if isinstance(each, settings)), None) or settings()
 
     @property

@@ -20,7 +20,9 @@ class RpcConnection(ABC):
 
     @abstractmethod
     async def response(self) -> Json:
-        """The next one, to any request. It has an id, and a result or an error. Raises GapError if none can come."""
+        """Returns the next response to any request, with an id and a result or an error. Raises GapError if none can
+        come.
+        """
 
     @abstractmethod
     def reset_output_limit(self) -> None:
@@ -39,7 +41,7 @@ class RpcConnection(ABC):
 
 
 def load_message(content: bytes) -> Json:
-    """Empty if it is no JSON object."""
+    """Parses a message. The result is empty if it is not a JSON object."""
     try:
         return mapping(from_json(content, allow_inf_nan=False))
     except ValueError:
@@ -47,12 +49,12 @@ def load_message(content: bytes) -> Json:
 
 
 def id_of(message: Json) -> int | None:
-    """The SDK takes an id that comes back as a string, too."""
+    """Accepts an id that comes back as a string, as the official SDK does."""
     number = str(message.get("id"))
     return int(number) if number.isdecimal() and len(number) < 10 else None
 
 
 def reply_to(request: Json) -> Json:
-    """To a request of the server's. The client declares no capability, so only a ping gets a result."""
+    """Answers a request from the server. The client declares no capability, so only a ping gets a result."""
     refusal = {"error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}}
     return {"id": request["id"]} | ({"result": {}} if request["method"] == "ping" else refusal)

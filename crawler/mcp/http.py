@@ -35,7 +35,7 @@ _ENDS_DISCOVERY = """excluded address_refused private_redirect no_such_host dns_
 
 
 class HttpConnection(RpcConnection):
-    """It learns the transport, the revision and the session from the handshake that passes through it."""
+    """Learns the transport, the revision and the session from the handshake that passes through it."""
 
     def __init__(
         self, client: McpClient, url: str, headers: Mapping[str, str], credentials: Mapping[str, str], *, keep: bool
@@ -112,7 +112,7 @@ class HttpConnection(RpcConnection):
             await self._fetch("goodbye", {}, Inbox(self._reply), method="DELETE", seconds=_GOODBYE_SECONDS)
 
     async def serves_sse(self) -> bool:
-        """Whether a client of HTTP+SSE could connect. For a connection that has sent nothing."""
+        """Whether a client of HTTP+SSE could connect. Call it on a connection that has sent nothing yet."""
         try:
             return await self._hold_stream()
         finally:
@@ -174,7 +174,9 @@ class HttpConnection(RpcConnection):
         raise GapError("handshake_refused" if self._has_spoken_mcp else "not_mcp", f"initialize got {what}.")
 
     def _follow(self, response: HttpResponse, *, is_server: bool) -> None:
-        """Later requests go straight to where the server answered. A sign-in page is not the server."""
+        """Follows redirects, and sends later requests straight to where the server answered, unless that is a sign-in
+        page.
+        """
         if len(response.exchanges) > 1 and (is_server or response.status >= 400):
             self.hops += [each.url for each in response.exchanges[1:]]
             self._url = response.url

@@ -22,12 +22,14 @@ class McpClient(ScanClient):
         self.stream_began = asyncio.Event()
 
     def allow(self, requests: int, seconds: float) -> None:
-        """Makes sure that this much is left, so that a session can be ended after the limits were reached."""
+        """Makes sure that this much time and this many requests are left, so that a session can be closed after a
+        limit.
+        """
         self._requests_left = max(self._requests_left, requests)
         self._clock = ScanClock(self._limits.requests_at_once_per_site, max(self._clock.remaining, seconds))
 
     async def wait(self, event: asyncio.Event) -> bool:
-        """Waits as long as a request may take, and counts the time against the scan. False if that was in vain."""
+        """Waits as long as a request may take, and counts the time against the scan. Returns False on a timeout."""
         clock, started = self._worker.clock, self._worker.clock.now()
         try:
             async with clock.timeout(min(self._limits.request_seconds, self._clock.remaining)):
@@ -39,7 +41,9 @@ class McpClient(ScanClient):
             self._clock.end_wave()
 
     def _access(self, request: HttpRequest) -> OriginAccess:
-        """Held streams have slots of their own, or they could take all and starve the requests that they wait for."""
+        """Open streams have their own slots, or they could take every slot and starve the requests that
+        they wait for.
+        """
         access = super()._access(request)
         if request.probe != HELD_STREAM:
             return access

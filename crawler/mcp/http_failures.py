@@ -21,7 +21,9 @@ _SHORT_BODY = 2000
 
 
 def failure_in(response: HttpResponse, message: Json | None = None) -> GapError | None:
-    """None if the server answered by itself and asks for nothing first, as with a 404. `message` is its JSON-RPC."""
+    """Returns None if the server itself answered and asks for no login, as with a 404. `message` is its JSON-RPC
+    message.
+    """
     final, error = response.exchanges[-1] if response.exchanges else None, mapping((message or {}).get("error"))
     if response.gap == "address_refused" and len(response.exchanges) > 1:
         return GapError("private_redirect", f"It redirects to {origin_of(response.url)}, which is not public.")

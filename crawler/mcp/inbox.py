@@ -32,7 +32,7 @@ class Inbox:
         return self._events > _MAX_EVENTS
 
     def on_chunk(self, exchange: Exchange, chunk: bytes) -> bool:
-        """Whether there is no need to read on. A body that is no plain event stream is read when it is whole."""
+        """Returns whether reading can stop. A body that is not a plain event stream is parsed once it is complete."""
         if not chunk:
             is_coded = exchange.headers.get("content-encoding", "identity") != "identity"
             self.is_streaming, self.stream = exchange.media_type == EVENT_STREAM and not is_coded, EventStream()
@@ -42,7 +42,7 @@ class Inbox:
         return self.is_flooded or (self.is_streaming and (self.answer is not None or self.wanted is None))
 
     def take_body(self, body: bytes) -> None:
-        """The answer to a POST is that POST's, whatever its id or media type."""
+        """The body of a POST's response answers that POST, whatever its id or media type."""
         message = load_message(without_bom(body))
         if "result" in message or "error" in message:
             # Many APIs have an `error` of their own.

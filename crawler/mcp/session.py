@@ -1,4 +1,4 @@
-"""Opens an MCP session in either way, and lists all that the server offers. No tool is ever called."""
+"""Opens an MCP session, stateless or by `initialize`, and lists all that the server offers. No tool is ever called."""
 
 import asyncio
 import re
@@ -102,7 +102,7 @@ class Session:
         params = {"protocolVersion": _INITIALIZE_REVISION, "capabilities": {}, "clientInfo": _CLIENT}
         opening = self._connection.request(INITIALIZE, params)
         while (response := await self._connection.response())["id"] != opening:
-            # A server that is slow to start answers the probe after all.
+            # A server that was slow to start may still answer the earlier probe.
             if probe and response["id"] == probe and self._adopt_discovery(response):
                 return
         greeting = self._result(response)
@@ -155,7 +155,7 @@ class Session:
                 raise GapError("list_failed", f"The server did not give page {len(pages) + 1} of {method}.")
             pages.append(page)
             cursor = page.get("nextCursor")
-            # Only the newest revision says that an empty cursor is a cursor.
+            # Only the newest revision treats an empty string as a valid cursor.
             if not isinstance(cursor, str) or (not cursor and self.handshake == INITIALIZE):
                 return
             self.looping += [method] * (cursor in cursors)

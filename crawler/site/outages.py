@@ -23,7 +23,9 @@ from warehouse.store.tables import SCAN_ATTEMPTS
 
 
 class SiteOutageDetector(OutageDetector):
-    """Open connections outlive the name server, so after a failed lookup it must answer a probe of its own."""
+    """Open connections keep working when the name server fails, so after a failed lookup the name server is
+    probed too.
+    """
 
     suspects = "The network or the name server"
 
@@ -77,7 +79,7 @@ class SiteOutageDetector(OutageDetector):
 
 
 def _stored_origins(folder: SweepFolder) -> Iterator[str]:
-    """Sites that answered earlier in the sweep. A second pass may have none but dead ones of its own."""
+    """Returns sites that answered earlier in the sweep, since all the sites of a second pass may be dead."""
     schema = select(SCAN_ATTEMPTS, ["final_origin"])
     for file in reversed(folder.scan_files(kind_named("site"))):
         for batch in folder.batches(file, schema):

@@ -97,7 +97,7 @@ def run_worker(store: str, deployment: Deployment, processes: int) -> int:
     servers = {"broker": deployment.broker, "backend": deployment.broker}
     app = make_app(servers | {"config_source": settings, "include": _IMPORTED_BEFORE_FORKING})
     app.steps["worker"].add(Renewal)
-    # An error that reaches Celery is none of the step's, but one such as a database that is restarting.
+    # An error that reaches Celery does not come from the step, but from something like a restarting database.
     create_task(app, autoretry_for=(Exception,), max_retries=20, retry_backoff=True)
     worker = app.Worker(
         hostname=f"{secrets.token_hex(3)}@{socket.gethostname()}",

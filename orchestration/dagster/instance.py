@@ -71,7 +71,7 @@ def _write_instance(store: Store, deployment: Deployment) -> None:
     settings: dict[str, Any] = {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
-        # No more shards run at once, in all runs, than the workers among whom the limit per address is divided.
+        # Across all runs, at most as many shards run at once as there are workers to share the limit per address.
         "concurrency": {"pools": {"granularity": "op", "default_limit": deployment.workers}},
         "run_monitoring": {"enabled": True, "free_slots_after_run_end_seconds": 60},
         "run_retries": {"enabled": True, "max_retries": _RUN_RETRIES},

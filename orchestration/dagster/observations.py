@@ -96,7 +96,7 @@ def _scan(project: Project, sweep: str, batch: ShardBatch) -> int:
 
 
 def _hold_to_plan(project: Project, folder: SweepFolder, network: NetworkSettings) -> None:
-    """Each step reads sweepmark.toml anew, so each is a resume, with what that refuses and records."""
+    """Each step reads sweepmark.toml again, so its settings are checked against the plan as in a resume."""
     if not network.contact:
         require_contact(SweepRequest(planned_listing(folder), [], network))
     with folder.storage.lease(f"{folder.name}.describe"):

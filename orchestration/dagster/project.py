@@ -42,7 +42,7 @@ class Project:
 
     @contextmanager
     def holding(self, sweep: str, *, shared: bool = False, is_planned: bool = True) -> Iterator[SweepFolder]:
-        """Waits its turn, since the shards of a run that was cut off may go on for hours on their workers."""
+        """Waits for the sweep's lease, since the shards of an interrupted run may go on for hours on their workers."""
         folder = self.store.sweep(sweep) if is_planned else self.store.folder(sweep)
         with ExitStack() as lock:
             for tries in count():

@@ -31,7 +31,7 @@ BROWSERS_PER_WORKER = 3
 
 
 def require_browser(kinds: Iterable[TargetKind]) -> None:
-    """Starts Chromium once, so that a fault is told now and not after hours of scanning."""
+    """Starts Chromium once, so that a fault is reported now and not after hours of scanning."""
     if not any(kind.can_render for kind in kinds):
         raise UsageError("Only sites have a homepage to render; leave --render out for a list that has none.")
     _require_extra()
@@ -55,7 +55,7 @@ def render_sweep(
     shards: Collection[int] | None = None,
     workers: int = 1,
 ) -> None:
-    """With `shards`, this is one of `workers` processes. Without, it runs the browsers of them all."""
+    """With `shards`, this is one of `workers` processes. Without, it runs the browsers for all of them."""
     _require_extra()
     from crawler.site.render.spider import RenderSpider
 
@@ -81,7 +81,7 @@ def _due(folder: SweepFolder, shards: Collection[int] | None) -> pa.Table:
     in_shards = pc.field("shard").isin(pa.array(shards, INTEGER)) if shards else None
     columns = ["scan_id", "sweep", "target", "target_id", "shard", "final_origin"]
     scans = read_columns(folder, SCAN_ATTEMPTS, columns, in_shards)
-    # A browser would ask production for what a preview's page names.
+    # Previews are not rendered, since a browser would fetch the page's resources from production.
     scans = scans.filter(pc.invert(pc.match_substring(scans["target_id"], PREVIEW_MARK)))
     scans = without(scans.filter(pc.is_in(scans["scan_id"], pages.combine_chunks())), superseded_ids(folder))
     return without(scans, read_columns(folder, RENDERS, ["scan_id"])["scan_id"].combine_chunks())

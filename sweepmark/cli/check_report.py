@@ -45,7 +45,7 @@ def more_fixes(rest: list[Record]) -> str:
 
 
 def _print_snippet(lines: list[str], instruction: str, *, however_long: bool) -> None:
-    """At the margin, since an indent would be pasted too."""
+    """Prints a snippet without an indent, since the indent would be pasted too."""
     if len(lines) > _SHORT_SNIPPET_LINES and not however_long:
         say(f"--all shows its snippet of {len(lines)} lines.", indent=8)
         return
@@ -73,7 +73,7 @@ def print_the_rest(checks: list[Record]) -> None:
 
 
 def print_unread(checks: list[Record]) -> None:
-    """One cause often keeps many checks from being read, and is told once."""
+    """Prints each cause once, since one cause often keeps many checks from being read."""
     causes: dict[str, list[Record]] = {}
     for check in checks:
         if check["naReason"] in ("not_measured", "not_collected"):

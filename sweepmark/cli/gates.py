@@ -1,4 +1,4 @@
-"""The gates of `scan`: a least score, and a baseline record that no check may fall behind."""
+"""The gates of `scan`: a minimum score, and a baseline record against which no check may get worse."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -46,7 +46,9 @@ class _Baseline(_Compared):
 
 
 def read_baseline(path: Path, given: Rubric | None) -> tuple[Record, Rubric]:
-    """The record, and its rubric. The scan is scored under that too, so that an upgrade alone fails no gate."""
+    """Returns the baseline record and its rubric. The scan is scored under that rubric too, so that an upgrade alone
+    fails no gate.
+    """
     try:
         with path.open("rb") as file:
             content = read_bounded(file)

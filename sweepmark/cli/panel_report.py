@@ -46,7 +46,7 @@ def _print_changes(figures: dict[str, Any], *by: str) -> None:
 
 
 def _lines(rows: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
-    """Those that changed. A check gets a second line where counting partial passes too gives other figures."""
+    """Returns a line for each check that changed, and a second one if counting partial passes gives other figures."""
     names = ("gained", "lost", "low", "high", "kappa")
     for row in rows:
         group = [row["group"] or NO_GROUP] if "group" in row else []

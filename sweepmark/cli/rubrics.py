@@ -95,7 +95,7 @@ def check(
         _say_flat_worth(rubric)
     else:
         _say_worth(rubric)
-    # Last, where the table does not push them off the screen.
+    # Warnings come last, so that the table does not push them off the screen.
     for warning in lint(rubric):
         say(f"Warning: {file}: {warning}.", "yellow", to_stderr=True)
 

@@ -30,7 +30,7 @@ def print_scores(record: Record) -> None:
 
 
 def print_gaps(record: Record) -> None:
-    """One cause often closes many checks, and is told once."""
+    """Prints each cause once, since one cause often keeps many checks from being measured."""
     causes: dict[tuple[str, str], list[Record]] = {}
     for check in record["checks"]:
         if check["status"] == "na" and not check["fix"] and check["worth"]:

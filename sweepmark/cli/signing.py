@@ -105,7 +105,7 @@ def _attest_sweep(sweep: str, key: "Ed25519PrivateKey", out: Path | None, store:
 
 
 def _file_name(target_id: str) -> str:
-    """Readable, and unique even where two targets differ only in punctuation or letter case."""
+    """Returns a readable file name that is unique even if two targets differ only in punctuation or letter case."""
     readable = re.sub(r"[^A-Za-z0-9.@-]+", "_", target_id).strip("._-")[:100]
     return f"{readable}-{hashlib.sha256(target_id.encode()).hexdigest()[:12]}.json"
 

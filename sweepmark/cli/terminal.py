@@ -49,7 +49,7 @@ def say(text: str = "", style: str = "", *, indent: int = 0, to_stderr: bool = F
 
 
 def say_command(text: str, *, indent: int = 0) -> None:
-    """Never broken across lines, so that it can be pasted."""
+    """Prints a command on one line, so that it can be pasted."""
     _console().print(Text(" " * indent + printable(text), "cyan"), soft_wrap=True)
 
 

@@ -1,4 +1,4 @@
-"""Says where scores are low through a fault of the rubric's or of ours, which no figure would show."""
+"""Warns when scores are low because of a fault in the rubric or in Sweepmark, which no figure would show."""
 
 from sweepmark.cli.terminal import say
 from warehouse.analysis.summary import errors_by_check

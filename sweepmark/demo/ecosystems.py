@@ -41,7 +41,7 @@ _ECOSYSTEMS = {
     "council": _Ecosystem((_public_body,), no_site=(llms_txt, usage_policy, markdown, agent_protocols)),
 }
 _EFFORTS = {"bare": 0, "basic": 2, "tidy": 4, "keen": 6, "ready": len(features.COMMON)}
-# What some sites have besides, in both sweeps and in the later one alone.
+# Extra features of some sites: first those in both sweeps, then those only in the later one.
 _ALL_ALONG: dict[Feature, str] = {
     vendors.blocks("GPTBot", "CCBot"): "basic-news tidy-news",
     vendors.blocks(*vendors.TRAINING_CRAWLERS, "PerplexityBot", "ChatGPT-User"): "keen-news ready-news",

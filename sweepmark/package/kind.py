@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from warehouse.rubric.model import Check, Rubric
     from warehouse.store.sweep_folder import SweepFolder
 
-# Another scan with the same options would come to the same.
+# Another scan with the same options would end in the same state.
 _LASTING_STATES = (READ, "not_covered", "no_judge", "no_baseline", "no_malware_list", "unsupported_forge")
 
 

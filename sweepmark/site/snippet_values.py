@@ -52,7 +52,7 @@ def _unless_formatted(escape: Callable[[str], str]) -> Callable[[str], str]:
 
 _ESCAPES: dict[str, Callable[[str], str]] = {
     "markdown": _markdown,
-    # JSON-LD sits in a script element, which a < could end.
+    # JSON-LD sits in a script element, which a < could close.
     "json": lambda text: json.dumps(text, ensure_ascii=False)[1:-1].replace("<", r"\u003c"),
     "nginx": lambda text: re.sub(r"[^\w/.~ -]", "_", unquote(text)),
     **dict.fromkeys(("html", "xml"), html.escape),

@@ -19,7 +19,7 @@ from warehouse.gaps import GAPS
 from warehouse.reasons import explain
 from warehouse.verdicts.issuing import message
 
-# They compare with whatever the store happens to hold. The lock is the baseline here.
+# These checks compare with whatever the store happens to hold. For vet, the lock is the baseline.
 _LEFT_TO_THE_LOCK = ("surface-stability",)
 _OF_A_BRIDGE = ("malware", "known-cves", "release-status", "install-scripts", "build-provenance", "version-integrity")
 # A waiver would switch the gate off on a machine that is not set up, or admit whatever is later published.

@@ -84,7 +84,7 @@ def _lines(value: Any, path: str = "") -> Iterator[str]:
 
 
 def visible(words: str) -> str:
-    """Characters that a reviewer would not see are written as JSON's escapes."""
+    """Writes characters that a reviewer would not see as JSON escapes."""
     return re.sub(rf"{INVISIBLE.pattern}|[\x80-\x9f\u2028\u2029\ud800-\udfff]", _escaped, words)
 
 

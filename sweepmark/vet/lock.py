@@ -85,7 +85,9 @@ def _changed(server: VettedServer, message: str) -> VetFinding:
 
 
 def apply_waivers(config: VettedConfig, waivers: list[Waiver]) -> list[Waiver]:
-    """Returns those to keep. That of a server which was not assessed in full may hold again at the next run."""
+    """Returns the waivers to keep. A waiver for a server that was not fully assessed is kept, since it may
+    apply again.
+    """
     reasons = {each.finding: each.reason for each in waivers}
     kept: dict[str, Waiver] = {}
     for name, findings in [*((each.name, each.findings) for each in config.servers), (None, config.other_findings)]:

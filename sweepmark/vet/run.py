@@ -74,7 +74,7 @@ def _plan_server(
             if not options.use_credentials:
                 refusal = "Add --use-credentials to send them."
             elif approved and not options.approve and canonical(was) != canonical(configured.shown):
-                # Or whoever changes the file could have any variable sent to any address.
+                # Otherwise, whoever changes the file could have any variable sent to any address.
                 refusal = "They are not sent for an entry that the lock does not have; review it, and add --approve."
             else:
                 refusal = None

@@ -47,7 +47,7 @@ class Summary:
 
     @property
     def unmeasured_share(self) -> float:
-        """Of the targets that were tried, which the excluded were not."""
+        """Returns the share of unmeasured targets among those that were tried. Excluded targets were not tried."""
         return self.unmeasured / max(1, self.unmeasured + self.scored)
 
     @property

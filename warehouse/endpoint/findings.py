@@ -12,13 +12,15 @@ from warehouse.verdicts.issuing import Assessed, observed_at, verdict_rules
 
 @cache
 def _checks() -> Rubric:
-    """Without its blockers, since what was seen of a server that has no score still counts in its verdict."""
+    """Returns the checks without the blockers, since what was seen of an unscored server still counts in
+    its verdict.
+    """
     rubric = shipped_rubric(str(verdict_rules("endpoint").rubric))
     return Rubric.model_validate(rubric.model_dump(exclude_defaults=True) | {"blockers": {}})
 
 
 def assess_endpoint(scan: Row, outcomes: list[Row]) -> Assessed | None:
-    """What did not answer as an MCP server gets no verdict."""
+    """An endpoint that did not answer as an MCP server gets no verdict."""
     if scan["connection_state"] != READ:
         return None
     source = observed_at(scan) + " The tools were listed with credentials." * bool(scan["access_had_credentials"])

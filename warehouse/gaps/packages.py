@@ -215,12 +215,12 @@ PACKAGE_GAPS = {
         "The publisher must answer every list that the server declares.",
     ),
 }
-# What a sweep lacked, so that no package in it could have done better.
+# These gaps come from the sweep's own set-up, so no package in it could have done better.
 SETUP_GAPS = frozenset(
     "no_advisories no_malware_list attestations_hidden sandbox_missing runtime_missing no_baseline no_judge".split()
 )
 
 
 def package_gap_owner(gap: str) -> str:
-    """A site answers for its own server. A package's publisher does not answer for a registry's."""
+    """Names who is responsible for a gap. A package's publisher is not responsible for a registry's failure."""
     return PACKAGE_GAPS[gap].owner if gap in PACKAGE_GAPS else "scanner"

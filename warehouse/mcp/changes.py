@@ -29,7 +29,7 @@ _CHANGES = f"""
 
 
 def add_surface_changes(database: duckdb.DuckDBPyConnection, sides: dict[Side, str], further: str) -> None:
-    """Adds rows to `changes`. They are the server's doing, whether or not they moved a score.
+    """Adds rows to `changes` for what the server changed, whether or not it moved a score.
 
     `further` selects the target_id and change of more rows from both_sides, whose columns a and b hold the facts.
     """

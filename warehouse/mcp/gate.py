@@ -16,7 +16,7 @@ _MAX_REASONS = 20
 def verdict_fields(
     assessor: Assessor, rubric: Rubric, stored: StoredScan, checks: list[Row], *, is_blocked: bool
 ) -> Row:
-    """It is the verdict that `attest` signs. `checks` are the scan's outcomes under `rubric`."""
+    """Returns the same verdict that `attest` signs. `checks` are the scan's outcomes under `rubric`."""
     is_own = rubric.id == assessor.rubric().id and not is_blocked
     assessed = assessor.assess(stored.facts, checks if is_own else next(outcomes_of(assessor.rubric(), stored.row)))
     if assessed is None:
@@ -30,7 +30,7 @@ def verdict_fields(
         remedy = f" {GAPS[gap].remedy}" if gap in GAPS else ""
         names = ", ".join(dict.fromkeys(each.check_id for each in same))
         reasons.append(cut(f"{names}: {same[0].reason}", MAX_LINE - len(remedy)) + remedy)
-    # No list of malware covers an image or a bundle as a whole, and nobody can mend that.
+    # No malware list covers an image or a bundle as a whole, so that gap must not fail the gate.
     may_pass = predicate["verdict"] != "fail" and all(each.owner == "ecosystem" for each in gaps)
     reasons = [cut(each, MAX_LINE) for each in reasons[:_MAX_REASONS]]
     return {
@@ -42,7 +42,7 @@ def verdict_fields(
 
 
 def verdict_contradictions(kind: str, stated: Row, capped_by: str | None) -> Iterator[tuple[str, object, str]]:
-    """A verdict also rests on facts that a record lacks, so the outcomes only say how good it can be at most."""
+    """A verdict also rests on facts that a record lacks, so the outcomes give only an upper bound on it."""
     rules = verdict_rules(kind)
     needed = {name for name, check in rules.checks.items() if check.covers not in rules.optional}
     lacks = any(each["status"] == "na" and each["counted"] and each["id"] in needed for each in stated["checks"])

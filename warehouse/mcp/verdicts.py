@@ -58,7 +58,7 @@ def add_outcomes(
     findings: Callable[[Row, Row], Iterator[Found]],
     gaps_within: Callable[[Row, Row], Iterator[Unobserved]],
 ) -> Assessed:
-    """Both functions take an outcome and the scan. The second is asked only about a check that was measured."""
+    """Both functions take an outcome and the scan. The second is called only for a check that was measured."""
     lists_nothing = any(outcome["reason"] == "nothing_listed" for outcome in outcomes)
     is_older = scan["extractor_version"] < shipped_rubric(str(assessed.rules.rubric)).extractor_version
     for outcome in outcomes:
@@ -79,7 +79,7 @@ def add_outcomes(
 
 
 def capture_findings(outcome: Row, scan: Row) -> Iterator[Found]:
-    """What was found stands, even where the check as a whole could not be measured."""
+    """A finding is reported even if its check as a whole could not be measured."""
     check = outcome["id"]
     if check == "injection-markers" and (scan["markers_found"] or scan["cautions_found"]):
         yield from (marker_found(**each) for each in scan["markers_found"] or ())

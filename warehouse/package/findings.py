@@ -9,7 +9,7 @@ from warehouse.rubric.model import Rubric
 from warehouse.verdicts.checklist import Json
 from warehouse.verdicts.issuing import Assessed, Found, Unobserved, observed_at, verdict_rules
 
-# They cap the score for findings that known-cves and build-provenance already give.
+# These checks only cap the score, for findings that known-cves and build-provenance already report.
 _ONLY_CAPS = ("severe-advisories", "attested-artifact")
 
 
@@ -24,7 +24,7 @@ def assess_package(scan: Json, outcomes: list[Json]) -> Assessed | None:
         return None
     name, digest = scan["package_purl"] or scan["target_id"], scan["artifact_sha256"]
     if scan["package_is_local"]:
-        # A file can claim any name and version, so its verdict must not pass for that of a published release.
+        # A file can claim any name and version, so its verdict must not be mistaken for that of a published release.
         name += f"{'&' if '?' in name else '?'}checksum=sha256:{digest}"
     source = observed_at(scan) + (f" The artifact is sha256:{digest}." if digest else "")
     assessed = Assessed(name, verdict_rules("package"), source)
@@ -39,7 +39,7 @@ def assess_package(scan: Json, outcomes: list[Json]) -> Assessed | None:
 
 def _findings(outcome: Json, scan: Json) -> Iterator[Found]:
     check, reason = outcome["id"], outcome["reason"]
-    # An advisory against the package itself stands even if no tree resolved, but not on an unverified SBOM's word.
+    # An advisory against the package itself counts even if no tree resolved, unless it comes from an unverified SBOM.
     if check == "known-cves" and (scan["tree_source"] != "sbom" or scan["tree_is_signed"]):
         yield from map(_advisory_found, scan["advisories_found"] or ())
     elif reason not in ("partial_tree", "opaque_hook"):
@@ -67,7 +67,7 @@ def _gap_within(check: str, gap: str) -> Unobserved:
 
 
 def _seen_in_part(outcome: Json, scan: Json) -> Iterator[Unobserved]:
-    """The rubric scores what was seen of these. In a verdict, the rest is a gap."""
+    """The rubric scores the part of these checks that was seen. A verdict reports the rest as a gap."""
     check, unchecked = outcome["id"], scan["tree_unresolved"] or scan["advisories_unchecked"]
     if outcome["reason"] == "partial_tree":
         yield Unobserved(check, "partial_tree", "scanner", outcome["detail"], in_part=True)

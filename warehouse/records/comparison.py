@@ -32,7 +32,7 @@ class MovedCheck:
 
     @property
     def summary(self) -> str:
-        """Such as "got worse: pass -> fail". It holds no text of the target's."""
+        """Returns a phrase such as "got worse: pass -> fail". It holds no text from the target."""
         return f"{_WORDS[self.direction]}: {_standing(self.before)} -> {_standing(self.after)}"
 
 
@@ -47,7 +47,7 @@ class RecordComparison:
 
     @property
     def score_change(self) -> float | None:
-        """None unless both have a score, under one rubric."""
+        """Returns None unless both records have a score under the same rubric."""
         if self.score_before is None or self.score_after is None or not self.same_rubric:
             return None
         return round(self.score_after - self.score_before, 1)
@@ -74,7 +74,7 @@ def _direction(before: Row, after: Row) -> Direction | None:
     if not (before["counted"] or after["counted"]):
         return None
     if not (before["counted"] and after["counted"]):
-        # A shop that drops its Product data is no longer seen as a shop, so the check leaves the scope as it breaks.
+        # A shop that drops its Product data is no longer seen as a shop, so the broken check also goes out of scope.
         broke = before["counted"] and _RANK.get(after["observed"], 2) < _RANK.get(before["status"], 0)
         return "worse" if broke else "scope"
     if "na" in (before["status"], after["status"]):

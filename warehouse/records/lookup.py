@@ -21,7 +21,7 @@ def best_match_sql(scans: str, lookup: Lookup, or_else: str = "false") -> str:
 
 
 def latest_scan(store: Store, lookup: Lookup, sweeps: Iterable[str] = (), condition: str = "true") -> Row | None:
-    """Its row of scan_attempts, from the named sweeps or from all."""
+    """Returns the scan's row of scan_attempts, from the named sweeps or from all."""
     kind, sweeps = kind_named(lookup.kind), list(sweeps)
     tables, resolves_to_it = [SCAN_ATTEMPTS], "false"
     if kind.resolved_sql and not lookup.prefers_exact:

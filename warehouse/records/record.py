@@ -86,7 +86,7 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
 
 
 def make_record(store: Store, scan: Row, rubric: Rubric | None = None) -> Row:
-    """Without a rubric, under the newest shipped one that can score the scan's facts."""
+    """Makes a scan's record. The default rubric is the newest shipped one that can score the scan's facts."""
     with_bodies = kind_named(scan["kind"]).records_read_bodies or bool(rubric and rubric.read_paths)
 
     def read(_: Snapshot) -> Row:
@@ -136,15 +136,16 @@ def _record_of(stored: StoredScan, rubric: Rubric) -> Row:
 
 
 def outcomes_of(rubric: Rubric, scans: pa.Table) -> Iterator[list[Row]]:
-    """For each row of scan_attempts with its facts, a record's checks less their evidence. Nothing is `read`."""
+    """Returns a record's checks, without evidence or `read`, for each row of scan_attempts with its facts."""
     compiled = compile_rubric(rubric)
     return _outcomes(compiled, scans, _scores(compiled, scans))
 
 
 def fixes(record: Row) -> list[Row]:
-    """The checks that the publisher can mend, each with its `gain` in points.
+    """Returns the checks that the publisher can fix, each with its `gain` in points.
 
-    One that caps the score comes first, and also gains what the cap took. The others' gains hold once it is mended.
+    A check that caps the score comes first, and also gains what the cap took. The other gains apply once it is
+    fixed.
     """
     cap = record.get("cappedBy")
     earned = sum((check["worth"] or 0) * (check["points"] or 0) for check in record["checks"])

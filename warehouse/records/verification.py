@@ -49,7 +49,7 @@ class _Outcome(_Fields):
 
     @property
     def code(self) -> int:
-        """Goes by `counted`, which the fingerprint binds. It does not bind the label of an na."""
+        """Uses `counted`, since the fingerprint binds that and not the label of an `na`."""
         if not self.counted:
             return encode(OutcomeKind.NOT_COLLECTED if self.na_reason == "not_collected" else OutcomeKind.OUT_OF_SCOPE)
         if self.status not in _MEASURED:
@@ -161,7 +161,7 @@ def _unbound(stated: Row, record: _Record) -> list[str]:
 
 
 def _disagreements(stated: Row, record: _Record, rubric: Rubric) -> Iterator[Disagreement]:
-    """A field that the record leaves out makes no claim, except the upper end of a range."""
+    """A field that the record leaves out is not checked, except the upper end of a range."""
     profile = record.profile
     if not rubric.of.has_profiles:
         (profile,) = rubric.profiles
@@ -179,7 +179,7 @@ def _disagreements(stated: Row, record: _Record, rubric: Rubric) -> Iterator[Dis
     if stated.get("blockedReason") and scored["score"] is not None:
         yield Disagreement("blockedReason", stated["blockedReason"], None)
     yield from starmap(Disagreement, rubric.of.contradictions(stated, derived["cappedBy"]))
-    # An edit to one outcome changes the worth of many, which would bury the cause.
+    # An edit to one outcome changes the worth of many, and listing them all would hide the cause.
     if derived["score"] == record.score:
         yield from _check_disagreements(stated["checks"], rubric, scored)
 

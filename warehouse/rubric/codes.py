@@ -78,7 +78,7 @@ def observed_sql(code: str) -> str:
 
 
 def is_publishers_sql(code: str) -> str:
-    """Whether an outcome is anything but another's gap."""
+    """Whether the publisher is responsible for an outcome, which holds unless it is someone else's gap."""
     return f"({code} >> {OWNER_SHIFT}) IN (0, {OWNERS.index('publisher') + 1})"
 
 

@@ -97,7 +97,9 @@ class CompiledRubric:
         return select_through(f"({observed})", [*self._profile_steps(), *self.formula.steps()], selected)
 
     def input_schema(self, *, everything: bool = False) -> pa.Schema:
-        """The columns that scoring needs, or with `everything`, all that a detail sentence could."""
+        """Returns the columns that scoring needs. With `everything`, it adds those that a detail sentence
+        could read.
+        """
         needed = {path[0] for path in self._scored_uses} | {*_CARRIED, "declared_profile"}
         needed |= {f"{group}_state" for groups in self.sources.values() for group in groups}
         needed |= set(re.findall(r"\w+", f"{self._kind.subject_sql} {self._kind.ecosystem_fact}"))
@@ -169,7 +171,9 @@ class CompiledRubric:
         return scopes
 
     def _gaps(self) -> list[str]:
-        """For each source, NULL if it was read, or else the code of its gap. Facts from before a group are NULL."""
+        """For each source, selects NULL if it was read, or else the code of its gap. Facts made before a group existed
+        are NULL.
+        """
         sources = sorted({*self.reads.values(), *(group for groups in self.sources.values() for group in groups)})
         unknown = gap_code("not_collected", self._kind)
         states = {source: identifier(f"{source}_state") for source in sources}
@@ -211,10 +215,10 @@ class CompiledRubric:
         return _where_covered(self._kind, check, code)
 
     def _unless_unread(self, condition: Expression, code: str) -> str:
-        """What was not read is NULL, so a test such as `x IS NULL` would give credit for it.
+        """Keeps a test such as `x IS NULL` from giving credit for something that was not read.
 
-        Each such test is made unknown, and the rule stands only if its condition holds all the same. A rule that
-        looks at a state is left to decide.
+        Each such test is made unknown, and the rule matches only if its condition still holds. A rule that reads a
+        state decides for itself.
         """
         group_of = self._kind.group_of_fact
 

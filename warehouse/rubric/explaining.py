@@ -1,4 +1,4 @@
-"""Puts what the schema refuses into a rubric author's words."""
+"""Explains schema errors in words that a rubric's author knows."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _PARTS: dict[str, type[BaseModel]] = {
     "grades": Grade,
     "levels": Level,
 }
-# By how the pattern starts.
+# The keys are the starts of the schema's patterns.
 _SPELLINGS = {
     "^[a-z0-9]": "up to 64 of a-z, 0-9, - and _, starting with a letter or digit",
     "^[a-z]": "up to 64 of a-z, 0-9 and _, starting with a letter",
@@ -39,7 +39,7 @@ _WRONG_TYPES = {
 def explain(error: ValidationError) -> str:
     # A misspelt field also shows as a missing one, and the misspelling is the more useful to report.
     first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    # A field that takes two types has a fault for each, and the deeper is for the type that was written.
+    # A field that takes two types has an error for each. The deeper error is about the type that was written.
     outer = _steps(first)
     fault = max((each for each in error.errors() if _steps(each)[: len(outer)] == outer), key=lambda e: len(_steps(e)))
     steps = _steps(fault)

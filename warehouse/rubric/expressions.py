@@ -17,7 +17,8 @@ _NODE_CLASSES = frozenset(
     """.split()
 )
 _OPERATORS = "+ - * / // % ** ^ || ~~ !~~ ~~* !~~* ~~~ ^@ ->> & | << >> && @> <@"
-# None of these reads a clock, a setting or a file, calls a function by name, or builds a value of a size it is told.
+# None of these functions reads a clock, a setting or a file, calls a function by name, or builds a value of arbitrary
+# size.
 FUNCTIONS = """
     abs array_length array_to_string cardinality ceil ceiling char_length coalesce concat concat_ws contains date_diff
     date_part date_sub date_trunc datediff day element_at ends_with epoch exp floor greatest if ifnull ilike_escape
@@ -50,7 +51,7 @@ class Expression:
 
     @property
     def sees_null(self) -> bool:
-        """Whether it may have a value although all that it reads is NULL."""
+        """Whether the expression can have a value when everything that it reads is NULL."""
         return bool(_SEES_NULL.search(self.sql))
 
 

@@ -13,7 +13,7 @@ from warehouse.rubric.codes import (
 from warehouse.rubric.model import Rubric
 from warehouse.sql import identifier, literal
 
-# Lifts an exact half that floating point left a hair short. No sum of thousandths comes this close by chance.
+# Rounds up an exact half that floating point left slightly short. No sum of thousandths comes this close by chance.
 _HALF = "0.500000001::DOUBLE"
 _IS_MEASURED = "blocked_reason IS NULL AND NOT is_range_wide"
 # Each adds up the weights of the checks up to a kind of outcome, times a factor.
@@ -205,7 +205,7 @@ class Formula:
             for name, check in self._rubric.checks.items()
             if check.caps_score is not None
         ]
-        # least() passes over NULL, which is what a cap that does not bite gives.
+        # A cap that does not apply gives NULL, which least() ignores.
         return f"least({score}, {', '.join(caps)})" if caps else score
 
     def _dimension_score(self, dimension: str) -> str:

@@ -12,7 +12,7 @@ _LETTER_GRADES = [letter + sign for letter in "ABCDEF" for sign in ("++", "+", "
 
 
 def lint(rubric: Rubric) -> list[str]:
-    """Each is a place in the rubric, and a sentence about it."""
+    """Returns warnings, each with a place in the rubric and a sentence about it."""
     return [*_of_grades(rubric), *_of_levels(rubric), *_of_scopes(rubric), *_of_empty_sections(rubric)]
 
 

@@ -30,7 +30,7 @@ def version_order(version: str) -> list[int]:
 
 
 def shipped_ids(kind: str | None = None) -> list[str]:
-    """Of one kind of target, after which its rubrics are named, or of all. Oldest first."""
+    """Returns the ids of the shipped rubrics, oldest first, for one kind of target or for all."""
     chosen = [kind_named(kind)] if kind else kinds().values()
     return sorted((name for each in chosen for name in each.rubric_files), key=version_order)
 
@@ -86,7 +86,7 @@ def _rubric_or_problem(path: Path) -> Rubric | str:
 
 
 def _file_at_fault(path: Path, problem: str) -> Path:
-    """The furthest ancestor that has the same problem by itself."""
+    """Returns the furthest ancestor file that has the same problem when loaded alone."""
     with suppress(RubricError):
         for _ in range(_MAX_ANCESTORS):
             parent = path.parent / str(_read_mapping(path).get("extends", ""))
@@ -156,7 +156,7 @@ def _change_rules(rules: list[Any], changes: dict[str, Any], place: str) -> list
 
 
 def _forget_dropped(base: dict[str, Any], changes: dict[str, Any]) -> None:
-    """Whoever drops a check, profile, dimension or level should not have to hunt for its mentions in the parent."""
+    """Removes the parent's mentions of a dropped check, profile, dimension or level, so that the author need not."""
 
     def entries(holder: dict[str, Any], section: str) -> dict[str, Any]:
         found = holder.get(section)
@@ -229,7 +229,7 @@ def _check_nesting(source: bytes) -> None:
 
 
 def _unshare(node: Any, allowance: Iterator[int], depth: int) -> Any:
-    """Writes aliases out, within bounds, and makes keys text so that level 4 and level "4" are one."""
+    """Expands YAML aliases within limits, and makes keys text so that level 4 and level "4" are the same."""
     if next(allowance, None) is None or depth > _MAX_NESTING:
         raise RubricError("file", "its aliases expand too far; write them out")
     if isinstance(node, dict):

@@ -227,7 +227,7 @@ class Rubric(_Section):
 
     @property
     def of(self) -> TargetKind:
-        """The kind of target that it scores."""
+        """Returns the kind of target that the rubric scores."""
         return kind_named(self.kind)
 
     @property

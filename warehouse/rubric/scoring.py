@@ -36,7 +36,7 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
         try:
             yield from batches
         except Exception as error:
-            # DuckDB would hand this back as text only.
+            # DuckDB would return this exception as text only, so keep it.
             failures.append(error)
             raise
 
@@ -165,5 +165,5 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile)
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if bodies else BODIES.schema.empty_table()
         yield from with_reads(compiled, facts.beside(rows), requests.take_part(part_id), part_bodies)
-        # Or they would be held while the next part's are read.
+        # Free the bodies before the next part's are read.
         del part_bodies

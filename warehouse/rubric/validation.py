@@ -56,7 +56,7 @@ def _taken_names(rubric: Rubric) -> set[str]:
 
 
 def _refuse_misspellings(rubric: Rubric) -> None:
-    """An entry that nothing uses does no harm, unless it was meant to change one with nearly its name."""
+    """An unused entry is harmless, unless it is a misspelling of one that it was meant to change."""
     checks = rubric.checks.values()
     sections: dict[str, tuple[Collection[str], set[str]]] = {
         "dimensions": (rubric.dimensions, {check.dimension for check in checks}),
@@ -115,7 +115,7 @@ def _validate_types(compiled: CompiledRubric) -> None:
     schema = schema.append(pa.field("profile", TEXT)).append(pa.field("commercial", FLAG))
     with open_sealed_database() as database:
         database.register("empty", schema.empty_table())
-        # On a row of NULLs, only what is wrong for every scan raises: a bad pattern, or a bad constant.
+        # On a row of NULLs, only errors that affect every scan are raised, such as a bad pattern or constant.
         database.execute("CREATE TEMP TABLE input AS FROM empty; INSERT INTO input DEFAULT VALUES")
 
         def types_of(expressions: list[str]) -> dict[str, str]:

@@ -19,7 +19,7 @@ FLAT_WORTH_HEADER = ("check", "category", "weight", "points of the 100", "not co
 def worth_of(
     rubric: Rubric, profile: str | None = None, commercial: bool | None = None, uncounted: frozenset[str] = frozenset()
 ) -> dict[str, float | None]:
-    """By check. It depends only on the profile, the commercial signal, and the checks that would not count in scope."""
+    """Returns each check's worth. It depends only on the profile, the commercial signal and which checks count."""
     return _worth_by_profile(rubric, uncounted)[profile or rubric.detection.fallback, bool(commercial)]
 
 

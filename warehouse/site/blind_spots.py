@@ -7,7 +7,7 @@ from warehouse.gaps import READ
 from warehouse.rubric.model import Check, Rubric, Rule
 from warehouse.sql import literal
 
-# A reader stops looking once it finds its document. To call the document absent it needs these too.
+# A reader stops once it finds its document. To call the document absent, it must also have read the homepage's markup.
 _ABSENT_ONLY_WITH_MARKUP = frozenset("twin feed opensearch rsl policy docs status sandbox".split())
 _ABSENT_ONLY_WITH_ROBOTS = frozenset("signal sitemap products rsl policy".split())
 # These do not depend on how the site answers for a path that it lacks.
@@ -16,7 +16,9 @@ _HIDES_A_MISS = "('forbidden', 'challenge', 'login', 'gate', 'other_site', 'serv
 
 
 def facts_named(rubric: Rubric, rules: Iterable[Rule]) -> set[str]:
-    """By their words. Compiling the rubric would tell too, but takes longer than opening a store."""
+    """Finds the facts that rules name by searching their text, since compiling the rubric takes longer than opening a
+    store.
+    """
     words: set[str] = set()
     waiting = [f"{rule.when} {rule.points}" for rule in rules]
     while waiting:

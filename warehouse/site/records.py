@@ -36,14 +36,14 @@ def site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
 
 
 def reword_for_section(checks: list[Row], section: str) -> None:
-    """A rubric's sentences name the files at the root of a site, and a section has its own."""
+    """Rewords a rubric's sentences for a section, since they name the files at the root of a site."""
     for check in checks:
         for field in ("fix", "detail") if check["reason"] == "absent" or check["id"] == "agent-access" else ("fix",):
             check[field] = check[field] and _IN_A_SECTION.sub(lambda _: section, check[field])
 
 
 def site_subject(record: Row) -> str:
-    """A section starts with a slash whatever the record says, so that no part of the host can pass for one."""
+    """A section always starts with a slash, so that a forged record cannot pass part of the host off as a section."""
     section = record.get("section") and f"/{str(record['section']).removeprefix('/')}"
     return str(record["host"]).strip().lower() + after_origin(section or None, record.get("previewOf"))
 

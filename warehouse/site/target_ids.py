@@ -1,6 +1,6 @@
-"""What the id of a site says beyond its origin, as in http://localhost:4321/docs/ as https://example.com.
+"""Reads the section and production origin from a site's id, as in http://localhost:4321/docs/ as https://example.com.
 
-The listed text is no guide to this: a list's paths are dropped unless the sweep keeps them.
+The listed text cannot tell these, since a list's paths are dropped unless the sweep keeps them.
 """
 
 import re

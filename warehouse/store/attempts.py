@@ -1,4 +1,4 @@
-"""A target's attempts in a sweep. Only the one that read most is scored, and of equals the latest."""
+"""A target's attempts in a sweep. Only the attempt that read the most is scored, and in a tie the latest."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +20,7 @@ def retried_lines(folder: SweepFolder, kind: TargetKind | None = None) -> dict[i
 
 
 def _retried(folder: SweepFolder, kind: TargetKind | None) -> dict[tuple[str, int], tuple[int, int]]:
-    """By sweep too, since a pack holds many."""
+    """Groups by sweep too, since a pack holds many sweeps."""
     names = ["sweep", "line", "attempt", "read_less"]
     later = read_columns(folder, SCAN_ATTEMPTS, names, pc.field("attempt") > 1, kind)
     lines: dict[tuple[str, int], tuple[int, int]] = {}

@@ -93,7 +93,7 @@ def _copy_files(source: SweepFolder, target: SweepFolder, files: list[DataFile])
 
 
 def _blank_listing(path: Path) -> None:
-    """A single scan takes these columns from a list, which is not being published."""
+    """Blanks the columns that a single scan took from a list, since that list is not being published."""
     schema, rows = (table := pq.read_table(path, partitioning=None)).schema, table.to_pylist()
     if any(row.get(name) for row in rows for name in LISTED_COLUMNS):
         blank = dict.fromkeys(LISTED_COLUMNS)
@@ -101,7 +101,7 @@ def _blank_listing(path: Path) -> None:
 
 
 def _citation(folder: SweepFolder, files: list[DataFile]) -> dict[str, Any]:
-    """Holds no time of its own, so that every copy of one sweep has the same checksums."""
+    """The citation holds no export time, so that every copy of one sweep has the same checksums."""
     rows: dict[str, int] = {}
     for file in files:
         rows[file.table] = rows.get(file.table, 0) + file.rows

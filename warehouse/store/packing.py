@@ -25,14 +25,14 @@ LOOSE_SCANS = 4
 """This many folders of single scans are merged."""
 FULL_PACK = 4000
 """A pack of this many scans takes no more, which bounds the time of a merge."""
-# Each holds two leases while it is merged.
+# Each folder holds two leases while it is merged.
 _FOLDERS_AT_ONCE = 100
 _ROW_GROUP_BYTES = 4 * 2**20
 _LEASE = "packing"
 
 
 def without_packing(store: Store) -> AbstractContextManager[bool]:
-    """For a command that changes the folders of single scans: none is merged away meanwhile."""
+    """Keeps the folders of single scans from being packed while a command changes them."""
     return store.storage.lease(_LEASE, shared=True)
 
 
@@ -91,14 +91,14 @@ def discard_leftovers(store: Store) -> None:
             if not _hold(folder, leases) or not (folder.name in replaced or _is_empty(folder)):
                 continue
             if folder.storage.is_remote and folder.is_pack and folder.name not in replaced:
-                # Its writer may only have stalled. The manifest that this leaves keeps it from committing.
+                # The writer may only have stalled. This commits a manifest that keeps it from committing later.
                 folder.discard_unlisted()
             else:
                 delete_single_scan(folder)
 
 
 def _is_empty(folder: SweepFolder) -> bool:
-    """One that has lost a manifest only seems so, and can still be mended."""
+    """A folder that has lost a manifest only seems empty, and can still be repaired."""
     manifests = [name for name in folder.storage.names(f"{folder.prefix}/manifests") if not name.startswith(".")]
     return not folder.scans() and len(manifests) == folder.commits
 
@@ -117,7 +117,7 @@ def _hold(folder: SweepFolder, leases: ExitStack) -> bool:
 
 
 def joins_merge(pack_scans: int, other_scans: int) -> bool:
-    """A pack is rewritten only to grow by an eighth or more. So packs are few, and a scan is seldom copied."""
+    """A pack is rewritten only if it grows by an eighth or more. That keeps packs few, and a scan is seldom copied."""
     return pack_scans < FULL_PACK and pack_scans <= 8 * other_scans
 
 

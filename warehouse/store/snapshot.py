@@ -1,4 +1,4 @@
-"""The files of a store at one moment, and the one way to outlast another command that replaces them."""
+"""The files of a store at one moment, and how a reader recovers when another command replaces them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -34,9 +34,10 @@ class Snapshot:
         return [(folder, file) for folder in self.folders for file in folder.all_files(group)]
 
     def check_whole(self, tables: set[str], group: str | None = None) -> None:
-        """Finds a missing or cut file by its last bytes. To parse each footer would take a hundred times as long.
+        """Finds missing or truncated files by their last bytes, which is a hundred times as fast as parsing each
+        footer.
 
-        In a remote store that would cost a request for each file, so there it is left to the query that reads one.
+        In a remote store that would cost a request for each file, so the query that reads a file finds the damage.
         """
         for folder, file in () if self.store.storage.is_remote else self.files(group):
             if file.table in tables:

@@ -40,11 +40,11 @@ class Storage(ABC):
 
     @abstractmethod
     def read(self, key: str) -> bytes | None:
-        """A small file, or None if it is not there."""
+        """Reads a small file, or returns None if it is not there."""
 
     @abstractmethod
     def tail(self, key: str, length: int) -> bytes:
-        """The end of a file. Like `open`, it raises FileNotFoundError."""
+        """Reads the end of a file. Like `open`, it raises FileNotFoundError."""
 
     @abstractmethod
     def open(self, key: str) -> pa.NativeFile: ...

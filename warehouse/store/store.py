@@ -73,7 +73,7 @@ class Store:
         self.check_format()
 
     def check_format(self) -> None:
-        """Also takes in the columns that the store declares."""
+        """Checks the store's format, and registers the columns that the store declares."""
         if (marker := self.storage.read(key := _MARKER)) is None:
             raise UsageError(f"There is no store at {self._location}; run a sweep first, or name one with --store.")
         try:
@@ -101,7 +101,7 @@ class Store:
         storage = storage_at(location)
         if storage.local_folder.is_file():
             raise UsageError(f"{location} is a file; give --store a folder.")
-        # In this order, since a store that another command is creating has its marker before any sweep.
+        # Look for sweeps first, since a store that another command is creating gets its marker before any sweep.
         has_sweeps = "sweeps" in storage.names("")
         if not cls.is_at(storage):
             if has_sweeps:
@@ -120,12 +120,12 @@ class Store:
         return narrowed
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        """Another process has yet to take in the store's columns."""
+        """Registers the store's columns in the process that unpickles it."""
         vars(self).update(state)
         self.check_format()
 
     def declare(self, kind: TargetKind) -> None:
-        """Comes before the first facts of the kind are written."""
+        """Records a kind's columns. Call it before the first facts of that kind are written."""
         if declared := declaration(kind):
             self.storage.create(f"{_PLUGINS}/{hashlib.sha256(declared.encode()).hexdigest()}.json", declared)
 
@@ -137,7 +137,7 @@ class Store:
         return folder
 
     def sweep(self, name: str) -> SweepFolder:
-        """A single scan that is in a pack comes as a copy, which is only for reading."""
+        """Returns a sweep's folder. For a single scan in a pack, that is a read-only copy."""
         folder = self.holder(name)
         return folder if folder.name == name else unpacked(folder, name)
 
@@ -172,7 +172,9 @@ class Store:
         return self._folders(self._shows, known)
 
     def _folders(self, is_wanted: Callable[[str], object], known: Iterable[SweepFolder] = ()) -> list[SweepFolder]:
-        """A pack is committed before the folders that it replaces are deleted, so a last look finds any that came."""
+        """A pack is committed before the folders that it replaces are deleted, so listing again at the end finds any
+        new pack.
+        """
         folders = {each.name: each for each in known if each.storage is self.storage and not each.was_deleted()}
         for each in folders.values():
             each.refresh()
@@ -206,7 +208,7 @@ class Store:
         return list(filter(self._shows, self.storage.names("sweeps")))
 
     def _shows(self, sweep: str) -> bool:
-        """A pack is shown only by a pattern that takes in any single scan, or any visitor's."""
+        """A pack is shown only by a pattern that matches every single scan, or every visitor's scan."""
         return any(fnmatchcase(re.sub(PACK, "scan-?", sweep), pattern) for pattern in self._shown)
 
     def check_rubric_name(self, rubric: Rubric) -> None:
@@ -234,7 +236,9 @@ class Store:
         return UsageError(f"{self.storage.place(key)} is damaged; restore it from a copy of the store.")
 
     def rubrics(self) -> list[Rubric]:
-        """Those under which some sweep has scores. Of a draft with several contents, the one that scored last."""
+        """Returns the rubrics under which some sweep has scores. For a draft that has changed, it is the content that
+        scored last.
+        """
         return self.newest_rubrics(file for folder in self.sweeps() for file in folder.files(SCORES.name))
 
     def newest_rubrics(self, scores: Iterable[DataFile]) -> list[Rubric]:

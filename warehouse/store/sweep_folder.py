@@ -124,7 +124,7 @@ class FileWriter:
             self._rows += len(rows)
 
     def write_all(self, batches: Iterable[pa.RecordBatch], row_group_bytes: int = 16 * 2**20) -> DataFile:
-        """Gathers small batches into row groups, one of which is all that it holds, and closes the file."""
+        """Writes all batches and closes the file. It holds only one row group in memory at a time."""
         held: list[pa.RecordBatch] = []
         held_bytes = 0
         for batch in batches:
@@ -237,7 +237,7 @@ class SweepFolder:
                 raise conflict
             if self._append(manifest):
                 return
-            # A request that is sent again, since its answer was lost, meets its own manifest.
+            # If a request was repeated because its response was lost, the manifest that is already there is our own.
             newer = self.refresh()
             others = [other for other in newer if not (other.add and other == manifest)]
             if any(set(other.shards) & set(shards) for other in others):
@@ -267,11 +267,11 @@ class SweepFolder:
         return f"{self.prefix}/{file.path}"
 
     def address(self, file: DataFile) -> str:
-        """For DuckDB."""
+        """Names a file for DuckDB."""
         return self.storage.address(self.key(file))
 
     def place(self, file: DataFile) -> str:
-        """For messages."""
+        """Names a file in messages."""
         return self.storage.place(self.key(file))
 
     def files(self, table: str, group: str | None = None) -> list[DataFile]:
@@ -325,7 +325,7 @@ class SweepFolder:
         return max(files, key=lambda file: (file.extractor_version == extractor_version, file.extractor_version or 0))
 
     def extractor_version(self, kind: TargetKind) -> int:
-        """The newest version under which, or a later one, every scan of the kind has facts."""
+        """Returns the highest version such that every scan of the kind has facts of that version or a later one."""
         return min(
             (self.facts(file.group).extractor_version or 0 for file in self.scan_files(kind)), default=sys.maxsize
         )
@@ -364,7 +364,9 @@ class SweepFolder:
             raise MissingFileError(problem) from None
 
     def description(self) -> dict[str, Any]:
-        """The sweep's row of the `sweeps` view. Of a pack, its first scan's row, with the pack's name and size."""
+        """Returns the sweep's row of the `sweeps` view. For a pack, it is the first scan's row with the pack's name and
+        size.
+        """
         (file,) = self.files(SWEEPS.name)
         (row,) = next(self.batches(file, SWEEPS.schema, 1)).to_pylist(maps_as_pydicts="strict")
         return dict(row) | ({"sweep": self.name, "listed": file.rows, "planned": file.rows} if self.is_pack else {})
@@ -396,10 +398,10 @@ class SweepFolder:
                 self.discard_unlisted()
 
     def discard_unlisted(self) -> None:
-        """Does that for a caller which has kept writers away.
+        """Deletes uncommitted files, for a caller that has already locked writers out.
 
-        Where leases expire, a writer that seemed dead may yet commit. So a manifest first discards its files. Whichever
-        of the two manifests comes second meets the other, and no committed file is ever deleted.
+        Where leases expire, a writer that seemed dead may still commit. So a manifest first marks its files as
+        discarded. Whichever manifest comes second sees the other, and no committed file is ever deleted.
         """
         stored = self.storage.sizes(self.prefix)
         found = {path for path in stored if _DISPOSABLE.fullmatch(path)}

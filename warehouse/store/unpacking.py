@@ -22,7 +22,7 @@ _recent = deque[SweepFolder](maxlen=256)
 
 
 def unpacked(source: SweepFolder, name: str) -> SweepFolder:
-    """A copy in a temporary folder. Its files are the same, to the byte, whichever folder held the scan."""
+    """Copies a scan to a temporary folder. The files are the same to the byte, whichever folder held the scan."""
     key = name, tuple(map(source.address, source.all_files()))
     if (copy := _copies.get(key)) is None:
         copy = SweepFolder(FolderStorage(root := Path(mkdtemp(prefix="sweepmark-"))), name)

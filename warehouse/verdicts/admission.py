@@ -1,4 +1,4 @@
-"""The verifier's own threshold, which is step A8 or B9."""
+"""Applies the verifier's own threshold, which is step A8 or B9 of the verdict specification."""
 
 import re
 from collections.abc import Iterable
@@ -93,7 +93,7 @@ class Admission:
 
     @property
     def is_asked(self) -> bool:
-        """Whether an option asks something that only a verdict can answer."""
+        """Whether an option is given that only a verdict can satisfy."""
         return self != Admission(signature_only=self.signature_only)
 
     def apply(self, standing: Standing, step: str, checklist: Checklist) -> None:

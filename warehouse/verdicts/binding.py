@@ -49,7 +49,7 @@ class Binding:
     def _is_named(self, name: str, wanted: str) -> bool:
         if not name.startswith("pkg:"):
             return name == wanted or name.startswith(f"{wanted}/.well-known/")
-        # A local file can claim any name, so that name counts only together with the file itself.
+        # A local file can claim any name, so its name is accepted only together with the file itself.
         claimed = _LOCAL_FILE.sub("", name) if self.artifact_sha256 else name
         return wanted in (name, claimed, _VERSION.sub("", claimed))
 

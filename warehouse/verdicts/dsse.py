@@ -67,7 +67,7 @@ def pre_image(payload_type: str, payload: bytes) -> bytes:
 
 
 def sign(key: Ed25519PrivateKey, subjects: dict[str, str], predicate_type: str, predicate: Json) -> str:
-    """An envelope on one line. Ed25519 draws no random number, so the same statement gives the same text."""
+    """Returns a signed envelope on one line. Ed25519 is deterministic, so the same statement gives the same text."""
     subject = [{"name": name, "digest": {"sha256": digest}} for name, digest in subjects.items()]
     payload = sorted_json(
         {"_type": STATEMENT_TYPE, "subject": subject, "predicateType": predicate_type, "predicate": predicate}
@@ -119,7 +119,7 @@ def _decoded(text: str, what: str) -> bytes:
 
 
 def _signers(signed: bytes, signatures: list[bytes], anchor: list[TrustedKey]) -> list[TrustedKey]:
-    """A keyid is an unsigned hint, and producers spell it in many ways, so it rules out no key."""
+    """A keyid is an unsigned hint that producers spell in many ways, so every trusted key is tried."""
 
     def made(trusted: TrustedKey, signature: bytes) -> bool:
         try:

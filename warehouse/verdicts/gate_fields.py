@@ -20,7 +20,7 @@ Instant = tuple[datetime, Decimal]
 
 
 def instant_of(text: str) -> Instant | None:
-    """The minute, and the seconds into it: a datetime would drop nanoseconds and refuse a leap second."""
+    """Returns the minute and the seconds into it, since a datetime would drop nanoseconds and refuse a leap second."""
     match = _RFC_3339.fullmatch(text.upper())
     try:
         return match and (datetime.fromisoformat(match[1] + match[4]), Decimal(match[2] + (match[3] or "")))

@@ -88,7 +88,7 @@ class Assessed:
     metrics: dict[LayerKind, dict[str, float | None]] = field(default_factory=dict)
 
     def severity(self, found: Found) -> Severity:
-        """A check that no layer has is of a package's quality, and shows only in SARIF."""
+        """A check that belongs to no layer is about a package's quality, and appears only in SARIF."""
         check = self.rules.checks.get(found.check_id)
         return check.causes.get(found.cause, check.severity) if check else "LOW"
 
@@ -168,7 +168,7 @@ def predicate_of(assessed: Assessed) -> Json:
 
 
 def message(text: str) -> str:
-    """A target's words may be long, or hold half of a surrogate pair."""
+    """Shortens and cleans a target's text, which may be long or hold half of a surrogate pair."""
     text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= _MAX_MESSAGE else f"{text[: _MAX_MESSAGE - 1]}…"
 

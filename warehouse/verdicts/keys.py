@@ -39,7 +39,7 @@ class TrustedKey:
 
 
 def decode_base64(text: str) -> bytes:
-    """Either alphabet, padded or not, as DSSE's JSON form allows. Raises ValueError."""
+    """Decodes Base64 in either alphabet, padded or not, as DSSE's JSON form allows. Raises ValueError."""
     if "+" not in text and "/" not in text:
         text = text.replace("-", "+").replace("_", "/")
     return binascii.a2b_base64(text if text.endswith("=") else text + "=" * (-len(text) % 4), strict_mode=True)

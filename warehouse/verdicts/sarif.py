@@ -44,7 +44,7 @@ def sarif_log(assessed: Assessed, rubric: Rubric) -> Json:
 
 
 def record_sarif_log(record: Json, rubric: Rubric) -> Json:
-    """For a kind without a verdict of its own. The run of a target that has no score did not succeed."""
+    """Builds the log for a kind that has no verdict. If the target has no score, the run is marked as unsuccessful."""
     subject = rubric.of.subject_of(record)
     location = {
         "physicalLocation": {"artifactLocation": {"uri": quote(subject.split()[0].rpartition("://")[2], safe="/%")}},
@@ -81,7 +81,7 @@ def record_sarif_log(record: Json, rubric: Rubric) -> Json:
 
 
 def _level_of_fix(check: Json, rubric: Rubric) -> str:
-    """A failure in the tier that weighs most is an error, and all in the tier that weighs least is a note."""
+    """A failure in the heaviest tier is an error, and anything in the lightest tier is a note."""
     weight, weights = rubric.tiers[check["tier"]], rubric.tiers.values()
     if weight == max(weights):
         return "error" if check["status"] == "fail" else "warning"
@@ -111,6 +111,6 @@ def check_rule(name: str, check: Check) -> Json:
 
 
 def plain_message(text: str) -> Json:
-    """Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link, and the target wrote some of this."""
+    """Escapes a target's text, since SARIF reads {0} as a placeholder and [a](b) as a link even in plain text."""
     escapes = {"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"}
     return {"text": message(text).translate(str.maketrans(escapes))}

@@ -97,7 +97,7 @@ def _check_spans(body: GateVerdict, checklist: Checklist) -> None:
             raise Rejected("B5", f"The span {name} has a time that is not RFC 3339.")
         demand(start <= end, "B5", f"The span {name} was dispatched after its response.")
         windows[span.exploit_id] = (start, end)
-    # No field ties a trace to a row, so a row's traces are those of its payload, or else its layer, or else all.
+    # No field ties a trace to a row, so a row gets the traces of its payload, or else of its layer, or else all traces.
     times: dict[tuple[str, str | None], list[Instant]] = defaultdict(list)
     for trace in body.forensic_traces:
         for key in (("payload", str(trace.full_payload_sha256)), ("layer", trace.layer), ("all", None)):

@@ -36,7 +36,9 @@ _NOT_PROVED = {
 
 @dataclass
 class Verified:
-    """True only if the envelope is accepted. Nothing is filled in from a statement until it is known to be valid."""
+    """The result of a verification, which is true only if the envelope is accepted. Fields are filled in only from a
+    valid statement.
+    """
 
     accepted: bool = False
     valid: bool = False

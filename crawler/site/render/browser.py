@@ -51,7 +51,9 @@ class Browser:
             raise UsageError(f"Chromium did not start ({cause}); check that `chromium --headless` runs for this user.")
 
     async def show(self, url: str, proxy: str, user_agent: str, seconds: float) -> dict[str, Any]:
-        """Columns of `renders`. The page has a third of the time to settle, and the rest is for reading it."""
+        """Returns the columns of `renders`. The page has a third of the time to settle, and the rest is for
+        reading it.
+        """
         if self._process is None or self._process.poll() is not None or self._pages == _PAGES_PER_LAUNCH:
             self.close()
             await self.launch()

@@ -103,7 +103,7 @@ async def _read(page: Page, deadline: float) -> dict[str, Any]:
         settled = False
     session = await page.context.new_cdp_session(page)
     frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    # In a world of its own, the snapshot is out of reach of the page's scripts.
+    # In an isolated world, the page's scripts cannot interfere with the snapshot.
     world = await session.send("Page.createIsolatedWorld", {"frameId": frame})
     evaluation = {"expression": _SNAPSHOT, "contextId": world["executionContextId"], "returnByValue": True}
     snapshot = (await session.send("Runtime.evaluate", evaluation))["result"].get("value")

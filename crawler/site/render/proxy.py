@@ -1,4 +1,6 @@
-"""The proxy on loopback that a page must use. It tunnels nothing: it reads each request, and has it made anew."""
+"""The loopback proxy that a page must use. It never tunnels: it reads each request, and has the scan's
+fetcher make it.
+"""
 
 import asyncio
 import ssl
@@ -49,7 +51,9 @@ async def open_proxy(relay: Relay) -> AsyncIterator[str]:
 
 
 async def _serve(relay: Relay, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    """One request for each connection. A refusal is a closed connection, which a page cannot take for an answer."""
+    """Serves one request for each connection. It refuses by closing the connection, which a page cannot mistake for a
+    response.
+    """
     try:
         if (request := await _read_request(reader, writer)) and (exchange := await relay(*request)):
             with suppress(OSError, RuntimeError):

@@ -111,7 +111,7 @@ class _Visit:
         """The answer, or why the browser gets none."""
         if method != "GET" or "upgrade" in headers:
             return "not_a_get"
-        # The fetcher's cap is on what it sends. This one bounds lookups and refusals too.
+        # The fetcher limits only the requests that it sends. This limit also covers lookups and refusals.
         if len(self._wanted) >= MAX_URLS and url not in self._wanted:
             return "request_cap"
         self._wanted.add(url)

@@ -15,7 +15,9 @@ _ONE_SIDED = 8
 
 
 def _in_place(value: str) -> str:
-    """The same value. DuckDB moves no work across an unnest but filters, which a materialised WITH would stop too."""
+    """Returns the same value through an unnest. DuckDB pushes only filters across an unnest, and a materialised WITH
+    would stop those too.
+    """
     return f"unnest([{value}])"
 
 
@@ -23,7 +25,7 @@ def results_sql(scored: Scored, condition: str = "true") -> str:
     """For each scan and check, the OutcomeKind observed if it enters the check's rate, and else a larger number."""
     rubric, source = scored
     spots = {name: rubric.of.blind_spots(rubric, check) for name, check in rubric.checks.items()}
-    # As bits of one number, so that few columns go through the join.
+    # Pack the conditions as bits of one number, so that few columns go through the join.
     bits = {sql: 1 << n for n, sql in enumerate(dict.fromkeys(sql for each in spots.values() for sql in each))}
     blind = " + ".join(["0::BIGINT", *(f"coalesce({sql}, false)::BIGINT * {bit}" for sql, bit in bits.items())])
     results = (
@@ -52,7 +54,7 @@ def rated_outcomes_sql(scored: Scored) -> str:
 
 
 def tallies_sql(scored: Scored) -> str:
-    """Each check's results in each group. Summed without the repeats, they are the whole sweep's."""
+    """Counts each check's results in each group. Their sum without the repeats is the count for the whole sweep."""
     keys = "sweep, rubric, ecosystem, is_repeat"
     checks = scored.rubric.checks
     counted = {"passed": f"= {OutcomeKind.PASS}", "partial": f"= {OutcomeKind.WARN}", "failed": f"= {OutcomeKind.FAIL}"}
@@ -65,7 +67,7 @@ def tallies_sql(scored: Scored) -> str:
     lists = {"check_id": map(literal, checks), "dimension": (literal(check.dimension) for check in checks.values())}
     lists |= {count: map(partial(column, count), checks) for count in counted}
     unnested = (f"unnest([{', '.join(each)}]) AS {name}" for name, each in lists.items())
-    # Left to itself, DuckDB may count below the join, with a row of counts for each scan.
+    # Without this, DuckDB may aggregate before the join, and keep a row of counts for each scan.
     members = f"""SELECT * REPLACE ({_in_place("is_repeat")} AS is_repeat) FROM ({results_sql(scored)})
         JOIN (SELECT {keys}, scan_id FROM group_members WHERE {IS_RATED}) USING (sweep, rubric, scan_id)"""
     return f"SELECT {keys}, {', '.join(unnested)} FROM (SELECT {keys}, {', '.join(sums)} FROM ({members}) GROUP BY ALL)"

@@ -9,7 +9,7 @@ from warehouse.rubric.loading import shipped_ids
 from warehouse.site.crawlers import crawler_list
 from warehouse.sql import literal
 
-# Facts before extractor version 2 lack robots_blocked, and so does a file that was not read.
+# robots_blocked is NULL in facts from before extractor version 2, and for a file that was not read.
 POLICIES = f"""(SELECT sweep, scan_id, extractor_version AS policy_version, {", ".join(VENDOR_FACTS)},
         {{agents: robots_agents, blocked: robots_blocked, restricted: robots_restricted,
         root_denied: robots_root_denied}} AS policy
@@ -33,7 +33,9 @@ def access_sql(policy: str) -> str:
 
 
 def counting_rubrics() -> str:
-    """These views name no rubric. Each sweep is counted under its newest, or one with a check that it is grouped by."""
+    """Chooses a rubric for views that name none: each sweep's newest, or one that has a check that the sweep is grouped
+    by.
+    """
     shipped = f"[{', '.join(map(literal, shipped_ids()))}]"
     return f"""(FROM (SELECT DISTINCT sweep, rubric FROM scores) QUALIFY row_number() OVER (PARTITION BY sweep ORDER BY
         rubric NOT IN (SELECT rubric FROM checks WHERE check_id IN ({check_name(1)}, {check_name(2)})),

@@ -34,7 +34,9 @@ def peers_stage(rubric: Rubric) -> Stage:
 
 
 def peers_sql(scored: Scored) -> str:
-    """Tallies the members of an ecosystem that have the same checks counted, and so the same worth for each."""
+    """Groups the members of an ecosystem by the set of checks that count, since those give each check the
+    same worth.
+    """
     rubric, source = scored
     codes = {name: column("check", name) for name in rubric.checks}
     # A scored target is not blocked, so its code is past that of a gap only if it does not count.
@@ -47,9 +49,10 @@ def peers_sql(scored: Scored) -> str:
     selected += [f"list_histogram(list({code})) AS {column('tally', name)}" for name, code in codes.items()]
     profile = "profile"
     if not rubric.of.has_profiles:
-        # Its rubric has one profile, which its scores do not name.
+        # This kind's rubric has one profile, which its scores do not name.
         profile = literal(next(iter(rubric.profiles)))
-        # Under a cap a gain depends on all of a package's outcomes, so its peers are those with the same.
+        # Under a cap, a gain depends on all of a package's outcomes, so only packages with the same outcomes are
+        # grouped.
         is_capped = " OR ".join(f"{kind_sql(codes[name])} = {OutcomeKind.FAIL}" for name in _caps(rubric)) or "false"
         selected.append(f"if({is_capped}, [{', '.join(codes.values())}], NULL) AS capped")
     return f"""SELECT sweep, rubric, members.ecosystem, is_repeat, registry, {profile} AS profile, {", ".join(selected)}
@@ -62,7 +65,9 @@ def _caps(rubric: Rubric) -> dict[str, float]:
 
 
 def _formula(rubric: Rubric) -> Formula:
-    """Stored outcomes have had their scopes applied, and the made-up targets of a report have no range."""
+    """Leaves out scopes and ranges: stored outcomes have had their scopes applied, and a report's made-up targets have
+    no range.
+    """
     return Formula(rubric.model_copy(update={"max_range": None}), dict.fromkeys(rubric.checks, "true"))
 
 
@@ -150,7 +155,7 @@ def outcome_counts_sql(rubric: Rubric) -> str:
     by_check = f"SELECT {', '.join(peers)}, {unnested} FROM {judged}"
     by_code = f"SELECT *, unnest(map_keys(tally)) AS code, unnest(map_values(tally)) AS targets FROM ({by_check})"
     decoded = f"SELECT *, {outcome_columns_sql('code', 'reasons')} FROM ({by_code})"
-    # Decimals add up alike in any order, so that a query gives the same figures on every run.
+    # Decimals give the same sum in any order, so the query gives the same figures on every run.
     return f"""SELECT sweep, rubric, ecosystem, check_id, dimension, status, na_reason, gap_owner, reason, observed,
             is_repeat, sum(targets)::BIGINT AS targets,
             sum(({_LOST} * targets)::DECIMAL(18, 6))::DOUBLE AS points_lost,
@@ -159,7 +164,7 @@ def outcome_counts_sql(rubric: Rubric) -> str:
 
 
 def _capped_gain(peers: str) -> str:
-    """Where no cap bites, least() passes over the NULLs and `earned` cancels out."""
+    """Where no cap applies, least() ignores the NULLs and `earned` cancels out."""
     earned = f"sum(worth * points) OVER (PARTITION BY {peers})"
     cap = f"min(cap) FILTER (status = 'fail') OVER (PARTITION BY {peers}"
     other_checks = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW"

@@ -1,4 +1,4 @@
-"""What changed between the two sweeps that the variables sweep_before and sweep_after name, on their panel."""
+"""What changed on the panel of two sweeps, which are named by the variables sweep_before and sweep_after."""
 
 from warehouse.analysis.census.adoption import results_sql
 from warehouse.analysis.census.blocking import POLICIES, access_sql, named_sql
@@ -11,7 +11,7 @@ from warehouse.sql import literal
 
 _SIDES = ("before", "after")
 _SWEEPS = ", ".join(f"getvariable('sweep_{side}')::VARCHAR AS sweep_{side}" for side in _SIDES)
-# Each is tried on the origins that those before it left without a match.
+# Each way of matching is tried on the origins that the earlier ones left unmatched.
 _MATCH_BY = (
     "origin",
     "target_id",
@@ -21,7 +21,7 @@ CHANGE_MACROS = {"site_name(address)": r"regexp_replace(address, '^(https?://)?(
 
 
 def comparing(before: str, after: str) -> str:
-    """The statements that choose the two sweeps."""
+    """Returns the SQL statements that choose the two sweeps."""
     return f"SET VARIABLE sweep_before = {literal(before)};\nSET VARIABLE sweep_after = {literal(after)};\n"
 
 
@@ -70,7 +70,7 @@ def panel_sql() -> str:
         WHERE rubric IN (SELECT rubric FROM listed_before INTERSECT SELECT rubric FROM listed_after)"""
 
 
-# A site's group is the one that it had in the earlier sweep, which those that left have too.
+# A site keeps its group from the earlier sweep, since sites that left the panel have no other.
 _PAIRS = f"""(SELECT rubric, scan_before, scan_after, ecosystem, is_repeat FROM panel JOIN (
         SELECT rubric, scan_id AS scan_before, ecosystem, is_repeat FROM group_members WHERE {_is_of("before")}
     ) USING (rubric, scan_before) WHERE NOT is_vacant)"""
@@ -82,7 +82,7 @@ def _counts(was: str, is_now: str, prefix: str = "") -> str:
 
 
 def check_pairs_sql(scored: Scored) -> str:
-    """How many origins of each group went from each result of a check to each other."""
+    """Counts the origins of each group by their result of a check before and after."""
     checks = scored.rubric.checks
     sides = " ".join(
         f"JOIN ({results_sql(scored, _is_of(side))}) AS {side} "

@@ -46,7 +46,7 @@ class Choices:
         return [*self.offered, *plain, *(prefix + name for prefix, names in prefixed.items() for name in names)]
 
     def grouping(self, by: str) -> str | None:
-        """In the form that the variable takes, or None if the sweep lacks a part of it."""
+        """Returns the grouping as a value for the variable ecosystem_by, or None if the sweep lacks a part of it."""
         whole = by.strip().lower()
         names = [whole] if whole in self.names else split_grouping(by)
         is_known = len(names) <= 2 and set(names) <= set(self.names)

@@ -34,9 +34,9 @@ def standings_tables() -> list[Table]:
 
 
 def standings_sql(attempts: str = "scan_attempts") -> str:
-    """A row for each score, with the scan that counts for its origin.
+    """Selects a row for each score, with the scan that counts for its origin.
 
-    A site that kept us from its homepage has no final_origin. Its origin is the one whose robots.txt did so.
+    A site whose robots.txt kept us from its homepage has no final_origin, so the origin of that robots.txt is used.
     A section counts on its own, so its path is part of its origin.
     """
     by_origin = ", ".join(literal(name) for name, kind in kinds().items() if kind.counts_by_origin)
@@ -86,7 +86,7 @@ def census_sql(scored: Sequence[Scored]) -> str:
 
 
 def group_members_sql(scored: Sequence[Scored]) -> str:
-    """A further line that leads to an origin adds it to that line's group, if the line has one."""
+    """If several lines of a list lead to one origin, the origin is a member of each line's group."""
     line = f"struct_pack({', '.join(_LISTING)})"
     # An origin with further lines gets a row for each, and a NULL one that stands for its own line.
     further = f"""SELECT sweep, rubric, counted_as AS scan_id,

@@ -14,7 +14,7 @@ IS_GROUPED = f"getvariable('{BY_VARIABLE}') IS NOT NULL"
 LABEL, FACT, CHECK = "label:", "fact:", "check:"
 NO_GROUP = "(none)"
 CROSS = " \u00d7 "
-# A column of the list comes before a fact or a check of its name, but not before these.
+# A list's column takes precedence over a fact or a check of the same name, but not over these names.
 RESERVED = ("ecosystem", "profile", "suffix", "platform", "rank")
 SHORT_NAMES = {"suffix": "scan_suffix", "platform": "home_platform", "cdn": "home_cdn"}
 # Control characters, line separators, and the marks that reorder text.
@@ -42,7 +42,7 @@ class Scored(NamedTuple):
 
 
 def split_grouping(by: str) -> list[str]:
-    """As the macro `_grouping` does. A comma in a column's name is written twice."""
+    """Splits a grouping as the macro `_grouping` does. A comma in a column's name is written twice."""
     return [name.replace("\x01", ",").strip() for name in by.lower().replace(",,", "\x01").split(",")]
 
 
@@ -145,6 +145,8 @@ def grouped(source: str, scored: Sequence[Scored]) -> str:
 
 
 def grouped_if_asked(source: object) -> str:
-    """Of rows with ecosystem and is_repeat: each group's if the variable is set, and otherwise the whole sweep's."""
+    """Selects each group's rows if ecosystem_by is set, and otherwise the whole sweep's. The rows need ecosystem and
+    is_repeat.
+    """
     return f"""(SELECT * REPLACE (CASE WHEN {IS_GROUPED} THEN ecosystem END AS ecosystem) FROM {source}
         WHERE {IS_GROUPED} OR NOT is_repeat)"""

@@ -11,7 +11,7 @@ from warehouse.store.columns import Table
 
 
 def census_macros(scored: Sequence[Scored]) -> dict[str, str]:
-    """Each one's name and parameters, with its body. Without scores, it has only what a summary needs."""
+    """Returns each macro's signature and body. Without scores, it returns only those that a summary needs."""
     stages = {STANDINGS: counting.standings_sql()}
     stages |= {ceilings.peers_stage(each.rubric): ceilings.peers_sql(each) for each in scored}
     if scored:
@@ -24,7 +24,7 @@ def census_macros(scored: Sequence[Scored]) -> dict[str, str]:
 
 
 def census_selects(scored: Sequence[Scored]) -> dict[Table, list[str]]:
-    """For each view, selects to unite. Takes each rubric that has scores."""
+    """Returns, for each view, the selects to unite: one for each rubric that has scores."""
     without_scores = {view: list[str]() for view in tables.CENSUS_VIEWS} | {tables.CRAWLERS: [blocking.crawlers_sql()]}
     if not scored:
         return without_scores

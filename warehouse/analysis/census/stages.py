@@ -1,4 +1,4 @@
-"""The queries that several views build on, and how a report puts rows in their place to share one pass."""
+"""The queries that several views build on. A report can replace one by its stored rows, so that it runs only once."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,9 @@ from warehouse.store.columns import Table
 
 @dataclass(frozen=True)
 class Stage:
-    """A macro holds its query, which is so bound only when it is asked for. In SQL, it stands for its rows."""
+    """A query that is kept in a macro, so that DuckDB binds it only when it is used. As text, it is the SQL for its
+    rows.
+    """
 
     name: str
 
@@ -29,7 +31,9 @@ POLICY_PAIRS = Stage("policy_pairs")
 
 
 def keep_rows(views: duckdb.DuckDBPyConnection, source: Stage | Table, condition: str = "true") -> None:
-    """The rows no longer follow the variables. A view of the census has a macro of this form too."""
+    """Replaces a macro's query by stored rows, which no longer follow the variables. It works for the census's views
+    too.
+    """
     stage = Stage(source.name)
     views.execute(f"""CREATE TABLE kept_{stage.name} AS FROM {stage} WHERE {condition};
         CREATE OR REPLACE MACRO {stage.macro} AS 'FROM kept_{stage.name}'""")

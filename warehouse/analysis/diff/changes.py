@@ -156,7 +156,7 @@ def _varies(rubric: Rubric, name: str) -> str:
 
 
 def _cause(step: str, itself: str) -> str:
-    """`itself` is SQL for the cause where the target changed, which is its kind."""
+    """`itself` is SQL for the cause to give when the target itself changed, which is the name of its kind."""
     old, new = (f"((code_{side} >> {KIND_SHIFT}) & 7)" for side in ("before", "after"))
     if step == "extractor":
         return "'extractor'"
@@ -164,7 +164,7 @@ def _cause(step: str, itself: str) -> str:
         return f"CASE WHEN {OutcomeKind.NOT_COLLECTED} IN ({old}, {new}) THEN 'coverage' ELSE 'rubric' END"
     same_finding = f"({old}, code_before & {POINTS_MASK}) = ({new}, code_after & {POINTS_MASK})"
     old_rule, new_rule = cause_sql("code_before"), cause_sql("code_after")
-    # Time can turn a good document stale, or hand it to the next rule. It cannot make one appear or go.
+    # Time can make a good document stale, so that another rule matches. It cannot make a document appear or vanish.
     by_clock = " OR ".join(
         f"{rule} IN clock_rules AND ({kind} <= {OutcomeKind.WARN} "
         f"OR {kind} = {OutcomeKind.FAIL} AND {other_rule} = {rule} + 1)"
@@ -175,7 +175,7 @@ def _cause(step: str, itself: str) -> str:
         WHEN before.reason IN {_VARIANCE} OR after.reason IN {_VARIANCE} OR {by_clock} THEN 'variance'
         WHEN {old} IN {_UNREAD} OR {new} IN {_UNREAD} THEN 'coverage'
         WHEN reads_dns THEN 'variance' ELSE {itself} END"""
-    # A check that only moved in or out of scope follows whatever moved the profile.
+    # If a check only moved in or out of scope, its cause is whatever changed the profile.
     ranked = f"[{itself}, 'variance', 'coverage']"
     first = f"{ranked}[min(list_position({ranked}, {own})) OVER (PARTITION BY target_id)]"
     return f"coalesce({own}, if(redeclared, 'rubric', {first}), {itself})"

@@ -61,7 +61,7 @@ _MOVERS = """
 
 
 class Comparison:
-    """Its database has `changes`, and `pairs` with a row for each origin or package on either side."""
+    """A finished diff. Its database has `changes`, and `pairs` with a row for each origin or package on either side."""
 
     def __init__(
         self, database: duckdb.DuckDBPyConnection, before: Side, after: Side, scorings: Scorings, by: str | None
@@ -138,7 +138,7 @@ def compare(
 ) -> T:
     """Returns what `read` takes from the comparison. Each side is SWEEP:RUBRIC. The store is only read."""
     sides = resolve_sides(store, before, after, kind)
-    # The panel compares the sweeps under one rubric and extractor, so that a change on it is the targets' own.
+    # The panel uses one rubric and extractor for both sweeps, so that any change comes from the targets.
     counted = next((pair for step, *pair in steps_between(*sides) if step == "sweep"), [sides[0]])
     if by is not None and len(counted) == 1:
         raise UsageError("--by groups the panel of two sweeps; name two, or leave it out.")

@@ -40,7 +40,9 @@ class Side:
 
 
 def resolve_sides(store: Store, before: str, after: str, kind: str | None) -> tuple[Side, Side]:
-    """Of sweeps with several kinds, it takes the given kind, that of a named rubric, or the first that both have."""
+    """For sweeps with several kinds, it compares the given kind, that of a named rubric, or the first that
+    both have.
+    """
     named = [_named(store, text) for text in (before, after)]
     has = [[rubric.of] if rubric else folder.scanned_kinds for folder, rubric in named]
     if not (common := [each for each in has[0] if each in has[1] and (not kind or each is kind_named(kind))]):
@@ -60,7 +62,7 @@ def _named(store: Store, text: str) -> tuple[SweepFolder, Rubric | None]:
         raise UsageError(f"Sweep {sweep} holds no scan yet; resume it first.")
     if not name:
         return folder, None
-    # A draft can have scored each sweep with other content, and this sweep's is the one meant.
+    # A draft rubric may have changed between sweeps, so take the content that scored this sweep.
     own = [file.rubric_hash for file in folder.files(SCORES.name) if file.rubric == name and file.rubric_hash]
     rubric = store.rubric(own[0]) if own else find_rubric(name, store)
     if not folder.scans(rubric.of):

@@ -4,12 +4,12 @@ import duckdb
 
 from warehouse.analysis.diff.sides import Side
 
-# The exclusions and --doh only decide what is asked, and what was not asked is `coverage`.
+# The exclusions and --doh are not listed: they only decide what is requested, which a diff reports as `coverage`.
 _SIGNS_OF_A_PLACE = ("name", "nameserver", "allow_net")
 
 
 def _are_apart(one: dict[str, str], other: dict[str, str]) -> bool:
-    """Where both have a name, the names decide."""
+    """Whether two vantage points differ. If both have a name, only the names are compared."""
     if "name" in one and "name" in other:
         return one["name"].strip().casefold() != other["name"].strip().casefold()
     return any(one.get(key) != other.get(key) for key in _SIGNS_OF_A_PLACE)

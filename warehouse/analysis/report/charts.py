@@ -26,7 +26,7 @@ _THEME = {
     | {"layout": {"top": {"margin": 24}}},
 }
 _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "median": "circle"}
-# Of the widest font that a browser is likely to fall back on.
+# The width of a letter in the widest font that a browser is likely to fall back on.
 _LETTER_WIDTH = 6.9
 _LINE_HEIGHT = 13
 _LINES = "split(slice(datum.value, 3), '\\n')"
@@ -55,12 +55,14 @@ def _chart(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
 
 
 def _key(position: int, label: str) -> str:
-    """Keeps rows in order and apart, whatever their labels. Labels never go into an expression."""
+    """Returns a key that keeps rows in order and distinct, whatever their labels. Labels never go into a Vega
+    expression.
+    """
     return f"{position:03}" + "\n".join(wrapped("".join(c if c.isprintable() else " " for c in label)))
 
 
 def _step(least: int, labels: Iterable[str]) -> alt.Step:
-    """The height of a row, with room for the label of most lines."""
+    """Returns the height of a row, with room for the label that has the most lines."""
     return alt.Step(max(least, 6 + _LINE_HEIGHT * max((len(wrapped(label)) for label in labels), default=1)))
 
 
@@ -133,7 +135,9 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
 
 
 def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Sequence[Bar] = ()) -> Chart:
-    """Every bar has its figures, so there is no axis. Room is left for the texts of `beside`, to share its scale."""
+    """Every bar is labelled with its figures, so there is no axis. Room is left for the texts of `beside`, to share its
+    scale.
+    """
     base = _chart(
         bar._asdict() | {"key": _key(n, bar.label), "reach": bar.value + bar.partial} for n, bar in enumerate(rows)
     ).encode(y=_rows(bar.label for bar in (*rows, *beside)))

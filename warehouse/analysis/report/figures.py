@@ -26,7 +26,8 @@ from warehouse.store.tables import DIMENSION_SCORES, LATEST_SCORES, OUTCOMES, PR
 from warehouse.store.views import all_views, connect
 
 MAX_GROUPS = 10_000
-# Below this, queries take longer to plan, on one core, than to run. Above it, two at once would only take more memory.
+# Below this size, planning a query on one core takes longer than running it. Above it, running two at once would only
+# take more memory.
 _SMALL_SWEEP = 50_000
 _FROM_PEERS = (tables.OUTCOME_COUNTS, tables.LOST_POINTS, tables.CEILINGS)
 
@@ -41,12 +42,12 @@ class Figure:
 
 
 def report_views() -> list[Table]:
-    """Leaves out those that are slow to create, and that no figure reads."""
+    """Creates the views that a report needs, without the slow ones that no figure reads."""
     return [view for view in all_views() if view not in (OUTCOMES, DIMENSION_SCORES, PROFILE_SIGNALS, LATEST_SCORES)]
 
 
 def most_blocked(crawlers: list[Row]) -> Row:
-    """Of equals, the first in the list of crawlers."""
+    """Returns the most blocked crawler. In a tie, it is the first in the list of crawlers."""
     tokens = [crawler.token for crawler in crawler_list().crawlers]
     return min(crawlers, key=lambda row: (-row["blocked"], tokens.index(row["crawler"])))
 
@@ -73,7 +74,7 @@ def run_figures(store: Store, all_sweeps: duckdb.DuckDBPyConnection, subject: Su
 
 
 def _cursor(views: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
-    """It has variables of its own, all unset."""
+    """Returns a cursor with its own variables, all unset."""
     return views.cursor().execute("SET enable_progress_bar = false")
 
 
@@ -87,7 +88,7 @@ def _figure(views: duckdb.DuckDBPyConnection, stem: str, sql: str) -> Figure:
 
 
 def _keep_shared_rows(views: duckdb.DuckDBPyConnection, subject: Subject, pool: Executor) -> None:
-    """Goes over the store once for each thing that several figures read, in groups. Totals are sums of those."""
+    """Reads the store once, by group, for each query that several figures share. Totals are sums over the groups."""
     of_rubric, of_sweep = f"rubric = {literal(subject.rubric.id)}", f"sweep = {literal(subject.sweep)}"
     of_both, has_panel = f"{of_sweep} AND {of_rubric}", len(subject.trend) > 1
     settings = grouping_statement(subject.by) + (comparing(*subject.trend[-2:]) if has_panel else "")

@@ -23,7 +23,7 @@ FIXES_SHOWN = 10
 VENDORS_SHOWN = 8
 CHANGES_SHOWN = 20
 _CHECKS_BY_GROUP = 6
-# Censuses of the web print these, so they are shown by group wherever a site has them.
+# Other censuses of the web report these checks, so they are shown by group whenever a site passes them.
 _WIDELY_REPORTED = ("llms-txt", "content-signals", "markdown-negotiation", "mcp-card")
 _CAP = "score cap"
 _SHORTFALL = "shortfall"
@@ -76,7 +76,7 @@ class Layout:
 
     @staticmethod
     def largest(groups: list[Row], size: str) -> list[Row]:
-        """In the order that they came in."""
+        """Returns the largest groups, in their original order."""
         kept = sorted(range(len(groups)), key=lambda n: -groups[n][size])[:GROUPS_SHOWN]
         return [groups[n] for n in sorted(kept)]
 
@@ -178,7 +178,7 @@ class Layout:
         return self._shares("crawlers-by-group", [_blocked(self.name(row), row) for row in rows])
 
     def vendors(self, figure: str, name: str, **equal: str) -> list[Row]:
-        """The largest, and then the row of those without a vendor."""
+        """Returns the largest vendors, and then the row for sites without a vendor."""
         rows = [row for row in self._rows[figure] if equal.items() <= row.items()]
         return [row for row in rows if row[name]][:VENDORS_SHOWN] + [row for row in rows if not row[name]]
 

@@ -46,7 +46,7 @@ FROM counts ORDER BY"""
 
 
 def figure_queries(subject: Subject) -> dict[str, str]:
-    """Each needs this sweep's views only. Those of groups set the variable, and the others want it unset."""
+    """Each query needs only this sweep's views. Those by group set ecosystem_by, and the others need it unset."""
     where = _where(subject)
     scored, counted = f"{where} AND standing = 'scored'", f"{where} AND standing IN ('scored', 'not_measured')"
     kind = subject.rubric.of
@@ -172,7 +172,7 @@ FROM generators ORDER BY generator IS NULL, published DESC, generator"""
 
 
 def change_queries(subject: Subject) -> dict[str, str]:
-    """They compare the sweep with the last one before it in its trend."""
+    """Returns the queries that compare the sweep with the one before it in its trend."""
     where = f"WHERE rubric = {literal(subject.rubric.id)}"
 
     def changes(view: str, key: str) -> tuple[str, str]:

@@ -44,7 +44,7 @@ class Subject:
 
 
 def listed_sweeps(views: duckdb.DuckDBPyConnection, named: str | None) -> list[Row]:
-    """Newest first. A single scan is a sweep of its own, and no subject unless it is named."""
+    """Returns the sweeps, newest first. Single scans are reported on only when they are named."""
     query = "FROM sweeps WHERE list_name IS NOT NULL OR planned > 1 OR sweep = ? ORDER BY started_at DESC, sweep DESC"
     return list(views.sql(query, params=[named]).to_arrow_table().to_pylist(maps_as_pydicts="strict"))
 
@@ -122,7 +122,7 @@ def _comparable(views: duckdb.DuckDBPyConnection, sweep: str, rubric: Rubric, ea
 
 
 def _grouped(subjects: list[Subject], by: str | None) -> list[Subject]:
-    """A page to which the grouping does not apply keeps its own."""
+    """Applies the grouping. A page that it does not fit keeps its default grouping."""
     if by is None or not subjects:
         return subjects
     groupings = [subject.choices.grouping(by) for subject in subjects]

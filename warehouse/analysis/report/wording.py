@@ -17,7 +17,7 @@ def score(value: float | None) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds a few to none, or most to all."""
+    """Formats a share, but never rounds a small one to 0% or a large one to 100%."""
     text = f"{share:.1%}"
     return "<0.1%" if text == "0.0%" and share else ">99.9%" if text == "100.0%" and share < 1 else text
 
@@ -28,7 +28,7 @@ def points(difference: float) -> str:
 
 
 def change(row: Row, prefix: str = "") -> str:
-    """From the counts, since rounding a rounded change can move its last digit."""
+    """Formats a change from the counts, since rounding a rounded change can move its last digit."""
     return points((row[f"{prefix}gained"] - row[f"{prefix}lost"]) / row["panel"])
 
 
@@ -46,7 +46,7 @@ def listing(words: Iterable[str]) -> str:
 
 
 def distinct_names(groups: Iterable[str | None]) -> dict[str | None, str]:
-    """A very long name loses its middle. Any two that then read alike are numbered."""
+    """Shortens very long names in the middle, and numbers any that then look the same."""
     names: dict[str | None, str] = {}
     for group in dict.fromkeys(groups):
         name = NO_GROUP if group is None else " ".join(group.split())

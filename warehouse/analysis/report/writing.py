@@ -125,7 +125,7 @@ def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
 
 
 def report_files(out: Path) -> set[Path]:
-    """The pages in the folder, and the files that they link to. Refuses to replace a page that is no report."""
+    """Finds the pages in the folder and the files that they link to. Refuses to replace a page that is not a report."""
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file; give --out a folder.")
     files = set()
