@@ -21,7 +21,7 @@ _SAVE_ONE = "save one with sweepmark scan --json"
 
 
 class _Compared(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, strict=True, extra="allow")
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, extra="allow", defer_build=True)
 
 
 class _BaselineCheck(_Compared):

@@ -32,7 +32,7 @@ Result = Literal["intact", "tampered", "superseded", "unverified"]
 
 
 class _Fields(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(alias_generator=to_camel, strict=True, allow_inf_nan=False, defer_build=True)
 
 
 class _Outcome(_Fields):

@@ -152,7 +152,7 @@ def _with_constant_pattern(call: dict[str, Any]) -> dict[str, Any]:
     if len(call["arguments"]) != 2:
         return call
     text, pattern = call["arguments"]
-    choice = pattern["expression"]
+    choice: dict[str, Any] = pattern["expression"]
     if text["expression"]["class"] != "COLUMN_REF" or _name_called(choice) != "if" or len(choice["arguments"]) != 3:
         return call
     condition, *patterns = choice["arguments"]

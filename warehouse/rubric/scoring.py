@@ -25,7 +25,6 @@ from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 2048
-_ROW_GROUP_BYTES = 8 * 2**20
 
 
 def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -120,7 +119,7 @@ def score_sweeps(
                     scored_at=datetime.now(UTC).isoformat(),
                     superseded=superseded or None,
                 )
-                file = writer.write_all(_counted(scores.batches(count), advance), _ROW_GROUP_BYTES)
+                file = writer.write_all(_counted(scores.batches(count), advance))
                 folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)
