@@ -147,6 +147,12 @@ def test_a_wrong_setting_is_told_before_a_client_is_made(bucket, cli, monkeypatc
     assert (result.code, told in result.err, "secret" in result.err) == (2, True, False)
 
 
+def test_the_endpoint_for_s3_alone_comes_first(bucket, s3_proxy, s3_port, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{s3_port}")
+    monkeypatch.setenv("AWS_ENDPOINT_URL_S3", f"http://127.0.0.1:{s3_proxy.port}")
+    assert (Store.is_at(bucket), len(s3_proxy.seen)) == (False, 1)
+
+
 def test_what_the_server_refuses_is_told_in_a_line(bucket, cli, monkeypatch):
     assert f"There is no store at {bucket};" in cli("sql", "FROM sweeps", "--store", bucket).err
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")

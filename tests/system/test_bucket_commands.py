@@ -25,12 +25,15 @@ READING = (
     ("diff", "march:site@0.6", "march:site@0.7", "--json"),
     ("rubric", "list"),
 )
+PRINTED_FOR_THE_FOLDER = {}
 
 
 def assert_reads_as_the_folder(cli, location):
     for command in READING:
-        remote, local = (cli(*command, "--store", each) for each in (location, GOLDEN / "citable"))
-        assert (remote.code, remote.out) == (0, local.out), remote.err
+        if command not in PRINTED_FOR_THE_FOLDER:
+            PRINTED_FOR_THE_FOLDER[command] = cli(*command, "--store", GOLDEN / "citable").out
+        remote = cli(*command, "--store", location)
+        assert (remote.code, remote.out) == (0, PRINTED_FOR_THE_FOLDER[command]), remote.err
 
 
 @pytest.mark.parametrize("source", ["store", "package-store", "scan-store"])

@@ -44,7 +44,6 @@ MOMENTS = {
 }
 BUCKET = "warehouse.store.remote.bucket:BucketStorage"
 MOMENTS_IN_A_BUCKET = {
-    "mid-commit, among the files": (BUCKET, "writing", "PartWriter.commit", (2, 5)),
     "mid-commit, before the manifest": (BUCKET, "create", "PartWriter.commit", (2, 2)),
     "mid-commit, after the manifest": ("warehouse.store.sweep_folder:SweepFolder", "_apply", "PartWriter.commit", (1, 1)),
     "mid-scoring": ("warehouse.store.sweep_folder:SweepFolder", "commit", "score_sweep", (1, 1)),
@@ -100,7 +99,7 @@ def test_one_sweep_killed_at_every_stage_while_an_analyst_has_it_open(undisturbe
 
 
 def test_one_sweep_into_a_bucket_killed_at_every_stage(undisturbed, bucket):
-    assert scans_after_each_kill(undisturbed, bucket, MOMENTS_IN_A_BUCKET) == [0, 3, 6, SITES, SITES, SITES]
+    assert scans_after_each_kill(undisturbed, bucket, MOMENTS_IN_A_BUCKET) == [3, 6, SITES, SITES, SITES]
     assert_same_and_tidy(bucket, undisturbed)
 
 

@@ -26,6 +26,7 @@ from warehouse.store.sweep_folder import DataFile, FileWriter, MissingFileError,
 from warehouse.store.tables import SCORES, SWEEPS
 
 _DATA_FILE = re.compile(r"([a-z][a-z0-9_]*)/[\w-]+\.parquet")
+_ROWS_AT_ONCE = 2**14
 
 
 class SourceStore:
@@ -179,10 +180,10 @@ def _row_groups(parquet: pq.ParquetFile, file: DataFile, sweeps: set[str]) -> It
     if parquet.metadata.num_rows != file.rows:
         raise ValueError
     for group in range(parquet.num_row_groups):
-        rows = parquet.read_row_group(group, use_threads=False)
-        if set(rows["sweep"].unique().to_pylist()) - sweeps:
-            raise ValueError
-        yield rows
+        for rows in parquet.iter_batches(_ROWS_AT_ONCE, row_groups=[group], use_threads=False):
+            if set(rows["sweep"].unique().to_pylist()) - sweeps:
+                raise ValueError
+            yield pa.Table.from_batches([rows])
 
 
 def _store_as_it_is(staged: IO[bytes], file: DataFile, target: SweepFolder) -> DataFile:
