@@ -47,7 +47,7 @@ MOMENTS_IN_A_BUCKET = {
     "mid-commit, before the manifest": (BUCKET, "create", "PartWriter.commit", (2, 2)),
     "mid-commit, after the manifest": ("warehouse.store.sweep_folder:SweepFolder", "_apply", "PartWriter.commit", (1, 1)),
     "mid-scoring": ("warehouse.store.sweep_folder:SweepFolder", "commit", "score_sweep", (1, 1)),
-    "mid-compaction": (BUCKET, "writing", "compact", (4, 6)),
+    "mid-compaction": (BUCKET, "writing", "compact", (3, 4)),
     "mid-clean-up": (BUCKET, "delete", "_WorkItem.run", (2, 2)),
 }  # fmt: skip
 ANALYST = "import duckdb, sys; c = duckdb.connect('warehouse.duckdb'); print(flush=True); sys.stdin.read()"
