@@ -1,11 +1,14 @@
 """Clocks for timeouts. They count the time that a server takes, and not the delays that the crawler causes."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from time import monotonic
 from typing import Any, Self
 
 _TICK = 0.05
 _LONGEST_STEP = 0.1
+_STEPS_OF_A_TIMEOUT = 20
 
 
 class FairClock:
@@ -53,6 +56,26 @@ class TimeLimit:
     def expire(self) -> None:
         self._clock.limits.discard(self)
         self._timeout.reschedule(0)
+
+
+@asynccontextmanager
+async def fair_timeout(seconds: float) -> AsyncIterator[None]:
+    """Like asyncio.timeout, for the steps of a scan that are not single requests.
+
+    The time passes in twenty steps. So a stall of the event loop, such as a slow upload to a bucket, uses up only one.
+    """
+
+    async def count_down() -> None:
+        for _ in range(_STEPS_OF_A_TIMEOUT):
+            await asyncio.sleep(seconds / _STEPS_OF_A_TIMEOUT)
+        limit.reschedule(0)
+
+    async with asyncio.timeout(None) as limit:
+        counting = asyncio.create_task(count_down())
+        try:
+            yield
+        finally:
+            counting.cancel()
 
 
 class ScanClock:

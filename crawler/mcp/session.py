@@ -1,6 +1,5 @@
 """Opens an MCP session, stateless or by `initialize`, and lists all that the server offers. No tool is ever called."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from importlib.metadata import version
 from time import perf_counter
 from typing import Any
 
+from crawler.engine.clock import fair_timeout
 from crawler.mcp.connection import METHOD_NOT_FOUND, RpcConnection
 from crawler.mcp.stdio import OVER_LIMIT
 from pipelines.formats.shapes import Json, items, mapping, text
@@ -67,10 +67,10 @@ class Session:
         """Raises GapError if the handshake or the list of tools fails. What was read until then is kept."""
         step, seconds = "handshake", self._limits.handshake_seconds
         try:
-            async with asyncio.timeout(seconds):
+            async with fair_timeout(seconds):
                 await self._open(discover=discover)
             step, seconds = "lists", self._limits.listing_seconds
-            async with asyncio.timeout(seconds):
+            async with fair_timeout(seconds):
                 # Some servers have tools that they do not declare, and clients list them anyway.
                 await self._list(_TOOLS, is_declared=self._declares(_TOOLS))
         except TimeoutError:
@@ -96,7 +96,7 @@ class Session:
         probe = self._connection.request(DISCOVER, _ENVELOPE) if discover else None
         if discover:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._limits.discover_seconds):
+                async with fair_timeout(self._limits.discover_seconds):
                     if self._adopt_discovery(await self._connection.response()):
                         return
         params = {"protocolVersion": _INITIALIZE_REVISION, "capabilities": {}, "clientInfo": _CLIENT}
@@ -128,7 +128,7 @@ class Session:
         """A list that fails, hangs or ends the server is noted in `unlisted`, and the others are still asked for."""
         for method in (each for each in LISTS if each != _TOOLS and self._declares(each)):
             try:
-                async with asyncio.timeout(self._limits.listing_seconds):
+                async with fair_timeout(self._limits.listing_seconds):
                     await self._list(method, is_declared=True)
                 continue
             except TimeoutError:
@@ -175,7 +175,7 @@ class Session:
         requests, latencies, start = self._limits.burst_requests, [], perf_counter()
         waiting = {self._connection.request(method, self.params) for _ in range(requests)}
         with suppress(TimeoutError, GapError):
-            async with asyncio.timeout(self._limits.burst_seconds):
+            async with fair_timeout(self._limits.burst_seconds):
                 self._connection.reset_output_limit()
                 while waiting:
                     response = await self._connection.response()

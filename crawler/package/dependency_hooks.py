@@ -3,8 +3,7 @@
 npm runs the scripts in the registry's manifest, which need not be those in the tarball.
 """
 
-import asyncio
-
+from crawler.engine.clock import fair_timeout
 from crawler.engine.tasks import for_each
 from crawler.package import npm
 from crawler.package.client import REQUESTS_AT_ONCE
@@ -31,7 +30,7 @@ async def observe_dependency_hooks(job: Job, hooks: DependencyHooks, gap: str | 
             errors.append(registry_gap(named, missing="unresolved"))
 
     try:
-        async with asyncio.timeout(_SECONDS):
+        async with fair_timeout(_SECONDS):
             await for_each(hooks.to_look_up, look_up, REQUESTS_AT_ONCE)
     except TimeoutError:
         errors.append(GapError("registry_unavailable", f"The registry took over {_SECONDS} s to describe them."))

@@ -1,8 +1,8 @@
 """Asks the registries whether a tree's dependencies are still maintained."""
 
-import asyncio
 from contextlib import suppress
 
+from crawler.engine.clock import fair_timeout
 from crawler.engine.tasks import for_each
 from crawler.package.client import REQUESTS_AT_ONCE
 from crawler.package.ecosystem import DependencyHealth
@@ -30,6 +30,6 @@ async def observe_health(job: Job, tree: Tree) -> Observation:
                 known[dependency.purl] = await registry.health(job, dependency.name, dependency.version)
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(_SECONDS):
+        async with fair_timeout(_SECONDS):
             await for_each([each for each in tree.dependencies if each.ecosystem in REGISTRIES], ask, REQUESTS_AT_ONCE)
     return {"answers": {each.purl: known[each.purl]._asdict() for each in tree.dependencies if each.purl in known}}

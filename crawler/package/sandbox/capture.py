@@ -1,11 +1,11 @@
 """Runs an installed server in the sandbox, and keeps what it lists."""
 
-import asyncio
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from crawler.engine.clock import fair_timeout
 from crawler.engine.process import Process
 from crawler.mcp.session import Session
 from crawler.mcp.stdio import StdioConnection
@@ -92,7 +92,7 @@ async def _await_scripts(process: Process, limits: SandboxLimits) -> bool:
     optional.
     """
     try:
-        async with asyncio.timeout(limits.install_seconds):
+        async with fair_timeout(limits.install_seconds):
             line = await process.stdout.readline()
     except TimeoutError:
         raise GapError(

@@ -1,12 +1,12 @@
 """What the installers of all ecosystems share."""
 
-import asyncio
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crawler.engine.clock import fair_timeout
 from crawler.engine.process import MIB, OUTPUT, Process, started
 from crawler.package.sandbox.bubblewrap import SandboxSpec, writing_only_to
 from crawler.package.sandbox.caches import using_cache
@@ -92,7 +92,7 @@ async def finish(process: Process, seconds: float, cap: int) -> tuple[int, bytes
     output = bytearray()
     process.stdin.close()
     try:
-        async with asyncio.timeout(seconds):
+        async with fair_timeout(seconds):
             while not process.over and (chunk := await process.stdout.read(MIB)):
                 output += chunk
                 if len(output) > cap:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crawler.engine.clock import fair_timeout
 from crawler.package.archives.unpack import make_folders, remove, unpack_layers
 from crawler.package.sandbox.bubblewrap import MOUNT_POINTS, SandboxSpec, sandbox_problem
 from crawler.package.sandbox.install import DependencyHooks, Install, Program
@@ -53,7 +54,7 @@ async def installed(
         try:
             if archive["problem"]:
                 raise GapError(**archive["problem"])
-            async with asyncio.timeout(seconds):
+            async with fair_timeout(seconds):
                 program = await _INSTALLERS[ecosystem](install)
         except TimeoutError:
             problem = GapError("install_over_limit", f"The steps of the install took more than {seconds:g} s in all.")
