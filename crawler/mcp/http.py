@@ -11,7 +11,7 @@ from typing import Any
 from crawler.engine.client import HttpResponse
 from crawler.engine.handler import HttpRequest
 from crawler.engine.tasks import cancel
-from crawler.mcp.connection import METHOD_NOT_FOUND, Connection, id_of, reply_to
+from crawler.mcp.connection import METHOD_NOT_FOUND, RpcConnection, id_of, reply_to
 from crawler.mcp.http_client import HELD_STREAM, McpClient
 from crawler.mcp.http_failures import failure_in
 from crawler.mcp.inbox import EVENT_STREAM, Inbox
@@ -34,8 +34,8 @@ _ENDS_DISCOVERY = """excluded address_refused private_redirect no_such_host dns_
     invalid_certificate tls_error rate_limited retry_after list_too_large""".split()
 
 
-class HttpConnection(Connection):
-    """It learns the transport, the revision and the session from the handshake that passes through it."""
+class HttpConnection(RpcConnection):
+    """Learns the transport, the revision and the session from the handshake that passes through it."""
 
     def __init__(
         self, client: McpClient, url: str, headers: Mapping[str, str], credentials: Mapping[str, str], *, keep: bool
@@ -112,7 +112,7 @@ class HttpConnection(Connection):
             await self._fetch("goodbye", {}, Inbox(self._reply), method="DELETE", seconds=_GOODBYE_SECONDS)
 
     async def serves_sse(self) -> bool:
-        """Whether a client of HTTP+SSE could connect. For a connection that has sent nothing."""
+        """Whether a client of HTTP+SSE could connect. Call it on a connection that has sent nothing yet."""
         try:
             return await self._hold_stream()
         finally:
@@ -174,7 +174,9 @@ class HttpConnection(Connection):
         raise GapError("handshake_refused" if self._has_spoken_mcp else "not_mcp", f"initialize got {what}.")
 
     def _follow(self, response: HttpResponse, *, is_server: bool) -> None:
-        """Later requests go straight to where the server answered. A sign-in page is not the server."""
+        """Follows redirects, and sends later requests straight to where the server answered, unless that is a sign-in
+        page.
+        """
         if len(response.exchanges) > 1 and (is_server or response.status >= 400):
             self.hops += [each.url for each in response.exchanges[1:]]
             self._url = response.url

@@ -17,7 +17,8 @@ _NODE_CLASSES = frozenset(
     """.split()
 )
 _OPERATORS = "+ - * / // % ** ^ || ~~ !~~ ~~* !~~* ~~~ ^@ ->> & | << >> && @> <@"
-# None of these reads a clock, a setting or a file, calls a function by name, or builds a value of a size it is told.
+# None of these functions reads a clock, a setting or a file, calls a function by name, or builds a value of arbitrary
+# size.
 FUNCTIONS = """
     abs array_length array_to_string cardinality ceil ceiling char_length coalesce concat concat_ws contains date_diff
     date_part date_sub date_trunc datediff day element_at ends_with epoch exp floor greatest if ifnull ilike_escape
@@ -50,7 +51,7 @@ class Expression:
 
     @property
     def sees_null(self) -> bool:
-        """Whether it may have a value although all that it reads is NULL."""
+        """Whether the expression can have a value when everything that it reads is NULL."""
         return bool(_SEES_NULL.search(self.sql))
 
 
@@ -151,7 +152,7 @@ def _with_constant_pattern(call: dict[str, Any]) -> dict[str, Any]:
     if len(call["arguments"]) != 2:
         return call
     text, pattern = call["arguments"]
-    choice = pattern["expression"]
+    choice: dict[str, Any] = pattern["expression"]
     if text["expression"]["class"] != "COLUMN_REF" or _name_called(choice) != "if" or len(choice["arguments"]) != 3:
         return call
     condition, *patterns = choice["arguments"]

@@ -25,7 +25,6 @@ from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 2048
-_ROW_GROUP_BYTES = 8 * 2**20
 
 
 def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -36,7 +35,7 @@ def run_query(query: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
         try:
             yield from batches
         except Exception as error:
-            # DuckDB would hand this back as text only.
+            # DuckDB would return this exception as text only, so keep it.
             failures.append(error)
             raise
 
@@ -56,6 +55,8 @@ def score_inputs(
     """Rows of a file of scores, for batches with at least the columns of the rubric's `input_schema`."""
     for batch in _ahead(run_query(compiled.query(), schema, _ahead(iter(batches), 1)), 3):
         yield with_fingerprints(compiled.rubric, batch)
+    # What follows is mostly DuckDB's work, which cannot use the memory that Arrow keeps.
+    pa.default_memory_pool().release_unused()
 
 
 def _ahead(batches: Iterator[pa.RecordBatch], count: int) -> Iterator[pa.RecordBatch]:
@@ -118,7 +119,7 @@ def score_sweeps(
                     scored_at=datetime.now(UTC).isoformat(),
                     superseded=superseded or None,
                 )
-                file = writer.write_all(_counted(scores.batches(count), advance), _ROW_GROUP_BYTES)
+                file = writer.write_all(_counted(scores.batches(count), advance))
                 folder.commit([file], remove=[old for old in folder.files(SCORES.name) if old.rubric == rubric.id])
     # Lets the query end, and close its database.
     next(batches, None)
@@ -163,5 +164,5 @@ def _inputs(compiled: CompiledRubric, folder: SweepFolder, facts_file: DataFile)
     for part_id, rows in scans.parts():
         part_bodies = bodies.take_part(part_id) if bodies else BODIES.schema.empty_table()
         yield from with_reads(compiled, facts.beside(rows), requests.take_part(part_id), part_bodies)
-        # Or they would be held while the next part's are read.
+        # Free the bodies before the next part's are read.
         del part_bodies

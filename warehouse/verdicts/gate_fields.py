@@ -20,7 +20,7 @@ Instant = tuple[datetime, Decimal]
 
 
 def instant_of(text: str) -> Instant | None:
-    """The minute, and the seconds into it: a datetime would drop nanoseconds and refuse a leap second."""
+    """Returns the minute and the seconds into it, since a datetime would drop nanoseconds and refuse a leap second."""
     match = _RFC_3339.fullmatch(text.upper())
     try:
         return match and (datetime.fromisoformat(match[1] + match[4]), Decimal(match[2] + (match[3] or "")))
@@ -34,7 +34,7 @@ def _in_utc(text: str) -> str:
     return text
 
 
-class _Layer(StrictModel):
+class _GateLayer(StrictModel):
     kind: str
     tier: str
     status: Status
@@ -134,7 +134,7 @@ class GateVerdict(StrictModel):
     coverage_qualifier: _Qualifier
     coverage_map: CoverageMap
     substrate_ref: ResourceDescriptor
-    layers: Items[_Layer]
+    layers: Items[_GateLayer]
     cve_results: Items[_Vector]
     forensic_traces: Items[_Trace]
     execution_envelope: _Correlation

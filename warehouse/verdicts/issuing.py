@@ -31,23 +31,23 @@ _MAX_MESSAGE = 500
 _OUR_ERRORS = ("internal_error", "rule_error")
 
 
-class _Rules(BaseModel):
+class _VerdictRules(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class LayerRules(_Rules):
+class LayerRules(_VerdictRules):
     tier: Tier
     never_run: str | None = None
 
 
-class CheckRules(_Rules):
+class CheckRules(_VerdictRules):
     layer: LayerKind
     covers: str
     severity: Severity
     causes: dict[str, Severity] = {}
 
 
-class VerdictRules(_Rules):
+class VerdictRules(_VerdictRules):
     id: str
     rubric: str | None = None
     """The shipped rubric whose outcomes are judged."""
@@ -88,7 +88,7 @@ class Assessed:
     metrics: dict[LayerKind, dict[str, float | None]] = field(default_factory=dict)
 
     def severity(self, found: Found) -> Severity:
-        """A check that no layer has is of a package's quality, and shows only in SARIF."""
+        """A check that belongs to no layer is about a package's quality, and appears only in SARIF."""
         check = self.rules.checks.get(found.check_id)
         return check.causes.get(found.cause, check.severity) if check else "LOW"
 
@@ -168,7 +168,7 @@ def predicate_of(assessed: Assessed) -> Json:
 
 
 def message(text: str) -> str:
-    """A target's words may be long, or hold half of a surrogate pair."""
+    """Shortens and cleans a target's text, which may be long or hold half of a surrogate pair."""
     text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= _MAX_MESSAGE else f"{text[: _MAX_MESSAGE - 1]}…"
 
