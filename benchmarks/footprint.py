@@ -25,7 +25,8 @@ COPIES = (5, 20)
 
 def report(name, sites, cost):
     memory = f"peak {cost.peak_mb:.0f} MB, heap {cost.peak_heap_mb:.0f} MB"
-    print(f"{name}, {sites:,} sites: {sites / cost.cpu_seconds:,.1f} a CPU second, {memory}")
+    busy = f"{cost.cpu_seconds / cost.seconds:.2f} cores busy"
+    print(f"{name}, {sites:,} sites: {sites / cost.cpu_seconds:,.1f} a CPU second, {busy}, {memory}")
 
 
 def describe(store, sites):
@@ -49,14 +50,15 @@ def main(most=50_000):
             for name, *options in (
                 ("reading headers", "--rubric", EXAMPLE),
                 ("reading text", "--rubric", reads_text),
-                ("re-extraction", "--reextract"),
+                ("re-extraction", "--reextract", "--workers", 1),
+                ("re-extraction on every core", "--reextract"),
             ):
                 report(name, sites, measure("-m", "sweepmark", "rescore", "--store", store, *options))
         # One query scores all of a store's sweeps, so copies of a sweep stand in for a larger one.
-        (sweep,) = store.glob("sweeps/*")
+        original = shutil.copytree(store, web.folder / "original", copy_function=os.link)
         for copies in COPIES:
             for number in range(len(list(store.glob("sweeps/*"))), copies):
-                shutil.copytree(sweep, sweep.with_name(f"copy-{number}"), copy_function=os.link)
+                measure("-m", "sweepmark", "import", original, "--as", f"copy-{number}", "--store", store)
             cost = measure("-m", "sweepmark", "rescore", "--store", store, "--rubric", reads_text)
             report("reading text", most * copies, cost)
 
