@@ -12,7 +12,9 @@ keep_away_from_default_osv()
 s3_server.forget_aws_variables()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
-LONGEST = ("test_dagster", "test_rendering", "test_replay", "test_service", "test_store", "test_survival")
+LONGEST = tuple(
+    f"test_{name}" for name in "census dagster outages rendering replay report service store survival".split()
+)
 
 
 @pytest.hookimpl(tryfirst=True)

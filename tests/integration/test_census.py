@@ -336,7 +336,7 @@ def test_every_check_leads_to_its_meaning_and_fix_and_every_reason_is_explained(
         assert all(each in tree.css_first(f"#check-{name}").text() for each in (check.rationale, check.fix))
     ids = {each.id for each in tree.css("[id]")}
     assert {each.attributes["href"][1:] for each in tree.css('a[href^="#"]')} <= ids
-    for sentence in ("refused The homepage refuses the crawler.", "javascript_only The homepage has next to no text"):
+    for sentence in ("refused The homepage or endpoint refuses", "javascript_only The homepage has next to no text"):
         assert sentence in text_of(report)
 
 

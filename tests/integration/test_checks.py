@@ -333,8 +333,9 @@ def test_documents_beside_a_refused_homepage_still_fill_observed(swept):
 def test_the_cases_reach_every_rule(swept):
     reached = {(outcome.check_id, outcome.reason) for outcome in swept.outcomes.values()}
     rules = {(name, rule.reason) for name, check in current_rubric().checks.items() for rule in check.rules}
-    # These need --doh off and an old sweep, and are in test_conduct.py and test_upgrade.py.
-    assert rules - reached == {("dns-aid", "resolver_off"), ("markdown-alternate", "not_collected")}
+    # These need --doh off, an old sweep or a preview, and are in test_conduct.py, test_upgrade.py and test_previews.py.
+    previews = {("dns-aid", "preview"), ("https", "preview")}
+    assert rules - reached == {("dns-aid", "resolver_off"), ("markdown-alternate", "not_collected"), *previews}
     faults = ("internal_error", "rule_error", "not_collected", "request_cap")
     assert {outcome for outcome in reached if outcome[1] in faults} == {("docs", "request_cap")}
 

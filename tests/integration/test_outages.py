@@ -92,9 +92,13 @@ def undisturbed(tmp_path_factory):
         return results(web, tmp_path_factory.mktemp("undisturbed"))[0]
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("visits", [0, 20, 500, 1040], ids=["start", "first-scans", "middle", "end"])
-def test_an_outage_changes_no_result(web, tmp_path, undisturbed, caplog, way, visits):
+@pytest.mark.parametrize(
+    ("moment", "way"),
+    [*(("start", way) for way in WAYS), ("first scans", "dropped"), ("middle", "refused"), ("end", "hanging")],
+)
+def test_an_outage_changes_no_result(web, tmp_path, undisturbed, caplog, moment, way):
+    """benchmarks/outages.py tries every way at the start, the middle and the end."""
+    visits = {"start": 0, "first scans": 20, "middle": 500, "end": 1040}[moment]
     with Forwarder(web.https_port) as forwarder:
         add_varied_sites(web, [forwarder])
         forwarder.cut_when(lambda: len(web.visits) >= visits, way, 6 if way == "hanging" else 4)

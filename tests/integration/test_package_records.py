@@ -126,8 +126,8 @@ def test_a_diff_tells_the_package_from_our_coverage(store, cli):
     assert (refused.code, "such as package@1.1" in refused.err) == (2, True)
 
 
-def test_the_rubric_commands_take_both_kinds(cli):
-    assert cli("rubric", "list").out.count("current") == 2
+def test_the_rubric_commands_take_every_kind(cli):
+    assert cli("rubric", "list").out.count("current") == 3
     rows = [line.split() for line in cli("rubric", "check", "package@1.0").out.splitlines()[-20:]]
     assert sum(float(row[3]) for row in rows) == pytest.approx(100, abs=0.05)
     assert "high from 80, medium from 60" in cli("rubric", "show", "package@1.0").out

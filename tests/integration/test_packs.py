@@ -52,12 +52,17 @@ def originals(module_web, tmp_path_factory):
     return folders
 
 
+def _make_disposable_folders(copy):
+    for name in ("locks", "cache"):
+        (copy.root / name).mkdir()
+
+
 @pytest.fixture
 def unpublished(monkeypatch):
     """Writing warehouse.duckdb would take most of the time."""
     monkeypatch.setattr(packing, "write_warehouse", lambda _: None)
     monkeypatch.setattr("orchestration.replay.write_warehouse", lambda _: None)
-    monkeypatch.setattr("warehouse.store.citable.write_warehouse", lambda copy: (copy.root / "locks").mkdir())
+    monkeypatch.setattr("warehouse.store.citable.write_warehouse", _make_disposable_folders)
 
 
 @pytest.fixture

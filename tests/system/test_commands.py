@@ -36,7 +36,8 @@ def test_the_demo_covers_every_profile_grade_and_refusal(demo):
     )
     assert sites >= 40
     assert (set(profiles), set(grades)) == (set(rubric.profiles), {*rubric.grades, "NA"})
-    assert set(refusals) == {*rubric.blockers, None} - {"internal_error", "not_collected"}
+    # The demo's list has no sections, which test_sections.py covers.
+    assert set(refusals) == {*rubric.blockers, None} - {"internal_error", "not_collected", "no_section"}
 
 
 def test_the_demo_has_endpoints(demo):

@@ -40,7 +40,7 @@ class SourceStore:
         self._checksums = None if listed is None else parse_checksums(listed)
 
     def folders(self, wanted: list[str]) -> list[SweepFolder]:
-        """Of the wanted sweeps that it has, or else all. A folder that was renamed by hand is one of them."""
+        """Returns the folders of the wanted sweeps, or of all. A folder that was renamed by hand is included."""
         folders = self.store.every_folder()
         if not wanted:
             return folders
@@ -84,7 +84,7 @@ def choose_sweeps(sources: list[SourceStore], wanted: list[str]) -> list[tuple[S
 
 
 def require_free(store: Store, names: Iterable[str]) -> None:
-    """Refuses a name that a sweep has, be it in a folder of its own or in a pack."""
+    """Refuses a name that a sweep already has, in its own folder or in a pack."""
     taken = {name for folder in store.every_folder() for name in (folder.name, *folder.sweep_names())}
     for name in filter(taken.__contains__, names):
         raise _taken(name)
