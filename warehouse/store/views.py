@@ -255,12 +255,15 @@ def _outcomes(rubric: Rubric, source: str) -> str:
 
 
 def _with_listing(query: str) -> str:
-    """DuckDB drops this join where no query needs it, as long as it is outermost and on a grouped key."""
+    """DuckDB can drop this join where no query needs it, as long as it is outermost and on grouped keys.
+
+    It keeps the join under a filter on `host`. So that is a key too, which lets the filter reach both sides.
+    """
     names = ("rank", "rank_bucket", "labels")
     return f"""SELECT scored.* REPLACE ({", ".join(f"listing.{name} AS {name}" for name in names)})
         FROM ({query}) AS scored LEFT JOIN (
-            SELECT scan_id, {", ".join(f"any_value({name}) AS {name}" for name in names)}
-            FROM scan_attempts GROUP BY scan_id) AS listing USING (scan_id)"""
+            SELECT scan_id, host, {", ".join(f"any_value({name}) AS {name}" for name in names)}
+            FROM scan_attempts GROUP BY scan_id, host) AS listing USING (scan_id, host)"""
 
 
 def _dimension_scores(rubric: Rubric, source: str) -> str:
