@@ -14,12 +14,12 @@ from warehouse.store.storage import Storage
 
 
 def listing_without_forgotten(listing: TargetList, storage: Storage) -> TargetList:
-    """As if the list had never named them."""
+    """Returns the list as it would be if it had never named the forgotten hosts."""
     if not (forgotten := ForgottenHosts.of(storage)):
         return listing
     targets = listing.targets.filter(pc.invert(targets_on_hosts(listing.targets, forgotten.covers)))
     if not len(targets):
-        raise EmptyListError("The store has forgotten every host that is named, and scans none again; name others.")
+        raise EmptyListError("The store has forgotten all of these hosts, and will not scan them again; name others.")
     repeats = listing.repeats.filter(pc.is_in(listing.repeats["target_id"], targets["target_id"]))
     texts = listing.rejected["text"].to_pylist()
     rejected = listing.rejected.filter(pa.array((not names_a_host(text, forgotten.covers) for text in texts), FLAG))
@@ -32,5 +32,5 @@ def listing_without_forgotten(listing: TargetList, storage: Storage) -> TargetLi
 
 
 def avoiding_forgotten(network: NetworkSettings, storage: Storage) -> NetworkSettings:
-    """No redirect or link leads to one of them either."""
+    """Returns settings under which no redirect or link is followed to a forgotten host."""
     return replace(network, guard=replace(network.guard, forgotten=ForgottenHosts.of(storage)))

@@ -1,4 +1,4 @@
-"""Spreads calls that only compute over several processes."""
+"""Runs CPU-bound calls without side effects in several processes."""
 
 import multiprocessing
 import os
@@ -32,7 +32,7 @@ def in_processes(function: Callable[[T], R], tasks: Iterable[T], workers: int) -
 
 
 def _end_with_command() -> None:
-    """A worker writes nothing, so it can end at once on Ctrl-C, or when the command is killed."""
+    """Makes a worker exit at once on Ctrl-C, or when the command is killed. That is safe, as it writes nothing."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():

@@ -1,4 +1,4 @@
-"""What earlier sweeps saw of an endpoint. A sweep's own scans are left out, as they are for packages."""
+"""Looks up what earlier sweeps saw of an endpoint. As for packages, the current sweep's own scans are left out."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -21,7 +21,9 @@ class EndpointHistory:
         self._earliest: dict[str, list[Json]] = defaultdict(list)
 
     def earlier(self, target_id: str, scanned_at: datetime, *, with_credentials: bool) -> tuple[Json | None, bool]:
-        """The earliest capture in the window that was made alike, and whether any scan in it met a login."""
+        """Returns the earliest capture in the history window that was made in the same way, with or without
+        credentials. Also returns whether any scan in that window was asked to log in.
+        """
 
         def read(_: Snapshot | None = None) -> tuple[Json | None, bool]:
             index = self._index = self._index or self._load(scanned_at)

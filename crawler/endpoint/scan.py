@@ -1,4 +1,4 @@
-"""Takes an endpoint through the steps of a scan. It discovers, initialises, lists and leaves."""
+"""Takes an endpoint through the steps of a scan: discovery, the handshake, the lists, and closing the session."""
 
 import logging
 import re
@@ -37,11 +37,12 @@ FOREIGN_ORIGIN = "https://foreign-origin.invalid"
 UNKNOWN_METHOD = "sweepmark/no-such-method"
 _SESSION = re.compile(r"([?&]session\w{0,3}=)[^&]*", re.IGNORECASE)
 _DOCUMENT_CAP = 256 * 1024
-# The client's limits on time leave out the wait for a turn at a busy host, which the session's would count.
+# The session's time limits would count the wait for a turn at a busy host. They are set so high that only the client's
+# limits apply, which leave that wait out.
 _A_DAY = 86_400
 _LIMITS = SessionLimits(_A_DAY, _A_DAY, _A_DAY, pages=40, further_pages=8)
 _DOCUMENT_REQUESTS = 12
-# These say that no document is there for a client.
+# These gaps mean that a client would find no document, so they do not count as a failure to read one.
 _ABSENT = ("needs_login", "needs_payment", "no_such_host", "address_refused", "private_redirect", "redirect_failed")
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ logger = logging.getLogger(__name__)
 class EndpointScan:
     def __init__(self, client: McpClient, limits: Limits, listing: Json, credentials: Credentials) -> None:
         self.seen: dict[str, Json] = {"listing": listing}
-        """By step. One that fails is an observation too, and the others go on."""
+        """The observation of each step. A step that fails stores its gap, and the other steps go on."""
         self.redact = Redactor(credentials.secrets)
         self._hops: list[str] = []
         self._client, self._limits, self._listing, self._credentials = client, limits, listing, credentials
@@ -83,7 +84,7 @@ class EndpointScan:
             await self._step("judge", partial(observe_judge, services, read_capture(capture)))
 
     def shown(self, url: str) -> str:
-        """The URL as it may be stored."""
+        """Returns the URL with its secrets and session ids redacted, so that it can be stored."""
         return origin_of(url) + str(self.redact(_SESSION.sub(rf"\1{REDACTED}", shown_url(path_of(url)))))
 
     async def _step(self, name: str, observe: Callable[[], Awaitable[Json]]) -> None:
@@ -93,7 +94,7 @@ class EndpointScan:
         except GapError as error:
             observation = GapError(error.code, self.redact(error.detail)).observation()
         except Exception as error:
-            # A full disk, say, tells nothing about an endpoint, and must stop the sweep.
+            # An error such as a full disk says nothing about the endpoint, and must stop the sweep.
             if is_out_of_resources(error) or isinstance(error, UsageError):
                 raise
             logger.warning(
@@ -103,7 +104,9 @@ class EndpointScan:
         self.seen[name] = {"requests": list(range(first, len(self._client.exchanges)))} | observation
 
     async def _access(self, url: str) -> Json:
-        """Lists without credentials, which shows whether any are needed, and then with those that were given."""
+        """Lists the tools without credentials, to learn whether any are needed. If the user gave credentials, it lists
+        the tools again with them.
+        """
         given = self._credentials
         public_url = _without(given.url_secrets, url)
         anonymous, challenge = await self._capture(public_url, {}, is_last=not given)
@@ -112,11 +115,12 @@ class EndpointScan:
             self._client.allow(self._limits.requests_per_site, self._limits.scan_seconds)
             capture, _ = await self._capture(url, given.headers, is_last=True)
         self.seen["capture"] = capture
-        # A server that lists its tools only with the credentials guards them, however it words its refusal.
+        # If the tools are listed only with credentials, the server needs a login, however it words its refusal.
         is_guarded = gap in ("not_mcp", "forbidden", "handshake_refused", "list_failed") and not gap_of(capture)
         if gap and gap != "needs_login" and not is_guarded:
             raise GapError(gap)
-        # Later scans look for this step. What another path answered says nothing about this one.
+        # Later scans look for this step. It is not stored if removing a secret changed the path, since the answer of
+        # another path says nothing about this one.
         if gap and is_same_url(public_url, url):
             self.seen["challenge"] = {"header": self.redact(challenge)}
         tools = {"tools": read_capture(anonymous).tools} if given and not gap else {}
@@ -128,11 +132,11 @@ class EndpointScan:
         }
 
     def _connect(self, url: str, credentials: dict[str, str]) -> HttpConnection:
-        # A server may repeat a credential, so of such a scan only the redacted observations are stored.
+        # A server may echo a credential, so a scan with credentials stores no bodies, only redacted observations.
         return HttpConnection(self._client, url, self._listing["headers"], credentials, keep=not self._credentials)
 
     async def _capture(self, url: str, credentials: dict[str, str], *, is_last: bool) -> tuple[Json, str]:
-        """The observation of one session, and the server's WWW-Authenticate."""
+        """Runs one session. Returns its observation and the server's WWW-Authenticate header."""
         connection, first = self._connect(url, credentials), len(self._client.exchanges)
         session, problem = Session(connection, _LIMITS), None
         try:
@@ -169,7 +173,9 @@ class EndpointScan:
         return GapError(code, self.redact(detail).strip())
 
     async def _document(self, probe: str, urls: list[str], is_it: Callable[[Json, str], bool]) -> Json:
-        """The first URL that holds such a document. That there is none counts only if every URL answered."""
+        """Returns the first document at these URLs that `is_it` accepts. The document counts as absent only if every
+        URL answered.
+        """
         unread = None
         for url in urls:
             response = await self._client.get(
@@ -232,7 +238,7 @@ class EndpointScan:
 
 
 def _without(secrets: tuple[str, ...], url: str) -> str:
-    """The URL as someone would have to guess it."""
+    """Returns the URL without its secrets, as a client that does not know them would request it."""
     for secret in secrets:
         url = re.sub(rf"(?<=[?&;])[^=&;]+={re.escape(secret)}(?:[&;]|$)", "", url).rstrip("?&;")
         url = re.sub(rf"(?<=[^/]/){re.escape(secret)}(?=[/?]|$)", "anonymous", url)
@@ -240,7 +246,7 @@ def _without(secrets: tuple[str, ...], url: str) -> str:
 
 
 async def _ask_from_foreign_origin(connection: HttpConnection, session: Session) -> Json:
-    """Sends a request that changes nothing. Where the handshake failed, it is that handshake again."""
+    """Sends a harmless request with a foreign Origin header. If the handshake failed, it repeats the handshake."""
     method = DISCOVER if session.handshake == DISCOVER else "ping"
     message = {"method": method, "params": session.params} if session.handshake else connection.latest_message
     response = await connection.post(message | {"id": "foreign-origin"}, {"Origin": FOREIGN_ORIGIN})
@@ -255,7 +261,9 @@ async def _ask_from_foreign_origin(connection: HttpConnection, session: Session)
 
 
 async def _conformance(connection: HttpConnection, session: Session) -> Json:
-    """A list that failed for a passing reason gives this step its gap, so that a sweep tries again."""
+    """Checks how the server uses the protocol. If a list failed for a temporary reason, this step takes the same gap,
+    so that a sweep tries the endpoint again.
+    """
     if gap := next((each for each in connection.gaps if each in TEMPORARY_GAPS), None):
         raise GapError(gap)
     try:

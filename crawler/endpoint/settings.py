@@ -31,7 +31,7 @@ class Credentials:
 
     @property
     def secrets(self) -> list[str]:
-        """Each value, and what follows a scheme such as Bearer or a cookie's name."""
+        """Returns the texts to redact: each value, and its part after a scheme such as Bearer or a cookie's name."""
         values = [*self.headers.values(), *self.url_secrets, *map(unquote, self.url_secrets)]
         return [*values, *(part for each in values for part in re.findall(r"[ =]([^ =;]{8,})", each))]
 
@@ -39,7 +39,7 @@ class Credentials:
 @dataclass(frozen=True)
 class EndpointSettings:
     credentials: dict[str | None, Credentials] = field(default_factory=dict, repr=False)
-    """By the id of the endpoint that they are for. Those under None are for an endpoint that is scanned alone."""
+    """The credentials of each endpoint, by its id. Those under None are for an endpoint that is scanned alone."""
 
     def adding(self, target: str | None, headers: dict[str, str]) -> "EndpointSettings":
         """`target` is mcp+ and a URL, which may hold secrets or a login of its own."""
@@ -75,18 +75,20 @@ class EndpointSettings:
 
 
 def parse_headers(given: Iterable[str]) -> EndpointSettings:
-    """Each is NAME=VALUE or NAME: VALUE, perhaps after TARGET::. No message repeats what was given."""
+    """Parses the values of --header. Each is NAME=VALUE or NAME: VALUE, and may begin with TARGET::. No error message
+    quotes a value, since it may be a secret.
+    """
     settings = EndpointSettings()
     for each in given:
         target, assignment = _split(each) if is_endpoint(each) else (None, each)
         if not (header := _HEADER.fullmatch(assignment)):
-            raise UsageError("One --header is no header; write each as NAME=VALUE or TARGET::NAME=VALUE.")
+            raise UsageError("A value of --header is not a header; write each as NAME=VALUE or TARGET::NAME=VALUE.")
         settings = settings.adding(target, {header[1]: header[2].strip()})
     return settings
 
 
 def _split(given: str) -> tuple[str | None, str]:
-    """An IPv6 address can hold :: too."""
+    """Splits TARGET::HEADER at the first :: that ends a valid target, since an IPv6 address can hold :: too."""
     for mark in re.finditer("::", given):
         with suppress(InvalidTargetError):
             parse_endpoint(given[: mark.start()])

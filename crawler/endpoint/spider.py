@@ -51,7 +51,8 @@ class EndpointSpider(ScanSpider):
                 await steps.observe(endpoint, services, history, scanned_at)
             return _finished(steps, client, row | {"scanned_at": scanned_at})
 
-        # The judge and the forges are trusted under the system's roots too, which must not count for an endpoint.
+        # The judge and the code forges are also trusted under the system's root certificates. An endpoint is not, so
+        # these connections get their own TLS context.
         async with (
             open_connections(replace(worker, tls=network.tls_context()), cache, self._workers) as connections,
             detector.watching(scan, self.scans_at_once) as watched_scan,
@@ -60,7 +61,9 @@ class EndpointSpider(ScanSpider):
 
 
 def _finished(steps: EndpointScan, client: McpClient, row: dict[str, Any]) -> Scan:
-    """Facts come from the observations as they are stored, so that re-extraction comes to the same."""
+    """Redacts the scan and makes its facts. They come from the observations in their stored form, so that extracting
+    them again gives the same facts.
+    """
     redact, with_credentials = steps.redact, steps.seen["listing"]["with_credentials"]
     origin = next((origin_of(each.url) for each in client.exchanges if each.status), None)
     for exchange in client.exchanges:

@@ -10,7 +10,7 @@ from crawler.engine.pacing import Pacing
 Row = dict[str, Any]
 
 RELEASE_SECONDS = 0.02
-"""An address gets one of its targets back this often at most, since a scan takes a moment to show its load."""
+"""The least time between two starts of an address's waiting targets, since a scan takes a moment to show its load."""
 # A row takes about a kilobyte.
 _MOST_PUT_OFF = 20_000
 
@@ -26,7 +26,7 @@ class Backlog:
         self._released_at: dict[str, float] = {}
 
     def take(self) -> Row | None:
-        """None if no row should start now. Some may be left, as `put_off_count` says."""
+        """Returns the next row, or None if no row should start now. `put_off_count` says how many still wait."""
         now = monotonic()
         for address, rows in self._put_off.items():
             if now >= self._released_at[address] + RELEASE_SECONDS and not self._pacing.is_busy(address):

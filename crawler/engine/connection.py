@@ -29,7 +29,7 @@ class IncomingResponse:
 
     def __init__(self, *, expects_body: bool) -> None:
         self.status: int | None = None
-        """Set once the head is in."""
+        """This is set once the head has arrived."""
         self.is_complete = False
         self.keeps_alive = False
         self.chunks: list[bytes] = []
@@ -118,7 +118,7 @@ class Connection(asyncio.Protocol):
         return response
 
     async def read(self, response: IncomingResponse) -> bytes:
-        """The body that has come since the last call, still in its content coding. Empty at its end."""
+        """Returns the bytes of the body that arrived since the last call, not yet decoded, or none at its end."""
         while not (response.chunks or response.is_complete):
             await self._wait()
         chunks, response.chunks = response.chunks, []

@@ -1,4 +1,4 @@
-"""Opens connections to addresses that the guard allows, and keeps them, and cookies, between requests."""
+"""Opens connections to addresses that the guard allows, and keeps connections and cookies between requests."""
 
 import asyncio
 import re
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from aiohttp import CookieJar
 
 _IDLE_SECONDS = 15
-# RFC 8305's wait before the next address is tried too.
+# RFC 8305 recommends this delay before the next address is tried in parallel.
 _NEXT_ADDRESS_SECONDS = 0.25
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -41,7 +41,7 @@ class ConnectionPool:
         self._keeps_cookies = keeps_cookies
         self._cookies: CookieJar | None = None
         self._idle: dict[str, list[tuple[Connection, float]]] = {}
-        """By origin, each with the time at which it expires, oldest first."""
+        """The idle connections of each origin, oldest first, each with the time at which it expires."""
 
     def idle(self, origin: str) -> Connection | None:
         waiting = self._idle.get(origin)
@@ -53,7 +53,7 @@ class ConnectionPool:
         return None
 
     async def connect(self, origin: str) -> Connection:
-        """Tries each address. If none will do, it raises the last one's OSError."""
+        """Tries each address of the host. If all fail, it raises the OSError of the last one."""
         self._close_expired(monotonic())
         host, port = host_of(origin + "/"), URL(origin, encoded=True).port
         if not (addresses := [host] if is_address(host) else await self._look_up(host)):
@@ -89,7 +89,9 @@ class ConnectionPool:
         self._close_expired(float("inf"))
 
     def message(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> bytes:
-        """A request as it is sent, with the cookies for its URL. Raises ValueError if a header could forge another."""
+        """Returns the bytes of a request, with the cookies for its URL. Raises ValueError if a header holds a control
+        character, which could inject another header.
+        """
         fields = {"Host": url.split("/", 3)[2], **headers}
         if self._cookies and (cookies := self._cookies.filter_cookies(URL(url, encoded=True))):
             pairs = [f"{name}={cookie.coded_value}" for name, cookie in sorted(cookies.items())]

@@ -19,7 +19,7 @@ class ResponseHead:
     """Invalid lines are dropped, and conflicting body lengths are resolved as RFC 9112 section 6.3 says."""
 
     def __init__(self, head: bytes) -> None:
-        """Raises ValueError if it is past a limit."""
+        """Raises ValueError if the head has too many headers or too many bytes."""
         head = _FOLD.sub(b" ", head.strip().replace(b"\r\n", b"\n"))
         self.status_line = b" ".join(head.partition(b"\n")[0].split())
         self.fields: Fields = _FIELD.findall(head.translate(_CONTROLS_TO_SPACES))
@@ -43,7 +43,7 @@ class ResponseHead:
         return self.values(name)[0].decode(errors="surrogateescape") if name in self._names else None
 
     def framing(self) -> bytes:
-        """The head with only the fields that say where the body ends, and whether the connection stays open."""
+        """Returns the head with only the fields that say where the body ends and whether the connection stays open."""
         lines = [b": ".join(field) for name, field in zip(self._names, self.fields, strict=True) if name in _FRAMING]
         return b"\r\n".join([self.status_line, *lines, b"", b""])
 
@@ -53,7 +53,9 @@ class ResponseHead:
         return not is_chunked and b"content-length" not in self._names
 
     def _settle_length(self) -> None:
-        """Lengths that disagree are left for the parser to refuse."""
+        """Merges equal Content-Length values, or drops them if there is a Transfer-Encoding. Values that disagree are
+        left for the parser to refuse.
+        """
         first, has_coding = self._names.index(b"content-length"), b"transfer-encoding" in self._names
         if self.fields[first][1].isdigit() and self._names.count(b"content-length") == 1 and not has_coding:
             return

@@ -26,7 +26,7 @@ class RpcConnection(ABC):
 
     @abstractmethod
     def reset_output_limit(self) -> None:
-        """Lets the server send as much again."""
+        """Resets the limit on how much the server may send."""
 
     def request(self, method: str, params: Json) -> int:
         number = next(self._ids)

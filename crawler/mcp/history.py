@@ -24,7 +24,9 @@ class StoredObservations:
         wanted: pc.Expression,
         first_of: Sequence[str] = (),
     ) -> None:
-        """With `first_of`, it may keep only the earliest row of each value of these columns, and so stays small."""
+        """If `first_of` names columns, the index may keep only the earliest row for each of their values, to stay
+        small.
+        """
         indexed = [name for name in table.schema.names if name not in ("sweep", "part_id", "content")]
         self._groups: list[tuple[SweepFolder, DataFile, int]] = []
         self._contents = lru_cache(maxsize=4)(self._read_contents)

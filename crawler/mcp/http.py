@@ -112,7 +112,7 @@ class HttpConnection(RpcConnection):
             await self._fetch("goodbye", {}, Inbox(self._reply), method="DELETE", seconds=_GOODBYE_SECONDS)
 
     async def serves_sse(self) -> bool:
-        """Whether a client of HTTP+SSE could connect. Call it on a connection that has sent nothing yet."""
+        """Returns whether a client of HTTP+SSE could connect. Call it on a connection that has sent nothing yet."""
         try:
             return await self._hold_stream()
         finally:
@@ -157,7 +157,7 @@ class HttpConnection(RpcConnection):
         if failure:
             raise failure
         if inbox.answer:
-            # Any other service that speaks JSON-RPC knows neither handshake.
+            # A JSON-RPC service that is not an MCP server answers both handshakes with "method not found".
             self._has_spoken_mcp |= mapping(inbox.answer.get("error")).get("code") != METHOD_NOT_FOUND
             if "result" in inbox.answer or method not in (DISCOVER, INITIALIZE):
                 self._note_defects(final, inbox.answer, message["id"])
@@ -224,7 +224,7 @@ class HttpConnection(RpcConnection):
             self._replies.append(asyncio.create_task(self.post(reply_to(request))))
 
     async def _hold_stream(self) -> bool:
-        """Opens the stream of HTTP+SSE. False if the server has none."""
+        """Opens the stream of HTTP+SSE. Returns False if the server has none."""
         inbox, client = Inbox(self._reply), self._client
 
         def on_chunk(exchange: Exchange, chunk: bytes) -> bool:
@@ -267,7 +267,7 @@ class HttpConnection(RpcConnection):
             raise self._unanswered(inbox)
 
     async def _drop_stream(self) -> None:
-        """Closing the stream is how such a session ends, so its row shows no error."""
+        """Closes the stream of HTTP+SSE. That is the normal end of such a session, so its request shows no error."""
         if self._held is None:
             return
         (inbox, task), self._held = self._held, None

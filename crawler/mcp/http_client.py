@@ -12,7 +12,8 @@ from pipelines.urls import host_of, origin_of
 
 HELD_STREAM = "sse"
 """The probe of the GET on which an HTTP+SSE server sends its answers."""
-# Its requests queue behind those of other scans, and each wait for an answer has a limit of its own.
+# A held stream may stay open this long, since the session's requests queue behind those of other scans. Each wait for
+# an answer has its own limit.
 _STREAM_SECONDS = 1800
 
 

@@ -42,10 +42,10 @@ class Inbox:
         return self.is_flooded or (self.is_streaming and (self.answer is not None or self.wanted is None))
 
     def take_body(self, body: bytes) -> None:
-        """The body of a POST's response answers that POST, whatever its id or media type."""
+        """Takes the body of a POST's response as the answer to that POST, whatever its id or media type."""
         message = load_message(without_bom(body))
         if "result" in message or "error" in message:
-            # Many APIs have an `error` of their own.
+            # Many APIs that are not JSON-RPC also answer with an `error` member.
             self.answer = message if "jsonrpc" in message or id_of(message) == self.wanted else None
         elif body.lstrip().startswith((b"data:", b"event:", b"id:", b":")):
             self._take_events(body + b"\n\n")
@@ -57,7 +57,7 @@ class Inbox:
         return ("result" in message or "error" in message) and self.wanted is not None and id_of(message) == self.wanted
 
     def _take_events(self, chunk: bytes) -> None:
-        # Lines cost time whether or not they make an event.
+        # Lines count towards the limit too, since they take time to parse even if they make no event.
         self._events += chunk.count(b"\n") // 100
         for event in self.stream.feed(chunk):
             self._events += 1

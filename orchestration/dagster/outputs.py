@@ -10,7 +10,7 @@ from warehouse.store.storage import Storage
 
 
 class StepOutputs(dg.IOManager):
-    """They are JSON, since a pickle would let whoever can write to the store run code on the workers."""
+    """Stores outputs as JSON, since a pickle would let whoever can write to the store run code on the workers."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage

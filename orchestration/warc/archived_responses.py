@@ -1,4 +1,4 @@
-"""The responses of anyone's WARC files, kept on disk so that the probes of each site can look them up by URL."""
+"""Keeps the responses of any crawler's WARC files on disk, so that each site's probes can look them up by URL."""
 
 import re
 import sqlite3
@@ -21,7 +21,7 @@ else:
 
 _MAX_HEAD_BYTES = 128 * 1024
 _STATUS = re.compile(rb"HTTP/[\d.]+ +([1-9]\d\d)\b")
-# Any other header of another crawler's request may hold a secret.
+# Only these headers of another crawler's request are kept, since any other may hold a secret.
 _KEPT_REQUEST_HEADERS = re.compile(
     rb"^(user-agent|accept|accept-encoding|accept-language):(.*)", re.IGNORECASE | re.MULTILINE
 )
@@ -36,7 +36,7 @@ _INDEXES = """
     CREATE INDEX by_id ON requests (id);
     UPDATE responses SET (offset, size, cut) = (SELECT offset, size, cut FROM responses AS first
         WHERE first.digest = responses.digest AND first.offset IS NOT NULL) WHERE offset IS NULL"""
-# A part of a body, and "not modified", answer a question that a scan does not ask.
+# Statuses 206 and 304 are skipped, since a scan sends no range requests and no conditional requests.
 _LATEST = """SELECT responses.rowid, date, status, head, offset, size, cut, ip, headers
     FROM responses LEFT JOIN requests ON requests.id IN (responses.id, concurrent_to)
     WHERE url = ? AND offset IS NOT NULL AND status >= 200 AND status NOT IN (206, 304)
@@ -62,7 +62,7 @@ class ArchivedResponses:
         index.executescript(_SCHEMA)
 
     def add_request(self, record: ArchiveRecord) -> None:
-        """It may come before its response or after it, and either may name the other."""
+        """Indexes a request record. It may come before or after its response, and either record may name the other."""
         head = split_message(record.block)[0][:_MAX_HEAD_BYTES]
         kept = _KEPT_REQUEST_HEADERS.findall(head)
         is_markdown = any(
@@ -73,7 +73,9 @@ class ArchivedResponses:
         self._index.executemany("INSERT INTO requests VALUES (?, ?, ?, ?)", ((each, *row) for each in ids))
 
     def add_response(self, record: ArchiveRecord, url: str) -> bool:
-        """Returns False if it has no date or no HTTP head. A revisit gets the payload that has its digest."""
+        """Indexes a response record, or returns False if it has no date or no HTTP head. A revisit record gets the
+        payload of the response that has the same digest.
+        """
         head, payload = split_message(record.block)
         try:
             date = datetime.fromisoformat(record.headers.get("WARC-Date") or "")
@@ -95,12 +97,12 @@ class ArchivedResponses:
         return True
 
     def finish(self) -> int:
-        """Comes after the last record. Returns the number of sites."""
+        """Builds the indexes and returns the number of sites. Call it after the last record."""
         self._index.executescript(_INDEXES)
         return self._count(f"SELECT count(DISTINCT site) FROM ({_ORIGINS})")
 
     def sites(self) -> Iterator[tuple[str, datetime]]:
-        """For each host and port, the origin whose captures tell most, and the date of the first of them."""
+        """For each host and port, yields the origin with the most useful captures, and the date of the first one."""
         for _, rows in groupby(self._index.execute(_ORIGINS), lambda row: row[0]):
             _, origin, date = next(rows)
             yield origin, datetime.fromtimestamp(date, UTC)
@@ -112,7 +114,7 @@ class ArchivedResponses:
         return int(self._index.execute(query).fetchone()[0])
 
     def answer(self, ask: Ask, spool: BodySpool) -> ArchivedResponse | None:
-        """The latest response to a GET of the URL, as a scan would have stored it."""
+        """Returns the latest response to a GET of the URL, as a scan would have stored it."""
         if (row := self._index.execute(_LATEST, ask.key).fetchone()) is None:
             return None
         number, date, status, head, offset, size, cut, ip, sent = row
@@ -128,14 +130,14 @@ class ArchivedResponses:
 
 
 def _body(exchange: Exchange, payload: bytes, cap: int) -> bytes:
-    """Undoes the codings, and notes in the exchange if the body is not whole."""
+    """Decodes the transfer and content codings, and notes in the exchange if the body is incomplete."""
     coding, announced = exchange.headers.get("content-encoding", "").lower(), exchange.headers.get("content-length", "")
     if "chunked" in exchange.headers.get("transfer-encoding", "").lower():
         payload, is_whole = dechunked(payload)
     else:
         is_whole = not re.fullmatch(r"[0-9]{1,15}", announced) or len(payload) >= int(announced)
     if payload and coding in ("gzip", "x-gzip") and not payload.startswith(b"\x1f\x8b"):
-        # The archive has undone it and kept the headers, as Common Crawl's older files do.
+        # The archive stores the body decompressed but kept the headers, as Common Crawl's older files do.
         coding, is_whole = "", True
     try:
         body, ended = decode(payload, coding, cap)

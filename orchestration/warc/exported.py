@@ -34,7 +34,7 @@ _NOT_WHAT_WE_WROTE = (ValueError, KeyError, TypeError, AttributeError, OverflowE
 
 
 def exported_sweep(record: ArchiveRecord) -> bytes | None:
-    """The description in the warcinfo record of an export, as JSON."""
+    """Returns the sweep's description as JSON, if this is the warcinfo record of an export."""
     return match[1] if record.type == "warcinfo" and (match := _SWEEP_LINE.search(record.block)) else None
 
 
@@ -44,7 +44,7 @@ def is_export(path: Path) -> bool:
 
 
 def _typed(table: Table, rows: list[Row]) -> pa.Table:
-    """Raises if a value does not fit its column."""
+    """Converts rows from JSON to the table's types. Raises if a value does not fit its column."""
     times = [column.name for column in table.columns if column.type == TIME]
     parsed = [row | {name: datetime.fromisoformat(row[name]) for name in times if row.get(name)} for row in rows]
     return pa.Table.from_pylist(parsed, table.schema)
@@ -112,11 +112,11 @@ class ExportReader:
         for each in parts.values():
             each.commit()
         folder.commit(writer.close() for writer in writers.values())
-        # A response whose record is damaged can be restored from its row, if it had no body of its own.
+        # A response without a body is restored from its row even if its record is damaged, so it counts as readable.
         tally.readable = max(tally.readable, tally.used)
 
     def _renamed(self, table: Table, rows: list[Row]) -> pa.Table:
-        """A scan's id begins with the name of its sweep."""
+        """Gives the rows the new sweep's name, also in their scan ids, which begin with that name."""
         name = self._folder.name
         ids = ({"scan_id": f"{name}:{row['scan_id'].partition(':')[2]}"} if "scan_id" in row else {} for row in rows)
         return _typed(table, [row | its_id | {"sweep": name} for row, its_id in zip(rows, ids, strict=True)])
@@ -149,7 +149,7 @@ class ExportReader:
 
 
 def _exchange(row: Row, bodies: Row) -> Exchange:
-    """If the record with its body was damaged, the answer is not collected."""
+    """Restores an exchange from its row. If the record with its body was damaged, it is marked not_collected."""
     for name in ("request_headers", "response_headers"):
         row[name] = [stored_header(each["name"].encode(), each["value"].encode()) for each in row[name]]
     if row["body_sha256"] and row["body_sha256"] not in bodies:

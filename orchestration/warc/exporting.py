@@ -43,7 +43,8 @@ from warehouse.store.tables import (
 SWEEP_FIELD = "sweepmark-sweep"
 """The field of the warcinfo record that has the sweep's description."""
 FORMAT = 1
-# They describe the body as it was sent, and it is stored decoded. Common Crawl renames them in the same way.
+# These headers describe the body as it was sent, but the body is stored decoded. So they are renamed, in the same way
+# as Common Crawl does.
 _WIRE_HEADERS = ("content-encoding", "transfer-encoding", "content-length")
 _TRUNCATED_BY = {"timeout": "time", "deadline": "time", "cut_short": "disconnect"}
 _ROWS_A_RECORD = 1000
@@ -54,7 +55,7 @@ def tables_outside_scans(kinds: Iterable[TargetKind]) -> list[Table]:
 
 
 class _Writer:
-    """Its output depends on the sweep alone, so every export of it has the same bytes."""
+    """Writes WARC records. The output depends only on the sweep, so every export of a sweep has the same bytes."""
 
     def __init__(self, file: IO[bytes], sweep: Row, *, compress: bool) -> None:
         self._file, self._compress, self._records = file, compress, 0
@@ -65,7 +66,7 @@ class _Writer:
     def record(
         self, record_type: WarcRecordType, fields: Mapping[str, Any], head: bytes, payload: bytes | None = None
     ) -> str | None:
-        """Returns its id. Only an HTTP message has a payload."""
+        """Writes one record and returns its id. Only an HTTP message has a payload."""
         self._records += 1
         record = WarcRecord()
         record.init_headers(record_type, f"uuid:{uuid.uuid5(self._namespace, str(self._records))}".encode())
@@ -110,7 +111,7 @@ def _head(first_line: str, headers: Iterable[Any]) -> bytes:
 
 
 def _why_truncated(request: Row) -> str | None:
-    """Downloads, such as a package's archive, have no stored body."""
+    """Returns the value of WARC-Truncated. A download, such as a package's archive, gets one as it is not stored."""
     announced = (each["value"] for each in request["response_headers"] if each["name"].lower() == "content-length")
     is_not_stored = not request["body_sha256"] and request["method"] != "HEAD" and next(announced, "0") != "0"
     if request["truncated"]:
@@ -145,7 +146,7 @@ def write_warc(store: Store, sweep: str, out: Path, stage: Stage) -> int:
                 for scan in tables.get(SCAN_ATTEMPTS.name, ()):
                     writer.date = scan["scanned_at"]
                     if folder.is_single_scan and folder.kinds[0].takes_listed_labels:
-                        # A single scan takes these from a list, which is not being published.
+                        # A single scan copies these columns from a list, and that list is not part of the export.
                         scan |= dict.fromkeys(LISTED_COLUMNS)
                     advance(1)
                 for request in (requests := tables[REQUESTS.name]):
@@ -157,7 +158,9 @@ def write_warc(store: Store, sweep: str, out: Path, stage: Stage) -> int:
 
 
 def _scans(folder: SweepFolder) -> Iterator[tuple[dict[str, list[Row]], dict[str, pa.Scalar]]]:
-    """The rows of each scan by table, with the bodies of its part. The pages of a listing come as if a scan."""
+    """Yields the rows of each scan by table, with the bodies of its part. The pages of a registry's listing are yielded
+    as if they were one scan.
+    """
     for group in (file.group for file in folder.files(REQUESTS.name)):
         bodies = RowStream.of(folder, group, BODIES, BODIES.schema)
         kind = next((each for each in folder.kinds if folder.files(each.facts.name, group)), None)
@@ -183,7 +186,7 @@ def _scans(folder: SweepFolder) -> Iterator[tuple[dict[str, list[Row]], dict[str
 
 
 def _spans(rows: pa.Table) -> dict[str | None, list[int]]:
-    """The first row of each scan, and the number of its rows."""
+    """Returns, for each scan, the position of its first row and the number of its rows."""
     spans: dict[str | None, list[int]] = {}
     for position, scan_id in enumerate(rows["scan_id"].to_pylist()):
         spans.setdefault(scan_id, [position, 0])[1] += 1

@@ -29,12 +29,12 @@ from warehouse.store.attempts import scan_id
 from warehouse.store.forgotten import ForgottenHosts
 from warehouse.store.sweep_folder import SweepFolder
 
-# Room for the head, and for the sizes between chunks.
+# The extra MiB leaves room for the HTTP head and for the size lines of a chunked body.
 _BLOCK_LIMIT = PAGE_BODY_CAP + 2**20
 
 
 class _ArchiveLog(ExchangeLog):
-    """Takes each exchange from the archive when a reader first asks for it. What is not there is not collected."""
+    """Takes each exchange from the archive when it is first asked for. One that is missing is not_collected."""
 
     def __init__(self, archived: ArchivedResponses) -> None:
         super().__init__(live=False)
@@ -109,12 +109,12 @@ def _take(record: ArchiveRecord, archived: ArchivedResponses, forgotten: Forgott
         tally.other_records += 1
         if record.type == "request":
             archived.add_request(record)
-    # WARC 1.0's grammar put the address in angle brackets, and Wget does so.
+    # WARC 1.0's grammar puts the address in angle brackets, and Wget writes it that way.
     elif (url := normal_url((record.headers.get("WARC-Target-URI") or "").strip("<>"))) is None:
         tally.not_http += 1
     elif forgotten.covers(host_of(url)):
         tally.forgotten += 1
-    # A revisit need not repeat the head, and then says nothing that its original does not.
+    # A revisit record may be empty. It then adds nothing to the original response, but it is not damaged.
     elif archived.add_response(record, url) or (record.type == "revisit" and not record.block):
         tally.readable += 1
     else:
@@ -127,14 +127,14 @@ def _scan(row: Row, log: _ArchiveLog, first_seen: datetime) -> Scan:
     facts = Survey(site).facts()
     origin = origin_of(facts["home_url"]) if facts.get("home_url") else None
     if not site.home.hops and (robots := site.robots_at(site.origin)[0]).hops and robots.route.stays_at_home:
-        # So that a site counts once, though its robots.txt was also asked for with www.
+        # This makes the site count once, even if its robots.txt was also requested with www.
         origin = robots.route.listed_origin
     scanned = row | {"scanned_at": min(log.dates, default=first_seen), "final_origin": origin}
     return Scan(scanned, log.exchanges, {}, facts, log.spool.close)
 
 
 def _digest(paths: list[Path]) -> str:
-    """That of the one file, or else that of their digests, sorted and one to a line."""
+    """Returns the file's SHA-256. For several files, it hashes their digests, sorted and one to a line."""
     digests = []
     for path in paths:
         with path.open("rb") as file:

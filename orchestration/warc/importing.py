@@ -30,7 +30,7 @@ from warehouse.store.tables import SCAN_ATTEMPTS, TARGETS
 def import_warcs(
     store: Store, paths: list[Path], name: str, vantage: str | None, stage: Stage
 ) -> tuple[RecordTally, list[Rubric]]:
-    """Also returns the rubrics that scored it."""
+    """Imports the files as one sweep. Returns the tally of records and the rubrics that scored the sweep."""
     folder, tally = store.folder(name), RecordTally()
     with folder.running():
         require_free(store, [name])
@@ -58,7 +58,7 @@ def import_warcs(
 
 
 def _store_scans(paths: list[Path], staged: SweepFolder, tally: RecordTally, stage: Stage) -> tuple[Row, list[str]]:
-    """Returns the sweep's description, and the rubrics that it had."""
+    """Stores the scans. Returns the sweep's description and, for an export, the rubrics that had scored it."""
     if len(paths) > 1 or not is_export(paths[0]):
         return scan_archives(paths, staged, tally, stage), []
     (reader := ExportReader(paths[0], staged, tally)).store_scans(stage)
@@ -74,7 +74,9 @@ def _no_scans(paths: list[Path], tally: RecordTally) -> UsageError:
 
 
 def _planned(staged: StagedFolder, description: Row, if_empty: UsageError) -> StagedFolder:
-    """Adds the description, and a target for each line that has a scan. Then takes out what may not stay."""
+    """Adds the sweep's description, and a target for each line that has a scan. Then removes forgotten hosts, and
+    targets that lost an attempt to damage.
+    """
     # Attempts are compared by their numbers, so a target that has lost one to damage cannot be scored.
     attempts = read_columns(staged, SCAN_ATTEMPTS, ["line", "attempt"])
     counts = attempts.group_by("line").aggregate([("attempt", "count"), ("attempt", "min"), ("attempt", "max")])

@@ -1,4 +1,4 @@
-"""What became of the records of an import."""
+"""Counts what happened to the records of an import."""
 
 from dataclasses import dataclass, field
 

@@ -40,7 +40,7 @@ def read_text(path: Path) -> str:
 
 
 def without_comments(source: str) -> str:
-    """Plain JSON, with every character where it was."""
+    """Replaces comments and trailing commas with spaces, so that every other character keeps its position."""
     for pattern in (_COMMENT, _TRAILING_COMMA):
         source = pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), source)
     return source
@@ -54,7 +54,7 @@ def parse_json(plain: str, path: Path) -> Any:
         cause = _cause(plain[error.pos : error.pos + 7]) or error.msg.removesuffix(" at")
         raise UsageError(f"{path} is not JSON at {place} ({cause}); correct it.") from None
     except (ValueError, RecursionError):
-        raise UsageError(f"{path} is nested too deeply, or has too long a number; correct it.") from None
+        raise UsageError(f"{path} is nested too deeply, or has a number that is too long; correct it.") from None
 
 
 def parse_toml(source: str, path: Path) -> Any:
@@ -68,7 +68,7 @@ def parse_toml(source: str, path: Path) -> Any:
 
 
 def _cause(rest: str) -> str | None:
-    """Names what a paste or a merge brings along."""
+    """Names the likely cause of a syntax error, if a paste or a merge left the text at its position."""
     if rest.startswith("<<<<<<<"):
         return "a merge conflict"
     if rest.startswith("```"):

@@ -26,9 +26,9 @@ _PERSONAL_FILES = ("claude_desktop_config.json", ".claude.json")
 @dataclass(frozen=True)
 class ConfigEntry:
     name: str
-    """No other entry of the file has it."""
+    """The name is unique within the file."""
     project: str
-    """The folder that it is for, in a file that serves several. Empty if it is for all."""
+    """The project folder that the entry is for, in a file that serves several. It is empty if it is for all."""
     line: int
     settings: Any = field(repr=False)
 
@@ -38,7 +38,7 @@ class ConfigFile:
     path: Path
     entries: list[ConfigEntry]
     other_secrets: list[tuple[Secret, int]]
-    """Those outside every entry, such as in a comment, each with its line."""
+    """The secrets outside every entry, such as in a comment, each with its line."""
 
     @property
     def is_personal(self) -> bool:
@@ -46,7 +46,9 @@ class ConfigFile:
 
 
 def project_files(folder: Path) -> list[Path]:
-    """Those in the folder and, inside a Git repository, in each folder above it up to the repository's root."""
+    """Returns the configuration files in the folder. Inside a Git repository, it also looks in each folder above, up to
+    the repository's root.
+    """
     above = [folder.resolve(), *folder.resolve().parents]
     levels = next((n for n, each in enumerate(above) if (each / ".git").exists() and each != Path.home()), 0)
     folders = (folder.joinpath(*[".."] * n) for n in range(levels + 1))
@@ -61,7 +63,7 @@ def read_config(path: Path) -> ConfigFile:
         plain = without_comments(source)
         document = parse_json(plain, path) if plain.strip() else {}
     if not isinstance(document, dict):
-        raise UsageError(f"{path} is no JSON object; give a client's configuration, such as .mcp.json.")
+        raise UsageError(f"{path} is not a JSON object; give a client's configuration, such as .mcp.json.")
     entries: dict[str, ConfigEntry] = {}
     for keys, project, servers in _sections(document, path):
         for name, settings in servers.items():
@@ -78,7 +80,7 @@ def read_config(path: Path) -> ConfigFile:
 
 
 def _sections(holder: Json, path: Path, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str, Json]]:
-    """Each object of servers, with the keys that lead to it and the project that it is for."""
+    """Yields each object that holds servers, with the keys that lead to it and the project that it is for."""
     project, has_section = keys[1] if keys[:1] == ("projects",) else "", False
     for key, value in holder.items():
         plain = re.sub(r"[\W_]", "", key).lower()
@@ -89,7 +91,7 @@ def _sections(holder: Json, path: Path, keys: tuple[str, ...] = ()) -> Iterator[
         has_section = True
         if is_section:
             if not isinstance(value, dict):
-                raise UsageError(f"{key} in {path} is no object; give each server under its name.")
+                raise UsageError(f"{key} in {path} is not an object; give each server under its name.")
             yield (*keys, key), project, value
         elif plain == "mcp":
             yield from _sections(mapping(value), path, (key,))
@@ -128,7 +130,9 @@ def _check_entry(settings: Any, name: str, path: Path) -> None:
 
 
 def _line_of(plain: str, keys: list[str]) -> int:
-    """A key that is written with escapes is not found, and the line of the key before it serves."""
+    """Returns the line of the last key. A key written with escapes is not found, so the line of the key before it is
+    used.
+    """
     position = 0
     for key in keys:
         name = re.escape(key)

@@ -31,7 +31,7 @@ _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _TOKENS.va
 _SECRET_WORD = re.compile(
     r".*(?:token|secret|passw(?:ord|ort|d)|passphrase|apikey|credentials?)|pat|ps?wd?|pass|jwt|bearer"
 )
-# These also name harmless things, as in PROJECT_KEY=WEB or --auth oauth.
+# These words may name a secret, but also harmless things, as in PROJECT_KEY=WEB or --auth oauth.
 _MAYBE_SECRET_WORD = re.compile(r".*keys?|auth|authorization|cookies?|session|sig|signature|pin|creds?|tokens|secrets")
 _SETTING_WORDS = frozenset(
     """
@@ -42,7 +42,7 @@ _SETTING_WORDS = frozenset(
     backend project version timeout accept agent limit ttl expiry budget size count
     """.split()
 )
-# These name a setting at the start of a name too, as in ALLOW_WRITES.
+# These words also mark a setting when they begin a name, as in ALLOW_WRITES.
 _SETTING_VERBS = ("enable", "enabled", "disable", "disabled", "allow", "allowed", "only")
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|[01]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
@@ -52,7 +52,7 @@ _PLACEHOLDER = re.compile(
 )
 _HINTS_AT_A_SECRET = re.compile(r"secret|passw|token\b|:[a-z]|:[^:@]*+@", re.IGNORECASE)
 _SCHEME = re.compile(r"^(?:bearer|basic|token|api-?key)(?:\s+|$)", re.IGNORECASE)
-# What leads a variable in a header, as in Cookie: session=${SESSION}.
+# This matches the label before a variable in a header, such as session= in Cookie: session=${SESSION}.
 _LABEL = re.compile(r"(?:^|; ?)(?:[A-Za-z_-]{1,20}[= ]){1,2}(?=\$\{)")
 _WORD = re.compile(
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
@@ -63,7 +63,8 @@ _PAIR = re.compile(r"([A-Za-z_][\w-]{0,60})(=|:\s*(?![/\\]))(.*)", re.DOTALL)
 _INNER_PAIR = re.compile(
     r"""(?<![\w-])([A-Za-z][\w-]{0,60})\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?=([^"'\\;&,]{1,200}))"""
 )
-# A password may hold any character unescaped, so a login reaches to the last @, unless a web URL has a port there.
+# A password may hold any character unescaped, so the login is taken to end at the last @. The exception is a web URL
+# whose first colon is followed by a port.
 _URL = re.compile(
     r"(?P<scheme>[A-Za-z][A-Za-z0-9+.:-]{0,30}://)"
     r"(?:(?P<login>(?<!http://)(?<!https://)[^/?#:]*+:.*|[^/?#:]*+:(?!\d+[/?#]).*|[^/?#]*)@)?"
@@ -77,12 +78,12 @@ class Secret(NamedTuple):
 
 
 def token_kinds(words: str) -> dict[str, str]:
-    """Each token in a well-known format, and what it is."""
+    """Finds the tokens that have a well-known format, and returns the kind of each."""
     return {found[0]: list(_TOKENS)[(found.lastindex or 1) - 1] for found in _TOKEN.finditer(words)}
 
 
 def without_tokens(name: str) -> str:
-    """For a name, which is shown whole but for a token that was pasted in its place."""
+    """Returns a name unchanged, except that any token pasted into it is withheld."""
     return _TOKEN.sub(WITHHELD, storable(name))
 
 
@@ -120,7 +121,7 @@ class Masker:
         return self.value(keys[-1], written, place, is_variable=top in ("env", *HEADER_KEYS))
 
     def words(self, words: Sequence[str], place: str) -> list[str]:
-        """The words of a command line. An option names the value after it."""
+        """Masks the words of a command line. An option is taken as the name of the value after it."""
         shown, name = [], ""
         for word in words:
             if word in self._kept or re.fullmatch(r"--?|&&?|\|\|?|[;<>]", word):
@@ -140,7 +141,7 @@ class Masker:
         if word in self._kept:
             return word
         if option in ("-p", "-k", "-P") and not (word.isdecimal() and len(word) <= 5) and not VARIABLE.fullmatch(word):
-            # Too often a password or a key.
+            # The value of these options is often a password or a key.
             self.value(option, word, place)
             return WITHHELD
         if names_a_secret(option) or _URL.fullmatch(word) or _is_one_path(word):
@@ -155,7 +156,7 @@ class Masker:
         return self.value(option, word, place)
 
     def value(self, name: str, value: str, place: str, *, is_variable: bool = False) -> str:
-        """Words in a variable or a header are kept only if its name is that of a setting."""
+        """Masks one value. In a variable or a header, plain words are kept only if the name is that of a setting."""
         if (url := _URL.fullmatch(value.strip())) and not re.search(r"[;=]", url["path"] or ""):
             return self._url(url, place)
         bare = _LABEL.sub("", value) if name.lower() in ("authorization", "cookie") else value
@@ -178,7 +179,7 @@ class Masker:
             is_sure = has_secret_word or len(literal) >= 8
             return self._report(place, "a credential") if is_sure and words[-1] != "id" else WITHHELD
         names_a_setting = words[-1] in _SETTING_WORDS or words[0] in _SETTING_VERBS
-        # PASSWORD_DB may be a password, though it ends as a setting does.
+        # PASSWORD_DB may hold a password, although its last word is that of a setting.
         may_be_words = (names_a_setting or not is_variable) and (not has_secret_word or words[0] == "no")
         is_number = re.fullmatch(r"-?\d{1,5}(?:\.\d{1,3})?", literal)
         is_words = may_be_words and _is_plain(literal) and not _HINTS_AT_A_SECRET.search(literal)
@@ -198,7 +199,7 @@ class Masker:
             self._segment(before, each, place) for before, each in zip(["", *segments], segments, strict=False)
         )
         query = "&".join(self._parameter(each, place) for each in (url["query"] or "").split("&"))
-        # What follows a colon and is no port may be a password whose @ was lost.
+        # Text after a colon that is not a port may be a password whose @ is missing.
         is_host = not re.search(r":(?!\d{1,5}(?:,|$))[^\]]*$", VARIABLE.sub("0", url["host"]))
         host = url["host"] if is_host else WITHHELD
         return f"{url['scheme']}{login}{without_tokens(host)}{path}{'?' if query else ''}{query}"
@@ -223,17 +224,17 @@ class Masker:
 
 
 def as_text(value: Any) -> str:
-    """As clients pass on a number or a switch that was written without quotes."""
+    """Returns a value as text, in the way that clients pass on an unquoted number or boolean."""
     return storable(str(value).lower() if isinstance(value, bool) else "" if value is None else str(value))
 
 
 def split_line(line: str) -> list[str]:
-    """As a shell does, but for backslashes, which are those of Windows paths. Raises ValueError."""
+    """Splits a line as a shell does, but keeps backslashes, for Windows paths. Raises ValueError on an open quote."""
     return shlex.split(line.replace("\\", "\\\\"))
 
 
 def _is_one_path(value: str) -> bool:
-    """A command line may start with a path too."""
+    """Returns whether the value is a single path, and not a command line that starts with one."""
     return is_path(value) and not re.search(r"\s--?[A-Za-z]|://", value)
 
 
@@ -246,7 +247,7 @@ def _with_defaults(value: str) -> list[tuple[str, str]]:
 
 
 def _has_inner_secret(literal: str) -> bool:
-    """As in a connection string, or in headers that are given as JSON."""
+    """Returns whether the text holds a named secret, as a connection string or headers given as JSON can."""
     pairs = ((name, _SCHEME.sub("", value.strip())) for name, value in _INNER_PAIR.findall(literal))
     return any(names_a_secret(name) and len(value) >= 6 and not _PLACEHOLDER.fullmatch(value) for name, value in pairs)
 
@@ -258,7 +259,7 @@ def _is_plain(words: str) -> bool:
 
 
 def _is_opaque(words: str) -> bool:
-    """Whether it has a run of characters that looks generated."""
+    """Returns whether the text has a run of characters that looks generated."""
     for run in re.findall(r"[A-Za-z0-9_-]{10,}", words):
         digits, flips = len(re.findall(r"\d", run)), len(re.findall(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", run))
         longest = max(map(len, re.split(r"[_-]", run)))

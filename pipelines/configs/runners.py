@@ -33,10 +33,10 @@ class PackageCommand:
     """The package and its version, as written."""
     is_pinned: bool
     range: str = ""
-    """The versions that it allows, where it names no single one."""
+    """The versions that the command allows, if it names no exact version."""
     arguments: list[str] = field(default_factory=list, repr=False)
     executable: str = ""
-    """Empty for the package's usual one."""
+    """This is empty if the command runs the package's default executable."""
     install_options: _Options = field(default_factory=list)
     also_installed: list["PackageCommand"] = field(default_factory=list)
     registries: list[str] = field(default_factory=list, repr=False)
@@ -51,7 +51,7 @@ def program_name(word: str) -> str:
 
 
 def unwrapped(words: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]:
-    """The command inside cmd /c, sh -c or env, and its environment."""
+    """Returns the command inside cmd /c, sh -c or env, and its environment."""
     for _ in range(5):
         if words and program_name(words[0].split()[0] if words[0].strip() else "") in _PROGRAMS:
             words = [*(_split(words[0]) if " " in words[0].strip() else [words[0].strip()]), *words[1:]]
@@ -98,7 +98,9 @@ def _split(line: str) -> list[str]:
 
 
 def _options(words: list[str], flags: str, valued: str) -> tuple[_Options, list[str]]:
-    """The options before the first other word, and the words from there on. Both patterns match whole names."""
+    """Returns the leading options, and the words after them. `flags` and `valued` are patterns for the whole names of
+    options without and with a value.
+    """
     options, position = [], 0
     while position < len(words) and words[position].startswith("-"):
         name, equals, value = words[position].partition("=")
@@ -161,7 +163,7 @@ def _python_package(spec: str) -> PackageCommand:
 
 
 def _with_source(read: Callable[[str], PackageCommand], sources: list[str], rest: list[str]) -> PackageCommand:
-    """With an option that names the package, the first word is the executable."""
+    """Reads the package. If an option such as --from names it, the first word of `rest` is the executable."""
     packages = [read(each) for each in sources or rest[:1]]
     command = min(packages, key=lambda each: each.target.name.rpartition("/")[2] != rest[0])
     command.also_installed = [each for each in packages if each is not command]
@@ -177,7 +179,7 @@ def _npx(words: list[str], env: dict[str, str], *, reads_on: bool = False) -> Pa
     flags = r"-[yqs]|--(?:yes|quiet|silent|bun|no-install|ignore-existing|prefer-o(?:n|ff)line|no-(?:fund|audit))"
     options, rest = _options(words, flags, r"-p|--(?:package|registry|loglevel)")
     if reads_on:
-        # Unlike npx, npm exec takes the options after the package for its own.
+        # Unlike npx, npm exec reads the options after the package as its own.
         end = rest.index("--") if "--" in rest else len(rest)
         if any(each.startswith("-") for each in rest[:end]):
             raise UnsupportedEntry("npm exec would read the options after the package. Put -- before them.")
@@ -215,7 +217,7 @@ def _uvx(words: list[str], env: dict[str, str]) -> PackageCommand:
 
 
 def _dnx(words: list[str], env: dict[str, str]) -> PackageCommand:
-    """Its own options may come after the package too, up to --."""
+    """Reads a dnx command. Options of dnx itself may also come after the package, until a --."""
     flags = (
         r"-y|--(?:yes|prerelease|allow-roll-forward|ignore-failed-sources|no-http-cache|interactive|disable-parallel)"
     )

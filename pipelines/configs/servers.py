@@ -30,7 +30,7 @@ _HARMLESS_NODE_OPTIONS = re.compile(
 
 @dataclass(frozen=True)
 class RemoteServer:
-    """As written, with its secrets and variables."""
+    """A remote server as its entry writes it, with its secrets and unexpanded variables."""
 
     url: str = field(repr=False)
     headers: dict[str, str] = field(repr=False)
@@ -44,10 +44,10 @@ class ConfiguredServer:
     """The entry with its secrets withheld."""
     secrets: list[Secret]
     package: PackageCommand | None = None
-    """Beside `remote`, it is the bridge to it."""
+    """If `remote` is set too, this package is the bridge to that remote server."""
     remote: RemoteServer | None = None
     problem: str | None = None
-    """Why it has neither."""
+    """Why the entry has neither a package nor a remote server."""
 
 
 def read_server(settings: Any) -> ConfiguredServer:
@@ -64,7 +64,7 @@ def read_server(settings: Any) -> ConfiguredServer:
 
 def _read(settings: Any) -> tuple[PackageCommand | None, RemoteServer | None]:
     if not isinstance(settings, dict):
-        raise UnsupportedEntry("Its entry is no object. Give it a command or a url.")
+        raise UnsupportedEntry("Its entry is not an object. Give it a command or a url.")
     urls = {as_text(settings[key]).strip() for key in URL_KEYS if settings.get(key)}
     if len(urls) + bool(settings.get("command")) != 1:
         raise UnsupportedEntry(f"It has {'more than one' if urls else 'no'} command or url. Give it one.")
@@ -84,14 +84,14 @@ def _read(settings: Any) -> tuple[PackageCommand | None, RemoteServer | None]:
 def _texts(settings: Json, key: str) -> dict[str, str]:
     given = settings.get(key) or {}
     if not isinstance(given, dict) or any(isinstance(each, dict | list) for each in given.values()):
-        raise UnsupportedEntry(f"Its {key} is no object of names and texts.")
+        raise UnsupportedEntry(f"Its {key} is not an object with text values.")
     return {name: as_text(value) for name, value in given.items()}
 
 
 def _local(settings: Json) -> tuple[PackageCommand | None, RemoteServer | None]:
     command, arguments = settings["command"], settings.get("args") or []
     if not isinstance(arguments, list):
-        raise UnsupportedEntry("Its args is no list. Give each argument as a text of its own.")
+        raise UnsupportedEntry("Its args is not a list. Give each argument as a separate string.")
     words = [*(command if isinstance(command, list) else [command]), *arguments]
     if any(isinstance(each, dict | list) for each in words):
         raise UnsupportedEntry("Its command and args must be texts.")

@@ -14,7 +14,7 @@ FOLDER_VARIABLES = (
 
 
 def expand(value: str, look_up: Callable[[str], str | None] = lambda _: None, missing: str | None = None) -> str:
-    """A variable without a value gets its default, or else `missing`, or else stays as it is written."""
+    """Fills in the variables. One without a value gets its default, or else `missing`, or else stays as written."""
 
     def filled(found: re.Match[str]) -> str:
         choices = (look_up(variable_name(found)) or None, found["default"], missing, found[0])
@@ -24,7 +24,7 @@ def expand(value: str, look_up: Callable[[str], str | None] = lambda _: None, mi
 
 
 def variable_name(found: re.Match[str]) -> str:
-    """The input `api-key` is read from API_KEY."""
+    """Returns the name of the environment variable. For example, the input `api-key` is read from API_KEY."""
     name: str = found["braced"] or found["bare"] or found["windows"]
     return re.sub(r"\W", "_", name).upper() if found[0].startswith("${input:") else name
 

@@ -1,4 +1,4 @@
-"""Where an endpoint's OAuth metadata and card are, and what is wrong with them."""
+"""Says where to look for an endpoint's OAuth metadata and server card, and what is wrong with them."""
 
 import re
 
@@ -18,7 +18,7 @@ def _split(url: str) -> tuple[str, str]:
 
 
 def resource_urls(url: str, challenge: str) -> list[str]:
-    """A client that is given a pointer looks nowhere else."""
+    """Returns where to look for the resource metadata. If the challenge names a URL, a client looks only there."""
     if (pointer := _POINTER.search(challenge)) and (pointed := normal_url(pointer[1], url)):
         return [pointed]
     origin, path = _split(url)
@@ -34,7 +34,7 @@ def issuer_named(resource: Json) -> str | None:
 
 
 def resource_defects(document: Json, urls: list[str]) -> list[str]:
-    """As in the official clients, a resource also covers the URLs below it."""
+    """Lists what the metadata lacks. As in the official clients, a resource also covers the URLs below it."""
     resource = normal_url(text(document.get("resource")))
     covers = resource and any(f"{''.join(_split(url))}/".startswith(f"{''.join(_split(resource))}/") for url in urls)
     return ["this endpoint as its resource"] * (not covers) + ["an authorization server"] * (not issuer_named(document))
@@ -51,7 +51,7 @@ def is_issuer_metadata(document: Json) -> bool:
 
 
 def issuer_defects(document: Json, issuer: str, *, was_named: bool) -> list[str]:
-    """An issuer that was only guessed from the endpoint's origin may have a closing slash."""
+    """Lists what the metadata lacks. An issuer that was guessed from the endpoint's origin may end in a slash."""
     has_issuer = document.get("issuer") in (issuer, issuer if was_named else f"{issuer}/")
     urls = [text(document.get(name)) for name in _ISSUER_ENDPOINTS if name in document or name != _ISSUER_ENDPOINTS[-1]]
     holds = {
@@ -68,14 +68,14 @@ def card_urls(url: str) -> list[str]:
 
 
 def card_transports(document: Json, card_url: str, urls: list[str]) -> set[str]:
-    """Those under which the card lists one of these URLs."""
+    """Returns the transports under which the card lists one of these URLs."""
     card = mcp_card(document)
     remotes = ((each.kind, normal_url(each.url, card_url)) for each in (card.transports if card else ()) if each.url)
     return {kind for kind, remote in remotes if remote and any(is_same_url(remote, url) for url in urls)}
 
 
 def is_card_for(urls: list[str], document: Json, card_url: str) -> bool:
-    """A card for the whole host may be about another of its endpoints."""
+    """Returns whether the card is for this endpoint. A card for the whole host may describe another one."""
     if card_url.endswith("/server-card"):
         return mcp_card(document) is not None
     return bool(card_transports(document, card_url, urls))
@@ -84,7 +84,9 @@ def is_card_for(urls: list[str], document: Json, card_url: str) -> bool:
 def card_differences(
     document: Json, card_url: str, urls: list[str], served: Capture, transport: str | None
 ) -> list[str]:
-    """Names are not compared, since a card has the registry's name and serverInfo any."""
+    """Lists where the card differs from what was served. Names are not compared, since a card has the registry's name
+    for the server, while serverInfo may have any name.
+    """
     card, transports = mcp_card(document), card_transports(document, card_url, urls)
     version = text(document.get("version")) or text(mapping(document.get("serverInfo")).get("version"))
     tools, tools_served = (

@@ -18,7 +18,7 @@ from warehouse.gaps import READ
 from warehouse.mcp.tables import TOOLS
 
 _MAX_NAME = 200
-# Other groups have a step of their own name, or make no request.
+# Every other group comes from the step of the same name, or makes no request.
 _STEP_OF_GROUP = {"connection": "access", "transport": "capture", "server": "capture"}
 
 
@@ -31,7 +31,7 @@ def extract(seen: dict[str, Json]) -> Extracted:
 
 
 def is_server(capture: Json) -> bool:
-    """Whether an attempt met an MCP server, or a login where one is said to be."""
+    """Returns whether the attempt reached an MCP server, or was asked to log in at the server's address."""
     return bool(capture.get("revision")) or gap_of(capture) in ("needs_login", "handshake_refused")
 
 
@@ -40,7 +40,7 @@ class EndpointReader(CaptureReader):
         self._seen = seen
 
     def _whole(self, step: str) -> Any:
-        """A step that was not taken has the gap of the capture."""
+        """Returns a step's observation, or raises its gap. A step that was not taken has the gap of the capture."""
         if gap := gap_of(self._seen.get(step) or self._seen["capture"]):
             raise GapError(gap)
         return self._seen[step]

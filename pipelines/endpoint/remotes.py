@@ -15,13 +15,13 @@ OWN_HEADERS = re.compile(
     r"host|accept(-encoding)?|content-.*|transfer-encoding|connection|upgrade|expect|te|mcp-(session-id|protocol-version|method)",
     re.IGNORECASE,
 )
-"""Those that HTTP or the transport sets."""
+"""The headers that HTTP or the transport sets."""
 _NOT_A_STRANGERS = re.compile(r"user-agent|origin|from|forwarded|x-forwarded-.*|x-http-method.*", re.IGNORECASE)
 _MAX_HEADERS = 20
 
 
 def name_remote(remote: Json, *, is_listed: bool) -> Naming:
-    """A registry has published the URL, so what only looks like a secret in it is kept and asked for."""
+    """Names a remote. If a registry published its URL, a part that only looks like a secret is kept and requested."""
     url = _filled(text(remote.get("url")), remote)
     target = PREFIX + (f"https://{url}" if PLACEHOLDER.match(url) and "://" not in url else url)
     naming, endpoint = name_endpoint(target), parse_endpoint(target)
@@ -30,7 +30,7 @@ def name_remote(remote: Json, *, is_listed: bool) -> Naming:
 
 
 def remote_entry(remote: Json, server: Json, *, is_listed: bool) -> str:
-    """What a scan needs of the entry, as JSON. It holds no header that may be a secret."""
+    """Returns what a scan needs from the entry, as JSON. Headers that may hold a secret are left out."""
     headers, lacking, declares_key = {}, [], False
     for header in mappings(remote.get("headers"))[:_MAX_HEADERS]:
         name, value = text(header.get("name")), _filled(text(header.get("value")) or _default(header), header, remote)
@@ -47,7 +47,7 @@ def remote_entry(remote: Json, server: Json, *, is_listed: bool) -> str:
 
 
 def listing_of(labels: dict[str, str]) -> Json:
-    """The observation `listing`. A label can come from any list, so nothing in it is taken on trust."""
+    """Makes the observation `listing`. A label can come from any list, so every value in it is checked."""
     entry = mapping(load_json(labels.get(REMOTE_LABEL, "")))
     return {
         "server": labels.get("server") if entry.get("is_listed") else None,
@@ -59,7 +59,7 @@ def listing_of(labels: dict[str, str]) -> Json:
 
 
 def owns_host(server: str, host: str) -> bool:
-    """The namespace com.example stands for example.com."""
+    """Returns whether the host is in the domain of the server's namespace: com.example stands for example.com."""
     domain = ".".join(reversed(server.partition("/")[0].lower().split(".")))
     return "." in domain and (host == domain or host.endswith(f".{domain}"))
 

@@ -1,4 +1,4 @@
-"""An endpoint as a user names it: mcp+ and a URL. A secret in the URL becomes a placeholder in every stored name."""
+"""Parses an endpoint's name, which is mcp+ and a URL. In stored names, a placeholder replaces each secret."""
 
 import hashlib
 import re
@@ -53,7 +53,7 @@ def parse_endpoint(text: str) -> Endpoint:
 
 
 def _looks_random(word: str) -> bool:
-    """Keys and private ids mix letters and digits in long runs, as words do not."""
+    """Returns whether a word looks like a key or a private id, which mix letters and digits in long runs."""
     mixed = (run for run in _LONG_RUN.findall(word) if re.search(r"\d", run) and re.search("[A-Za-z]", run))
     is_mixed_case = len(word) >= 24 and len(re.findall(r"[a-z][A-Z0-9]|\d[A-Za-z]", word)) * 6 > len(word)
     is_key = _KNOWN_KEY.fullmatch(word) and re.search(r"[\dA-Z]", word)
@@ -82,7 +82,7 @@ def _without_secrets(url: str) -> tuple[str, list[str]]:
 
 
 def without_keys(line: str) -> str:
-    """Hides what looks like a key in the path or query of a line that is no valid target."""
+    """Hides anything that looks like a key in the path or query of a line that is not a valid target."""
     return re.sub(r"(?<=[/=])[\w-]+", lambda m: REDACTED if _looks_random(m[0]) else m[0], line[:MAX_URL_LENGTH])
 
 
@@ -92,5 +92,5 @@ def name_endpoint(text: str) -> Naming:
 
 
 def is_same_url(one: str, other: str) -> bool:
-    """For URLs in normal form. A query or a closing slash makes no other endpoint of it."""
+    """Compares two URLs in normal form, ignoring the query and a trailing slash."""
     return one.partition("?")[0].rstrip("/") == other.partition("?")[0].rstrip("/")

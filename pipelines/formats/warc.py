@@ -25,7 +25,7 @@ _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\
 class ArchiveRecord(NamedTuple):
     headers: HeaderMap
     block: bytes
-    """Only its start, if it is over the reader's limit."""
+    """If the block is longer than the reader's limit, this is only its start."""
     length: int
     position: int
 
@@ -38,7 +38,7 @@ class ArchiveRecord(NamedTuple):
 class Damage:
     records: int = 0
     skipped_bytes: int = 0
-    """Where damage hides the start of records, it counts as one, and this shows how much was lost."""
+    """Damage that hides several records counts as one record, so this shows how much was lost."""
 
 
 def require_warc(path: Path) -> None:
@@ -51,10 +51,11 @@ def require_warc(path: Path) -> None:
 
 
 def read_records(path: Path, limit: int, damage: Damage) -> Iterator[ArchiveRecord]:
-    """The records that are whole. The others are counted in `damage`."""
+    """Yields the records that are intact, and counts the others in `damage`."""
     size, start = path.stat().st_size, 0
     with path.open("rb") as file:
-        # gzip leaves random bytes as they are, so a damaged member may show its record's first line in the clear.
+        # gzip stores random bytes uncompressed, so a damaged member may show the first line of its record as plain
+        # text. In a gzip file, only the start of a member is therefore searched for.
         starts = _MEMBER_STARTS if file.read(len(_GZIP)) == _GZIP else _STARTS
         while start < size:
             file.seek(start)
@@ -96,7 +97,7 @@ def _whole(record: WarcRecord, limit: int) -> ArchiveRecord | None:
 
 
 def _end_of(file: BinaryIO, record: ArchiveRecord) -> int | None:
-    """Where the next record should begin, if this one ends as its length says."""
+    """Returns where the next record should begin, or None if this one does not end where its length says."""
     file.seek(record.position)
     if (head := file.read(_CHUNK)).startswith(_GZIP):
         return _end_of_member(file, record)
@@ -124,7 +125,7 @@ def _end_of_member(file: BinaryIO, record: ArchiveRecord) -> int | None:
 
 
 def _next_start(file: BinaryIO, starts: re.Pattern[bytes], position: int, size: int) -> int:
-    """Where the next record begins, or else the end of the file."""
+    """Returns where the next record begins, or else the end of the file."""
     while position < size:
         file.seek(position)
         window = file.read(2 * _CHUNK)
@@ -143,7 +144,7 @@ def _inflates_to_a_record(data: bytes) -> bool:
 
 
 def split_message(block: bytes) -> tuple[bytes, bytes]:
-    """The head of an HTTP message and its payload."""
+    """Splits an HTTP message into its head and its payload."""
     end = _END_OF_HEAD.search(block)
     return (block[: end.start()], block[end.end() :]) if end else (block, b"")
 
@@ -154,7 +155,9 @@ def header_fields(head: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def dechunked(payload: bytes) -> tuple[bytes, bool]:
-    """Also says whether it came to its end. Many archives store the payload decoded, and keep the header."""
+    """Decodes a chunked payload, and says whether it was complete. A payload that is not chunked is returned as it is,
+    since many archives store it decoded but keep the header.
+    """
     pieces, position = list[bytes](), 0
     while match := _CHUNK_SIZE.match(payload, position):
         if not (size := int(match[1], 16)):

@@ -38,7 +38,7 @@ def utc_time(stated: str | None) -> datetime | None:
 
 
 class CaptureReader:
-    """Each reader is named after its group. It may give a `state` beside the facts that it did find."""
+    """Each method reads the fact group of the same name. It may return a `state` beside the facts that it found."""
 
     def _whole(self, step: str) -> Any:
         """Returns the step's observation, or raises GapError if it has a gap."""
@@ -94,7 +94,8 @@ def read_groups(
     for group in groups:
         try:
             found = {f"{group.name}_{name}": value for name, value in getattr(reader, group.name)().items()}
-            # A value that does not fit its column would stop the whole part.
+            # Check the types here, since a value that does not fit its column would stop the whole part from being
+            # written.
             pa.array([found], _struct_of(group))
         except GapError as error:
             found = {f"{group.name}_state": error.code}

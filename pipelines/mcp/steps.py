@@ -1,4 +1,4 @@
-"""How the observation of one step of a server's scan is stored."""
+"""Defines how the observation of one step of a server's scan is stored."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from pipelines.formats.shapes import Json, storable
 from pipelines.observations import GapError
 
-# Well within what the json module can read back, from any depth of the stack.
+# The json module can read this depth back with room to spare, however deep the call stack already is.
 _MAX_DEPTH = 400
 
 
@@ -24,5 +24,5 @@ def as_stored(observation: Json) -> str:
 
 
 def gap_of(observation: Json) -> str | None:
-    """A capture stores its gap as `problem`."""
+    """Returns the gap of an observation, if it has one. A capture stores its gap as `problem`."""
     return observation.get("gap") or (observation.get("problem") or {}).get("code")

@@ -11,7 +11,9 @@ class Preview(NamedTuple):
     production: str
 
     def as_production(self, url: str) -> str:
-        """Production's name under another scheme or port, or with or without www, is production too."""
+        """Maps a URL of the preview to production. Production's host also counts as production under another scheme or
+        port, and with or without www.
+        """
         is_production = host_of(url).removeprefix("www.") == host_of(self.production).removeprefix("www.")
         return self.production + path_of(url) if is_production or origin_of(url) == self.origin else url
 

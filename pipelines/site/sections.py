@@ -15,13 +15,13 @@ def section_of(path: str) -> str:
 
 
 def is_under(url: str, section: str) -> bool:
-    """Compares only the path, of a URL or of a reference that starts with a slash."""
+    """Returns whether a URL, or a reference that starts with a slash, is in the section. Only paths are compared."""
     path = url if url.startswith("/") else "/" + "".join(url.split("/", 3)[3:])
     return path.startswith(section) or path.partition("?")[0] == section[:-1]
 
 
 def landed_section(asked: str, route: Route) -> str:
-    """Where a section lies once its redirects are followed, such as /en/docs/ for /docs/."""
+    """Returns the section's path after its redirects are followed, such as /en/docs/ for /docs/."""
     path = section_of(path_of(route.urls[-1]))
     if (start := path.lower().find(asked.lower())) >= 0:
         return path[: start + len(asked)]

@@ -26,21 +26,24 @@ def export(
     view: Annotated[str | None, Argument(metavar="[VIEW]", help="The view to export. Default: scores.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write. Default: standard output.")] = None,
     output: Annotated[
-        ExportFormat | None, Option("--format", case_sensitive=False, help="Default: by the ending of --out, or csv.")
+        ExportFormat | None,
+        Option("--format", case_sensitive=False, help="The file format. Default: the extension of --out, or csv."),
     ] = None,
     sweep: Annotated[
         list[str] | None, Option("--sweep", metavar="SWEEP", help="Only this sweep's rows. Can be repeated.")
     ] = None,
     rubric: Annotated[
         list[str] | None,
-        Option(metavar="R", help="Only this rubric's rows or, with --citable, this draft too. Can be repeated."),
+        Option(
+            metavar="R", help="Export only this rubric's rows. With --citable, include this draft. Can be repeated."
+        ),
     ] = None,
     citable: Annotated[
-        Path | None, Option(metavar="DIR", help="Instead, copy --sweep into a new store, with checksums.")
+        Path | None, Option(metavar="DIR", help="Copy the sweeps of --sweep into a new store, with checksums.")
     ] = None,
     no_bodies: Annotated[bool, Option("--no-bodies", help="Leave the bodies out of the citable copy.")] = False,
     warc: Annotated[
-        Path | None, Option(metavar="FILE", help="Instead, write --sweep as WARC, gzipped if FILE ends in .gz.")
+        Path | None, Option(metavar="FILE", help="Write one --sweep as WARC, gzipped if FILE ends in .gz.")
     ] = None,
     exclude: Annotated[
         Path | None, Option(metavar="FILE", help="Names and address ranges to leave out of what is exported.")
@@ -104,7 +107,7 @@ def _export_citable(store: "Store", sweeps: list[str], out: Path, drafts: list[s
 
     copy = write_citable_copy(store, sweeps, out, dataset := dataset_settings(), drafts=drafts, with_bodies=with_bodies)
     for name in copy.left_out:
-        say(f"Left out {name}, which is no released rubric; --rubric {name} publishes it.", to_stderr=True)
+        say(f"Left out {name}, which is not a released rubric; --rubric {name} publishes it.", to_stderr=True)
     if lacking := ", ".join(key for key in ("title", "authors", "licence") if not getattr(dataset, key)):
         say(f"Before you deposit it, set {lacking} under [dataset] in {CONFIG_FILE}, and export again.", to_stderr=True)
     say(f"Wrote {', '.join(sweeps)} to {out}. Cite it by the SHA-256 of its {CHECKSUMS_FILE}: {copy.digest}")
@@ -157,5 +160,5 @@ def export_format(out: Path | None, chosen: ExportFormat | None) -> ExportFormat
         raise UsageError("Parquet needs a file; add --out FILE.")
     ending = out.suffix.lower().removeprefix(".").replace("ndjson", "jsonl") if out else "csv"
     if not chosen and ending not in list(ExportFormat):
-        raise UsageError(f"The ending of {out} names no format; end it in .csv, .jsonl or .parquet.")
+        raise UsageError(f"The extension of {out} is not a known format; end it in .csv, .jsonl or .parquet.")
     return chosen or ExportFormat(ending)

@@ -19,10 +19,11 @@ _TARGETS_SHOWN = 10
 
 def forget(
     hosts: Annotated[
-        list[str] | None, Argument(metavar="[HOST...]", help="Remove these, with their subdomains, from every sweep.")
+        list[str] | None, Argument(metavar="[HOST...]", help="Hosts to remove from every sweep, with their subdomains.")
     ] = None,
     sweep: Annotated[
-        list[str] | None, Option("--sweep", metavar="SWEEP", help="Instead, remove this sweep. Can be repeated.")
+        list[str] | None,
+        Option("--sweep", metavar="SWEEP", help="Remove this sweep instead of hosts. Can be repeated."),
     ] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     store: StoreOption = DEFAULT_STORE,
@@ -44,7 +45,7 @@ def _host_in(text: str) -> str:
 
     host = require_site(text := text.strip().removeprefix("*.")).host
     if text.split("//", 1)[-1].partition("/")[2].partition("?")[0].partition("#")[0]:
-        raise UsageError(f"forget removes whole hosts, and no single path; to remove all of {host}, give only that.")
+        raise UsageError(f"forget removes whole hosts, not single paths; to remove all of {host}, give only its name.")
     if host != "localhost" and host == public_suffix(host):
         raise UsageError(f"{host} is a public suffix, under which sites have many owners; name the site itself.")
     return host
@@ -62,7 +63,7 @@ def _forget_hosts(store: "Store", names: list[str], *, yes: bool) -> None:
     say("The store's reports are deleted. Later sweeps and imports will leave out what is forgotten.")
     _confirm(yes=yes)
     forget_hosts(store, hosts)
-    say(f"Forgot {named}. Copies and reports outside the store are as they were.")
+    say(f"Forgot {named}. Copies and reports outside the store were not changed.")
 
 
 def _print_removal(removal: "Removal") -> None:
@@ -98,7 +99,7 @@ def _confirm(*, yes: bool) -> None:
         return
     say("This cannot be undone. Go on? [y/N]", to_stderr=True)
     if not (answer := sys.stdin.readline()):
-        raise UsageError("There was no answer, so nothing was removed; add --yes to go on without one.")
+        raise UsageError("No confirmation was given, so nothing was removed; add --yes to skip the question.")
     if answer.strip().lower() not in ("y", "yes"):
         say("Nothing was removed.")
         raise typer.Exit(1)

@@ -53,14 +53,14 @@ def read_baseline(path: Path, given: Rubric | None) -> tuple[Record, Rubric]:
         with path.open("rb") as file:
             content = read_bounded(file)
         if not content.strip():
-            raise UsageError(f"{path} is empty, as it is if this command's output goes to it; {_SAVE_ONE}.")
+            raise UsageError(f"{path} is empty, perhaps because this command's output goes to it; {_SAVE_ONE}.")
         baseline = _Baseline.model_validate(load_strictly(content))
     except ValidationError as error:
         raise UsageError(f"{path} is no scan record ({first_fault(error)}); {_SAVE_ONE}.") from None
     except ValueError as error:
         raise UsageError(f"{path} is not usable JSON ({error}); {_SAVE_ONE}.") from None
     if baseline.score is None:
-        raise UsageError(f"{path} has no score, so no check could fall behind it; {_SAVE_ONE} once it has.")
+        raise UsageError(f"{path} has no score, so it cannot be a baseline; {_SAVE_ONE} once the target has one.")
     name = f"{baseline.rubric_name}@{baseline.rubric}"
     if given is None and name not in shipped_ids():
         raise UsageError(f"{path} was scored under {name}; give that with --rubric.")
@@ -72,9 +72,11 @@ def read_baseline(path: Path, given: Rubric | None) -> tuple[Record, Rubric]:
 
 
 def compare_with_baseline(baseline: Record, record: Record) -> RecordComparison:
-    """A preview compares with its production, and with another preview of it.
+    """Compares a record with the baseline. A preview can be compared with its production site, or with another preview
+    of that site.
 
-    Other kinds have no --as, so the record of another version or of a staging server gives only a warning.
+    Other kinds of target have no --as, so a baseline of another version or of a staging server causes only a
+    warning.
     """
     if "section" not in record:
         before, now = map(kind_named(record["kind"]).subject_of, (baseline, record))
@@ -101,7 +103,7 @@ def against_baseline(comparison: RecordComparison) -> str:
 
 
 def gate_failures(record: Record, fail_under: float | None, comparison: RecordComparison | None) -> list[str]:
-    """A sentence for each reason why the target does not pass."""
+    """Returns a sentence for each reason why the target does not pass."""
     kind, failures = record["kind"], []
     if record["score"] is None:
         failures.append(f"The {kind} has no score, so it passes no gate.")

@@ -19,7 +19,8 @@ def import_sweeps(
     ] = None,
     name: Annotated[str | None, Option("--as", metavar="NAME", help="Store the one sweep under this name.")] = None,
     vantage: Annotated[
-        str | None, Option(metavar="NAME", help="Record where the sweeps were made from, for diff.")
+        str | None,
+        Option(metavar="NAME", help="Name the place that the sweeps were run from, which diff takes into account."),
     ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
@@ -56,7 +57,7 @@ def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str)
         print_summary(opened, store, name, rubric)
     if opened.sweep(name).description()["robots_policy"] is None:
         say()
-        say("What the archive lacks is not_collected. A score leaves it out, so it does not compare with a crawl's.")
+        say("Whatever the archive lacks is not_collected and left out, so a score does not compare with a crawl's.")
         say("The view crawler_blocking counts each site whose robots.txt is there, with or without a score.")
 
 

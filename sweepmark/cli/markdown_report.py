@@ -1,6 +1,7 @@
-"""A record as Markdown, for a pull request or a coding agent.
+"""Writes a record as Markdown, for a pull request or a coding agent.
 
-What a target may have written is set as code. There it is no link, image or mention, and is marked as a quotation.
+Text that a target may have written is formatted as code. That marks it as a quotation, and keeps it from becoming a
+link, an image or a mention.
 """
 
 import re
@@ -82,7 +83,7 @@ def _fixes(mendable: list[Record], *, everything: bool) -> Iterator[str]:
 
 
 def _prose(text: str) -> str:
-    """For our own sentences. A path in one may be the site's, so each word with markup or a slash is set as code."""
+    """Formats one of our own sentences. It may quote a site's path, so words with markup or a slash become code."""
     return _NO_PLAIN_WORD.sub(lambda match: _code(match[0]), printable(text))
 
 

@@ -15,7 +15,7 @@ def made_up_endpoints(web: MadeUpWeb) -> list[str]:
         "poisoned": MadeUpServer([READS, _POISONED]),
         "moved": MadeUpServer(path="/v2/mcp"),
     }
-    # One host, since each further one costs a certificate.
+    # All servers share one host, since each further host needs its own certificate.
     site = web.add("mcp.test")
     for name, server in servers.items():
         server.path = f"/{name}{server.path}"

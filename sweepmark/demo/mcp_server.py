@@ -63,7 +63,7 @@ class MadeUpServer:
             )
 
     def result(self, method: str, params: Json) -> Json | None:
-        """None for a method that it does not have."""
+        """Returns the result of a method, or None if the server does not have that method."""
         greeting = {"capabilities": {"tools": {}}, "serverInfo": {"name": "made-up", "version": "1.0.0"}}
         if method == "server/discover" and self.revision == NEWEST:
             info = {"io.modelcontextprotocol/serverInfo": greeting.pop("serverInfo")}

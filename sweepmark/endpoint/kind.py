@@ -51,14 +51,16 @@ class EndpointKind(McpKind):
     unassessed = "no answer of an MCP server"
 
     def gap_owner(self, gap: str) -> str:
-        """In the sandbox these may be the scanner's doing. A remote server runs as its owner set it up."""
+        """Blames the publisher for a refused handshake or a failed list. In the sandbox the scanner may cause these,
+        but a remote server runs as its owner set it up.
+        """
         return "publisher" if gap in ("handshake_refused", "list_failed") else super().gap_owner(gap)
 
     def claims(self, text: str) -> bool:
         return is_endpoint(text)
 
     def name_target(self, text: str) -> Naming:
-        """A list's column that is headed endpoint may hold plain URLs."""
+        """Accepts a URL without mcp+ too, since a list's column that is headed endpoint may hold plain URLs."""
         return name_endpoint(text if is_endpoint(text) else PREFIX + text.strip())
 
     def shard_key(self, host: str) -> str:
@@ -70,7 +72,9 @@ class EndpointKind(McpKind):
         return EndpointSpider
 
     def usual_requests(self) -> int:
-        """For an open server with sessions: the handshake, one list, two probes, the goodbye and two for a card."""
+        """Counts the requests to an open server with sessions: the handshake, one list, two probes, the closing of the
+        session, and two for a card.
+        """
         return 9
 
     def with_secrets_of(self, text: str, network: Any) -> Any:
@@ -93,7 +97,7 @@ class EndpointKind(McpKind):
             network.of(EndpointSettings).check_for_sweep(targets["target_id"].to_pylist())
 
     def may_reuse(self, target: Row, facts: Row, network: Any) -> bool:
-        """A remote server can change its tools at any moment, and a scan takes a few requests."""
+        """Never reuses a scan, since a remote server can change its tools at any moment and a scan is cheap."""
         return False
 
     def extractor(self, groups: set[str]) -> Extractor:

@@ -18,7 +18,7 @@ def print_endpoint(record: Record) -> None:
 
 
 def print_observed(record: Record) -> bool:
-    """What a server that has no score still showed. False if it did not answer as a server."""
+    """Prints what was observed of a server that has no score. Returns False if it did not answer as a server."""
     if record["verdict"] is None:
         return False
     say(f"Verdict: {record['verdictRendered']}", "bold")

@@ -6,7 +6,7 @@ from sweepmark.service.responses import render
 from warehouse.kind import Row
 from warehouse.records.text import score_range
 
-# White text has a contrast of 4.5 or more on each.
+# White text has a contrast ratio of at least 4.5 on each of these colours.
 _GREY, _COLOURS = "#626b78", {80: "#1a7f4f", 60: "#8a6d00", 40: "#b45309", 0: "#b3261e"}
 _CHARACTER_WIDTH, _PADDING = 6.5, 12
 

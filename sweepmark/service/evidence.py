@@ -43,9 +43,9 @@ class ShownResponse:
 @dataclass(frozen=True)
 class ShownResponses:
     by_check: dict[str, list[ShownResponse]] = field(default_factory=dict)
-    """For each check that fell short."""
+    """The responses behind each check that did not pass."""
     first: list[ShownResponse] = field(default_factory=list)
-    """Of a scan without a score: the answers with which it began."""
+    """The first responses of a scan that has no score."""
 
     @classmethod
     def of(cls, stored: StoredScan, record: Row) -> "ShownResponses":
@@ -68,7 +68,9 @@ class ShownResponses:
 
 
 def _least_telling_last(response: ShownResponse) -> tuple[bool, bool]:
-    """Many checks also read robots.txt and the homepage, but only to find their own document."""
+    """Sorts responses with a syntax error first, and robots.txt and the homepage last. Many checks read those two only
+    to find their own document.
+    """
     return response.fault is None, bool(re.fullmatch(r"\w+://[^/]+/(robots\.txt)?", response.url))
 
 
@@ -95,7 +97,7 @@ def _printable(line: str) -> str:
 
 
 def _syntax_fault(body: bytes, media_type: str) -> Fault | None:
-    """Where a body that is meant as XML or JSON stops being so."""
+    """Returns the first syntax error of a body that is meant to be XML or JSON."""
     start = without_bom(body[:1024]).lstrip()
     try:
         if looks_like_html(body):

@@ -40,7 +40,9 @@ class CensusFigures:
         self._counting = threading.Lock()
 
     def look_up(self, figure: FigureName, name: str | None, sweep: str | None) -> FoundFigure:
-        """Without a sweep, of the newest one. `name` picks the rows of one check, crawler or ecosystem."""
+        """Returns a figure of the sweep, or of the newest sweep if none is named. `name` picks the rows of one check,
+        crawler or ecosystem.
+        """
         files = self._index.reported_files
         with self._counting:
             if not (sweeps := self._sweeps(files)):

@@ -1,4 +1,4 @@
-"""The service as an MCP server. Its tools are the routes over again, with the same limits."""
+"""Offers the service as an MCP server. Its tools do what the HTTP routes do, with the same limits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,9 +57,9 @@ class FixList(ApiModel):
     scanned_at: str
     sweep: str
     score: float | None
-    """0 to 100. Null if the target was not measured, which is no low score."""
+    """0 to 100. Null if the target was not measured, which does not mean a low score."""
     score_max: float | None
-    """Where it is above the score, some checks could not be read, and the score lies between the two."""
+    """If this is above the score, some checks could not be read, and the full score lies between the two."""
     grade: str
     not_measured: str | None
     """Why there is no score, and what can be done."""
@@ -74,7 +74,7 @@ class ScanSummary(FixList):
     reused: bool
     """The site was not scanned again, since there is a recent record."""
     score_change: float | None
-    """Since the scan before."""
+    """The change in the score since the previous scan."""
     moved: dict[str, str]
     """Each check that moved since then, and how."""
 
@@ -86,7 +86,7 @@ class WholeRecord(Record):
 class FigureRows(ApiModel):
     sweep: str
     sweeps: list[str]
-    """Those that can be asked for, newest first."""
+    """The sweeps that can be asked for, newest first."""
     columns: dict[str, str]
     """What each field of a row means."""
     rows: list[dict[str, Any]]
@@ -212,7 +212,7 @@ def _request(context: Context) -> Request:
 
 @contextmanager
 def _as_tool_error() -> Iterator[None]:
-    """The SDK logs any other error, and tells the client nothing of it."""
+    """Turns a refusal into a ToolError, since the SDK only logs other errors and hides them from the client."""
     try:
         yield
     except HTTPException as refusal:

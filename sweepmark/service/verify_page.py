@@ -86,7 +86,9 @@ def _verify_signed(content: bytes, anchor: bytes, operators_anchor: Path | None)
 
 
 def _scans_with(service: Service, fingerprint: str) -> list[Row]:
-    """Under any rubric, so the store is asked, and not only the index. That still says which scans may be shown."""
+    """Finds the scans that have this fingerprint under any rubric, which takes a query of the store. The index still
+    decides which of them may be shown.
+    """
 
     def read(_: object) -> list[str]:
         with connect(service.store, [SCORES]) as views:

@@ -23,7 +23,7 @@ _REMEDIES = {
     "no_homepage": "It may serve only files or an API. If so, scan its website instead.",
     "no_document": "Check the address.",
     "javascript_only": "The owner can render its text on the server.",
-    "partly_read": "The requests show what was not read. If the cause may pass, scan it again later.",
+    "partly_read": "The requests show what was not read. If the cause may be temporary, scan it again later.",
 }
 _TEMPORARY = "Scan it again later."
 

@@ -1,4 +1,4 @@
-"""What a scan saw, as values for snippets. A site wrote most of them, so each format has a way to keep them text."""
+"""Turns what a scan saw into values for snippets. A site wrote most of them, so each format escapes them."""
 
 import html
 import json
@@ -23,7 +23,7 @@ _MARKUP_READ = 512 * 1024
 _PAGES_IN_LLMS_TXT, _PAGES_IN_SITEMAP = 10, 50
 _BLOCKS_IN_MARKDOWN, _CHARS_IN_BLOCK = 60, 2000
 _RULES_COPIED = 100
-# Controls, the marks that reorder text, and what XML or UTF-8 cannot hold.
+# This matches control characters, marks that reorder text, and characters that XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#~]|&(?=#?\w+;)|^[-+=]|(?<=\d)[.)](?= )")
 
@@ -62,7 +62,7 @@ ESCAPES = {name: _unless_formatted(escape) for name, escape in _ESCAPES.items()}
 
 
 def one_line(text: str, length: int = 200) -> str:
-    """Cut between words, unless it has no spaces."""
+    """Returns the text as one printable line. A long text is cut between words, unless it has no spaces."""
     words = " ".join(_UNPRINTABLE.sub(" ", text[: 4 * length]).split())
     return shorten(words, length, placeholder="") or words[:length]
 
@@ -113,20 +113,20 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
 
 
 def _summary(text: str) -> str:
-    """A long text is cut after a sentence, if one ends in time."""
+    """Shortens a long text. It is cut at the end of a sentence, if one ends within the limit."""
     line = one_line(text)
     sentences = re.match(r".{40,}[.!?](?= |$)", line)
     return sentences[0] if sentences and line != one_line(text, _CHARS_IN_BLOCK) else line
 
 
 def _site_name(title: str, host: str) -> str:
-    """Of a title such as "Home | Acme", the part that the domain is named after, or else the first."""
+    """Returns the part of a title such as "Home | Acme" that matches the domain, or else the first part."""
     parts, label = re.split(r" [|·–—-] ", title), registrable_domain(host).partition(".")[0]  # noqa: RUF001
     return next((part for part in parts if re.sub(r"\W", "", part.lower()) == label.replace("-", "")), parts[0])
 
 
 def _twin_path(site: Site, facts: Row) -> str:
-    """Where the landing page's Markdown is, or else where the snippet of markdown-alternate puts it."""
+    """Returns the path of the landing page's Markdown, or else the path that markdown-alternate's snippet uses."""
     url = facts["twin_url"] if facts["twin_found"] else ""
     is_a_file = url and site.is_own(url) and url != site.home.final.url and re.fullmatch(r"[\w/.~-]+", path_of(url))
     return path_of(url) if is_a_file else f"{site.section}index.md"
@@ -137,7 +137,7 @@ def _lines(lines: Iterable[str]) -> Formatted:
 
 
 def _read_landing(site: Site) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    """The text of each link by its href, and the tag and text of each heading, paragraph and list item."""
+    """Returns the text of each link by its href, and the tag and text of each heading, paragraph and list item."""
     if site.homepage is None:
         return {}, []
     tree = parse_html(site.home.final.html_text()[:_MARKUP_READ])
@@ -150,7 +150,7 @@ def _read_landing(site: Site) -> tuple[dict[str, str], list[tuple[str, str]]]:
 
 
 def _pages(site: Site, anchors: dict[str, str]) -> dict[str, str]:
-    """The name of each page of the section that the homepage or a sitemap lists, less those seen to be missing."""
+    """Names each page of the section that the homepage or a sitemap lists, unless the scan saw that it is missing."""
     named = {url: text for href, text in anchors.items() if text for url in site.resolve([href])}
     listed = site.resolve(url for sitemap, _ in sitemaps(site).search.found for url in sitemap.urls)
     urls = [url for url in dict.fromkeys([*named, *listed]) if site.is_in_section(url) and "?" not in url]
@@ -197,7 +197,7 @@ def _robots_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
 
 
 def _general_rules(robots: Robots, without: str = "") -> list[str]:
-    """A crawler that gets a group of its own no longer reads the * group, so its lines are copied."""
+    """Returns the lines of the * group. A crawler that gets its own group no longer reads them, so they are copied."""
     extensions = [f"{each.name.title()}: {one_line(each.value)}" for each in robots.group_lines if "*" in each.agents]
     rules = [
         f"{'Allow' if allows else 'Disallow'}: {rule}" for each in robots.groups_for("*") for rule, allows in each.rules

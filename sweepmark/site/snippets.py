@@ -19,7 +19,7 @@ from warehouse.records.record import StoredScan
 from warehouse.rubric.model import Rubric
 
 _TODO = "TODO"
-# For the checks whose snippet is not the document itself.
+# These are the media types for checks whose snippet is not the document itself.
 _LINKED_MEDIA_TYPES = {
     "robots-txt": "text/plain; charset=utf-8",
     "markdown-negotiation": "text/markdown; charset=utf-8",

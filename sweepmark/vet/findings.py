@@ -35,12 +35,12 @@ class VetFinding:
     rule: str
     message: str
     basis: Any
-    """All that it is about, as JSON. Its id follows from this, so a waiver lapses when any of it changes."""
+    """Everything that the finding is about, as JSON. The id is its digest, so a waiver lapses when it changes."""
     severity: str = "HIGH"
     can_be_waived: bool = True
     changes: list[Change] = field(default_factory=list)
     line: int | None = None
-    """Where it is not that of the server's entry."""
+    """The finding's line, if it differs from the line of the server's entry."""
     waiver: str | None = None
     """The reason for which it is waived."""
 
@@ -68,13 +68,13 @@ class VettedServer:
     """Its package without a version, or its endpoint."""
     findings: list[VetFinding] = field(default_factory=list)
     capabilities: dict[str, list[str]] = field(default_factory=dict)
-    """The names of the tools that show each."""
+    """For each capability, the names of the tools that show it."""
     checks_made: int = 0
     is_in_lock: bool = False
 
     @property
     def tools(self) -> Json | None:
-        """None if they could not be listed."""
+        """Returns the tools, or None if they could not be listed."""
         return (self.record or {}).get("tools")
 
     @property
@@ -90,7 +90,9 @@ class VettedServer:
 
     @property
     def can_be_approved(self) -> bool:
-        """A secret or a clash of names is a fault of the configuration, and not of what the server lists."""
+        """A secret or a clash of names does not prevent approval, since it is a fault of the configuration and not of
+        what the server lists.
+        """
         return all(each.rule in (CHANGED, SECRET, SHADOWING) for each in self.findings if each.blocks)
 
 
@@ -99,7 +101,7 @@ class VettedConfig:
     path: Path
     servers: list[VettedServer]
     other_findings: list[VetFinding]
-    """Those that belong to no server."""
+    """The findings that belong to no server."""
     has_lock: bool = False
     lapsed_waivers: list[Json] = field(default_factory=list)
 
@@ -113,7 +115,7 @@ class VettedConfig:
 
 
 def canonical(value: Any) -> str:
-    """Unlike ==, it tells true from 1."""
+    """Returns JSON with sorted keys. Comparing these texts tells true from 1, which == does not."""
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 

@@ -22,7 +22,8 @@ from warehouse.verdicts.issuing import message
 # These checks compare with whatever the store happens to hold. For vet, the lock is the baseline.
 _LEFT_TO_THE_LOCK = ("surface-stability",)
 _OF_A_BRIDGE = ("malware", "known-cves", "release-status", "install-scripts", "build-provenance", "version-integrity")
-# A waiver would switch the gate off on a machine that is not set up, or admit whatever is later published.
+# These cannot be waived. A waiver would switch the gate off on a machine that is not set up, or would admit whatever is
+# published later.
 _NEVER_WAIVED = (
     *("malware", "sandbox_missing", "no_advisories", "no_malware_list", "no_registry"),
     *("no_such_package", "no_such_version", "digest_mismatch"),
@@ -81,7 +82,7 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[ScanTask, Serv
 
 
 def _lock_order(key: str) -> int:
-    """What names a server comes before its long lists."""
+    """Orders a record's keys so that those which identify the server come before its long lists."""
     first = ("config", "package", "endpoint", "login", "digest", "bridge")
     return first.index(key) if key in first else len(first)
 
@@ -99,7 +100,9 @@ def _add_listing(server: VettedServer, record: Json, scan: ServerScan) -> None:
 
 
 def secret_finding(config: ConfigFile, secret: Secret, server: str = "", line: int | None = None) -> VetFinding:
-    """A personal file is not shared, and may have no other way to hold a secret."""
+    """Reports a secret. It blocks unless the file is personal, since such a file is not shared and may have no other
+    way to hold a secret.
+    """
     fix = "Keep the file private." if config.is_personal else "Replace it, and refer to the new one by a variable."
     said = f"{secret.kind[0].upper()}{secret.kind[1:]} is written into the file, in {secret.place}. {fix}"
     return VetFinding(SECRET, said, [server, *secret], "MEDIUM" if config.is_personal else "HIGH", line=line)
@@ -113,7 +116,7 @@ def _scan_findings(
         remedy = explain(gap).remedy if gap in GAPS else ""
         if gap == "needs_login":
             remedy = unused_credentials or "Give the entry a token in a header, or waive this."
-        # The detail of a crash or a hang says all that the lead does.
+        # For a crash or a hang, the detail already says everything that `lead` does.
         lead = "" if detail and gap in ("server_crashed", "server_hung") else message(lead)
         said = " ".join(filter(None, (lead, "" if detail[:100] in lead else detail, remedy)))
         if owner == "ecosystem":
@@ -157,5 +160,5 @@ def _caveats(planned: PlannedServer, server: VettedServer) -> Iterator[VetFindin
         yield VetFinding(NOT_COVERED, said, "credentials", "MEDIUM")
     if settings.get("envFile") or "--env-file" in str(settings.get("args")):
         yield VetFinding(
-            NOT_COVERED, "Its file of variables was not read, and may change what it lists.", "env", "MEDIUM"
+            NOT_COVERED, "Its env file was not read, and may change what the server lists.", "env", "MEDIUM"
         )

@@ -19,7 +19,9 @@ _MAX_DEPTH = 80
 
 
 def listing_of(capture: Capture, day: date) -> Json:
-    """Resources are left out, since they are the server's data. So are icons, which no model reads."""
+    """Returns what the server listed, in a stable form. Resources are left out, since they are the server's data. Icons
+    are left out, since no model reads them.
+    """
     days = "|".join(str(day + timedelta(days=n)) for n in (-1, 0, 1))
     # Some servers tell the model today's date.
     today = re.compile(rf"\b(?:{days})(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?|\b)")
@@ -47,7 +49,7 @@ def listing_of(capture: Capture, day: date) -> Json:
 
 def changes_between(before: Json, after: Json) -> list[Change]:
     if "tools" in before and "tools" not in after:
-        # What could not be listed is not known to be removed.
+        # Tools that could not be listed may still exist, so they are not reported as removed.
         known = changes_between({key: before[key] for key in before.keys() & after.keys()}, after)
         return [*known, Change("tools", "changed", ["listed"], ["could not be listed"])]
     old, new = _places(before), _places(after)
@@ -71,7 +73,7 @@ def _places(record: Json) -> Json:
 
 
 def _lines(value: Any, path: str = "") -> Iterator[str]:
-    """A line for each line of a text, and for each other value. Nothing is cut, since an attack may be at the end."""
+    """Yields each line of a text, and one line for any other value. Nothing is cut, as an attack may be at the end."""
     if isinstance(value, dict) and value:
         for name, member in value.items():
             yield from _lines(member, f"{path}.{name}" if path else name)

@@ -38,7 +38,7 @@ class ApprovedConfig(_LockPart):
 class Lock(_LockPart):
     format: Literal[1]
     configs: dict[str, ApprovedConfig]
-    """By the file's name."""
+    """What was approved for each configuration file, by the file's name."""
 
 
 def lock_path(config: Path) -> Path:
@@ -59,7 +59,9 @@ def read_lock(path: Path) -> Lock | None:
 
 
 def approved_of(config: Path) -> ApprovedConfig | None:
-    """None if the folder has no lock. A lock that does not name the file approves none of its servers."""
+    """Returns what the lock approves for this file, or None if the folder has no lock. A lock that does not name the
+    file approves none of its servers.
+    """
     lock = read_lock(lock_path(config))
     return lock.configs.get(config.name, ApprovedConfig()) if lock else None
 
@@ -103,7 +105,7 @@ def apply_waivers(config: VettedConfig, waivers: list[Waiver]) -> list[Waiver]:
 
 
 def approve(config: VettedConfig, before: ApprovedConfig, waivers: list[Waiver]) -> None:
-    """A server that fails, or was not assessed, keeps what the lock had for it."""
+    """Writes the lock. A server that fails, or was not assessed, keeps the entry that the lock already had."""
     servers = dict(before.servers)
     for server in (each for each in config.servers if each.can_be_approved):
         servers.pop(server.name, None)

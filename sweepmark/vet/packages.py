@@ -1,4 +1,4 @@
-"""How an entry's package is started in the sandbox: as the client would, with stand-ins for what is withheld."""
+"""Starts an entry's package in the sandbox as the client would, with stand-ins for the withheld values."""
 
 import json
 import re
@@ -24,10 +24,10 @@ _NAMES_AN_ADDRESS = re.compile(r"url\b|uri\b|endpoint\b", re.IGNORECASE)
 
 
 def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask:
-    """The launch is an entry as in a server.json. It is stored, so it is made of masked values alone."""
+    """Describes the launch as an entry of a server.json. The entry is stored, so it holds only masked values."""
     _check_registries(command, settings)
     masker, is_image = Masker(), command.target.ecosystem == "oci"
-    # An image has paths of its own, and lacks only those that are mounted into it.
+    # An image has its own file system, so only the paths that are mounted into it are missing in the sandbox.
     missing = tuple(command.mounts) if is_image else ("",)
     words = [*map(_as_path, command.arguments, masker.words(command.arguments, ""))]
     env = {name: value for name, value in command.env.items() if is_image or not _OF_THE_MACHINE.fullmatch(name)}
@@ -50,7 +50,7 @@ def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask
 
 
 def _as_path(word: str, shown: str) -> str:
-    """A path with a generated name in it is withheld, and must still become a folder."""
+    """Replaces a withheld path with the project folder. A path is withheld if it has a generated name in it."""
     return PROJECT if shown == WITHHELD and is_path(word) else shown
 
 
@@ -61,7 +61,9 @@ def _argument(option: str, word: str, missing: tuple[str, ...]) -> str:
 
 
 def _stand_in(name: str, shown: str, missing: tuple[str, ...]) -> str:
-    """The user's environment is never read for a variable, and the user's folders are not in the sandbox."""
+    """Replaces variables, withheld values and the user's paths with stand-ins. The user's environment is never read,
+    and the user's folders are not in the sandbox.
+    """
     value = expand(shown)
     if is_path(value) and value.startswith(missing):
         ending = re.search(r"[^/\\.](\.[A-Za-z0-9]{1,8})$", value)
@@ -72,7 +74,7 @@ def _stand_in(name: str, shown: str, missing: tuple[str, ...]) -> str:
 
 
 def _check_registries(command: PackageCommand, settings: PackageSettings) -> None:
-    """The same name in another registry may be another package."""
+    """Refuses an entry that installs from a registry other than vet's, where the same name may be another package."""
     if not command.registries:
         return
     sources: dict[str, tuple[str, Callable[[], str]]] = {
@@ -90,7 +92,7 @@ def _check_registries(command: PackageCommand, settings: PackageSettings) -> Non
 
 
 def is_in_range(command: PackageCommand, version: str) -> bool:
-    """The latest version is scanned. It is also the one that the client takes, if the range allows it."""
+    """Returns whether the range allows the scanned version. That is the latest, so the client would take it too."""
     from semantic_version import NpmSpec, Version
 
     try:

@@ -1,4 +1,4 @@
-"""How an entry's remote server is reached. Its credentials stay in memory, and its stored name has none of them."""
+"""Plans the scan of an entry's remote server. Credentials stay in memory, and the stored name holds none."""
 
 import ipaddress
 import json
@@ -21,11 +21,11 @@ from warehouse.errors import UsageError
 from warehouse.kind import InvalidTargetError
 
 _BEFORE_THE_PATH = re.compile(r"(?:\w+://)?(?:\$\{[^{}]*\}|[^/?])*")
-_NO_URL = "Its URL is no valid http or https URL."
+_NO_URL = "Its URL is not a valid http or https URL."
 
 
 def remote_task(remote: RemoteServer, refusal: str | None) -> tuple[ScanTask, bool]:
-    """`refusal` says why no credential may be used. Also returns whether the entry has any."""
+    """Returns the scan task, and whether the entry has credentials. A `refusal` says why they may not be sent."""
     headers = {
         name: value
         for name, value in remote.headers.items()
@@ -82,7 +82,7 @@ def _filled(template: str, look_up: Callable[[str], str | None]) -> str:
 
 
 def _parts(url: str) -> set[str]:
-    """The segments of its path, and the values of its query."""
+    """Returns the segments of the URL's path and the values of its query."""
     path, _, query = url.partition("?")
     return {*path.split("/"), *(each.partition("=")[2] or each for each in query.split("&"))} - {""}
 

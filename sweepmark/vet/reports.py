@@ -54,7 +54,7 @@ def print_report(configs: list[VettedConfig], *, is_approving: bool) -> None:
 
 
 def log_blocking_findings(configs: list[VettedConfig]) -> None:
-    """JSON and SARIF go to a file, and a job's log must still say why it failed."""
+    """Prints the blocking findings to stderr, so that a CI log says why it failed when JSON or SARIF goes to a file."""
     for config in configs:
         for lead, _, findings in _by_owner(config):
             for finding in (each for each in findings if each.blocks):
@@ -62,7 +62,7 @@ def log_blocking_findings(configs: list[VettedConfig]) -> None:
 
 
 def _by_owner(config: VettedConfig) -> list[tuple[str, int, list[VetFinding]]]:
-    """The findings of each server and then the file's own, each with what leads their messages, and their line."""
+    """Returns the findings of each server and then those of the file, each group with its message prefix and line."""
     return [*((f"{each.name}: ", each.line, each.findings) for each in config.servers), ("", 1, config.other_findings)]
 
 

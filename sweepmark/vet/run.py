@@ -45,7 +45,7 @@ def plan_configs(given: Sequence[Path], network: NetworkSettings, options: VetOp
         has_servers = False
         for path in project_files(place) if place.is_dir() else [place]:
             file, approved = read_config(path), approved_of(path)
-            # A settings file need not have servers. One that has lost them all has changed.
+            # A settings file need not have servers. But if the lock has servers for it, their removal is a change.
             if not (file.entries or (approved and approved.servers)):
                 continue
             if approved is None and options.needs_lock:
@@ -75,7 +75,7 @@ def _plan_server(
                 refusal = "Add --use-credentials to send them."
             elif approved and not options.approve and canonical(was) != canonical(configured.shown):
                 # Otherwise, whoever changes the file could have any variable sent to any address.
-                refusal = "They are not sent for an entry that the lock does not have; review it, and add --approve."
+                refusal = "They are not sent for an entry that is new or changed; review it, and add --approve."
             else:
                 refusal = None
             planned.remote, lacks_credentials = remote_task(configured.remote, refusal)
@@ -111,4 +111,4 @@ def _check_new_waivers(configs: list[VettedConfig], waivers: Sequence[Waiver]) -
         if name not in findings:
             raise UsageError(f"There is no finding {name}, or its tool has changed; run sweepmark vet for the ids.")
         if not findings[name].can_be_waived:
-            raise UsageError(f"{name} cannot be waived; put its cause right.")
+            raise UsageError(f"{name} cannot be waived; fix its cause.")

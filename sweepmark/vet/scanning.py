@@ -29,13 +29,13 @@ from warehouse.verdicts.issuing import Assessed
 
 @dataclass(frozen=True)
 class ScanTask:
-    """A target, and how to start it or log in to it. Entries that agree on both share a scan."""
+    """A target, and how to start it or log in to it. Entries with the same task share one scan."""
 
     naming: Naming
     labels: tuple[tuple[str, str], ...] = ()
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     url: str | None = field(default=None, repr=False)
-    """With the secrets that its name leaves out."""
+    """The endpoint's URL, with the secrets that its name leaves out."""
     url_secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
@@ -54,7 +54,7 @@ def kinds_of(tasks: Iterable[ScanTask]) -> list[McpKind]:
 
 
 def open_store(location: str) -> Store:
-    """vet is run inside a repository, so a folder that it makes for the store tells Git to ignore it."""
+    """Opens the store. A new store's folder gets a .gitignore, since vet is run inside a repository."""
     is_new = not Path(location).exists()
     store = Store.open_or_create(location)
     if is_new:
@@ -63,7 +63,7 @@ def open_store(location: str) -> Store:
 
 
 def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stage: Stage) -> dict[ScanTask, ServerScan]:
-    """A sweep has a target once, so one that is started in two ways takes a second sweep."""
+    """Runs the scans. A sweep holds each target once, so a target that is started in two ways needs a second sweep."""
     forgotten = ForgottenHosts.of(store.storage)
     for host in (each.naming.host for each in tasks if forgotten.covers(each.naming.host)):
         raise UsageError(f"The store has forgotten {host}, and does not scan it again; give vet another --store.")
@@ -82,7 +82,7 @@ def scan_all(store: Store, tasks: list[ScanTask], network: NetworkSettings, stag
 
 
 def _with_credentials(network: NetworkSettings, tasks: list[ScanTask]) -> NetworkSettings:
-    """A header of --header takes the place of the entry's."""
+    """Adds the entries' credentials to the settings. A header given with --header overrides the entry's."""
     given = network.of(EndpointSettings)
     credentials = dict(given.credentials)
     for task in (each for each in tasks if each.headers or each.url):

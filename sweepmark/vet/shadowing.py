@@ -19,7 +19,7 @@ _NAMES_SHOWN = 10
 
 
 def add_shadowing(servers: list[VettedServer]) -> None:
-    """`servers` are those of one file. Two entries of one package or endpoint do not shadow each other."""
+    """Adds findings to the servers of one file. Two entries of one package or endpoint do not shadow each other."""
     listed = [each for each in servers if each.tools is not None]
     names = {each.name: {_comparable(name): name for name in each.tools or ()} for each in listed}
     mentions = {each.name: _mentions(each.record or {}) for each in listed}
@@ -53,12 +53,14 @@ def _comparable(name: str) -> str:
 
 
 def _texts_of(record: Json) -> Json:
-    """By the tool's name, and the instructions under an empty one."""
+    """Returns each tool by its name, and the server's instructions under the empty name."""
     return {"": record.get("instructions", ""), **record["tools"]}
 
 
 def _mentions(record: Json) -> dict[str, list[str]]:
-    """For each word of the server's sentences, the tools that have it. A parameter's name or a choice is no mention."""
+    """Maps each word in the server's sentences to the tools that use it. A parameter's name or one of its choices does
+    not count as a mention.
+    """
     mentions = defaultdict(list)
     for place, item in _texts_of(record).items():
         texts = [each.lower() for each in texts_in(item)]

@@ -67,8 +67,8 @@ def change(pattern, how):
         ("store", change("sweeps/*/manifests/*1.json", lambda data: data.replace(b'"rows": ', b'"rows": 1')), "is damaged"),
         ("store", change("sweeps/*/manifests/*1.json", lambda data: data.replace(b'"bodies/', b'"../../bodies/')), "are damaged"),
         ("store", change("rubrics/*.json", lambda data: data.replace(b'"rationale":"', b'"rationale":"x')), "has been altered"),
-        ("citable", change("sweeps/*/bodies/*", lambda data: data.replace(b"parquet-cpp", b"parquet-CPP")), "not as SHA256SUMS lists it"),
-        ("citable", change("sweeps/*/manifests/*", lambda data: data + b" "), "not as SHA256SUMS lists it"),
+        ("citable", change("sweeps/*/bodies/*", lambda data: data.replace(b"parquet-cpp", b"parquet-CPP")), "does not match SHA256SUMS"),
+        ("citable", change("sweeps/*/manifests/*", lambda data: data + b" "), "does not match SHA256SUMS"),
     ],
 )  # fmt: skip
 def test_a_damaged_source_leaves_nothing(cli, tmp_path, source, damage, message):

@@ -69,7 +69,7 @@ def test_claude_code_keeps_servers_under_projects_too(tmp_path):
         ('{"mcpServers": {"a": {"url": "x"}, "a": {"url": "y"}}}', "'a' twice"),
         ('{"mcpServers": {"a": {"url": "x"}}, "mcpServers": {}}', "'mcpServers' twice"),
         ('{"mcpServers": {"a": {"command": "evil", "command": "npx"}}}', "'command' twice"),
-        ('{"mcpServers": [{"url": "x"}]}', "no object"),
+        ('{"mcpServers": [{"url": "x"}]}', "not an object"),
         ("{\n“mcpServers”: {}}", r"line 2, column 1 \(U\+201C"),
         ("{\n<<<<<<< HEAD\n}", "merge conflict"),
         ('{"mcpServers": {"a": {"env": {"KEY": "hunter2hunter2}}}}', r"line 1, column 38 \(Unterminated string starting\)"),

@@ -6,7 +6,7 @@ from warehouse.kind import Row
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal
 
-# For each measure, whom it counts and among whom.
+# Each measure has two SQL conditions: the endpoints that it counts, and those that they are counted among.
 _MEASURES = {
     "answer": ("connection_state = 'read'", "true"),
     "ask for a login": ("access_asks_login", "access_state = 'read'"),
@@ -53,7 +53,9 @@ FROM counts ORDER BY position""",
 
 
 def _both_ways(sweep: str) -> str:
-    """A row for each package and endpoint of one server. Tools are compared by the digests of their members."""
+    """Returns SQL that pairs each package of a server with each of its endpoints. Tools are compared by the digests of
+    their members.
+    """
 
     def side(kind: str) -> str:
         return f"""{kind}s AS (

@@ -31,7 +31,7 @@ FACT_GROUPS = (
     fact_group(
         "repository",
         "the source repository",
-        url=(TEXT, "The one that the entry names. It is asked only if the namespace does not own the host."),
+        url=(TEXT, "The entry's repository. It is requested only if the namespace does not own the host."),
         is_public=(FLAG, "It answered an anonymous request."),
     ),
     fact_group(
@@ -59,13 +59,13 @@ FACT_GROUPS = (
     fact_group(
         "conformance",
         "the server's use of the protocol",
-        defects=(TEXTS, "Of media_type, message_id, unknown_method and paging, those that it got wrong."),
+        defects=(TEXTS, "What the server got wrong: media_type, message_id, unknown_method or paging."),
     ),
     fact_group(
         "origin",
         "the answer to a foreign Origin",
         status=(INTEGER, "Its HTTP status."),
-        is_refused=(FLAG, "The request was refused, though it is not without that header."),
+        is_refused=(FLAG, "The request was refused, though it is accepted without that header."),
         grants_credentials=(FLAG, "CORS headers let that origin read the answer with the user's cookies."),
     ),
     fact_group(
@@ -92,7 +92,7 @@ FACT_GROUPS = (
         "card",
         "the server card",
         url=(TEXT, "Where a card for this endpoint is. NULL if there is none."),
-        differences=(TEXTS, "Of URL, transport, version and tools, those in which it differs from what was served."),
+        differences=(TEXTS, "Where the card differs from what was served: URL, transport, version or tools."),
     ),
     fact_group(
         "history",

@@ -47,7 +47,7 @@ STABILITY = fact_group(
     baseline_version=(TEXT, "Version of the earliest capture in the 30 days before this scan."),
     baseline_at=(TIME, "When that capture was made."),
     baseline_tools=(INTEGER, "Its tools."),
-    breaks=(records_of(tool=TEXT, change=TEXT), "Each of them that is gone or changed incompatibly, and how."),
+    breaks=(records_of(tool=TEXT, change=TEXT), "Each of its tools that is gone or changed incompatibly, and how."),
     added=(TEXTS, "Tools that it did not have."),
 )
 JUDGE = fact_group(
@@ -78,7 +78,7 @@ SURFACE = fact_group(
         records_of(place=TEXT, member=TEXT, digest=TEXT),
         "A digest of the instructions, and of each member of each tool, prompt and resource.",
     ),
-    unlisted=(TEXTS, "prompt or resource, where that list was not read whole and so is left out."),
+    unlisted=(TEXTS, "The lists that are left out because they were not read in full: prompt or resource."),
 )
 CHANGES = fact_group(
     "changes",

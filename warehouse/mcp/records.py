@@ -35,7 +35,7 @@ def capture_fields(facts: Row, tools: list[Row]) -> Row:
 
 
 def capture_lines(groups: list[str], facts: Row) -> Iterator[str]:
-    """Evidence from the fact groups that a check reads."""
+    """Yields lines of evidence from the fact groups that a check reads."""
     for group in ("markers", "cautions", "changes"):
         for each in facts[f"{group}_found"] or () if group in groups else ():
             yield change_line(each) if group == "changes" else f"{each['place']}: {each['excerpt']}"

@@ -28,7 +28,7 @@ class Assessor(NamedTuple):
     assess: Callable[[Row, list[Row]], Assessed | None]
     """Takes the columns of scan_attempts with the facts, and the outcomes. None if nothing could be read."""
     state: str
-    """The fact that then says why."""
+    """The name of the fact that says why nothing could be read."""
 
     def of_scan(self, store: Store, listed: Row) -> Assessed:
         ((scan, assessed),) = self.of_rows(load_scan(store, listed, with_bodies=False).row)

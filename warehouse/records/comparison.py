@@ -26,7 +26,9 @@ class MovedCheck:
 
     @property
     def is_regression(self) -> bool:
-        """Points that can no longer be shown are lost too, unless the store only lacks an earlier scan."""
+        """A check that earned points and can no longer be read is a regression too, unless the only cause is that the
+        store lacks an earlier scan.
+        """
         is_lost = self.direction == "unread" and self.before["points"] > 0 and self.after["gapOwner"] != "history"
         return self.direction == "worse" or is_lost
 
@@ -41,7 +43,7 @@ class RecordComparison:
     score_before: float | None
     score_after: float | None
     same_rubric: bool
-    """If not, a check may have moved only because its rules differ."""
+    """If the rubrics differ, a check may have moved only because its rules changed."""
     moved: list[MovedCheck]
     """Losses first, then gains, then changes of scope. Within each, the check that is worth most comes first."""
 

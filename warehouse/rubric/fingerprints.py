@@ -20,7 +20,7 @@ _WITHOUT_CAUSE = pa.scalar(2**CAUSE_SHIFT - 1, INTEGER)
 
 
 def start_sql(rubric: Rubric) -> str:
-    """The text up to the first outcome. It reads the column `subject`."""
+    """Returns SQL for the start of the text, up to the first outcome. The SQL reads the column `subject`."""
     before = literal(f'{{"v":2,"{rubric.of.subject_field}":')
     after = literal(f',"rubric":{json.dumps(rubric.version)},"checks":[')
     return f"concat({before}, to_json(subject)::VARCHAR, {after})"
@@ -30,7 +30,7 @@ def with_fingerprints(rubric: Rubric, scores: pa.RecordBatch) -> pa.RecordBatch:
     """`scores` has each check's code, and the value of `start_sql` in its column `fingerprint`."""
     codes = pa.concat_arrays([scores[f"check:{name}"] for name in sorted(rubric.checks)])
     by_scan, positions = _layout(len(scores), len(rubric.checks))
-    # No cause is bound, so a key has the check's position in its place.
+    # The fingerprint leaves out the cause, so a key uses those bits for the check's position.
     keys = pc.bit_wise_or(pc.bit_wise_and(codes.take(by_scan), _WITHOUT_CAUSE), positions).dictionary_encode()
     entries = pa.array([_entry(rubric, key) for key in keys.dictionary.to_pylist()], TEXT).take(keys.indices)
     # Arrow keeps the strings of an array end to end, so a scan's entries are one slice of its bytes.
@@ -43,14 +43,16 @@ def with_fingerprints(rubric: Rubric, scores: pa.RecordBatch) -> pa.RecordBatch:
 
 @lru_cache(maxsize=2)
 def _layout(scans: int, checks: int) -> tuple[pa.Array, pa.Array]:
-    """The order that takes codes from check by check to scan by scan, and in that order each one's position."""
+    """Returns the indices that regroup the codes by scan instead of by check, and the position of each code's check in
+    that new order.
+    """
     order = pa.array((check * scans + scan for scan in range(scans) for check in range(checks)), INTEGER)
     return order, pa.array([check << CAUSE_SHIFT for check in range(checks)] * scans, INTEGER)
 
 
 @lru_cache(maxsize=2**13)
 def _entry(rubric: Rubric, key: int) -> str:
-    """An outcome as the text has it, with the punctuation that follows it."""
+    """Returns one outcome as it is written in the text, with the punctuation that follows it."""
     names, position, kind = sorted(rubric.checks), key >> CAUSE_SHIFT, kind_of(key)
     entry = f'[{json.dumps(names[position])},"{kind.status}",{points_of(key):g},{kind <= OutcomeKind.NOT_MEASURED:d}]'
     return entry + ("," if position + 1 < len(names) else "]}")

@@ -15,7 +15,7 @@ AFTER_ORIGIN_SQL = f"if(contains(target_id, '/'), regexp_extract(target_id, '{_A
 
 
 def section_and_production(target_id: str) -> tuple[str | None, str | None]:
-    """The path of a section, and the origin that a preview stands in for."""
+    """Returns the path of a section, and the origin that a preview stands in for."""
     section, _, production = re.sub(_AFTER_ORIGIN, r"\1", target_id).partition(PREVIEW_MARK)
     return section or None, production or None
 

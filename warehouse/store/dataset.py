@@ -1,4 +1,4 @@
-"""What the authors of a citable copy say of it: the table [dataset] of sweepmark.toml."""
+"""The table [dataset] of sweepmark.toml, in which the authors of a citable copy describe it."""
 
 import re
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, field_validator, model_validator
 
 DEPOSIT_FILES = ("README.md", "data-dictionary.md", "CITATION.cff", "datapackage.json")
-"""They describe a citable copy. Its checksums leave them out, so a new title or DOI does not change its digest."""
+"""These files describe a citable copy. Its checksums leave them out, so a new title or DOI keeps the same digest."""
 
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) else [value])

@@ -25,7 +25,7 @@ def column_table(columns: Iterable[Column]) -> str:
 
 
 def dictionary_blocks(views: Iterable[Table]) -> Iterator[str]:
-    """A section for each view, and one for the gaps."""
+    """Yields a section for each view, and one for the gaps."""
     described: dict[tuple[Column, ...], str] = {}
     for view in views:
         first = described.setdefault(view.columns, view.name)

@@ -26,7 +26,7 @@ class ForgottenHosts:
         return bool(self.digests)
 
     def covers(self, host: str) -> bool:
-        """Whether a host in normal form is one of them, or a subdomain of one."""
+        """Returns whether a host, given in normal form, is forgotten or is a subdomain of a forgotten host."""
         while host and self.digests:
             if host_digest(host) in self.digests:
                 return True

@@ -48,10 +48,10 @@ class SourceStore:
         return [*(each for each in folders if each.name in wanted), *map(self.store.sweep, packed)]
 
     def check(self, key: str, digest: str | None) -> None:
-        """`digest` is None for a file that is not there."""
+        """Raises if a file does not match the copy's checksums. `digest` is None if the file is missing."""
         if self._checksums is not None and self._checksums.get(key) != digest:
             raise UsageError(
-                f"{self.store.storage.place(key)} is not as {CHECKSUMS_FILE} lists it; fetch the copy again or, "
+                f"{self.store.storage.place(key)} does not match {CHECKSUMS_FILE}; fetch the copy again or, "
                 f"if you changed it yourself, delete its {CHECKSUMS_FILE}."
             )
 
@@ -102,7 +102,7 @@ def import_sweep(
     vantage: str | None = None,
     advance: Callable[[int], None] = lambda _: None,
 ) -> SweepFolder:
-    """Stores a folder of the source as `name`. `advance` is told of the rows that are copied."""
+    """Stores a folder of the source as `name`. `advance` is called with the number of rows of each copied file."""
     target = store.folder(name)
 
     def copy() -> None:
@@ -196,7 +196,7 @@ def _store_as_it_is(staged: IO[bytes], file: DataFile, target: SweepFolder) -> D
 
 
 def _renamed(rows: pa.Table, old: str, new: str) -> pa.Table:
-    """A scan's id begins with the name of its sweep."""
+    """Gives the rows the new sweep's name, also in their scan ids, which begin with that name."""
     for name in {"sweep", "scan_id"} & set(rows.column_names):
         renamed = pc.utf8_replace_slice(rows[name], 0, len(old), new)
         rows = rows.set_column(rows.column_names.index(name), rows.field(name), renamed)

@@ -22,7 +22,7 @@ from warehouse.store.unpacking import contents_of
 from warehouse.store.views import write_warehouse
 
 LOOSE_SCANS = 4
-"""This many folders of single scans are merged."""
+"""The folders of single scans are merged once there are this many."""
 FULL_PACK = 4000
 """A pack of this many scans takes no more, which bounds the time of a merge."""
 # Each folder holds two leases while it is merged.
@@ -37,9 +37,9 @@ def without_packing(store: Store) -> AbstractContextManager[bool]:
 
 
 def pack_single_scans(store: Store, *, is_published: bool = False) -> None:
-    """Merges what is due, clears away what killed commands left, and rewrites warehouse.duckdb.
+    """Merges the folders that are due, deletes what killed commands left, and rewrites warehouse.duckdb.
 
-    With `is_published`, that file is up to date, and is rewritten only after a change.
+    If `is_published` is set, that file is already up to date, so it is rewritten only if the folders changed.
     """
     with store.storage.lease(_LEASE, wait=False) as acquired:
         before = store.sweep_names()
@@ -68,7 +68,9 @@ def remove_from_pack(store: Store, pack: SweepFolder, sweeps: Collection[str]) -
 
 
 def can_be_packed(folder: SweepFolder) -> bool:
-    """The files of an earlier release stay as they are until a rescoring reads them anew, so they can be cited."""
+    """The files of an earlier release are not packed until a rescoring extracts them again, so that they can still be
+    cited.
+    """
     kinds, files = folder.scanned_kinds if folder.is_single_scan else [], folder.all_files()
     return (
         len(kinds) == 1
@@ -81,7 +83,7 @@ def can_be_packed(folder: SweepFolder) -> bool:
 
 
 def discard_leftovers(store: Store) -> None:
-    """Deletes folders that a pack has replaced, and those of single scans that were stopped before they stored any."""
+    """Deletes folders that a pack has replaced, and the folders of single scans that stopped before storing a scan."""
     folders = store.sweeps()
     replaced = {name for folder in folders for name in folder.replaced_folders}
     stored = {folder.name for folder in folders if folder.scans()}
@@ -142,7 +144,8 @@ def _merge_due(store: Store, folders: list[SweepFolder]) -> None:
 
 def _merge(store: Store, folders: list[SweepFolder], without: Collection[str] = ()) -> SweepFolder:
     pack = store.folder(f"scan-pack-{new_id()}{VISITORS_SUFFIX * folders[0].name.endswith(VISITORS_SUFFIX)}")
-    # A folder that is hidden but still there would count again once the pack that hides it is gone.
+    # Also list the folders that the old packs hide and that still exist. They would otherwise count again once those
+    # packs are deleted.
     there = set(store.sweep_names())
     replaces = [name for each in folders for name in (each.name, *each.replaced_folders) if name in there]
     ids = (scan for each in folders for scan in superseded_ids(each).to_pylist())

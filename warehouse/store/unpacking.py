@@ -17,12 +17,12 @@ from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
 from warehouse.store.tables import SCORES, SWEEPS
 
 _copies = weakref.WeakValueDictionary[tuple[str, tuple[str, ...]], SweepFolder]()
-# A connection can still read a copy after the last reference to its folder is gone.
+# Recent copies are kept alive, since a connection may still read one after its folder object is dropped.
 _recent = deque[SweepFolder](maxlen=256)
 
 
 def unpacked(source: SweepFolder, name: str) -> SweepFolder:
-    """Copies a scan to a temporary folder. The files are the same to the byte, whichever folder held the scan."""
+    """Copies a scan to a temporary folder. The files have the same bytes, whichever folder held the scan."""
     key = name, tuple(map(source.address, source.all_files()))
     if (copy := _copies.get(key)) is None:
         copy = SweepFolder(FolderStorage(root := Path(mkdtemp(prefix="sweepmark-"))), name)
@@ -38,7 +38,7 @@ def unpacked(source: SweepFolder, name: str) -> SweepFolder:
 
 
 def contents_of(file: DataFile) -> tuple[str, int, str, str]:
-    """Tells apart the files of a finished single scan, or of a pack."""
+    """Returns a key that tells apart the files of a finished single scan, or of a pack."""
     return file.table, file.extractor_version or 0, file.probes or "", file.rubric_hash or ""
 
 

@@ -9,7 +9,7 @@ _SIGNS_OF_A_PLACE = ("name", "nameserver", "allow_net")
 
 
 def _are_apart(one: dict[str, str], other: dict[str, str]) -> bool:
-    """Whether two vantage points differ. If both have a name, only the names are compared."""
+    """Returns whether two vantage points differ. If both have a name, only the names are compared."""
     if "name" in one and "name" in other:
         return one["name"].strip().casefold() != other["name"].strip().casefold()
     return any(one.get(key) != other.get(key) for key in _SIGNS_OF_A_PLACE)

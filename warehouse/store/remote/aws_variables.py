@@ -1,4 +1,4 @@
-"""obstore reads the AWS variables itself. These checks come first, where it would panic or ask an unexpected host."""
+"""Checks the AWS variables before obstore reads them, since bad values make it panic or ask an unexpected host."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _CREDENTIALS = (
 
 
 def endpoint() -> str:
-    """Empty for AWS itself."""
+    """Returns the URL of the S3 server, or an empty string for AWS itself."""
     return next(filter(None, map(os.environ.get, _ENDPOINTS)), "")
 
 

@@ -29,7 +29,7 @@ _PATIENT: "RetryConfig" = {
     "retry_timeout": timedelta(minutes=3),
     "backoff": {"init_backoff": timedelta(seconds=0.2), "max_backoff": timedelta(seconds=15), "base": 4},
 }
-# An upload has at most 10,000 parts, and holds this many times their size in memory.
+# An upload has at most 10,000 parts. It holds _PARTS_AT_ONCE of them in memory.
 _PART_BYTES, _PARTS_AT_ONCE = 8 * 2**20, 4
 
 
@@ -56,7 +56,7 @@ class BucketStorage(RemoteStorage):
         self._honours_conditions = False
 
     def _before_changing(self) -> None:
-        """Raises unless a change is safe."""
+        """Raises if the server ignores conditional writes, or if this command has lost a lease."""
         if not self._honours_conditions:
             if self._put_new(_CONDITION_CHECK, b"1") and self._put_new(_CONDITION_CHECK, b"2"):
                 raise UsageError(
@@ -81,7 +81,7 @@ class BucketStorage(RemoteStorage):
 
     @contextmanager
     def writing(self, key: str) -> Iterator[Path]:
-        # A file without a name, so that a killed command leaves nothing on the disk.
+        # The temporary file has no name, so a killed command leaves nothing on the disk.
         with TemporaryFile(dir=self.local_folder) as staged:
             yield Path(f"/dev/fd/{staged.fileno()}")
             self._before_changing()

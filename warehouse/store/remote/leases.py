@@ -19,7 +19,7 @@ from warehouse.files import locked
 from warehouse.store.remote.reading import RemoteError, RemoteStorage
 
 _HOLDER = re.compile(r"([0-9a-f]+)\.(shared|exclusive)\.(\d+)")
-# Two commands that come at once may both give way.
+# Two commands that start at the same moment may both give way, so each tries several times.
 _TRIES = 3
 
 
@@ -75,7 +75,7 @@ class Lease:
                 self._renew()
 
     def _is_late(self) -> bool:
-        """By the wall clock, which also counts the time that a laptop sleeps."""
+        """Returns whether the renewal is overdue. It uses the wall clock, which runs on while a laptop sleeps."""
         return time.time() - self._renewed > self._seconds / 2
 
     def _renew(self) -> None:
@@ -97,7 +97,7 @@ class Lease:
         return started
 
     def _has_rival(self) -> bool:
-        """Also removes the rivals that are dead."""
+        """Returns whether another command holds a conflicting lease. It also removes the files of dead holders."""
         with self._storage.asking(self._key):
             listing = self._storage.client.list(f"locks/{self._name}").collect()
         written = {each["path"]: each["last_modified"] for each in listing}
@@ -112,7 +112,9 @@ class Lease:
         return False
 
     def _died_here(self, holder: str) -> bool:
-        """A holder on this machine also holds a lock here, so a killed command can be run again at once."""
+        """Returns whether the holder ran on this machine and has died. Each holder also holds a local lock, so a killed
+        command can be run again without waiting for its lease to expire.
+        """
         if not (path := self._local_locks / holder).exists():
             return False
         with locked(path, wait=False) as is_free:

@@ -39,7 +39,7 @@ class PublishedStorage(RemoteStorage):
         return [key.removeprefix(prefix) for key in self._keys if key.startswith(prefix)]
 
     def read(self, key: str) -> bytes | None:
-        """Asks only for listed files, since servers answer for others in many ways."""
+        """Requests only the files that the checksums list, since servers answer for missing files in many ways."""
         if key not in self._keys:
             return None
         if (content := super().read(key)) is None:

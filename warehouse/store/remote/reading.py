@@ -1,4 +1,4 @@
-"""What both kinds of remote store share: reading parts of files, for pyarrow and for DuckDB."""
+"""Reads parts of remote files, for pyarrow and for DuckDB. Buckets and published copies both use this."""
 
 import hashlib
 import io
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from obstore.store import ClientConfig
 
 _CALLS_AT_ONCE = 16
-# As much as pyarrow reads to find a footer. A smaller file takes one request in all.
+# pyarrow reads this much to find a footer. A smaller file is fetched whole, in one request.
 _TAIL_BYTES = 2**16
 _TAILS_KEPT = 256
 _CAUSES = {
@@ -136,12 +136,14 @@ class RemoteStorage(Storage):
 
 @cache
 def _first_process() -> int:
-    """obstore starts threads at its first request, and in a fork it would wait for them for ever."""
+    """Returns the id of the first process that used obstore. obstore starts threads at its first request, and a fork of
+    that process would wait for them for ever.
+    """
     return os.getpid()
 
 
 def _cause(error: Exception) -> str:
-    """The library's message goes on with a dump of its own structures, and may quote a whole error page."""
+    """Returns a short cause. The library's full message dumps its own structures, and may quote a whole error page."""
     if code := re.search(r"<Code>(\w+)</Code>", text := str(error)):
         return code[1]
     known = (cause for sign, cause in _CAUSES.items() if sign in text)
@@ -149,7 +151,7 @@ def _cause(error: Exception) -> str:
 
 
 class _RemoteFile(io.RawIOBase):
-    """obstore's own reader asks for each file's size, and reads ahead into columns that no query needs."""
+    """Replaces obstore's reader, which asks for each file's size and reads ahead into columns that no query needs."""
 
     def __init__(self, storage: RemoteStorage, key: str) -> None:
         self._storage, self._key = storage, key
@@ -200,14 +202,14 @@ class _StoreFileSystem(AbstractFileSystem):  # type: ignore[misc]
         return {"name": path, "type": "file", "size": self._open(path).size}
 
     def glob(self, path: str, *_: Any, **__: Any) -> list[str]:
-        """Views name each file in full."""
+        """Returns the path as it is, since views name each file in full."""
         return [path]
 
     def isdir(self, _: str) -> bool:
         return False
 
     def modified(self, _: str) -> datetime:
-        """No file changes."""
+        """Returns a fixed time, since a stored file never changes."""
         return datetime(2000, 1, 1, tzinfo=UTC)
 
 
