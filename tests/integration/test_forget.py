@@ -192,6 +192,22 @@ def test_a_site_that_fetched_a_document_from_the_host_stays_without_it(cli, web,
     assert query(store, "SELECT planned, removed FROM sweeps") == [(1, None)]
 
 
+def test_a_scan_in_a_pack_is_exported_without_a_document_of_an_excluded_host(cli, web, tmp_path):
+    host = web.add("docs.test", serve("/guide.txt", "# Its own words\n\n> A summary.\n\n- [Home](/)\n"))
+    site = web.add("borrower.test", f.readable_page, moved("/llms.txt", f"{host.origin}/guide.txt"))
+    store, name = Store.open_or_create(tmp_path / STORE), single_scan_name()
+    store_single_scan(store, name, SweepRequest(single_target(site.origin), [few_checks()], web.network(Limits())))
+    for number in range(3):
+        clone_scans([store.sweep(name)], store.folder(scan_name(number)), [scan_name(number)])
+    pack_single_scans(store)
+    assert store.holder(name).is_pack
+    (tmp_path / "opt-outs.txt").write_text("docs.test\n")
+    result = cli("export", "outcomes", "--sweep", name, "--exclude", "opt-outs.txt", "--format", "jsonl")
+    assert result.code == 0, result.err
+    reasons = {row["check_id"]: row["reason"] for row in map(json.loads, result.out.splitlines())}
+    assert reasons["llms-txt"] == "excluded"
+
+
 def test_sections_and_previews_of_the_host_go_too(cli, store, module_web):
     gone, plain = (module_web.sites[host].origin for host in ("gone.test", "plain.test"))
     section, preview = require_site(f"{gone}/docs/", keep_path=True), preview_target(plain, "https://www.gone.test")

@@ -22,7 +22,7 @@ from warehouse.store.views import write_warehouse
 
 
 def _every_folder(store: Store) -> list[SweepFolder]:
-    """Also those that no view shows, such as the folder of a sweep that was killed while it was planned."""
+    """Includes folders that no view shows, such as that of a sweep that was killed during planning."""
     folders = (SweepFolder(store.storage, name) for name in store.sweep_names())
     return [folder for folder in folders if folder.exists or store.storage.sizes(folder.prefix)]
 
@@ -35,7 +35,7 @@ def find_hosts(store: Store, hosts: ForgottenHosts) -> list[Removal]:
 
 
 def forget_hosts(store: Store, hosts: ForgottenHosts) -> None:
-    """Raises if some folders could not be cleared, after it has cleared the others."""
+    """Removes the hosts from every folder. If some folders cannot be cleared, it clears the others and then raises."""
     hosts.record_in(store.storage)
     problems: dict[str, UsageError] = {}
     with without_packing(store):
@@ -73,7 +73,7 @@ def _noting(problems: dict[str, UsageError], folder: SweepFolder) -> Iterator[No
 
 
 def _delete_unlisted(folder: SweepFolder) -> None:
-    """Deletes the files that no manifest lists, and the whole folder if it lists none."""
+    """Deletes the files that no manifest lists. If the manifests list no file, it deletes the whole folder."""
 
     def unlisted() -> set[str]:
         stored = {path for path in folder.storage.sizes(folder.prefix) if path.endswith(".parquet")}
@@ -116,7 +116,7 @@ def _delete_caches(store: Store, names: Iterable[str]) -> None:
 
 
 def _delete_reports(store: Store, sweeps: Sequence[str]) -> None:
-    """Deletes the last report, and those that Dagster wrote for the sweeps. A folder keeps the user's own files."""
+    """Deletes the last report, and those that Dagster wrote for the sweeps. The user's own files are left alone."""
     for sweep in sweeps if store.storage.is_remote else ():
         store.storage.delete_folder(f"reports/{sweep}")
     folders = [store.root / "report", *(store.root / "reports" / sweep for sweep in sweeps)]
@@ -138,20 +138,22 @@ def _delete_reports(store: Store, sweeps: Sequence[str]) -> None:
 def copy_without(
     store: Store, sweeps: Sequence[str], covers: HostTest, beside: Path | None, *, with_bodies: bool
 ) -> Iterator[tuple[Store, int]]:
-    """Yields a temporary store with the named sweeps, or all, and the number of targets that the test took out."""
+    """Yields a temporary store and the number of targets that were left out of it. It holds the named sweeps, or all
+    sweeps, without the hosts that `covers` matches.
+    """
     with TemporaryDirectory(prefix=".writing-", dir=beside) as scratch:
         copy, removed = Store.open_or_create(Path(scratch)), 0
         for folder in list(map(store.sweep, sweeps)) or store.sweeps():
             with folder.writing():
                 folder.refresh()
+                for kind in folder.kinds:
+                    copy.declare(kind)
+                for file in folder.files(SCORES.name):
+                    copy.keep_rubric(store.rubric(str(file.rubric_hash)))
                 removal, target = Removal(folder, covers, by_address=True), copy.folder(folder.name)
                 if files := removal.write(target, with_bodies=with_bodies):
                     target.commit(files)
                 elif sweeps:
                     raise UsageError(f"--exclude names every target of sweep {folder.name}; leave that sweep out.")
             removed += len(removal.targets)
-            for kind in folder.kinds:
-                copy.declare(kind)
-            for file in folder.files(SCORES.name):
-                copy.keep_rubric(store.rubric(str(file.rubric_hash)))
         yield copy, removed

@@ -1,8 +1,8 @@
 """Takes hosts out of one sweep, for `forget`, for imports, and for copies that exclude them.
 
-A target goes, with all of its attempts, if it is on one of the hosts, is a preview of one, or leads there. Another
-target that only fetched a document from there stays. It loses those responses and the facts made from them, and is
-scored again. A page of a registry's listing goes if it names one of the hosts.
+A target is removed, with all of its attempts, if it is on one of the hosts, is a preview of one, or leads to one. A
+target that only fetched a document from one of the hosts stays. It loses those "borrowed" responses and the facts
+made from them, and is scored again. A page of a registry's listing is removed if it names one of the hosts.
 """
 
 import json
@@ -39,7 +39,7 @@ from warehouse.store.tables import (
 )
 
 HostTest = Callable[[str], bool]
-"""Takes a name or an IP address in normal form."""
+"""A test that takes a host name or an IP address in normal form."""
 
 _EXCLUDED = "excluded"
 _REMOVED_REQUEST: Row = {
@@ -66,7 +66,7 @@ def _pairs(rows: pa.Table, first: str, second: str) -> pa.Array:
 
 
 def on_hosts(hosts: pa.Array, covers: HostTest) -> pa.Array:
-    """For each value, whether it is a host that the test covers. A package's purl is no host."""
+    """Returns, for each value, whether it is a host that `covers` matches. A package's purl is not a host."""
     distinct = pc.unique(hosts).drop_null().to_pylist()
     return _among(hosts, [host for host in distinct if host and "/" not in host and covers(host.rstrip("]"))])
 
@@ -82,14 +82,14 @@ def targets_on_hosts(rows: pa.Table, covers: HostTest) -> pa.Array:
 
 
 def names_a_host(text: str | bytes | None, covers: HostTest) -> bool:
-    """Searches free text, such as a rejected line of a list, a log or a page of a registry."""
+    """Searches free text for a host, such as a rejected line of a list, a log or a page of a registry."""
     text = text.decode(errors="replace") if isinstance(text, bytes) else text or ""
     words = {word.strip(".") for word in re.findall(r"[\w.-]{3,253}", text.lower())}
     return any(covers(word) for word in words if "." in word and not word.rpartition(".")[2].isdigit())
 
 
 def _edited(rows: pa.Table, chosen: pa.Array, edit: Callable[[Row], Row]) -> pa.Table:
-    """The same rows in the same order, with `edit` applied to the chosen ones."""
+    """Returns the rows in the same order, with `edit` applied to the chosen ones."""
     if not (positions := pc.indices_nonzero(chosen).to_pylist() if len(rows) else []):
         return rows
     order = list(range(len(rows)))
@@ -100,17 +100,19 @@ def _edited(rows: pa.Table, chosen: pa.Array, edit: Callable[[Row], Row]) -> pa.
 
 
 class Removal:
-    """Finds what a folder holds of the hosts, by reading a few narrow columns. It is true if there is any."""
+    """Finds what a folder holds of the hosts, by reading a few narrow columns. The object is true if it found any."""
 
     def __init__(
         self, folder: SweepFolder, covers: HostTest, *, by_address: bool = False, lines: Collection[int] = ()
     ) -> None:
-        """With `by_address`, the test also applies to the address that answered. The targets at `lines` go as well."""
+        """With `by_address`, `covers` is also applied to the IP address that answered. The targets at `lines` are
+        removed too.
+        """
         self.folder, self._covers, self._by_address = folder, covers, by_address
         self.targets: dict[str, str] = {}
-        """The id of each target that goes, by its sweep and that id."""
+        """The id of each target to remove. The key is its sweep and that id."""
         self.landing: set[str] = set()
-        """Those keys whose target is on another host, and leads to one of these."""
+        """The keys of the targets that are on another host, but lead to one of the removed hosts."""
         self.borrowed: dict[str | None, set[int]] = defaultdict(set)
         """For each scan that stays, the seq of its requests to the hosts. A registry's pages are under None."""
         self.scans: set[str] = set()
@@ -158,7 +160,7 @@ class Removal:
             for row in rows.filter(self._asked_of_hosts(rows)).to_pylist():
                 if row["scan_id"] and (row["seq"] == 0 or row["probe"] == "homepage"):
                     landed.add(row["scan_id"])
-                # A request that was refused holds only a link of the other target's own.
+                # A refused request holds nothing from the host, only a link that the other target published.
                 elif row["error"] != _EXCLUDED and row["scan_id"] not in landed:
                     self.borrowed[row["scan_id"]].add(row["seq"])
                     self._parts.add(row["part_id"])
@@ -189,7 +191,7 @@ class Removal:
         """Writes what is left into the same folder or another, and returns all of its files for the caller to commit.
 
         In another folder each file keeps its name, so that every such copy has the same checksums. Unless `with_bodies`
-        is set, bodies are left out if no rubric can need them.
+        is set, bodies are left out if no rubric can need them. The store of `target` must hold the folder's rubrics.
         """
         if self.takes_all:
             return []
@@ -246,7 +248,7 @@ class Removal:
         return request["seq"] in self.borrowed.get(request["scan_id"], ())
 
     def _kept_bodies(self, group: str | None) -> set[tuple[str, str]]:
-        """In the parts that change, the bodies that a remaining request refers to. Scans can share a body."""
+        """Returns the bodies in the changed parts that a remaining request refers to, since scans can share a body."""
         (file,) = self.folder.files(REQUESTS.name, group)
         schema, kept = select(REQUESTS, ("scan_id", "part_id", "seq", "body_sha256")), set()
         for rows in self.folder.batches(file, schema, _BATCH_ROWS):
@@ -256,7 +258,9 @@ class Removal:
         return kept
 
     def _without_borrowed_facts(self, facts: Row) -> Row:
-        """Goes by the evidence, which works for the facts of any extractor version, and without the plugin."""
+        """Clears the fact groups that cite a removed request. It goes by the evidence columns, so it works for any
+        extractor version, and without the plugin that made the facts.
+        """
         gone = self.borrowed[facts["scan_id"]]
         for kind in (each for each in self.folder.kinds if facts.keys() <= set(each.facts.schema.names)):
             for name, group in kind.fact_groups.items():
@@ -268,13 +272,13 @@ class Removal:
         return facts
 
     def _without_borrowed_step(self, step: Row) -> Row:
-        """For the observations of packages and servers, each of which lists the requests behind it."""
+        """Clears an observation of a package or an endpoint if it lists a removed request."""
         if self.borrowed[step["scan_id"]].isdisjoint(json.loads(step["content"]).get("requests", ())):
             return step
         return step | {"gap": _EXCLUDED, "content": json.dumps({"gap": _EXCLUDED, "detail": ""})}
 
     def _recounted(self, descriptions: pa.Table) -> pa.Table:
-        """A pack has a description for each of its single scans."""
+        """Corrects the counts in each description. A pack has a description for each of its single scans."""
         targets, repeats = Counter(key.partition(" ")[0] for key in self.targets), Counter[str]()
         for _, rows in self._read(REPEATED_LINES, "sweep", "target_id"):
             repeats.update(rows.filter(self._is_removed(rows))["sweep"].to_pylist())
@@ -290,7 +294,7 @@ class Removal:
         return pa.Table.from_pylist([row for row in left if row["planned"]], SWEEPS.schema)
 
     def _correct_scores(self, old: DataFile, left: StagedFolder, target: SweepFolder) -> None:
-        rubric = Store.holding(self.folder).rubric(str(old.rubric_hash))
+        rubric = Store.holding(target).rubric(str(old.rubric_hash))
         (file,) = (each for each in left.files(SCORES.name) if each.rubric_hash == old.rubric_hash)
         superseded = len(superseded_ids(left, rubric.of)) or None
         compiled = compile_rubric(rubric) if self.rescored else None
@@ -298,7 +302,7 @@ class Removal:
         if not file.rows:
             new = []
         elif not self.folder.whole_scores(rubric):
-            # They are out of date, and must still seem so, for the sweep to make them again when it ends.
+            # These scores are out of date. They must still look so, so that the sweep scores again when it ends.
             new = [replace(file, superseded=None)]
         elif can_score:
             batches = score_batches(rubric, [left], {left.name: scored_version(self.folder, rubric)})
