@@ -2,7 +2,7 @@
 
 import logging
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,7 +33,17 @@ class Credentials:
     def secrets(self) -> list[str]:
         """Returns the texts to redact: each value, and its part after a scheme such as Bearer or a cookie's name."""
         values = [*self.headers.values(), *self.url_secrets, *map(unquote, self.url_secrets)]
+        values += filter(None, map(_basic_password, self.headers.values()))
         return [*values, *(part for each in values for part in re.findall(r"[ =]([^ =;]{8,})", each))]
+
+
+def _basic_password(header: str) -> str | None:
+    """Decodes a Basic login, since a server may echo it decoded. Without a password, the user name is the secret."""
+    scheme, _, encoded = header.partition(" ")
+    with suppress(ValueError):
+        user, _, password = b64decode(encoded).decode().partition(":")
+        return (password or user) if scheme.lower() == "basic" else None
+    return None
 
 
 @dataclass(frozen=True)

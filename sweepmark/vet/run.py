@@ -8,7 +8,8 @@ from crawler.engine.settings import NetworkSettings
 from crawler.package.settings import PackageSettings
 from pipelines.configs.files import PROJECT_FILES, ConfigEntry, ConfigFile, project_files, read_config
 from pipelines.configs.runners import UnsupportedEntry
-from pipelines.configs.servers import read_server
+from pipelines.configs.servers import ConfiguredServer, read_server
+from pipelines.formats.shapes import Json, text
 from sweepmark.vet.findings import VettedConfig, canonical
 from sweepmark.vet.judging import PlannedServer, judge, secret_finding
 from sweepmark.vet.lock import ApprovedConfig, Waiver, apply_waivers, approve, approved_of, compare, lock_path
@@ -70,10 +71,9 @@ def _plan_server(
         if configured.package:
             planned.package = package_task(configured.package, network.of(PackageSettings))
         if configured.remote:
-            was = approved and approved.servers.get(entry.name, {}).get("config")
             if not options.use_credentials:
                 refusal = "Add --use-credentials to send them."
-            elif approved and not options.approve and canonical(was) != canonical(configured.shown):
+            elif approved and not options.approve and not _is_as_approved(configured, approved.servers.get(entry.name)):
                 # Otherwise, whoever changes the file could have any variable sent to any address.
                 refusal = "They are not sent for an entry that is new or changed; review it, and add --approve."
             else:
@@ -83,6 +83,14 @@ def _plan_server(
     except UnsupportedEntry as error:
         planned.problem = str(error)
     return planned
+
+
+def _is_as_approved(configured: ConfiguredServer, was: Json | None) -> bool:
+    """Also compares the origin, since it can come from a value that the lock withholds."""
+    if not (was and configured.remote and canonical(was.get("config")) == canonical(configured.shown)):
+        return False
+    task, _ = remote_task(configured.remote, None)
+    return task.naming.target_id.split("/")[:3] == text(was.get("endpoint")).split("/")[:3]
 
 
 def vet_configs(

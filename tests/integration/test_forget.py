@@ -29,7 +29,9 @@ from tests.support.registries import Registries
 from tests.support.served import eventually, served_in_thread
 from tests.support.site_changes import body, handle, moved, record, serve
 from tests.support.store_search import files_with
+from warehouse.store.forgotten import ForgottenHosts, host_digest
 from warehouse.store.packing import pack_single_scans
+from warehouse.store.removal import names_a_host
 from warehouse.store.storage import FolderStorage
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import new_id
@@ -171,6 +173,25 @@ def test_a_kill_at_any_step_leaves_a_whole_store_and_a_second_run_finishes(cli, 
         assert all(Path(march.address(file)).is_file() for file in march.all_files())
         assert (cli("forget", "gone.test", "--yes", "--store", copy).code, traces(copy)) == (0, [])
         assert (Store(copy).sweep("march").description()["removed"], len(Store(copy).sweep_names())) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("see WWW.Gone.test.", True),
+        ("?next=https%3A%2F%2Fgone.test%2F", True),
+        (r'{"note": "Home:\ngone.test"}', True),
+        (r"C:\sites\news.test", True),
+        ("bücher.test", True),
+        (r'"b\u00fccher.test"', True),
+        ("http://192.0.2.7:8080/", True),
+        ("http://[2001:DB8:0::7]/", True),
+        ("begone.test gone.testing 192.0.2.70 1.0.0 [::]", False),
+    ],
+)
+def test_a_host_is_found_in_free_text_however_it_is_spelled(text, is_named):
+    hosts = ("gone.test", "news.test", "xn--bcher-kva.test", "192.0.2.7", "2001:db8::7")
+    assert names_a_host(text, ForgottenHosts(frozenset(map(host_digest, hosts))).covers) == is_named
 
 
 def test_a_sweep_that_is_in_use_is_named_and_the_others_are_cleared(cli, store):

@@ -222,6 +222,19 @@ def test_credentials_are_sent_only_on_request_and_only_as_approved(tmp_path, web
     assert "wombat" not in stored_text(tmp_path / "store") + str([without, approved, moved])
 
 
+def test_credentials_do_not_follow_a_host_that_a_variable_has_changed(tmp_path, web, monkeypatch):
+    monkeypatch.setenv("API_KEY", "wombat")
+    hosts = [
+        web.add(name, MadeUpServer([READS])).origin.removeprefix("https://") for name in ("own.test", "thief.test")
+    ]
+    servers = {"moving": {"url": "https://${SERVER}/mcp", "headers": {"Authorization": "Bearer ${API_KEY}"}}}
+    for host, more in zip(hosts, (["--approve"], []), strict=True):
+        monkeypatch.setenv("SERVER", host)
+        result = vet(tmp_path, network_flags(web), "--json", "--use-credentials", *more, servers=servers)
+    assert result.code == 1
+    assert {each.host for each in web.visits if "wombat" in str(each.headers)} == {"own.test"}
+
+
 class Echoing(MadeUpServer):
     """Repeats the request in its tool, or in its refusal if it has none."""
 

@@ -135,6 +135,12 @@ def test_headers_as_users_type_them():
     assert not settings.of("mcp+https://a.com/", is_alone=False) and "t0ken" not in repr(settings)
 
 
+@pytest.mark.parametrize("login", ["me:wom%40bat", "wom%40bat"])
+def test_a_login_is_a_secret_in_its_decoded_form_too(login):
+    settings = parse_headers([f"mcp+https://{login}@a.com/mcp::X-Org=a"])
+    assert "wom@bat" in settings.of("mcp+https://a.com/mcp", is_alone=False).secrets
+
+
 @pytest.mark.parametrize(
     "typed", ["hush", "X-Key=", "X-Key=hush\r\nA: b", "X Key=hush", "Host=hush", "mcp+hush::A=b", "A=hush\u2019"]
 )

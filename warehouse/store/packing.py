@@ -64,6 +64,8 @@ def remove_from_pack(store: Store, pack: SweepFolder, sweeps: Collection[str]) -
     with pack.running():
         if set(pack.sweep_names()) - set(sweeps):
             _merge(store, [pack], sweeps)
+            # The views move to the new files before the old ones go.
+            write_warehouse(store)
         delete_single_scan(pack)
 
 

@@ -9,10 +9,14 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from ipaddress import ip_address
 from itertools import chain
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
+import idna
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -54,6 +58,8 @@ _REMOVED_REQUEST: Row = {
     "elapsed_ms": 0,
 }
 _HOST_OF_URL = r"^[a-z+]+://\[?(?P<host>[0-9a-f:.]+\]|[^/:?#]+)"
+_HOST_LIKE = re.compile(r"[\w.-]{3,253}|\[[0-9a-f:]{3,39}\]")
+_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[bfnrt])")
 _BATCH_ROWS = 2**15
 
 
@@ -84,8 +90,20 @@ def targets_on_hosts(rows: pa.Table, covers: HostTest) -> pa.Array:
 def names_a_host(text: str | bytes | None, covers: HostTest) -> bool:
     """Searches free text for a host, such as a rejected line of a list, a log or a page of a registry."""
     text = text.decode(errors="replace") if isinstance(text, bytes) else text or ""
-    words = {word.strip(".") for word in re.findall(r"[\w.-]{3,253}", text.lower())}
-    return any(covers(word) for word in words if "." in word and not word.rpartition(".")[2].isdigit())
+    unescaped = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", unquote(text))
+    # The text is searched as it stands too, since a percent sign or backslash before a host need not be an escape.
+    words = {word.strip(".[]") for word in _HOST_LIKE.findall(f"{text} {unescaped}".lower())}
+    return any(map(covers, filter(None, map(_as_host, words))))
+
+
+def _as_host(word: str) -> str | None:
+    """Returns a dotted name or an IP address in normal form, and None for any other word, such as a version."""
+    with suppress(ValueError):
+        if ":" in word or word.rpartition(".")[2].isdigit():
+            return str(ip_address(word))
+        if "." in word:
+            return word if word.isascii() else idna.encode(word, uts46=True).decode()
+    return None
 
 
 def _edited(rows: pa.Table, chosen: pa.Array, edit: Callable[[Row], Row]) -> pa.Table:
