@@ -154,8 +154,10 @@ def test_a_build_that_fails_leaves_the_tree_of_its_metadata(run, pypi):
     assert "no compiler" in result.detail
 
 
-def test_a_dependency_that_is_a_bomb_is_stopped(run, registries):
-    registries.add_pypi(wheel_name("bomb"), wheel("bomb", files={"zeros": bytes(2**26)}))
+def test_a_dependency_that_is_a_bomb_is_stopped(run, registries, monkeypatch):
+    # This small bomb could be unpacked between two checks at the usual interval.
+    monkeypatch.setattr("crawler.engine.process._WATCH_SECONDS", 0.002)
+    registries.add_pypi(wheel_name("bomb"), wheel("bomb", files={"zeros": bytes(2**27)}))
     assert run("wheel", wheel(requires=["bomb"]), install_bytes=2**22).code == "install_over_limit"
 
 
