@@ -69,7 +69,7 @@ def render_sweep(
 
 
 def _require_extra() -> None:
-    require_extra("render", "scrapy_playwright", "psutil")
+    require_extra("render", "scrapy_playwright")
 
 
 def _due(folder: SweepFolder, shards: Collection[int] | None) -> pa.Table:

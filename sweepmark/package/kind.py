@@ -86,7 +86,7 @@ class PackageKind(McpKind):
         return PackageSpider
 
     def require_installed(self) -> None:
-        require_extra("packages", "sigstore", "pypi_attestations", "univers", "cvss", "uv", "psutil")
+        require_extra("packages", "sigstore", "pypi_attestations", "univers", "cvss", "uv")
 
     def vantage(self, network: Any) -> dict[str, str]:
         from crawler.package.settings import PackageSettings

@@ -122,7 +122,7 @@ def test_rates_have_denominators_and_intervals(report):
         "capture_high": "0.9055",
     }
     assert [row["targets"] for row in rows(report, "package-grades") if row["grade"] == "high"] == ["0"]
-    whole = [("an interval is no sampling error" in text_of((report / name).read_text())) for name in ("index.html", "packages.html")]  # fmt: skip
+    whole = [("so it has no sampling error" in text_of((report / name).read_text())) for name in ("index.html", "packages.html")]  # fmt: skip
     assert whole == [False, True]
 
 
