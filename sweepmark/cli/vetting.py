@@ -58,6 +58,8 @@ def vet(
     asked, network = VetOptions(use_credentials, approve, locked, waivers), network_settings(**options)
     plans = plan_configs([each.expanduser() for each in configs or ()], network, asked)
     kinds = kinds_of(tasks := [task for plan in plans for task in plan.tasks])
+    for kind in kinds:
+        kind.require_installed()
     with progress_of(kinds) as stage:
         scans = scan_all(open_store(store), tasks, network, stage) if tasks else {}
     vetted = vet_configs(plans, scans, asked)
