@@ -1,10 +1,9 @@
-"""What the service's pages cost as a store grows. Usage: python -m benchmarks.service [SCANS [SINGLE_SCANS [STORE]]]
+"""What the service's pages cost as a store grows. Usage: python -m benchmarks.service [SCANS [STORE]]
 
 A STORE that `benchmarks.replay` kept saves making one. It is not changed.
 """
 
 import multiprocessing
-import os
 import shutil
 import statistics
 import sys
@@ -20,7 +19,6 @@ import pyarrow.compute as pc
 from benchmarks.loopback import measure
 from benchmarks.replay import in_own_process, make_store
 from pipelines.part_writer import PART_SCANS
-from sweepmark.demo import features
 from sweepmark.demo.server import made_up_web
 from tests.support.harness import ROOT, network_flags
 from tests.support.served import eventually, served_by_command
@@ -62,9 +60,9 @@ def add_requests(root):
 
 def write_parts(root, parts, written):
     """Stands in for a sweep, at many times its pace: commits the demo's scans under new names until it is ended."""
-    folder = Store(root).folder("writing")
+    folder, kind = Store(root).folder("writing"), kind_named("site")
     folder.describe({"sweep": "writing", "kind": "site"})
-    tables = {table: demo_rows(table) for table in kind_named("site").part_tables}
+    tables = {table: demo_rows(table) for table in kind.part_tables}
     for number in range(parts + 10_000):
         group, files = new_id(), []
         for table, rows in tables.items():
@@ -73,7 +71,7 @@ def write_parts(root, parts, written):
                 for name in {"scan_id", "target_id", "host"} & set(rows.schema.names)
             }
             rows = replaced(rows, sweep=["writing"] * len(rows), part_id=[group] * len(rows), **named)
-            files.append(folder.write(table, rows, group=group, extractor_version=1))
+            files.append(folder.write(table, rows, group=group, extractor_version=1 if table is kind.facts else None))
         folder.commit(files)
         if number >= parts:
             written.set()
@@ -113,36 +111,12 @@ def pages(client, targets, baseline=None):
     return {what: timed(client, what, each, baseline) for what, each in paths.items()}
 
 
-def scan(client, site):
-    answer = client.post("/scan", json={"target": site.origin, "fresh": True}).raise_for_status()
-    print(f"  a scan: {answer.elapsed.total_seconds():.1f} s", flush=True)
-    return answer.json()["sweep"]
-
-
-def commands(store, site, web):
-    for arguments in (
-        ("sql", "SELECT count(*) FROM latest_scores"),
-        ("scan", site.origin, "--fresh", *network_flags(web)),
-    ):
-        cost = measure("-m", "sweepmark", *arguments, "--store", store)
-        print(f"  sweepmark {arguments[0]}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s", flush=True)
-
-
-def main(scans="1000000", single_scans="3000", kept=None):
+def main(scans="1000000", kept=None):
     with TemporaryDirectory() as scratch, made_up_web() as web:
-        site, small, big = web.add("a.test", *features.COMMON), Path(scratch, "small"), Path(scratch, "big")
+        small, big = Path(scratch, "small"), Path(scratch, "big")
         demo_targets = demo_rows(SCAN_ATTEMPTS)["target_id"].to_pylist()[: 5 * (REPEATS + 1) : 5]
         with service("the demo's 59 scans", shutil.copytree(DEMO, small), web) as client:
             baseline = pages(client, demo_targets)
-            single = small / "sweeps" / scan(client, site)
-        commands(small, site, web)
-
-        for number in range(int(single_scans)):
-            shutil.copytree(single, single.with_name(f"{single.name}-{number}"), copy_function=os.link)
-        with service(f"{int(single_scans):,} single scans", small, web) as client:
-            pages(client, demo_targets, baseline)
-            scan(client, site)
-        commands(small, site, web)
 
         if kept:
             shutil.copytree(kept, big)
