@@ -154,7 +154,8 @@ def hostile(options, sites=10):
     with made_up_web() as made_up:
         for (kind, answer), number in itertools.product(answers.items(), range(sites)):
             site = made_up.add(f"{kind}-{number}.test", scheme="http")
-            site.robots, site.routes[ANY_PATH] = ["User-agent: *"], answer
+            # A site that trickles on every path would only add minutes of waiting for its time limits.
+            site.robots, site.routes["/llms.txt" if kind == "trickle" else ANY_PATH] = ["User-agent: *"], answer
         (options.folder / "list.txt").write_text("\n".join(site.origin for site in made_up.sites.values()))
         network = ("--allow-net", "127.0.0.1", "--nameserver", f"127.0.0.1:{made_up.dns_port}")
         cost = measure(
