@@ -295,9 +295,9 @@ def test_a_bucket_forgets_a_host_and_a_sweep(cli, original, bucket, tmp_path):
 
 
 def test_single_scans_leave_their_pack(cli, store):
-    singles = sorted((each for each in store.sweeps() if each.is_single_scan), key=lambda each: each.name)
+    ((kept,),) = query(STORE, "SELECT sweep FROM scans WHERE host = 'plain.test' AND sweep <> 'march'")
     for number in range(3):
-        clone_scans([singles[1]], store.folder(scan_name(number)), [scan_name(number)])
+        clone_scans([store.sweep(kept)], store.folder(scan_name(number)), [scan_name(number)])
     pack_single_scans(store)
     assert [each.is_pack for each in store.sweeps()] == [False, True]
     before = {name for (name,) in query(STORE, "SELECT sweep FROM sweeps")}
