@@ -25,8 +25,9 @@ from warehouse.registry import kind_named
 from warehouse.rubric.loading import current_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store.columns import INTEGER, TEXT
+from warehouse.store.manifest import DataFile
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
+from warehouse.store.sweep_folder import FileWriter, SweepFolder, new_id
 from warehouse.store.tables import BODIES, REJECTED_LINES, REPEATED_LINES, REQUESTS, TARGETS
 
 MAX_ANONYMOUS_HOSTS = 100

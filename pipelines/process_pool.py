@@ -31,13 +31,18 @@ def in_processes(function: Callable[[T], R], tasks: Iterable[T], workers: int) -
         pool.shutdown(cancel_futures=True)
 
 
-def _end_with_command() -> None:
-    """Makes a worker exit at once on Ctrl-C, or when the command is killed. That is safe, as it writes nothing."""
+def when_parent_ends(action: Callable[[], object]) -> None:
+    """Has a thread of this worker call `action` once the process that started the worker is gone."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os._exit(1)
+            action()
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=wait, daemon=True).start()
+
+
+def _end_with_command() -> None:
+    """Makes a worker exit at once on Ctrl-C, or when the command is killed. That is safe, as it writes nothing."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    when_parent_ends(lambda: os._exit(1))

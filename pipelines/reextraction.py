@@ -13,9 +13,10 @@ from pipelines.process_pool import in_processes
 from warehouse.kind import TargetKind
 from warehouse.registry import kind_named
 from warehouse.store.columns import Table
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
+from warehouse.store.sweep_folder import FileWriter, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 
 SCAN_COLUMNS = select(SCAN_ATTEMPTS, ("scan_id", "sweep", "part_id", "target", "target_id", "probe_plan"))

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from warehouse.mcp.verdicts import Assessor
     from warehouse.records.record import StoredScan
     from warehouse.rubric.model import Rubric
+    from warehouse.store.manifest import DataFile
     from warehouse.store.store import Store
-    from warehouse.store.sweep_folder import DataFile, SweepFolder
+    from warehouse.store.sweep_folder import SweepFolder
     from warehouse.verdicts.issuing import Assessed
 
 

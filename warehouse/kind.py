@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from warehouse.analysis.diff.sides import Side
     from warehouse.records.record import Evidence, StoredScan
     from warehouse.rubric.model import Check, Rubric
+    from warehouse.store.manifest import DataFile
     from warehouse.store.store import Store
-    from warehouse.store.sweep_folder import DataFile, SweepFolder
+    from warehouse.store.sweep_folder import SweepFolder
     from warehouse.verdicts.issuing import Assessed
 
 Row = dict[str, Any]

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.store.columns import Table
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.manifest import DataFile
+from warehouse.store.sweep_folder import SweepFolder
 
 _ROWS_BEFORE_THINNING = 200_000
 

@@ -12,9 +12,10 @@ from warehouse.kind import Row
 from warehouse.records.record import load_scan
 from warehouse.registry import kind_named
 from warehouse.site.target_ids import PREVIEW_MARK
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
 from warehouse.verdicts.issuing import Assessed
 

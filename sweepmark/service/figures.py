@@ -14,9 +14,9 @@ from warehouse.errors import did_you_mean
 from warehouse.kind import Row
 from warehouse.rubric.loading import shipped_ids
 from warehouse.store.exporting import plain, rows_by_name
+from warehouse.store.manifest import DataFile
 from warehouse.store.snapshot import read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile
 from warehouse.store.views import connect
 
 FigureName = Literal["adoption", "crawler_blocking", "ceilings"]

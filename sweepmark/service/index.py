@@ -17,9 +17,10 @@ from warehouse.rubric.formula import column
 from warehouse.rubric.loading import current_rubric, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.sql import literal, open_database
+from warehouse.store.manifest import DataFile
 from warehouse.store.snapshot import read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import SINGLE_SCAN, DataFile, SweepFolder
+from warehouse.store.sweep_folder import SINGLE_SCAN, SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS
 from warehouse.store.views import parquet_sql, scores_schema
 

@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
+from pipelines.process_pool import when_parent_ends
 from warehouse.errors import UsageError
 
 Result = TypeVar("Result")
@@ -66,7 +67,8 @@ class Processes:
 
 def _work(job: Callable[[], Any], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_service, daemon=True).start()
+    # A service that is killed cannot stop its workers, and the next one takes their scans to be interrupted.
+    when_parent_ends(lambda: os.kill(os.getpid(), signal.SIGTERM))
     ended = threading.Event()
     watcher = threading.Thread(target=_report_idleness, args=(sender, ended), daemon=True)
     watcher.start()
@@ -80,14 +82,6 @@ def _work(job: Callable[[], Any], sender: Connection) -> None:
     watcher.join()
     with suppress(BrokenPipeError):
         sender.send([answer])
-
-
-def _end_with_service() -> None:
-    """A service that is killed cannot stop its workers, and the next one takes their scans to be interrupted."""
-    service = multiprocessing.parent_process()
-    assert service
-    service.join()
-    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _report_idleness(sender: Connection, ended: threading.Event) -> None:

@@ -9,8 +9,8 @@ from functools import partial
 from sweepmark.service.index import ScanIndex
 from sweepmark.service.processes import JobError, Processes
 from sweepmark.service.responses import NAV
+from warehouse.store.manifest import DataFile
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile
 
 _REPORTS_KEPT = 16
 Files = dict[str, str]

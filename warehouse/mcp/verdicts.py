@@ -11,9 +11,10 @@ from warehouse.kind import Row
 from warehouse.records.record import load_scan, outcomes_of
 from warehouse.rubric.loading import shipped_rubric
 from warehouse.rubric.model import Rubric
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import SCAN_ATTEMPTS
 from warehouse.verdicts.issuing import Assessed, Found, Unobserved, marker_found
 

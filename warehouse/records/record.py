@@ -27,7 +27,7 @@ from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS
-from warehouse.store.views import empty_select, parquet_sql, scores_schema
+from warehouse.store.views import parquet_sql, scores_schema, table_sql
 
 _MAX_EVIDENCE = 12
 _ROWS_AT_ONCE = 256
@@ -63,8 +63,7 @@ def load_scan(store: Store, scan: Row, *, with_bodies: bool) -> StoredScan:
         with open_shared_database() as database:
 
             def source(table: Table) -> str:
-                paths = list(map(folder.address, folder.files(table.name, group)))
-                return parquet_sql(paths, table.schema) if paths else f"({empty_select(table)})"
+                return table_sql(table, list(map(folder.address, folder.files(table.name, group))))
 
             def rows(table: Table, rest: str = "", selected: str = "*") -> pa.Table:
                 query = f"SELECT {selected} FROM {source(table)} WHERE scan_id = {literal(scan['scan_id'])} {rest}"

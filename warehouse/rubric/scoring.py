@@ -19,9 +19,10 @@ from warehouse.rubric.model import Rubric
 from warehouse.rubric.reads import REQUEST_COLUMNS, with_reads
 from warehouse.sql import first_line, open_sealed_database, stream
 from warehouse.store.attempts import superseded_ids, without
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import RowStream, select
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
+from warehouse.store.sweep_folder import FileWriter, SweepFolder
 from warehouse.store.tables import BODIES, REQUESTS, SCAN_ATTEMPTS, SCORES
 
 _BATCH_ROWS = 2048

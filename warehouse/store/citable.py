@@ -18,9 +18,10 @@ from warehouse.rubric.loading import shipped_ids
 from warehouse.store.dataset import Dataset
 from warehouse.store.deposit import write_deposit_files
 from warehouse.store.exporting import plain
+from warehouse.store.manifest import DataFile
 from warehouse.store.packing import can_be_packed
 from warehouse.store.store import FORMAT, Store
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import BODIES, LISTED_COLUMNS, SCAN_ATTEMPTS, SCORES, TARGETS
 from warehouse.store.unpacking import unpacked
 from warehouse.store.views import all_views, write_warehouse

@@ -6,7 +6,8 @@ from itertools import product
 
 from warehouse.kind import TargetKind
 from warehouse.store.columns import Table
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder, new_id
+from warehouse.store.manifest import DataFile
+from warehouse.store.sweep_folder import FileWriter, SweepFolder, new_id
 from warehouse.store.tables import BODIES
 
 SCANS_PER_FILE = 100_000

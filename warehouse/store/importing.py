@@ -18,11 +18,12 @@ from warehouse.rubric.loading import shipped_ids, shipped_rubric
 from warehouse.rubric.model import Rubric
 from warehouse.store.citable import CHECKSUMS_FILE, parse_checksums
 from warehouse.store.forgotten import ForgottenHosts
+from warehouse.store.manifest import DataFile
 from warehouse.store.removal import Removal
 from warehouse.store.snapshot import read_snapshot
 from warehouse.store.staging import StagedFolder
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, FileWriter, MissingFileError, SweepFolder, new_id
+from warehouse.store.sweep_folder import FileWriter, MissingFileError, SweepFolder, new_id
 from warehouse.store.tables import SCORES, SWEEPS
 
 _DATA_FILE = re.compile(r"([a-z][a-z0-9_]*)/[\w-]+\.parquet")

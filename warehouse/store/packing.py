@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 
 from warehouse.store.attempts import superseded_ids
 from warehouse.store.columns import TEXT
+from warehouse.store.manifest import DataFile
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX, DataFile, FileWriter, SweepFolder, new_id
+from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX, FileWriter, SweepFolder, new_id
 from warehouse.store.tables import SWEEPS
 from warehouse.store.unpacking import contents_of
 from warehouse.store.views import write_warehouse

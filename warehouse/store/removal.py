@@ -27,10 +27,11 @@ from warehouse.site.tables import DNS_ANSWERS, RENDERS
 from warehouse.site.target_ids import PREVIEW_MARK
 from warehouse.store.attempts import superseded_ids
 from warehouse.store.columns import FLAG, TEXT, Table, conform
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import select
 from warehouse.store.staging import StagedFolder
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
+from warehouse.store.sweep_folder import FileWriter, SweepFolder
 from warehouse.store.tables import (
     BODIES,
     REJECTED_LINES,

@@ -9,9 +9,10 @@ import duckdb
 
 from warehouse.errors import UsageError
 from warehouse.sql import first_line
+from warehouse.store.manifest import DataFile
 from warehouse.store.storage import Storage
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, MissingFileError, SweepFolder
+from warehouse.store.sweep_folder import MissingFileError, SweepFolder
 
 _PARQUET_END = b"PAR1"
 _RAISED_IN_DUCKDB = re.compile(r"^(?:[\w.]+\.)?(RemoteError|MissingFileError): (.+)", re.MULTILINE)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from warehouse.store.sweep_folder import DataFile, Manifest, SweepFolder
+from warehouse.store.manifest import DataFile, Manifest
+from warehouse.store.sweep_folder import SweepFolder
 
 
 class StagedFolder(SweepFolder):

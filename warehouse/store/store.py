@@ -16,8 +16,9 @@ from warehouse.kind import TargetKind
 from warehouse.registry import adopt, declaration
 from warehouse.rubric.loading import load_rubric, shipped_ids
 from warehouse.rubric.model import Rubric
+from warehouse.store.manifest import DataFile
 from warehouse.store.storage import FolderStorage, Storage
-from warehouse.store.sweep_folder import PACK, DataFile, MissingFileError, SweepFolder
+from warehouse.store.sweep_folder import PACK, MissingFileError, SweepFolder
 from warehouse.store.tables import SCORES
 from warehouse.store.unpacking import unpacked
 

@@ -6,7 +6,7 @@ import secrets
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from warehouse.kind import TargetKind
 from warehouse.registry import kind_named, kinds
 from warehouse.rubric.model import Rubric
 from warehouse.store.columns import Table, conform
+from warehouse.store.manifest import DataFile, Manifest, damaged_manifest, parse_manifest
 from warehouse.store.storage import Storage
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
 
@@ -41,57 +42,6 @@ class SweepInUseError(UsageError):
 
 class MissingFileError(UsageError):
     """A file is damaged or gone. Another command may have replaced it."""
-
-
-@dataclass(frozen=True)
-class DataFile:
-    """A Parquet file. Files of one `group` hold the same scans in the same order."""
-
-    table: str
-    path: str
-    rows: int
-    group: str | None = None
-    extractor_version: int | None = None
-    """Only a file of facts has one."""
-    probes: str | None = None
-    """NAME@VERSION of each plugin's probe whose facts the file has."""
-    rubric: str | None = None
-    rubric_hash: str | None = None
-    scored_at: str | None = None
-    """Tells which content of a draft is the newest."""
-    superseded: int | None = None
-    """Attempts that scores leave out, since another attempt at their target counts."""
-    held_back: bool | None = None
-    """Repeats that column of a sweep's description, so that no file has to be opened for it."""
-    sweep: str | None = None
-    """On a description: the name of the folder that it was written for. Those of the first release lack it."""
-    replaces: str | None = None
-    """On a pack's descriptions: the folders that it was merged from, which no longer count."""
-
-
-@dataclass(frozen=True)
-class Manifest:
-    add: list[DataFile]
-    remove: list[str] = field(default_factory=list)
-    shards: list[int] = field(default_factory=list)
-    discard: list[str] | None = None
-    """Files that were never committed, and now never may be."""
-
-
-def _parse_manifest(content: bytes, place: str) -> Manifest:
-    try:
-        raw = json.loads(content)
-        unknown = set(raw) - {each.name for each in fields(Manifest)}
-        unknown |= {key for file in raw["add"] for key in file.keys() - DataFile.__annotations__}
-        if not unknown:
-            return Manifest([DataFile(**file) for file in raw["add"]], raw["remove"], raw["shards"], raw.get("discard"))
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise _damaged_manifest(place) from None
-    raise UsageError(f"A newer release wrote {place}, which has the key {min(unknown)!r}; upgrade Sweepmark.")
-
-
-def _damaged_manifest(place: str) -> UsageError:
-    return UsageError(f"The manifest {place} is damaged; restore it from a copy of the store.")
 
 
 def new_id() -> str:
@@ -208,7 +158,7 @@ class SweepFolder:
         if self._last_manifest is None:
             return False
         content = self.storage.read(key := self._manifest_key(self._manifests_read - 1))
-        return content is None or _parse_manifest(content, self.storage.place(key)) != self._last_manifest
+        return content is None or parse_manifest(content, self.storage.place(key)) != self._last_manifest
 
     def refresh(self) -> list[Manifest]:
         """Reads and returns the manifests that are new to this object."""
@@ -219,9 +169,9 @@ class SweepFolder:
             for key, content in zip(keys, self.storage.map(self.storage.read, keys), strict=True):
                 if content is None:
                     return new
-                new.append(manifest := _parse_manifest(content, self.storage.place(key)))
+                new.append(manifest := parse_manifest(content, self.storage.place(key)))
                 if not all(path in self._files for path in manifest.remove):
-                    raise _damaged_manifest(self.storage.place(key))
+                    raise damaged_manifest(self.storage.place(key))
                 self._apply(manifest)
 
     def commit(self, add: Iterable[DataFile], remove: Iterable[DataFile] = (), shards: Collection[int] = ()) -> None:

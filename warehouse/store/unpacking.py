@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.store.attempts import superseded_ids
+from warehouse.store.manifest import DataFile
 from warehouse.store.storage import FolderStorage
-from warehouse.store.sweep_folder import DataFile, FileWriter, SweepFolder
+from warehouse.store.sweep_folder import FileWriter, SweepFolder
 from warehouse.store.tables import SCORES, SWEEPS
 
 _copies = weakref.WeakValueDictionary[tuple[str, tuple[str, ...]], SweepFolder]()

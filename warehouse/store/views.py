@@ -26,9 +26,10 @@ from warehouse.rubric.model import Rubric
 from warehouse.sql import first_line, identifier, literal, open_database
 from warehouse.store import tables
 from warehouse.store.columns import FLAG, INTEGER, NUMBER, Table, sql_type
+from warehouse.store.manifest import DataFile
 from warehouse.store.snapshot import Snapshot, read_snapshot
 from warehouse.store.store import Store
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import SweepFolder
 
 WAREHOUSE_FILE = "warehouse.duckdb"
 _KEYS = "scan_id, sweep, target, host, ecosystem, rubric"
@@ -77,7 +78,7 @@ def with_tables_sql(snapshot: Snapshot, stored: list[Table]) -> str:
 
     def select(table: Table) -> str:
         paths = [folder.address(file) for folder, file in files if file.table == table.name]
-        return f"FROM {parquet_sql(paths, table.schema)}" if paths else empty_select(table)
+        return f"FROM {table_sql(table, paths)}"
 
     return "WITH " + ", ".join(f"{table.name} AS NOT MATERIALIZED ({select(table)})" for table in stored)
 
@@ -232,14 +233,19 @@ def parquet_sql(paths: Iterable[str | Path], schema: pa.Schema | None = None) ->
     return f"read_parquet([{', '.join(patterns)}], {columns}, hive_partitioning = false)"
 
 
-def empty_select(view: Table) -> str:
+def table_sql(table: Table, paths: list[str]) -> str:
+    """What follows FROM to read these files of a table. Without files, it has the table's columns and no rows."""
+    return parquet_sql(paths, table.schema) if paths else f"({_empty_select(table)})"
+
+
+def _empty_select(view: Table) -> str:
     nulls = ", ".join(f"NULL::{sql_type(each.type)} AS {identifier(each.name)}" for each in view.columns)
     return f"SELECT {nulls} WHERE false"
 
 
 def _typed(view: Table, selects: list[str]) -> str:
     """Starts with the declared types, so that no type is guessed and no files are needed."""
-    return " UNION ALL BY NAME ".join(f"({select})" for select in (empty_select(view), *selects))
+    return " UNION ALL BY NAME ".join(f"({select})" for select in (_empty_select(view), *selects))
 
 
 def _outcomes(rubric: Rubric, source: str) -> str:

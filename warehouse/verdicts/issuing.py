@@ -31,23 +31,23 @@ _MAX_MESSAGE = 500
 _OUR_ERRORS = ("internal_error", "rule_error")
 
 
-class _VerdictRules(BaseModel):
+class _RulesModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class LayerRules(_VerdictRules):
+class LayerRules(_RulesModel):
     tier: Tier
     never_run: str | None = None
 
 
-class CheckRules(_VerdictRules):
+class CheckRules(_RulesModel):
     layer: LayerKind
     covers: str
     severity: Severity
     causes: dict[str, Severity] = {}
 
 
-class VerdictRules(_VerdictRules):
+class VerdictRules(_RulesModel):
     id: str
     rubric: str | None = None
     """The shipped rubric whose outcomes are judged."""

@@ -15,9 +15,10 @@ from warehouse.registry import kind_named
 from warehouse.rubric.loading import current_id, newest_rubric_for
 from warehouse.rubric.model import Rubric
 from warehouse.rubric.scoring import score_batches
+from warehouse.store.manifest import DataFile
 from warehouse.store.parts import select
 from warehouse.store.store import Store, find_rubric
-from warehouse.store.sweep_folder import DataFile, SweepFolder
+from warehouse.store.sweep_folder import SweepFolder
 from warehouse.store.tables import SCORES
 from warehouse.store.views import parquet_sql, scores_schema
 

@@ -10,8 +10,8 @@ from warehouse.kind import Row
 from warehouse.registry import kind_named, kinds
 from warehouse.rubric.loading import shipped_ids
 from warehouse.rubric.model import Rubric
+from warehouse.store.manifest import DataFile
 from warehouse.store.store import Store, find_rubric
-from warehouse.store.sweep_folder import DataFile
 from warehouse.store.tables import SCORES
 
 TREND_SWEEPS = 12
