@@ -30,14 +30,12 @@ def _run(*command, **options):
 def _fetch_npm(into, names=NPM):
     with tempfile.TemporaryDirectory() as project:
         Path(project, "package.json").write_text("{}")
-        _run("npm", "install", "--package-lock-only", "--ignore-scripts", "--no-audit", *names, cwd=project)
+        flags = ["--package-lock-only", "--omit-lockfile-registry-resolved=false", "--ignore-scripts", "--no-audit"]
+        _run("npm", "install", *flags, *names, cwd=project)
         locked = json.loads(Path(project, "package-lock.json").read_bytes())["packages"]
-    specs = {
-        f"{package.get('name') or path.rpartition('node_modules/')[2]}@{package['version']}"
-        for path, package in locked.items()
-        if path
-    }
-    _run("npm", "pack", "--ignore-scripts", "--prefer-offline", "--loglevel=error", *sorted(specs), cwd=into)
+    # By address, since a second lookup by version can get an older listing from a cache and miss a new release.
+    tarballs = {package["resolved"] for path, package in locked.items() if path}
+    _run("npm", "pack", "--ignore-scripts", "--loglevel=error", *sorted(tarballs), cwd=into)
 
 
 def _fetch_pypi(into, names=PYPI):
