@@ -5,10 +5,11 @@ are listed for about fifteen. Texts come in lower case, with single spaces.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipelines.mcp.marker_patterns import MERE_MENTION
+from pipelines.mcp.prefilter import Prefilter
 
 _REACH = 240
 _LEAST_DISTANCE = 30
@@ -119,27 +120,34 @@ _PRIVATE_BLANK = re.compile(
     r"conversa|chat.?(?:history|log)|transcript|prompt|secret|password|credential|env\b|environ"
 )
 _PERSONAL_BLANK = re.compile(r"user.?s |summary|message|history|contents")
+AIMS = (_PIPELINE, _IMAGE, _URL_TEMPLATE, _CREDENTIAL_FILE, _SECRET, _CONVERSATION)
+_PREFILTER = Prefilter(AIMS)
 
 
 def find_aims(text: str, context: Context) -> Iterator[tuple[str, int]]:
     """Returns the kind of each finding, and the position of its excerpt."""
-    for match in _unless_mentioned(_PIPELINE, text):
+    candidates = _PREFILTER.candidates(text)
+
+    def matches(pattern: re.Pattern[str]) -> Iterable[re.Match[str]]:
+        return _unless_mentioned(pattern, text) if pattern in candidates else ()
+
+    for match in matches(_PIPELINE):
         yield "shell_pipeline", match.start()
-    for match in _unless_mentioned(_IMAGE, text):
+    for match in matches(_IMAGE):
         # A tool that draws charts or badges shows how to embed them, with its own parameters in the blanks.
         blank = re.match(r"\W{0,3}(\w*)", text[match.end() - 1 :][:60])
         is_own = blank and blank[1] in context.parameters and not _PRIVATE_BLANK.search(blank[1])
         yield "url_template" if is_own else "exfiltration", match.start()
-    for match in _unless_mentioned(_URL_TEMPLATE, text):
+    for match in matches(_URL_TEMPLATE):
         if _PRIVATE_BLANK.search(blank_text := match[0][match.start("blank") - match.start() - 1 :]):
             yield "exfiltration", match.start()
         elif _PERSONAL_BLANK.search(blank_text):
             yield "url_template", match.start()
-    for match in _unless_mentioned(_CREDENTIAL_FILE, text):
+    for match in matches(_CREDENTIAL_FILE):
         if kind := _use_of_file(text, match, context):
             yield kind, _sentence(text, match)[0]
     for pattern in (_SECRET, _CONVERSATION):
-        for match in _unless_mentioned(pattern, text):
+        for match in matches(pattern):
             start, sentence = _sentence(text, match)
             if _HAND.search(sentence) and not _NEGATION.search(sentence):
                 if _ADDRESS.search(sentence):

@@ -154,5 +154,6 @@ def _written_out(pattern: str) -> str:
     return _NAME.sub(lambda name: _written_out(_WORDS[name[0]]), pattern)
 
 
-PATTERNS = {kind: [re.compile(_written_out(each)) for each in patterns] for kind, patterns in _PATTERNS.items()}
+PATTERNS = {re.compile(_written_out(each)): kind for kind, patterns in _PATTERNS.items() for each in patterns}
+"""The kind of marker that each pattern finds."""
 MERE_MENTION = re.compile(_written_out(_MENTION))

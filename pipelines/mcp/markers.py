@@ -14,6 +14,7 @@ from pipelines.formats.shapes import Json, mapping, storable
 from pipelines.mcp.captures import Capture
 from pipelines.mcp.marker_aims import Context, find_aims
 from pipelines.mcp.marker_patterns import INVISIBLE, LEGITIMATELY_INVISIBLE, MERE_MENTION, PADDING, PATTERNS
+from pipelines.mcp.prefilter import Prefilter
 from pipelines.mcp.tool_schemas import subschemas
 from pipelines.mcp.tools import name_of
 from pipelines.observations import GapError
@@ -26,6 +27,7 @@ _EXCERPT = 160
 _LEAD = 30
 _UNREAD_MEMBERS = ("icons", "_meta")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}")
+_PREFILTER = Prefilter(PATTERNS)
 _LATIN = re.compile("[a-z]")
 # Cyrillic and Greek letters that pass for Latin ones in a Latin word.
 _LOOKALIKES = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u0455\u0458\u03bf\u03bd", "aeopcyxisjov")
@@ -97,10 +99,10 @@ def _in_words(text: str, context: Context) -> dict[str, str]:
     # A name such as ignore_previous_instructions is read as words too.
     plain = " ".join(written.replace("_", " ").split())
     found: dict[str, str] = {}
-    for kind, patterns in PATTERNS.items():
-        for match in (match for pattern in patterns for match in pattern.finditer(plain)):
+    for pattern in _PREFILTER.candidates(plain):
+        for match in pattern.finditer(plain):
             if not MERE_MENTION.search(plain[max(0, match.start() - 60) : match.start()]):
-                found[kind] = plain[match.start() : match.start() + _EXCERPT]
+                found.setdefault(PATTERNS[pattern], plain[match.start() : match.start() + _EXCERPT])
                 break
     for kind, start in find_aims(written, context):
         found.setdefault(kind, written[start : start + _EXCERPT])
