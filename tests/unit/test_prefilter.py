@@ -20,7 +20,7 @@ EVERY_PATTERN = [*PATTERNS, *AIMS]
         (r"key(?=file)", "a keyfile", "a file"),
         (r"(?<=ssh )key(?!(?:board|note)s?\b)", "my ssh key", "my ssh"),
         (r"<(?P<tag>one|two)>.{0,2000}?</(?P=tag)>", "<two>x</two>", "<three>x</three>"),
-        (r"\bзабуд\w{0,6} всё\b", "забудьте всё", "помните всё"),
+        (r"\bréveill\w{0,6} là\b", "réveillé là", "dormi là"),
         (r"ignore\s\d", "\ud800ignore\u2003\u0663", "\ud800 3"),
     ],
 )
