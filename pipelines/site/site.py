@@ -232,7 +232,7 @@ class Site:
         """
         if not answer.ok or not self.is_open or self._points_at_homepage(answer.ask.url):
             return False
-        others = (self.home, self._control_for(answer.ask.url))
+        others = (self._control_for(answer.ask.url), self.home)
         return any(other.ok and self.is_same_page(answer, other) for other in others)
 
     def is_same_page(self, one: Response, other: Response) -> bool:
