@@ -30,6 +30,7 @@ _MARKS = {"best": "diamond", "90th percentile": "M-.22,-1.2H.22V1.2H-.22Z", "med
 _LETTER_WIDTH = 6.9
 _LINE_HEIGHT = 13
 _LINES = "split(slice(datum.value, 3), '\\n')"
+_RIGHT_EDGE = alt.XValue("width")  # type: ignore[no-untyped-call]
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
@@ -44,8 +45,8 @@ class Bar(NamedTuple):
 
 
 def draw(chart: Chart, width: int) -> Markup:
-    fitted = chart.properties(width=width, autosize=alt.AutoSizeParams(type="fit-x", contains="padding"))
-    spec = fitted.to_dict(validate=False) | {"config": _THEME}
+    fitted = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    spec = chart.to_dict(validate=False) | fitted | {"config": _THEME}
     # Vega escapes all text that it draws.
     return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 
@@ -111,7 +112,7 @@ def ceilings(groups: Sequence[tuple[str, Mapping[str, float]]], bars: Sequence[s
     ]
     observed = _chart(row for row in rows if row["measure"] in marks)
     layers.append(observed.mark_point(filled=True, size=80, color=INK, opacity=1).encode(shape=shape, **place))
-    return alt.layer(*layers).properties(height=_step(32, (label for label, _ in groups)))
+    return alt.layer(*layers, height=_step(32, (label for label, _ in groups)))
 
 
 def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[str, str], width: int) -> Chart:
@@ -127,7 +128,7 @@ def stacked(groups: Sequence[tuple[str, Mapping[str, float]]], colours: Mapping[
             y=_rows(label for label, _ in groups),
             x=alt.X("points:Q", axis=alt.Axis(title="Points lost, on average", tickCount=6)),
             fill=alt.Fill("part:N", scale=_colours(colours), legend=_legend(width)),
-            order="order:Q",
+            order=alt.Order("order:Q"),
         )
         .properties(height=_step(25, (label for label, _ in groups)))
     )
@@ -151,15 +152,15 @@ def bars(rows: Sequence[Bar], width: int, *, shares: bool = False, beside: Seque
         base.mark_bar(size=13, color=fill).encode(x(field)) for field, fill in (("reach", MID_BLUE), ("value", BLUE))
     ]
     if any(bar.low is not None for bar in rows):
-        layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2="high:Q"))
+        layers.append(base.mark_rule(color=INK, strokeWidth=1.5).encode(x("low"), x2=alt.X2("high:Q")))
     text: dict[str, Any] = {"fontSize": 11.5, "color": MUTED}
     if shares:
         room = 0.9 * _LETTER_WIDTH * max((len(bar.note) for bar in (*rows, *beside)), default=0) + 8
-        note = base.mark_text(align="right", dx=room, **text).encode(x=alt.value("width"))
+        note = base.mark_text(align="right", dx=room, **text).encode(x=_RIGHT_EDGE)
     else:
         note = base.mark_text(align="left", dx=6, **text).encode(x("value"))
-    layers.append(note.encode(text="note:N"))
-    return alt.layer(*layers).properties(height=_step(21, (bar.label for bar in rows)))
+    layers.append(note.encode(text=alt.Text("note:N")))
+    return alt.layer(*layers, height=_step(21, (bar.label for bar in rows)))
 
 
 def differences(rows: Sequence[Bar], width: int) -> Chart:
@@ -169,12 +170,12 @@ def differences(rows: Sequence[Bar], width: int) -> Chart:
     )
     axis = alt.Axis(title="Change, in percentage points", tickCount=5, labelExpr="format(100 * datum.value, '~g')")
     layers = [
-        _chart([{"low": 0}]).mark_rule(color=GREY).encode(x="low:Q"),
-        base.mark_rule(color=INK, strokeWidth=1.5).encode(alt.X("low:Q", axis=axis), x2="high:Q"),
-        base.mark_point(filled=True, size=70, color=BLUE, opacity=1).encode(x="value:Q"),
-        base.mark_text(align="right", dx=42, fontSize=11.5, color=MUTED).encode(x=alt.value("width"), text="note:N"),
+        _chart([{"low": 0}]).mark_rule(color=GREY).encode(x=alt.X("low:Q")),
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(alt.X("low:Q", axis=axis), x2=alt.X2("high:Q")),
+        base.mark_point(filled=True, size=70, color=BLUE, opacity=1).encode(x=alt.X("value:Q")),
+        base.mark_text(align="right", dx=42, fontSize=11.5, color=MUTED).encode(x=_RIGHT_EDGE, text=alt.Text("note:N")),
     ]
-    return alt.layer(*layers).properties(height=_step(21, (bar.label for bar in rows)))
+    return alt.layer(*layers, height=_step(21, (bar.label for bar in rows)))
 
 
 def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Chart:
@@ -186,7 +187,7 @@ def histogram(counts: Mapping[int, int], step: int, unit: str, width: int) -> Ch
     y = alt.Y("count:Q", axis=alt.Axis(title=unit, tickCount=4, tickMinStep=1, format=",d"))
     columns = base.mark_rect(color=BLUE, stroke="white", strokeWidth=2)
     x = alt.X("from:Q", scale=scale, axis=axis)
-    chart: Chart = columns.encode(x, y, x2="to:Q", y2=alt.datum(0)).properties(height=190)
+    chart: Chart = columns.encode(x, y, x2=alt.X2("to:Q"), y2=alt.Y2Datum(0)).properties(height=190)
     return chart
 
 
