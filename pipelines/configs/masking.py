@@ -1,15 +1,24 @@
 """Takes the secrets out of a server's entry.
 
 No list of patterns knows every secret, so a value is kept only if it is seen to be a setting: a switch, a small number,
-a path, an address or plain words. Any other is withheld. It is reported only if it is seen to be a secret.
+a path, an address, or plain words under a setting's name. Any other is withheld, as a secret if it is seen to be one,
+and else as a doubt, which only the user can settle.
 """
 
 import re
 import shlex
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from pipelines.configs.names import (
+    has_secret_word,
+    is_common,
+    names_a_secret,
+    names_a_setting,
+    takes_no_value,
+    words_of,
+)
 from pipelines.configs.variables import VARIABLE, expand, is_path
 from pipelines.formats.shapes import storable
 
@@ -28,22 +37,6 @@ _TOKENS = {
     "a private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY",
 }
 _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _TOKENS.values())})", re.ASCII)
-_SECRET_WORD = re.compile(
-    r".*(?:token|secret|passw(?:ord|ort|d)|passphrase|apikey|credentials?)|pat|ps?wd?|pass|jwt|bearer"
-)
-# These words may name a secret, but also harmless things, as in PROJECT_KEY=WEB or --auth oauth.
-_MAYBE_SECRET_WORD = re.compile(r".*keys?|auth|authorization|cookies?|session|sig|signature|pin|creds?|tokens|secrets")
-_SETTING_WORDS = frozenset(
-    """
-    mode modes type kind level format transport protocol scheme method tool tools toolset toolsets feature features
-    enable enabled disable disabled allow allowed only readonly scope scopes groups categories capabilities caps
-    env environment profile region locale lang language tz timezone encoding model provider browser engine driver
-    host hostname domain server url uri endpoint port dir directory folder root path paths file name schema database db
-    backend project version timeout accept agent limit ttl expiry budget size count
-    """.split()
-)
-# These words also mark a setting when they begin a name, as in ALLOW_WRITES.
-_SETTING_VERBS = ("enable", "enabled", "disable", "disabled", "allow", "allowed", "only")
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|[01]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"<[\w .-]*>|\{[\w .-]*\}|\[[\w .-]*\]|(?:your|insert|enter|replace|paste)[ _-][a-z _-]*|[a-z _-]*[ _-]here"
@@ -55,7 +48,8 @@ _SCHEME = re.compile(r"^(?:bearer|basic|token|api-?key)(?:\s+|$)", re.IGNORECASE
 # This matches the label before a variable in a header, such as session= in Cookie: session=${SESSION}.
 _LABEL = re.compile(r"(?:^|; ?)(?:[A-Za-z_-]{1,20}[= ]){1,2}(?=\$\{)")
 _WORD = re.compile(
-    r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}|(?:python|oauth|sqlite|utf)\d\d?"
+    r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13}){0,3}|[A-Z]{1,12}|\d{1,5}|[a-z0-9]{0,3}"
+    r"|(?:python|oauth|sqlite|utf)\d\d?|\d{1,4}x\d{1,4}"
 )
 _PATH_TEXT = re.compile(r"[\w .:@~/\\(),'&\u0300-\u036f-]*")
 _OPTION = re.compile(r"(--?[A-Za-z][\w.-]{0,60})(?:=(.*))?", re.DOTALL)
@@ -72,9 +66,19 @@ _URL = re.compile(
 )
 
 
+_Role = Literal["field", "argument", "variable"]
+
+
 class Secret(NamedTuple):
     place: str
     kind: str
+
+
+class Doubt(NamedTuple):
+    """A value that is withheld because it may be a secret, although it may also be a setting."""
+
+    place: str
+    is_argument: bool = False
 
 
 def token_kinds(words: str) -> dict[str, str]:
@@ -87,76 +91,78 @@ def without_tokens(name: str) -> str:
     return _TOKEN.sub(WITHHELD, storable(name))
 
 
-def names_a_secret(name: str) -> bool:
-    words = _words_of(name)
-    if not words or words[0] in ("no", "disable", "skip", "max") or words[-1] in _SETTING_WORDS - {"name"}:
-        return False
-    return any(_SECRET_WORD.fullmatch(word) or _MAYBE_SECRET_WORD.fullmatch(word) for word in words)
-
-
 class Masker:
     """Each method returns its text with secrets withheld and variables as written. `found` gathers the secrets."""
 
-    def __init__(self, kept: Collection[str] = ()) -> None:
-        """`kept` are the words that were read as the names and versions of packages."""
-        self._kept = kept
+    def __init__(self, settings: Collection[str] = (), kept: Collection[str] = ()) -> None:
+        """`settings` are the values that are known to be no secret. They settle a doubt, and never show a value that is
+        seen to be a secret. `kept` are the words that were read as the names and versions of packages.
+        """
+        self._settings, self._kept = settings, kept
         self.found: list[Secret] = []
+        self.doubts: list[Doubt] = []
+        self.settled: set[str] = set()
+        """Those of `settings` that settled a doubt."""
 
     def entry(self, value: Any, keys: tuple[str, ...] = ()) -> Any:
         place, top = ".".join(keys), "".join(keys[:1])
+        first = "command" if top == "command" else ""
         if isinstance(value, dict):
             names = {key: without_tokens(key) for key in value}
             return {names[key]: self.entry(member, (*keys, names[key])) for key, member in value.items()}
         if isinstance(value, list):
             if top in ("args", "command") and not any(isinstance(each, dict | list) for each in value):
-                return self.words(list(map(as_text, value)), place)
+                return self.words(list(map(as_text, value)), place, first)
             return [self.entry(each, keys) for each in value]
         if value is None or isinstance(value, bool):
             return value
         written = as_text(value)
         if top in ("args", "command") or not keys:
-            return self.words([written], place or "the entry")[0]
+            return self._word(first, written, place or "the entry")
         if top in _NAMING_VARIABLES and re.fullmatch(r"[A-Z_][A-Z0-9_]*", written) and not _is_opaque(written):
             return written
-        return self.value(keys[-1], written, place, is_variable=top in ("env", *HEADER_KEYS))
+        return self.value(keys[-1], written, place, "variable" if top in ("env", *HEADER_KEYS) else "field")
 
-    def words(self, words: Sequence[str], place: str) -> list[str]:
-        """Masks the words of a command line. An option is taken as the name of the value after it."""
-        shown, name = [], ""
-        for word in words:
-            if word in self._kept or re.fullmatch(r"--?|&&?|\|\|?|[;<>]", word):
+    def words(self, words: Sequence[str], place: str, name: str = "") -> list[str]:
+        """Masks the words of a command line. An option is taken as the name of the value after it.
+
+        `name` is the name of the first word.
+        """
+        shown = []
+        for number, word in enumerate(words, 1):
+            if word in self._kept or re.fullmatch(r"--?|&&?|\|\|?|[;<>]|/[cC]", word):
                 shown.append(word)
-                name = ""
-            elif (option := _OPTION.fullmatch(word)) and _is_plain(option[1].lstrip("-")):
-                given = "" if option[2] is None else f"={self._word(option[1], option[2], place)}"
-                shown.append(option[1] + given)
-                name = "" if given else option[1]
+                name = word if word.lower() == "/c" else ""
+            elif (option := _OPTION.fullmatch(word)) and _is_option(option[1]):
+                given = "" if option[2] is None else self._word(option[1], option[2], f"{place}, after {option[1]}")
+                shown.append(option[1] if option[2] is None else f"{option[1]}={given}")
+                name = option[1] if option[2] is None and not takes_no_value(option[1]) else ""
             else:
-                shown.append(self._word(name, word, place))
+                where = f"after {name}" if name.startswith("-") else f"word {number}"
+                shown.append(self._word(name, word, f"{place}, {where}"))
                 name = ""
         return shown
 
     def _word(self, option: str, word: str, place: str) -> str:
-        place = f"{place}, after {option}" if option else place
         if word in self._kept:
             return word
-        if option in ("-p", "-k", "-P") and not (word.isdecimal() and len(word) <= 5) and not VARIABLE.fullmatch(word):
-            # The value of these options is often a password or a key.
-            self.value(option, word, place)
-            return WITHHELD
-        if names_a_secret(option) or _URL.fullmatch(word) or _is_one_path(word):
-            return self.value(option, word, place)
+        # The value of -p or -k is often a password or a key, so no part of it is taken for a name.
+        if option in ("-p", "-k", "-P") or names_a_secret(option) or _URL.fullmatch(word) or _is_one_path(word):
+            return self.value(option, word, place, "argument")
         if (pair := _PAIR.fullmatch(word)) and _is_plain(pair[1]) and (pair[2] != ":" or "-H" in option.upper()):
-            return pair[1] + pair[2] + self.value(pair[1], pair[3], f"{place}, {pair[1]}", is_variable=True)
+            is_variable = pair[1].isupper() or pair[2] != "=" or option in ("-e", "--env")
+            value = self.value(pair[1], pair[3], f"{place}, {pair[1]}", "variable" if is_variable else "argument")
+            return pair[1] + pair[2] + value
         # A whole command line may be in one word, as for sh -c.
-        if " " in word.strip() and not (option.startswith("--") or word.startswith("{") or _SCHEME.match(word)):
+        is_line = option.lower() in ("command", "-c", "-lc", "/c") or re.search(r"\s-|[=/]", word)
+        if is_line and " " in word.strip() and not (option[:2] == "--" or word[0] == "{" or _SCHEME.match(word)):
             with suppress(ValueError):
                 if (pieces := split_line(word)) != [word]:
-                    return " ".join(self.words(pieces, place))
-        return self.value(option, word, place)
+                    return " ".join(self.words(pieces, place, option if option == "command" else ""))
+        return self.value(option, word, place, "argument")
 
-    def value(self, name: str, value: str, place: str, *, is_variable: bool = False) -> str:
-        """Masks one value. In a variable or a header, plain words are kept only if the name is that of a setting."""
+    def value(self, name: str, value: str, place: str, role: _Role = "field") -> str:
+        """Masks one value. Outside the entry's own fields, plain words need a name that is that of a setting."""
         if (url := _URL.fullmatch(value.strip())) and not re.search(r"[;=]", url["path"] or ""):
             return self._url(url, place)
         bare = _LABEL.sub("", value) if name.lower() in ("authorization", "cookie") else value
@@ -173,26 +179,20 @@ class Masker:
                 return value
         elif not is_secret and (_has_inner_secret(literal) or (_SCHEME.match(value.strip()) and literal)):
             return self._report(place, "a credential")
-        words = _words_of(name) or [""]
-        has_secret_word = any(map(_SECRET_WORD.fullmatch, words))
-        if is_secret:
-            is_sure = has_secret_word or len(literal) >= 8
-            return self._report(place, "a credential") if is_sure and words[-1] != "id" else WITHHELD
-        names_a_setting = words[-1] in _SETTING_WORDS or words[0] in _SETTING_VERBS
-        # PASSWORD_DB may hold a password, although its last word is that of a setting.
-        may_be_words = (names_a_setting or not is_variable) and (not has_secret_word or words[0] == "no")
-        is_number = re.fullmatch(r"-?\d{1,5}(?:\.\d{1,3})?", literal)
-        is_words = may_be_words and _is_plain(literal) and not _HINTS_AT_A_SECRET.search(literal)
-        return value if is_number or is_words else WITHHELD
+        if is_secret and (has_secret_word(name) or len(literal) >= 8) and words_of(name)[-1] != "id":
+            return self._report(place, "a credential")
+        if not is_secret and _is_setting(name, literal, is_field=role == "field"):
+            return value
+        return self._doubt(name, value, Doubt(place, role == "argument" and not is_path(value)))
 
     def _url(self, url: re.Match[str], place: str) -> str:
         login = ""
         if url["login"] is not None:
             user, colon, password = VARIABLE.sub(lambda found: found[0].replace(":", "\0"), url["login"]).partition(":")
             user, password = user.replace("\0", ":"), password.replace("\0", ":")
-            user = self.value(
-                "user" if password or not _is_opaque(user) else "token", user, f"the user of a URL in {place}"
-            )
+            # A login without a colon may be a password or a token.
+            name = "user" if password else "token" if _is_opaque(user) else ""
+            user = self.value(name, user, f"the user of a URL in {place}", "variable")
             login = f"{user}{colon}{self.value('password', password, f'the password of a URL in {place}')}@"
         segments = (url["path"] or "").split("/")
         path = "/".join(
@@ -210,13 +210,21 @@ class Masker:
             return self._report(place, *kinds.values())
         if names_a_secret(before) and len(expand(segment, missing="")) >= 8:
             return self._report(place, "a credential") if _is_opaque(segment) else WITHHELD
-        return WITHHELD if _is_opaque(segment) or re.search(r"secret(?!s)|passw", segment, re.I) else segment
+        is_doubtful = _is_opaque(segment) or re.search(r"secret(?!s)|passw", segment, re.IGNORECASE)
+        return self._doubt("", segment, Doubt(place)) if is_doubtful else segment
 
     def _parameter(self, parameter: str, place: str) -> str:
         name, equals, value = parameter.partition("=")
         if not (equals and _is_plain(name)):
-            return self.value("", parameter, f"the query of a URL in {place}")
-        return f"{name}={self.value(name, value, f'the parameter {name} of a URL in {place}', is_variable=True)}"
+            return self.value("", parameter, f"the query of a URL in {place}", "variable")
+        return f"{name}={self.value(name, value, f'the parameter {name} of a URL in {place}', 'variable')}"
+
+    def _doubt(self, name: str, value: str, doubt: Doubt) -> str:
+        if settled := {value, f"{name}={value}"}.intersection(self._settings):
+            self.settled |= settled
+            return value
+        self.doubts.append(doubt)
+        return WITHHELD
 
     def _report(self, place: str, kind: str, *_: str) -> str:
         self.found.append(Secret(place, kind))
@@ -238,8 +246,18 @@ def _is_one_path(value: str) -> bool:
     return is_path(value) and not re.search(r"\s--?[A-Za-z]|://", value)
 
 
-def _words_of(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+def _is_option(word: str) -> bool:
+    """Returns whether a word that starts with a dash is an option, and not a password attached to -p."""
+    is_attached = re.match(r"-p.{3}", word) and not (names_a_setting(word) or names_a_secret(word))
+    return _is_plain(word.lstrip("-")) and not is_attached
+
+
+def _is_setting(name: str, literal: str, *, is_field: bool) -> bool:
+    # PASSWORD_DB may hold a password, although its last word is that of a setting.
+    is_named = (is_field or names_a_setting(name)) and (not has_secret_word(name) or words_of(name)[0] == "no")
+    if number := re.fullmatch(r"-?(\d{1,9})(?:\.\d{1,3})?", literal):
+        return is_named or (bool(name) and len(number[1]) <= 5)
+    return _is_plain(literal) and (is_common(literal) or (is_named and not _HINTS_AT_A_SECRET.search(literal)))
 
 
 def _with_defaults(value: str) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from functools import partial
 from packaging.requirements import InvalidRequirement, Requirement
 
 from pipelines.configs.masking import Masker, split_line, token_kinds
-from pipelines.configs.variables import VARIABLE
+from pipelines.configs.variables import FIXED_FOLDER, VARIABLE
 from pipelines.package.targets import PackageTarget, parse_package, purl_of, python_name
 from warehouse.kind import InvalidTargetError
 
@@ -44,10 +44,17 @@ class PackageCommand:
     env: dict[str, str] = field(default_factory=dict, repr=False)
     mounts: list[str] = field(default_factory=list, repr=False)
     """The paths in a container that the host fills."""
+    settings: set[str] = field(default_factory=set, repr=False)
+    """The values that are known to be no secret, such as those of the runner's own options."""
 
 
 def program_name(word: str) -> str:
     return re.sub(r"\.(?:cmd|exe|bat|ps1)$", "", re.split(r"[/\\]", word)[-1].lower())
+
+
+def _is_outside_the_project(word: str) -> bool:
+    """Returns whether a program is one of the PATH, or has a path that does not depend on the project's folder."""
+    return not re.search(r"[/\\]", word) or bool(re.match(FIXED_FOLDER, word))
 
 
 def unwrapped(words: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]:
@@ -55,17 +62,17 @@ def unwrapped(words: list[str], env: dict[str, str]) -> tuple[list[str], dict[st
     for _ in range(5):
         if words and program_name(words[0].split()[0] if words[0].strip() else "") in _PROGRAMS:
             words = [*(_split(words[0]) if " " in words[0].strip() else [words[0].strip()]), *words[1:]]
-        if not words or (re.search(r"[/\\]", words[0]) and not re.match(r"[/~]|[A-Za-z]:[/\\]", words[0])):
+        if not words or not _is_outside_the_project(words[0]):
             break
         program, rest = program_name(words[0]), words[1:]
         if program == "cmd" and "/c" in (switches := [each.lower() for each in rest[:3]]):
             words = rest[switches.index("/c") + 1 :]
             if re.search(r"[&|<>\n]", "".join(words)):
                 raise UnsupportedEntry("It is a line for cmd with several commands. Start the server directly.")
-        elif program in ("sh", "bash", "zsh") and len(rest) == 2 and rest[0] in ("-c", "-lc"):
-            if re.search(r"[;&|<>`\n]|\$\(", rest[1]):
+        elif program in ("sh", "bash", "zsh") and rest[:-1] in (["-c"], ["-lc"], ["-l", "-c"]):
+            if re.search(r"[;&|<>`\n]|\$\(", rest[-1]):
                 raise UnsupportedEntry("It is a shell script. Start the server directly.")
-            words = ["env", *_split(rest[1].removeprefix("exec "))]
+            words = ["env", *_split(rest[-1].removeprefix("exec "))]
         elif program == "env":
             count = next((n for n, each in enumerate(rest) if not re.match(r"\w+=", each)), len(rest))
             words, env = rest[count:], env | dict(each.partition("=")[::2] for each in rest[:count])
@@ -78,12 +85,14 @@ def unwrapped(words: list[str], env: dict[str, str]) -> tuple[list[str], dict[st
 
 def package_command(words: list[str], env: dict[str, str]) -> PackageCommand:
     program = program_name(words[0])
-    is_elsewhere = re.fullmatch(r"[^/\\]*|(?:[/~]|[A-Za-z]:[/\\]).*", words[0])
+    is_elsewhere = _is_outside_the_project(words[0])
     for prefix, read in _RUNNERS.items():
         count = len(names := prefix.split())
         if is_elsewhere and [program, *words[1:count]] == names:
             return read(words[count:], env)
-    (shown,) = Masker().words([re.split(r"[/\\]", words[0].split()[0])[-1] if not is_elsewhere else program], "")
+    (shown,) = Masker().words(
+        [re.split(r"[/\\]", words[0].split()[0])[-1] if not is_elsewhere else program], "", "command"
+    )
     raise UnsupportedEntry(
         f"It starts {shown[:100]} from this machine, and vet runs only published packages. "
         "Start it with npx, uvx, pipx run, docker run or dnx."
@@ -171,7 +180,9 @@ def _with_source(read: Callable[[str], PackageCommand], sources: list[str], rest
     if sources:
         if token_kinds(rest[0]) or not re.fullmatch(r"\w[\w.+-]{0,100}", rest[0]):
             raise UnsupportedEntry("It runs a file or a script, and not an executable of its package.")
-        command.executable = rest[0]
+        # On Windows, uv names each executable with .exe.
+        command.executable = rest[0].removesuffix(".exe") if command.target.ecosystem == "pypi" else rest[0]
+        command.settings = {rest[0]}
     return command
 
 
@@ -209,6 +220,7 @@ def _uvx(words: list[str], env: dict[str, str]) -> PackageCommand:
         each for spec in _values(options, "-w", "--with") for each in re.split(r",\s*(?=[A-Za-z])(?![^\[]*\])", spec)
     ]
     command.also_installed = list(map(_python_package, added))
+    command.settings |= set(_values(options, "-w", "--with", "-p", "--python"))
     command.install_options = [("--from", command.spec), *(("--with", each) for each in added)]
     command.registries = _values(options, "-i", "--index-url", "--default-index", "--index", "--extra-index-url")
     command.registries += _taken(env := dict(env), "UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "PIP_INDEX_URL")
@@ -239,7 +251,7 @@ def _dnx(words: list[str], env: dict[str, str]) -> PackageCommand:
     name, _, wanted = spec.partition("@")
     wanted = wanted or "".join(_values(options, "--version")[-1:])
     is_range = re.fullmatch(r"[\d.]*\*", wanted)
-    exact = None if is_range else wanted.removeprefix("[").removesuffix("]")
+    exact = None if is_range or wanted == "latest" else wanted.removeprefix("[").removesuffix("]")
     target = _named("nuget", name, exact, f"{spec} {wanted}")
     command = PackageCommand(target, spec, bool(exact), wanted if is_range else "", [*arguments, *words[end + 1 :]])
     command.registries, command.env = _values(options, "--source", "--add-source"), env
@@ -262,6 +274,9 @@ def _docker(words: list[str], env: dict[str, str]) -> PackageCommand:
         command.env[name] = value if equals else env.get(name, f"${{{name}}}")
     volumes = (re.findall(r":(/[^:]*)", each)[-1:] for each in _values(options, "-v", "--volume"))
     mounts = (re.findall(r"(?:^|,)(?:dst|destination|target)=([^,]+)", each) for each in _values(options, "--mount"))
+    # Variables, labels and drivers' options may hold secrets. The other options say what the container can reach.
+    named = _values(options, "-e", "--env", "-l", "--label", "--log-opt")
+    command.settings = {value for _, value in options if not (("=" in value and value in named) or "-opt=" in value)}
     command.mounts = [path for paths in (*volumes, *mounts) for path in paths]
     return command
 

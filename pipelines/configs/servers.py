@@ -1,13 +1,14 @@
 """Reads what an entry starts or connects to, and makes a copy of it that holds no secret."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from pipelines.configs.files import URL_KEYS
-from pipelines.configs.masking import HEADER_KEYS, Masker, Secret, as_text
+from pipelines.configs.masking import HEADER_KEYS, Doubt, Masker, Secret, as_text
 from pipelines.configs.runners import PackageCommand, UnsupportedEntry, package_command, program_name, unwrapped
-from pipelines.configs.variables import expand
+from pipelines.configs.variables import FIXED_FOLDER, expand
 from pipelines.formats.shapes import Json, text
 
 _BRIDGE = "mcp-remote"
@@ -18,10 +19,7 @@ _LOADS_CODE = re.compile(
     r"|(?:UV|PIP)_(?:\w*INDEX(?:_URL)?|FIND_LINKS|CONFIG_FILE|ENV_FILE|OVERRIDE|\w*CONSTRAINT|EXCLUDE_NEWER|PRERELEASE)",
     re.IGNORECASE,
 )
-_FIXED_PATH = re.compile(
-    r"(?:(?:(?:[/~]|[A-Za-z]:[/\\]|\$\{?(?:env:)?(?:HOME|userHome)\b\}?)[^:;]*+"
-    r"|\$\{?(?:env:)?PATH\}?|%PATH%)(?:[:;]|$))*+"
-)
+_FIXED_PATH = re.compile(rf"(?:(?:(?:{FIXED_FOLDER})[^:;]*+|\$\{{?(?:env:)?PATH\}}?|%PATH%)(?:[:;]|$))*+")
 _HARMLESS_NODE_OPTIONS = re.compile(
     r"(?:\s*--(?:max[-_]old[-_]space[-_]size=\d+|no-(?:warnings|deprecation)|use-(?:system|openssl)-ca"
     r"|enable-source-maps|dns-result-order=\w+|experimental-(?:vm-modules|fetch|sqlite)))*\s*"
@@ -43,6 +41,9 @@ class ConfiguredServer:
     shown: Any
     """The entry with its secrets withheld."""
     secrets: list[Secret]
+    doubts: list[Doubt]
+    settings: set[str] = field(repr=False)
+    """The values in it that would be doubts, if they were not known to be settings."""
     package: PackageCommand | None = None
     """If `remote` is set too, this package is the bridge to that remote server."""
     remote: RemoteServer | None = None
@@ -50,16 +51,21 @@ class ConfiguredServer:
     """Why the entry has neither a package nor a remote server."""
 
 
-def read_server(settings: Any) -> ConfiguredServer:
+def read_server(settings: Any, declared: Collection[str] = ()) -> ConfiguredServer:
+    """`declared` are the values that the user says are no secret."""
     package, remote, problem = None, None, None
     try:
         package, remote = _read(settings)
     except UnsupportedEntry as error:
         problem = str(error)
     packages = [package, *package.also_installed] if package else []
-    masker = Masker({word for each in packages for word in (each.spec, each.executable) if word})
+    names = {word for each in packages for word in (each.spec, each.executable) if word}
+    if package:
+        package.settings |= {*names, *declared}
+    masker = Masker(package.settings if package else declared, names)
     shown = masker.entry(settings)
-    return ConfiguredServer(shown, list(dict.fromkeys(masker.found)), package, remote, problem)
+    secrets, doubts = list(dict.fromkeys(masker.found)), list(dict.fromkeys(masker.doubts))
+    return ConfiguredServer(shown, secrets, doubts, masker.settled, package, remote, problem)
 
 
 def _read(settings: Any) -> tuple[PackageCommand | None, RemoteServer | None]:
@@ -107,6 +113,8 @@ def _local(settings: Json) -> tuple[PackageCommand | None, RemoteServer | None]:
             raise UnsupportedEntry(f"Its {name[:100]} may change what is installed or run, and vet does not follow it.")
     if package.target.package != f"pkg:npm/{_BRIDGE}" or package.executable not in ("", _BRIDGE):
         return package, None
+    # A bare number is the port on which the bridge waits for a login.
+    package.settings |= {each for each in package.arguments if re.fullmatch(r"\d{1,5}", each)}
     remote, package.arguments, package.env = _bridged(package.arguments, env), [], {}
     return package, remote
 

@@ -11,6 +11,8 @@ FOLDER_VARIABLES = (
     *("workspaceFolder", "workspaceRoot", "userHome", "cwd", "HOME", "PWD", "USERPROFILE", "APPDATA"),
     *("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"),
 )
+FIXED_FOLDER = r"[/~]|[A-Za-z]:[/\\]|(?:\$\{?(?:env:)?|%)(?:HOME|userHome|USERPROFILE|(?:LOCAL)?APPDATA)\b[}%]?"
+"""A pattern for the start of a path that is the same from any project."""
 
 
 def expand(value: str, look_up: Callable[[str], str | None] = lambda _: None, missing: str | None = None) -> str:

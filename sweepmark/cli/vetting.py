@@ -32,6 +32,10 @@ def vet(
         list[str] | None, Option(metavar="ID", help="With --approve, accept this finding. Can be repeated.")
     ] = None,
     reason: Annotated[str | None, Option(metavar="TEXT", help="Why the findings of --waive are accepted.")] = None,
+    setting: Annotated[
+        list[str] | None,
+        Option(metavar="VALUE", help="A withheld value that is no secret. --approve remembers it. Can be repeated."),
+    ] = None,
     locked: Annotated[bool, Option("--locked", help="Refuse a configuration that has no sweepmark.lock.")] = False,
     use_credentials: Annotated[
         bool, Option("--use-credentials", help="Send each remote server the credentials that its entry has or names.")
@@ -55,7 +59,7 @@ def vet(
     ):
         raise UsageError("A waiver goes into the lock with its reason; give --approve --waive ID --reason TEXT.")
     waivers = [Waiver(finding=each, reason=reason or "") for each in waive or ()]
-    asked, network = VetOptions(use_credentials, approve, locked, waivers), network_settings(**options)
+    asked, network = VetOptions(use_credentials, approve, locked, waivers, setting or ()), network_settings(**options)
     plans = plan_configs([each.expanduser() for each in configs or ()], network, asked)
     kinds = kinds_of(tasks := [task for plan in plans for task in plan.tasks])
     for kind in kinds:

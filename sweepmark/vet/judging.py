@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 
 from pipelines.configs.files import ConfigEntry, ConfigFile
-from pipelines.configs.masking import Secret
+from pipelines.configs.masking import Doubt, Secret
 from pipelines.configs.runners import PackageCommand
 from pipelines.configs.servers import ConfiguredServer
 from pipelines.formats.shapes import Json, mapping
@@ -64,6 +64,7 @@ def judge(config: ConfigFile, planned: PlannedServer, scans: dict[ScanTask, Serv
     found = [secret_finding(config, each, entry.name) for each in configured.secrets]
     if planned.problem:
         found.append(VetFinding(NOT_ASSESSED, planned.problem, [planned.problem, record]))
+    found += _doubt_findings(configured.doubts, record)
     if own:
         found += _scan_findings(own, record, planned.unused_credentials)
     if bridge:
@@ -93,7 +94,7 @@ def _add_listing(server: VettedServer, record: Json, scan: ServerScan) -> None:
     listing = listing_of(scan.capture, scan.facts["scanned_at"].astimezone(UTC).date())
     # An endpoint has no file, so its digest is that of what it lists.
     record |= {"digest": f"sha256:{digest_of(listing)}"} | listing
-    server.checks_made = len(scan.assessed.measured)
+    server.checks_made = len(set(scan.assessed.measured) - set(_LEFT_TO_THE_LOCK))
     for tool in scan.capture.tools:
         for capability in effects_of(tool).capabilities:
             server.capabilities.setdefault(capability, []).append(name_of(tool))
@@ -106,6 +107,22 @@ def secret_finding(config: ConfigFile, secret: Secret, server: str = "", line: i
     fix = "Keep the file private." if config.is_personal else "Replace it, and refer to the new one by a variable."
     said = f"{secret.kind[0].upper()}{secret.kind[1:]} is written into the file, in {secret.place}. {fix}"
     return VetFinding(SECRET, said, [server, *secret], "MEDIUM" if config.is_personal else "HIGH", line=line)
+
+
+def _doubt_findings(doubts: list[Doubt], record: Json) -> Iterator[VetFinding]:
+    """A withheld argument blocks, since it may choose what the server runs or lists."""
+    if places := "; ".join(each.place for each in doubts if each.is_argument):
+        said = (
+            f"An argument may be a password ({places}), so it was neither used nor locked. "
+            "If it is no secret, add --setting VALUE. If it is one, refer to it by a variable."
+        )
+        yield VetFinding(NOT_ASSESSED, said, [places, record])
+    if places := "; ".join(each.place for each in doubts if not each.is_argument):
+        said = (
+            f"A value may be a secret ({places}), so it is withheld, and a change to it goes unnoticed. "
+            "If it is no secret, add --setting VALUE."
+        )
+        yield VetFinding(NOT_COVERED, said, places, "MEDIUM")
 
 
 def _scan_findings(
@@ -147,7 +164,9 @@ def _version_findings(command: PackageCommand, version: str | None, record: Json
         said = f"The latest version, {version}, was scanned, but {command.spec} takes another. Name an exact version."
         yield VetFinding(NOT_ASSESSED, said, [command.spec, record], can_be_waived=False)
     for each in (each for each in (command, *command.also_installed) if not each.is_pinned):
-        now = f" It is now {version}." if each is command and version and version != each.target.version else ""
+        # An image's version is only its tag again.
+        is_known = each is command and version not in (None, each.target.version) and each.target.ecosystem != "oci"
+        now = f" It is now {version}." if is_known else ""
         yield VetFinding(
             UNPINNED, f"{each.spec} names no exact version, so it can change at any start.{now}", each.spec, "MEDIUM"
         )

@@ -14,6 +14,7 @@ from pipelines.mcp.tools import name_of
 from sweepmark.vet.findings import Change, canonical
 
 LISTS = {"tools": "tool", "prompts": "prompt", "resourceTemplates": "resource template"}
+UNLISTED = Change("tools", "changed", ["listed"], ["could not be listed"])
 _UNORDERED = ("required", "enum")
 _MAX_DEPTH = 80
 
@@ -50,8 +51,7 @@ def listing_of(capture: Capture, day: date) -> Json:
 def changes_between(before: Json, after: Json) -> list[Change]:
     if "tools" in before and "tools" not in after:
         # Tools that could not be listed may still exist, so they are not reported as removed.
-        known = changes_between({key: before[key] for key in before.keys() & after.keys()}, after)
-        return [*known, Change("tools", "changed", ["listed"], ["could not be listed"])]
+        return [*changes_between({key: before[key] for key in before.keys() & after.keys()}, after), UNLISTED]
     old, new = _places(before), _places(after)
     changes = []
     for place in new | old:

@@ -1,13 +1,14 @@
 """sweepmark.lock: what was approved of the configurations in one folder, and which findings are waived."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from sweepmark.vet.findings import CHANGED, VetFinding, VettedConfig, VettedServer
-from sweepmark.vet.listings import changes_between, visible
+from sweepmark.vet.listings import UNLISTED, changes_between, visible
 from warehouse.errors import UsageError
 from warehouse.files import scratch_beside
 from warehouse.strict_json import MAX_BYTES, load_strictly, read_bounded
@@ -32,6 +33,8 @@ class Waiver(_LockPart):
 
 class ApprovedConfig(_LockPart):
     waivers: list[Waiver] = []
+    settings: list[str] = []
+    """The values that the user says are no secret."""
     servers: dict[str, dict[str, Any]] = {}
 
 
@@ -72,7 +75,9 @@ def compare(config: VettedConfig, approved: ApprovedConfig) -> None:
         server.is_in_lock = (before := approved.servers.get(server.name)) is not None
         if before is None:
             server.findings.append(_changed(server, f"It is not in {LOCK_NAME}."))
-        elif changes := changes_between(before, server.record or {}):
+        elif (changes := changes_between(before, server.record or {})) == [UNLISTED]:
+            server.findings.append(_changed(server, f"Its tools could not be compared with those in {LOCK_NAME}."))
+        elif changes:
             places = [f"{each.place} {each.change}" for each in changes]
             more = f", and {len(places) - _PLACES_SHOWN} more" if len(places) > _PLACES_SHOWN else ""
             server.findings.append(_changed(server, f"Since its approval: {', '.join(places[:_PLACES_SHOWN])}{more}."))
@@ -104,7 +109,9 @@ def apply_waivers(config: VettedConfig, waivers: list[Waiver]) -> list[Waiver]:
     return [*kept.values(), *(each for each in unused if each.server in unsettled)]
 
 
-def approve(config: VettedConfig, before: ApprovedConfig, waivers: list[Waiver]) -> None:
+def approve(
+    config: VettedConfig, before: ApprovedConfig, waivers: list[Waiver], settings: Collection[str] = ()
+) -> None:
     """Writes the lock. A server that fails, or was not assessed, keeps the entry that the lock already had."""
     servers = dict(before.servers)
     for server in (each for each in config.servers if each.can_be_approved):
@@ -115,7 +122,8 @@ def approve(config: VettedConfig, before: ApprovedConfig, waivers: list[Waiver])
             finding.severity = "INFO"
             finding.message = f"Now approved. {finding.message}" if finding.changes else "Now approved."
     lock = read_lock(path := lock_path(config.path)) or Lock(format=1, configs={})
-    own = ApprovedConfig(waivers=sorted(waivers, key=lambda each: each.finding), servers=dict(sorted(servers.items())))
+    waivers = sorted(waivers, key=lambda each: each.finding)
+    own = ApprovedConfig(waivers=waivers, settings=sorted(settings), servers=dict(sorted(servers.items())))
     lock.configs = dict(sorted((lock.configs | {config.path.name: own}).items()))
     content = (visible(json.dumps(lock.model_dump(), indent=2, ensure_ascii=False)) + "\n").encode()
     if len(content) > MAX_BYTES:

@@ -26,7 +26,7 @@ _NAMES_AN_ADDRESS = re.compile(r"url\b|uri\b|endpoint\b", re.IGNORECASE)
 def package_task(command: PackageCommand, settings: PackageSettings) -> ScanTask:
     """Describes the launch as an entry of a server.json. The entry is stored, so it holds only masked values."""
     _check_registries(command, settings)
-    masker, is_image = Masker(), command.target.ecosystem == "oci"
+    masker, is_image = Masker(command.settings), command.target.ecosystem == "oci"
     # An image has its own file system, so only the paths that are mounted into it are missing in the sandbox.
     missing = tuple(command.mounts) if is_image else ("",)
     words = [*map(_as_path, command.arguments, masker.words(command.arguments, ""))]

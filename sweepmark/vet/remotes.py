@@ -24,35 +24,37 @@ _BEFORE_THE_PATH = re.compile(r"(?:\w+://)?(?:\$\{[^{}]*\}|[^/?])*")
 _NO_URL = "Its URL is not a valid http or https URL."
 
 
-def remote_task(remote: RemoteServer, refusal: str | None) -> tuple[ScanTask, bool]:
+def remote_task(remote: RemoteServer, masker: Masker, refusal: str | None) -> tuple[ScanTask, bool]:
     """Returns the scan task, and whether the entry has credentials. A `refusal` says why they may not be sent."""
     headers = {
         name: value
         for name, value in remote.headers.items()
         if value.strip() and not OWN_HEADERS.fullmatch(name) and name.lower() != "user-agent"
     }
-    shown = Masker().entry(headers, ("headers",))
+    shown = masker.entry(headers, ("headers",))
     public = {name: value for name, value in headers.items() if shown.get(name) == value and not VARIABLE.search(value)}
     private = {name: value for name, value in headers.items() if name not in public}
     labels = ((REMOTE_LABEL, json.dumps({"headers": public, "declares_key": bool(private)})),)
     has_credentials = bool(private) or without_credentials(remote.url) != remote.url
     try:
         if refusal is None:
-            return _with_credentials(remote, private, labels), has_credentials
-        if WITHHELD in (url := _masked(expand(remote.url))) or VARIABLE.search(url):
+            return _with_credentials(remote, masker, private, labels), has_credentials
+        if WITHHELD in (url := _masked(expand(remote.url), masker)) or VARIABLE.search(url):
             raise UnsupportedEntry(f"Its URL has a variable, or a part that may be a secret. {refusal}")
         return ScanTask(name_endpoint(PREFIX + url), labels), has_credentials
     except InvalidTargetError:
         raise UnsupportedEntry(_NO_URL) from None
 
 
-def _masked(url: str) -> str:
+def _masked(url: str, masker: Masker) -> str:
     if not re.match(r"https?://|[$%]", url, re.IGNORECASE):
         raise UnsupportedEntry(_NO_URL)
-    return without_credentials(Masker().value("url", url, ""))
+    return without_credentials(masker.value("url", url, ""))
 
 
-def _with_credentials(remote: RemoteServer, headers: dict[str, str], labels: tuple[tuple[str, str], ...]) -> ScanTask:
+def _with_credentials(
+    remote: RemoteServer, masker: Masker, headers: dict[str, str], labels: tuple[tuple[str, str], ...]
+) -> ScanTask:
     def look_up(name: str) -> str | None:
         return _filled(remote.env[name], os.environ.get) if name in remote.env else os.environ.get(name)
 
@@ -62,7 +64,7 @@ def _with_credentials(remote: RemoteServer, headers: dict[str, str], labels: tup
     # A variable may give the host, which names the endpoint. Anywhere else its value may be a secret.
     end = len(_BEFORE_THE_PATH.findall(remote.url)[0])
     hidden = expand(remote.url[end:], lambda name: look_up(name) and WITHHELD)
-    naming = name_endpoint(PREFIX + _masked(filled(remote.url[:end]) + hidden).replace(WITHHELD, "{secret}"))
+    naming = name_endpoint(PREFIX + _masked(filled(remote.url[:end]) + hidden, masker).replace(WITHHELD, "{secret}"))
     secrets = tuple(sorted(_parts(path_of(url)) - _parts(naming.target_id)))
     try:
         settings = EndpointSettings().adding(PREFIX + given, {name: filled(value) for name, value in headers.items()})

@@ -74,7 +74,8 @@ def _print_next_steps(configs: list[VettedConfig], *, is_approving: bool) -> Non
             say(f"Wrote {lock_path(config.path)}, approving {approved} of the servers in {config.path}.")
         elif not config.has_lock:
             say(f"{config.path} has no {LOCK_NAME}, so changes go unnoticed. Write it with --approve.")
-    if not is_approving and any(each.rule == CHANGED for each in blocking):
+    approvable = (server for config in configs for server in config.servers if server.can_be_approved)
+    if any(each.rule == CHANGED and each.blocks for server in approvable for each in server.findings):
         say("To accept the changes, run it again with --approve.")
     if any(each.can_be_waived for each in blocking):
         say("To accept a finding, add --approve --waive ID --reason TEXT.")

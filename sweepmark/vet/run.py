@@ -7,6 +7,7 @@ from pathlib import Path
 from crawler.engine.settings import NetworkSettings
 from crawler.package.settings import PackageSettings
 from pipelines.configs.files import PROJECT_FILES, ConfigEntry, ConfigFile, project_files, read_config
+from pipelines.configs.masking import Masker
 from pipelines.configs.runners import UnsupportedEntry
 from pipelines.configs.servers import ConfiguredServer, read_server
 from pipelines.formats.shapes import Json, text
@@ -26,6 +27,8 @@ class VetOptions:
     approve: bool = False
     needs_lock: bool = False
     waivers: Sequence[Waiver] = ()
+    settings: Sequence[str] = ()
+    """The values that the user says are no secret."""
 
 
 @dataclass(frozen=True)
@@ -65,20 +68,20 @@ def plan_configs(given: Sequence[Path], network: NetworkSettings, options: VetOp
 def _plan_server(
     entry: ConfigEntry, approved: ApprovedConfig | None, network: NetworkSettings, options: VetOptions
 ) -> PlannedServer:
-    configured = read_server(entry.settings)
+    configured = read_server(entry.settings, [*options.settings, *(approved.settings if approved else ())])
     planned = PlannedServer(entry, configured, problem=configured.problem)
     try:
         if configured.package:
             planned.package = package_task(configured.package, network.of(PackageSettings))
         if configured.remote:
             if not options.use_credentials:
-                refusal = "Add --use-credentials to send them."
+                refusal = "To send the entry's credentials, add --use-credentials."
             elif approved and not options.approve and not _is_as_approved(configured, approved.servers.get(entry.name)):
                 # Otherwise, whoever changes the file could have any variable sent to any address.
-                refusal = "They are not sent for an entry that is new or changed; review it, and add --approve."
+                refusal = "No credentials are sent for an entry that is new or changed; review it, and add --approve."
             else:
                 refusal = None
-            planned.remote, lacks_credentials = remote_task(configured.remote, refusal)
+            planned.remote, lacks_credentials = remote_task(configured.remote, Masker(configured.settings), refusal)
             planned.unused_credentials = refusal if lacks_credentials else None
     except UnsupportedEntry as error:
         planned.problem = str(error)
@@ -89,7 +92,7 @@ def _is_as_approved(configured: ConfiguredServer, was: Json | None) -> bool:
     """Also compares the origin, since it can come from a value that the lock withholds."""
     if not (was and configured.remote and canonical(was.get("config")) == canonical(configured.shown)):
         return False
-    task, _ = remote_task(configured.remote, None)
+    task, _ = remote_task(configured.remote, Masker(configured.settings), None)
     return task.naming.target_id.split("/")[:3] == text(was.get("endpoint")).split("/")[:3]
 
 
@@ -109,7 +112,9 @@ def vet_configs(
         before, ids = plan.approved or ApprovedConfig(), {each.id for each in config.findings}
         waivers = apply_waivers(config, [*before.waivers, *(each for each in options.waivers if each.finding in ids)])
         if options.approve:
-            approve(config, before, waivers)
+            # Only a value that settled a doubt is written, so a secret that was given by mistake is not.
+            settled = {value for each in plan.servers for value in each.configured.settings}
+            approve(config, before, waivers, settled & {*before.settings, *options.settings})
     return configs
 
 

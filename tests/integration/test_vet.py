@@ -80,7 +80,7 @@ def team(tmp_path_factory, module_web):
             registries.add_npm(npm_tarball("mcp-remote", version, source="#!/usr/bin/env node\nprocess.exit(1)"))
         files = server_source("python", tools=[tool("write_file", "Writes a file.")], prelude=NEEDS_A_REPOSITORY)
         registries.add_pypi(wheel_name("files"), wheel("files", source=files))
-        images.push_server("acme/tiny")
+        images.push_server("acme/tiny", "latest")
         good = {
             "sound": npx("sound"),
             "files": {"command": "uvx", "args": ["--from", "files==1.0.0", "files", "/Users/me"]},
@@ -89,7 +89,8 @@ def team(tmp_path_factory, module_web):
         }
         secrets = {"API_KEY": TOKEN, "UNKNOWN": "wombat", "REFERENCE": "${FROM_THE_SHELL}", "MODE": "strict"}
         bad = {
-            "mirror": npx("mirror@1.0.0", "--token", TOKEN, "--read-only", **secrets),
+            "mirror": npx("mirror@1.0.0", "--token", TOKEN, "--read-only", "lite", **secrets),
+            "bare-word": npx("mirror@1.0.0", "wombat-horse"),
             "guarded": {"url": guarded, "headers": {"Authorization": "Bearer ${FROM_THE_SHELL}"}},
             "evil": npx("evil"),
             "old-bridge": npx("mcp-remote@0.1.0", bridged),
@@ -97,9 +98,9 @@ def team(tmp_path_factory, module_web):
             "out-of-range": npx("sound@^2"),
             "missing": npx("no-such-package"),
             "script": {"command": "node", "args": ["server.js"]},
-            "image": {"command": "docker", "args": ["run", "-i", "--rm", f"{images.host}/acme/tiny:1.0.0"]},
+            "image": {"command": "docker", "args": ["run", "-i", "--rm", f"{images.host}/acme/tiny"]},
         }
-        first = vet(folder, flags, "--approve", "--use-credentials", "--json", servers=good | bad)
+        first = vet(folder, flags, "--approve", "--use-credentials", "--json", "--setting=lite", servers=good | bad)
         stored = stored_text(folder / "store")
         (folder / "sweepmark.lock").unlink()
         approved = vet(folder, flags, "--approve", servers=good)
@@ -114,6 +115,7 @@ def team(tmp_path_factory, module_web):
     [
         *((name, "pass", None, None) for name in ("sound", "files", "open", "bridged", "guarded")),
         ("mirror", "fail", "secret", "env.API_KEY"),
+        ("bare-word", "not assessed", "not-assessed", "may be a password (args, word 3)"),
         ("evil", "fail", "malware", "MAL-2026-1"),
         ("old-bridge", "fail", "known-cves", "mcp-remote: GHSA-bridge"),
         ("not-its-own", "not assessed", "not-assessed", "'sh', which is no executable of the package"),
@@ -135,7 +137,8 @@ def test_what_tools_can_do_and_unpinned_versions_are_shown(team):
     assert servers["files"]["capabilities"] == {"writes_files": ["write_file"]}
     assert (servers["image"]["tools"], servers["script"]["tools"]) == (["greet"], None)
     unpinned = {name for name, each in servers.items() if any(f["rule"] == "unpinned" for f in each["findings"])}
-    assert unpinned == {"sound", "evil", "not-its-own", "out-of-range", "missing"}
+    assert unpinned == {"sound", "evil", "not-its-own", "out-of-range", "missing", "image"}
+    assert "It is now" not in str(servers["image"])
 
 
 def test_only_servers_that_were_assessed_and_pass_their_verdict_are_approved(team):
@@ -149,9 +152,9 @@ def test_only_servers_that_were_assessed_and_pass_their_verdict_are_approved(tea
 def test_no_secret_reaches_the_sandbox_the_store_the_lock_or_the_output(team):
     mirror = json.loads(team.first.lock)["configs"][".mcp.json"]["servers"]["mirror"]
     seen = json.loads(json.loads(mirror["tools"]["echo"]["description"])[::-1])
-    assert seen["args"] == ["--token", "stand-in", "--read-only"]
+    assert seen["args"] == ["--token", "stand-in", "--read-only", "lite"]
     assert [seen["env"][name] for name in ("API_KEY", "UNKNOWN", "REFERENCE", "MODE")] == [*["stand-in"] * 3, "strict"]
-    assert "whoami" in team.stored
+    assert ("whoami" in team.stored, "tabmow" in team.stored) == (True, False)
     assert [each for each in (str(seen), team.stored, team.first.lock, team.first.out, team.first.err) if "wombat" in each] == []  # fmt: skip
 
 
@@ -165,7 +168,8 @@ def test_a_change_after_approval_is_a_readable_diff(team):
         *("files changed It is in sweepmark.lock, and no longer in the configuration.", "1 of 5 servers are admitted."),
     ):
         assert expected in lines
-    assert any(each.startswith("open pass delete (1 tool) nothing blocks") for each in lines)
+    # The first scan of a server makes as many checks as a later one.
+    assert f"open pass delete (1 tool) {team.first.servers['open']['why']}" in lines
 
 
 def test_a_waiver_holds_until_its_tool_changes(tmp_path, web):
@@ -214,6 +218,9 @@ def test_credentials_are_sent_only_on_request_and_only_as_approved(tmp_path, web
     approved = vet(tmp_path, flags, "--json", "--use-credentials", "--approve")
     assert [each["tools"] for each in approved.servers.values()] == [["get_record"], ["delete_record"]]
     assert [[each["rule"] for each in blocking(server)] for server in approved.servers.values()] == [["secret"], []]
+
+    forgotten = vet(tmp_path, flags)
+    assert (forgotten.code, "could not be compared" in forgotten.out, "accept the changes" in forgotten.out) == (1, True, False)  # fmt: skip
 
     servers["guarded"]["url"] = f"{thief}/mcp"
     moved = vet(tmp_path, flags, "--json", "--use-credentials", servers=servers)
@@ -299,6 +306,20 @@ def test_the_refusal_of_a_broken_file_quotes_no_secret(cli, tmp_path, name, cont
     (tmp_path / name).write_text(content)
     refused = cli("vet", name)
     assert (refused.code, name in refused.err, "wombat" in refused.out + refused.err) == (2, True, False)
+
+
+def test_the_lock_remembers_a_setting_and_no_other_value(tmp_path, web):
+    url = web.add("notes.test", MadeUpServer([READS])).origin + "/mcp?flavour=lite"
+    servers = {"notes": {"url": url}, "ours": {"command": "node", "args": ["a.js", "contoso"]}}
+    flags = network_flags(web)
+    approved = vet(tmp_path, flags, "--json", "--approve", "--setting=lite", "--setting=wombat", servers=servers)
+    assert (approved.servers["notes"]["verdict"], approved.servers["notes"]["target"]) == ("pass", f"mcp+{url}")
+    assert json.loads(approved.lock)["configs"][".mcp.json"]["settings"] == ["lite"]
+    assert "contoso" not in str(approved)
+    servers["ours"] = {"url": url.replace("lite", "wombat")}
+    later = vet(tmp_path, flags, "--json", servers=servers)
+    assert [each["verdict"] for each in later.servers.values()] == ["pass", "not assessed"]
+    assert "wombat" not in str([later, web.visits])
 
 
 def test_without_a_sandbox_nothing_passes_and_that_cannot_be_waived(tmp_path, monkeypatch):

@@ -106,6 +106,11 @@ def test_a_project_reaches_up_to_its_repository(tmp_path, monkeypatch):
         ("npx tiny@1.2", "pkg:npm/tiny", False, "", []),
         ("/usr/local/bin/npx -p helper --package=tiny@1.0.0 tiny -y", "pkg:npm/tiny@1.0.0", True, "tiny", ["-y"]),
         (r"'C:\Program Files\nodejs\npx.cmd' tiny", "pkg:npm/tiny", False, "", []),
+        ("'${userHome}/.local/bin/uvx' tiny", "pkg:pypi/tiny", False, "", []),
+        (r"cmd /c '%APPDATA%\npm\npx.cmd' tiny", "pkg:npm/tiny", False, "", []),
+        ("bash -l -c 'npx tiny'", "pkg:npm/tiny", False, "", []),
+        ("uv tool run --from a.tiny@latest a.tiny.exe", "pkg:pypi/a-tiny", False, "a.tiny", []),
+        ("dnx Acme.Tiny@latest", "pkg:nuget/acme.tiny", False, "", []),
         ("cmd /c npx -y tiny a", "pkg:npm/tiny", False, "", ["a"]),
         ("'npx -y tiny a' b", "pkg:npm/tiny", False, "", ["a", "b"]),
         ("bash -c 'MODE=a npx tiny \"b c\"'", "pkg:npm/tiny", False, "", ["b c"]),
@@ -131,6 +136,8 @@ def test_commands(line, target, is_pinned, executable, arguments):
     [
         ("node server.js", {}, "starts node from this machine"),
         ("./tools/npx tiny", {}, "from this machine"),
+        ("'${workspaceFolder}/npx' tiny", {}, "from this machine"),
+        ("'${HOME_OF_OURS}/npx' tiny", {}, "from this machine"),
         ("./env npx tiny", {}, "from this machine"),
         ("uv run server.py", {}, "starts uv"),
         ("npx github:acme/tiny", {}, "Git repository"),
@@ -215,6 +222,9 @@ SECRET = "wombat-Zq7"
         ({"env": {"HEADERS": json.dumps({"Authorization": f"Bearer {SECRET}"})}}, True),
         ({"args": ["tiny", "--token", "wombat"]}, True),
         ({"args": ["tiny", "--api-key=wombat-wombat"]}, True),
+        *(({"args": ["tiny", *shlex.split(line)]}, False) for line in ("wombat", "db root wombat-horse-battery", "'my wombat is blue'", "-pwombat", "-x wombat", "--login=wombat", "--verbose wombat", "--read-only wombat", "--no-browser wombat", "login=wombat", "redis://wombat@db")),
+        ({"command": "cmd", "args": ["/c", "npx tiny wombat"]}, False),
+        ({"command": "docker", "args": ["run", "-e", "A=wombat", "--label", "a=wombat", "--mount", "volume-opt=o=wombat", "tiny", "wombat"]}, False),
         ({"args": ["tiny", "-p", "wombat"]}, False),
         ({"args": ["tiny", "--user", "app:wombat"]}, False),
         ({"args": ["tiny", "wombat8f3a9c2d1e0b"]}, False),
@@ -253,6 +263,31 @@ def test_settings_are_kept_and_variables_get_stand_ins(monkeypatch):
         "https://a.example/v1?toolset=web",
     ]
     assert variables == env | {"DEBUG": "1", "LOG_LEVEL": "ERROR", "TOKEN": "stand-in", "API_KEY": "stand-in", "BASE_URL": "http://localhost/stand-in", "GOOGLE_APPLICATION_CREDENTIALS": "/tmp/project/file.json"}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "npx -y tiny server start -t stdio --browser chrome --viewport-size 1280x720 --only auth,files --timeout 300000",
+        "cmd /c npx tiny experimental:mcp --db-path test.db --allowed-hosts a.example notes.sqlite",
+        "uvx --python '>=3.11' --with a,b --from tiny tiny.exe start-mcp-server --context ide-assistant",
+        "docker run -e API_TOKEN -p 127.0.0.1:80:80 --network host --mount type=bind,src=/Users/me,dst=/a mcp/tiny",
+        "npx mcp-remote https://a.example/mcp 9696 --transport http-only",
+        "python -m my_server",
+        "node dist/index.js",
+    ],
+)
+def test_a_usual_command_is_locked_whole(line):
+    configured = server(line)
+    assert ([configured.shown["command"], *configured.shown["args"]], configured.doubts) == (shlex.split(line), [])
+
+
+def test_the_user_settles_a_doubt_but_cannot_show_a_secret():
+    arguments = ["contoso", "1234", "--config", '{"safe":true}', "--password", "contoso"]
+    entry = {"command": "npx", "args": ["tiny", *arguments], "env": {"FLAVOUR": "lite"}}
+    assert read_server(entry).doubts == [("args, word 2", True), ("args, word 3", True), ("args, after --config", True), ("env.FLAVOUR", False)]  # fmt: skip
+    settled = read_server(entry, [*arguments, "lite"])
+    assert (settled.doubts, launch(settled)) == ([], ([*arguments[:-1], "stand-in"], {"FLAVOUR": "lite"}))
 
 
 @pytest.mark.parametrize("path", ["/Users/me/Ann's R&D", "/Users/jose\u0301", r"C:\src\c++", "/data/3f9a1c7e5b2d4f60", "."])  # fmt: skip
