@@ -151,8 +151,10 @@ class Masker:
             return self.value(option, word, place, "argument")
         if (pair := _PAIR.fullmatch(word)) and _is_plain(pair[1]) and (pair[2] != ":" or "-H" in option.upper()):
             is_variable = pair[1].isupper() or pair[2] != "=" or option in ("-e", "--env")
-            value = self.value(pair[1], pair[3], f"{place}, {pair[1]}", "variable" if is_variable else "argument")
-            return pair[1] + pair[2] + value
+            # In a bare word, the text before an = may be the start of a password.
+            if is_variable or option or names_a_secret(pair[1]) or names_a_setting(pair[1]):
+                role: _Role = "variable" if is_variable else "argument"
+                return pair[1] + pair[2] + self.value(pair[1], pair[3], f"{place}, {pair[1]}", role)
         # A whole command line may be in one word, as for sh -c.
         is_line = option.lower() in ("command", "-c", "-lc", "/c") or re.search(r"\s-|[=/]", word)
         if is_line and " " in word.strip() and not (option[:2] == "--" or word[0] == "{" or _SCHEME.match(word)):

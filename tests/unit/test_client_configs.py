@@ -222,7 +222,7 @@ SECRET = "wombat-Zq7"
         ({"env": {"HEADERS": json.dumps({"Authorization": f"Bearer {SECRET}"})}}, True),
         ({"args": ["tiny", "--token", "wombat"]}, True),
         ({"args": ["tiny", "--api-key=wombat-wombat"]}, True),
-        *(({"args": ["tiny", *shlex.split(line)]}, False) for line in ("wombat", "db root wombat-horse-battery", "'my wombat is blue'", "-pwombat", "-x wombat", "--login=wombat", "--verbose wombat", "--read-only wombat", "--no-browser wombat", "login=wombat", "redis://wombat@db")),
+        *(({"args": ["tiny", *shlex.split(line)]}, False) for line in ("wombat", "db root wombat-horse-battery", "'my wombat is blue'", "-pwombat", "-x wombat", "--login=wombat", "--verbose wombat", "--read-only wombat", "--no-browser wombat", "login=wombat", "wombat=1", "redis://wombat@db")),
         ({"command": "cmd", "args": ["/c", "npx tiny wombat"]}, False),
         ({"command": "docker", "args": ["run", "-e", "A=wombat", "--label", "a=wombat", "--mount", "volume-opt=o=wombat", "tiny", "wombat"]}, False),
         ({"args": ["tiny", "-p", "wombat"]}, False),
