@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pipelines.endpoint.targets import PREFIX, is_endpoint, name_endpoint
 from pipelines.urls import registrable_domain
 from sweepmark.mcp_kind import McpKind
+from warehouse.endpoint.changes import ASKED_DIFFERENTLY, FURTHER_CHANGES
 from warehouse.endpoint.tables import ENDPOINT_OBSERVATIONS, FACT_GROUPS
 from warehouse.gaps import READ
 from warehouse.kind import Extractor, Naming, Row
@@ -16,8 +17,10 @@ from warehouse.mcp.tables import TOOLS
 from warehouse.store.columns import Table
 
 if TYPE_CHECKING:
+    import duckdb
     import pyarrow as pa
 
+    from warehouse.analysis.diff.sides import Side
     from warehouse.mcp.verdicts import Assessor
     from warehouse.records.record import Evidence, StoredScan
     from warehouse.rubric.model import Check, Rubric
@@ -38,12 +41,7 @@ class EndpointKind(McpKind):
 
     subject_field = "endpoint"
     change_meaning = "the endpoint answered differently"
-    further_changes = """SELECT target_id, unnest([
-            CASE WHEN a.access_asks_login <> b.access_asks_login
-                THEN if(b.access_asks_login, 'login: now asked for', 'login: no longer asked for') END,
-            CASE WHEN a.transport_name <> b.transport_name
-                THEN format('transport: {} -> {}', a.transport_name, b.transport_name) END
-        ].list_filter(lambda change: change IS NOT NULL)) FROM both_sides"""
+    further_changes = FURTHER_CHANGES
     report_title = "How these remote MCP servers score"
     report_section = "Servers"
     report_grouping = "transport_name"
@@ -135,6 +133,10 @@ class EndpointKind(McpKind):
         from sweepmark.endpoint.printing import print_observed
 
         return print_observed(record)
+
+    def add_changes(self, database: "duckdb.DuckDBPyConnection", sides: "dict[Side, str]") -> None:
+        super().add_changes(database, sides)
+        database.execute(ASKED_DIFFERENTLY)
 
     def report_queries(self, sweep: str, rubric: "Rubric") -> dict[str, str]:
         from warehouse.endpoint.report import server_queries

@@ -5,6 +5,7 @@ import gzip
 import json
 from collections import Counter
 
+import pyarrow.parquet as pq
 import pytest
 
 from crawler.engine.settings import NetworkSettings
@@ -90,7 +91,7 @@ def registry(web):
         yield running
 
 
-def test_a_registrys_sweep_and_its_report(registry, cli, tmp_path):
+def test_a_registrys_sweep_and_its_report(registry, cli, tmp_path, web):
     program("node"), program("bwrap")
     swept, store = cli("sweep", *registry.options_for_sweep), tmp_path / "sweepmark-store"
     assert (swept.code, "under package@1.1" in swept.out, "under endpoint@1.0" in swept.out) == (0, True, True)
@@ -116,6 +117,13 @@ def test_a_registrys_sweep_and_its_report(registry, cli, tmp_path):
     assert server == "test.acme/both"
     assert [each.strip("[]'\"") for each in differences] == ["get_file", "get_page", "get_record (description)"]
     assert "4 of 5 endpoints (80.0%) answer." in (store / "report/index.html").read_text()
+
+    ((first, target),) = query(store, "SELECT sweep, target_id FROM targets WHERE host = 'a.test'")
+    (tmp_path / "list.txt").write_text(target)
+    assert cli("sweep", "list.txt", "--name", "unlisted", *network_flags(web)).code == 0
+    assert cli("diff", first, "unlisted", "--out", "changes.parquet").code == 0
+    changes = pq.read_table("changes.parquet").to_pylist()
+    assert [each["cause"] for each in changes if each["check_id"] == "publisher-match"] == ["coverage"]
 
 
 def test_a_sweep_that_resumes_keeps_to_its_kind(registry, cli, tmp_path, monkeypatch):
