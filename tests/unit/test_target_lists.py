@@ -198,10 +198,17 @@ def test_exclusions(tmp_path):
     names, networks = read_exclusions(str(path))
     assert names == {"a.com", "b.org", "mil"}
     assert list(map(str, networks)) == ["192.0.2.0/24", "198.51.100.0/30", "2001:db8::1/128"]
+    path.write_text("site;asked;by;note\na.com;01.03.2027 10:15;me@b.org;Wrote about c.org. See v1.2\n")
+    assert read_exclusions(str(path)) == ({"a.com"}, ())
 
 
 @pytest.mark.parametrize(
-    "content", ["a.com\n192.0.2.0/33\n", "a.com\nnot a name\n", "192.0.2.300\na.com", "a.com,x\nb..com,y"]
+    "content",
+    [
+        *("a.com\n192.0.2.0/33\n", "a.com\nnot a name\n", "192.0.2.300\na.com", "a.com,x\nb..com,y"),
+        *("192.0.2.0/24 office", "192.0.2.0/24#office", "https://a.com/ https://b.com/", "a.com\nb.com/,c.com\nd.com"),
+        *("a.com,b..com", "a.com,192.0.2.300", "a.com b.com,c.com"),
+    ],
 )
 def test_an_exclusion_that_cannot_be_read_is_an_error(tmp_path, content):
     (tmp_path / "out.txt").write_text(content)
