@@ -9,7 +9,8 @@ from crawler.engine.settings import NetworkSettings
 from pipelines.lists.target_lists import EmptyListError, TargetList
 from warehouse.store.columns import FLAG
 from warehouse.store.forgotten import ForgottenHosts
-from warehouse.store.removal import names_a_host, targets_on_hosts
+from warehouse.store.host_names import names_a_host
+from warehouse.store.removal import targets_on_hosts
 from warehouse.store.storage import Storage
 
 

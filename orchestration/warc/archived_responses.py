@@ -12,7 +12,7 @@ from crawler.engine.bodies import BodySpool, UndecodableError, decode
 from crawler.engine.handler import stored_header
 from pipelines.formats.warc import ArchiveRecord, dechunked, header_fields, split_message
 from pipelines.observations import ACCEPT_MARKDOWN, Ask, Exchange
-from pipelines.urls import origin_of, path_of
+from pipelines.urls import normal_url, origin_of, path_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,7 +27,8 @@ _KEPT_REQUEST_HEADERS = re.compile(
 )
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
-    CREATE TABLE responses (url, origin, path, date, status, head, offset, size, cut, digest, ip, id, concurrent_to);
+    CREATE TABLE responses (
+        url, origin, path, leads_to, date, status, head, offset, size, cut, digest, ip, id, concurrent_to);
     CREATE TABLE requests (id, is_get, is_markdown, headers);
     CREATE TABLE used (response INTEGER PRIMARY KEY)"""
 _INDEXES = """
@@ -36,6 +37,10 @@ _INDEXES = """
     CREATE INDEX by_id ON requests (id);
     UPDATE responses SET (offset, size, cut) = (SELECT offset, size, cut FROM responses AS first
         WHERE first.digest = responses.digest AND first.offset IS NOT NULL) WHERE offset IS NULL"""
+# Many sites redirect robots.txt to a homepage. A homepage that was captured for that reason must not decide between
+# HTTP and HTTPS, or the robots.txt under the other scheme would go unread.
+_IGNORE_LANDINGS = """UPDATE responses SET path = '' WHERE path = '/' AND url IN (SELECT leads_to FROM responses)
+    AND origin NOT IN (SELECT origin FROM responses WHERE path = '/robots.txt')"""
 # Statuses 206 and 304 are skipped, since a scan sends no range requests and no conditional requests.
 _LATEST = """SELECT responses.rowid, date, status, head, offset, size, cut, ip, headers
     FROM responses LEFT JOIN requests ON requests.id IN (responses.id, concurrent_to)
@@ -54,6 +59,11 @@ class ArchivedResponse(NamedTuple):
 
 def _id(record: ArchiveRecord, name: str) -> str | None:
     return record.headers.get(name) or None
+
+
+def _location(head: bytes, url: str) -> str | None:
+    values = (value for name, value in header_fields(head) if name.lower() == b"location")
+    return normal_url(next(values, b"").decode(errors="replace"), url)
 
 
 class ArchivedResponses:
@@ -92,13 +102,14 @@ class ArchivedResponses:
         )
         named = (_id(record, f"WARC-{name}") for name in ("Payload-Digest", "IP-Address", "Record-ID", "Concurrent-To"))
         path = path_of(url) if path_of(url) in ("/", "/robots.txt") else ""
-        row = (url, origin_of(url), path, seconds, int(status[1]), head, offset, size, cut, *named)
+        leads_to = _location(head, url) if path == "/robots.txt" and status[1].startswith(b"3") else None
+        row = (url, origin_of(url), path, leads_to, seconds, int(status[1]), head, offset, size, cut, *named)
         self._index.execute(f"INSERT INTO responses VALUES ({', '.join('?' * len(row))})", row)
         return True
 
     def finish(self) -> int:
         """Builds the indexes and returns the number of sites. Call it after the last record."""
-        self._index.executescript(_INDEXES)
+        self._index.executescript(f"{_INDEXES}; {_IGNORE_LANDINGS}")
         return self._count(f"SELECT count(DISTINCT site) FROM ({_ORIGINS})")
 
     def sites(self) -> Iterator[tuple[str, datetime]]:
@@ -109,6 +120,9 @@ class ArchivedResponses:
 
     def used(self) -> int:
         return self._count("SELECT count(*) FROM used")
+
+    def revisits_without_payload(self) -> int:
+        return self._count("SELECT count(*) FROM responses WHERE offset IS NULL")
 
     def _count(self, query: str) -> int:
         return int(self._index.execute(query).fetchone()[0])

@@ -82,7 +82,7 @@ def scan_archives(paths: list[Path], folder: SweepFolder, tally: RecordTally, st
                 dates += log.dates or [first_seen]
                 dates = [min(dates), max(dates)]
             parts.commit()
-            tally.used = archived.used()
+            tally.used, tally.without_payload = archived.used(), archived.revisits_without_payload()
     except sqlite3.OperationalError as error:
         raise OSError(f"The index of the archive could not be written to the temporary folder ({error})") from None
     return {

@@ -10,6 +10,8 @@ class RecordTally:
     readable: int = 0
     """HTTP responses and revisits, used or not."""
     used: int = 0
+    without_payload: int = 0
+    """Revisits of a response that is in none of the files."""
     not_http: int = 0
     forgotten: int = 0
     other_records: int = 0

@@ -45,7 +45,7 @@ def require_warc(path: Path) -> None:
     """Refuses a file in which no record begins, such as an archive of another format."""
     with path.open("rb") as file:
         if file.read(4) == b"PK\x03\x04":
-            raise UsageError(f"{path} is a ZIP or WACZ file; unpack it, and give the WARC files in it.")
+            raise UsageError(f"{path} is a ZIP or WACZ file; unpack it, and give the WARC files or the store in it.")
     if next(read_records(path, 0, Damage()), None) is None:
         raise UsageError(f"{path} has no whole WARC record; give a WARC file, or the folder of a store.")
 

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from sweepmark.cli.options import DEFAULT_STORE, StoreOption
-from sweepmark.cli.terminal import say
+from sweepmark.cli.terminal import command_line, say, say_command
 from warehouse.errors import UsageError
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def _host_in(text: str) -> str:
 def _forget_hosts(store: "Store", names: list[str], *, yes: bool) -> None:
     from warehouse.store.forgetting import find_hosts, forget_hosts
     from warehouse.store.forgotten import ForgottenHosts, host_digest
+    from warehouse.store.host_names import is_named_after_a_host
 
     hosts, named = ForgottenHosts(frozenset(map(host_digest, names))), ", ".join(names)
     found = find_hosts(store, hosts)
@@ -64,6 +65,11 @@ def _forget_hosts(store: "Store", names: list[str], *, yes: bool) -> None:
     _confirm(yes=yes)
     forget_hosts(store, hosts)
     say(f"Forgot {named}. Copies and reports outside the store were not changed.")
+    for sweep in (each.name for each in store.sweeps() if is_named_after_a_host(each.name, hosts.covers)):
+        say(f"Sweep {sweep} has other targets, and still has the host in its name. To rename it:")
+        location = store.storage.location
+        say_command(command_line(location, "import", location, "--sweep", sweep, "--as", "NEW-NAME"), indent=2)
+        say_command(command_line(location, "forget", "--sweep", sweep), indent=2)
 
 
 def _print_removal(removal: "Removal") -> None:
@@ -78,6 +84,8 @@ def _print_removal(removal: "Removal") -> None:
         say(f"and {len(shown) - _TARGETS_SHOWN:,} more", indent=4)
     if pages := removal.borrowed.get(None):
         say(f"Pages of the registry's listing that name it: {len(pages):,}", indent=4)
+    for name in removal.list_names:
+        say(f"The name of its list, {name}", indent=4)
     if removal.rescored:
         say(f"Other scans that lose a response from there, and are scored again: {len(removal.rescored):,}", indent=4)
 

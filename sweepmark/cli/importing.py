@@ -30,12 +30,12 @@ def import_sweeps(
         return
     for each in (each for each in sources if not Path(each).is_file()):
         raise UsageError(f"There is no file {each}; give WARC files on this machine, and import a store by itself.")
-    if name is None or sweep:
-        raise UsageError("WARC files make one new sweep; name it with --as, and leave out --sweep.")
-    _import_warcs(list({Path(each).resolve(): Path(each) for each in sources}.values()), name, vantage, store)
+    _import_warcs(list({Path(each).resolve(): Path(each) for each in sources}.values()), sweep, name, vantage, store)
 
 
-def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str) -> None:
+def _import_warcs(
+    paths: list[Path], sweeps: list[str] | None, name: str | None, vantage: str | None, store: str
+) -> None:
     require_extra("warc", "fastwarc")
     from orchestration.warc.importing import import_warcs
     from pipelines.formats.warc import require_warc
@@ -44,15 +44,21 @@ def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str)
     from warehouse.store.sweep_folder import SINGLE_SCAN
     from warehouse.store.views import write_warehouse
 
+    for path in paths:
+        require_warc(path)
+    if name is None or sweeps:
+        raise UsageError("WARC files make one new sweep; name it with --as, and leave out --sweep.")
     check_sweep_name(name)
     if re.match(SINGLE_SCAN, name):
         raise UsageError(f"Names such as {name} are kept for single scans; give --as another.")
-    for path in paths:
-        require_warc(path)
     with progress() as stage:
         tally, rubrics = import_warcs(opened := Store.open_or_create(store), paths, name, vantage, stage)
     write_warehouse(opened)
     print_record_tally(tally)
+    if tally.without_payload:
+        say(f"Revisit records whose payload is in none of these files: {tally.without_payload:,}.")
+        say("To read them, import the files of the earlier crawl together with these.")
+        say()
     for rubric in rubrics:
         print_summary(opened, store, name, rubric)
     if opened.sweep(name).description()["robots_policy"] is None:
@@ -62,12 +68,12 @@ def _import_warcs(paths: list[Path], name: str, vantage: str | None, store: str)
 
 
 def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vantage: str | None, store: str) -> None:
-    from warehouse.store.importing import SourceStore, choose_sweeps, import_sweep, require_free
+    from warehouse.store.importing import SourceStore, choose_sweeps, import_sweep, require_free, take_over_forgotten
     from warehouse.store.store import Store, check_sweep_name
     from warehouse.store.sweep_folder import SINGLE_SCAN
     from warehouse.store.views import write_warehouse
 
-    chosen = choose_sweeps(list(map(SourceStore, sources)), sweeps)
+    chosen = choose_sweeps(origins := list(map(SourceStore, sources)), sweeps)
     brought = [each for _, folder in chosen for each in folder.sweep_names()]
     if name is not None:
         if len(brought) > 1 or chosen[0][1].is_pack:
@@ -86,6 +92,9 @@ def _import_stores(sources: list[str], sweeps: list[str], name: str | None, vant
                 "import it alone, with --sweep and --as."
             )
     require_free(opened := Store.open_or_create(store), brought)
+    if lacking := take_over_forgotten(opened, origins):
+        say(f"Hosts that the source has forgotten and this store has not: {lacking:,}.")
+        say("To keep them out of later sweeps here too, copy the files in its folder forgotten/ to this store's.")
     rows = sum(file.rows for _, folder in chosen for file in folder.all_files())
     imported = []
     try:

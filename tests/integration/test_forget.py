@@ -14,7 +14,8 @@ from aiohttp import web as server
 from crawler.engine.settings import Limits
 from orchestration.planning import SweepRequest
 from orchestration.single_scans import single_scan_name, store_single_scan
-from pipelines.lists.target_lists import list_of_one, single_target
+from orchestration.steps import run_sweep
+from pipelines.lists.target_lists import list_of_one, read_target_list, single_target
 from pipelines.site.targets import preview_target, require_site
 from sweepmark.demo import features as f
 from sweepmark.demo.mcp_server import READS, MadeUpServer
@@ -29,9 +30,10 @@ from tests.support.registries import Registries
 from tests.support.served import eventually, served_in_thread
 from tests.support.site_changes import body, handle, moved, record, serve
 from tests.support.store_search import files_with
+from tests.support.warc_files import response
 from warehouse.store.forgotten import ForgottenHosts, host_digest
+from warehouse.store.host_names import is_named_after_a_host, names_a_host
 from warehouse.store.packing import pack_single_scans
-from warehouse.store.removal import names_a_host
 from warehouse.store.storage import FolderStorage
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import new_id
@@ -60,6 +62,8 @@ def original(module_web, tmp_path_factory):
     web.add("undergone.test", f.readable_page)
     lines = [*(site.origin for site in web.sites.values()), f"{gone.origin}/", "me@gone.test", "not a site"]
     store = Store(quick_sweep(web, folder, lines, name="march").store)
+    (march := store.sweep("march")).describe(march.description() | {"list_name": "www.gone.test-2024.txt"})
+    march.discard_uncommitted()
     for host in ("gone.test", "plain.test"):
         request = SweepRequest(single_target(web.sites[host].origin), [few_checks()], web.network(Limits()))
         store_single_scan(store, single_scan_name(), request)
@@ -69,12 +73,7 @@ def original(module_web, tmp_path_factory):
 @pytest.fixture
 def store(original, tmp_path, monkeypatch):
     """Writing warehouse.duckdb would take most of the time."""
-
-    def only_make_folders(copy, _):
-        for name in ("locks", "cache"):
-            (copy.root / name).mkdir(exist_ok=True)
-
-    monkeypatch.setattr("warehouse.store.views._replace_warehouse", only_make_folders)
+    monkeypatch.setattr("warehouse.store.views._replace_warehouse", lambda *_: None)
     return Store(shutil.copytree(original, tmp_path / STORE))
 
 
@@ -98,6 +97,7 @@ def test_forget_shows_what_will_go_and_removes_nothing_without_a_yes(cli, store,
         result = cli("forget", "https://GONE.test/")
         assert (result.code, traces(STORE), (store.root / "forgotten").exists()) == (code, before, False)
     assert "Sweep march: targets 3, scans 4, rejected lines 1" in result.out
+    assert "The name of its list, www.gone.test-2024.txt" in result.out
     assert "which leads there" in result.out and "which is all of it" in result.out and "undergone" not in result.out
     for arguments in (["co.uk"], ["gone.test/page"], ["not a host"], [], ["gone.test", "--sweep", "march"]):
         assert cli("forget", *arguments, "--yes").code == 2
@@ -182,6 +182,7 @@ def test_a_kill_at_any_step_leaves_a_whole_store_and_a_second_run_finishes(cli, 
         ("?next=https%3A%2F%2Fgone.test%2F", True),
         (r'{"note": "Home:\ngone.test"}', True),
         (r"C:\sites\news.test", True),
+        ("-gone.test", True),
         ("bücher.test", True),
         (r'"b\u00fccher.test"', True),
         ("http://192.0.2.7:8080/", True),
@@ -192,6 +193,50 @@ def test_a_kill_at_any_step_leaves_a_whole_store_and_a_second_run_finishes(cli, 
 def test_a_host_is_found_in_free_text_however_it_is_spelled(text, is_named):
     hosts = ("gone.test", "news.test", "xn--bcher-kva.test", "192.0.2.7", "2001:db8::7")
     assert names_a_host(text, ForgottenHosts(frozenset(map(host_digest, hosts))).covers) == is_named
+
+
+@pytest.mark.parametrize(
+    ("name", "is_named"),
+    [
+        ("gone.test.warc.gz and 3 more", True),
+        ("crawl-WWW.Gone.test-2024-00001.warc.gz", True),
+        ("2024gone.test01.txt", True),
+        ("my-site_test.csv", True),
+        ("gone-test.warc", True),
+        ("bu\u0308cher.test.txt", True),
+        ("192.0.2.7_8080.warc", True),
+        ("https://registry.gone.test/v0/servers", True),
+        ("undergone.test-gone.testing-192.0.2.70.txt", False),
+        (None, False),
+    ],
+)
+def test_a_host_is_found_anywhere_in_the_name_of_a_file(name, is_named):
+    hosts = ("gone.test", "my-site.test", "xn--bcher-kva.test", "192.0.2.7")
+    assert is_named_after_a_host(name, ForgottenHosts(frozenset(map(host_digest, hosts))).covers) == is_named
+
+
+def test_names_that_hold_the_host_go_and_a_new_home_of_the_store_forgets_it_too(
+    cli, store, module_web, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("orchestration.warc.importing.rubrics_for", lambda *_: [few_checks()])
+    (tmp_path / "gone.test.warc").write_bytes(response("https://gone.test/robots.txt"))
+    (tmp_path / "gone.test-links.warc").write_bytes(response("https://plain.test/robots.txt"))
+    for file, name in (("gone.test", "gone.test"), ("gone.test-links", "gone.test-2")):
+        assert cli("import", f"{file}.warc", "--as", name, "--store", "own").code == 0
+    assert "--sweep gone.test-2 --as NEW-NAME" in cli("forget", "gone.test", "--yes", "--store", "own").out
+    assert cli("import", "own", "--sweep", "gone.test-2", "--as", "links", "--store", "own").code == 0
+    assert cli("forget", "--sweep", "gone.test-2", "--yes", "--store", "own").code == 0
+    assert files_with("own", "gone.test") == []
+
+    assert "this store has not: 1" in cli("import", "own").out
+    assert "this store has not" not in cli("import", "own", "--store", "moved").out
+    (tmp_path / "gone.test.txt").write_text(
+        "\n".join(module_web.sites[host].origin for host in ("gone.test", "plain.test"))
+    )
+    request = SweepRequest(read_target_list("gone.test.txt"), [few_checks()], module_web.network(Limits()))
+    run_sweep(Store("moved"), "later", request, publish=False)
+    assert files_with("moved", "gone.test") == []
+    assert query("moved", "SELECT list_name, planned FROM sweeps") == [("(name removed)", 1)] * 2
 
 
 def test_a_sweep_that_is_in_use_is_named_and_the_others_are_cleared(cli, store):

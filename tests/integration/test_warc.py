@@ -151,6 +151,8 @@ def test_robots_archives_give_crawler_blocking_for_their_year(cli, tmp_path, che
         response("https://coded.test/robots.txt", b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed), headers=coded),
         response("https://decoded.test/robots.txt", BLOCKS_GPT, headers=coded),
         response("http://moved.test/robots.txt", status=301, headers=["Location: https://www.moved.test/robots.txt"]),
+        response("http://home.test/robots.txt", status=302, headers=["Location: https://home.test"]),
+        response("https://home.test/", HOMEPAGE, headers=HTML),
         response("https://none.test/robots.txt", status=404),
         response("https://down.test/robots.txt", status=503),
         response("https://cut.test/robots.txt", "User-agent: GPTBot\n", headers=["Content-Length: 99"]),
@@ -161,8 +163,8 @@ def test_robots_archives_give_crawler_blocking_for_their_year(cli, tmp_path, che
     (tmp_path / "1.warc.gz").write_bytes(b"".join(gzipped(first)) + b"\x1f\x8b\x08damaged")
     (tmp_path / "2.warc").write_bytes(response("<https://www.moved.test/robots.txt>", BLOCKS_GPT))
     told = counts(cli("import", "1.warc.gz", "2.warc", "./2.warc", "--as", "past").out)
-    assert told == {"responses": 11, "used": 9, "not needed": 1, "not HTTP": 1, "other records": 0, "damaged": 2}
-    assert query(STORE, "SELECT sites, blocked FROM crawler_blocking WHERE crawler = 'GPTBot'") == [(5, 4)]
+    assert told == {"responses": 13, "used": 11, "not needed": 1, "not HTTP": 1, "other records": 0, "damaged": 2}
+    assert query(STORE, "SELECT sites, blocked FROM crawler_blocking WHERE crawler = 'GPTBot'") == [(6, 4)]
     unread = "SELECT host, robots_state FROM site_facts JOIN scans USING (scan_id) WHERE robots_state <> 'read'"
     assert dict(query(STORE, unread)) == {
         "down.test": "server_error",
@@ -180,6 +182,8 @@ def test_robots_archives_give_crawler_blocking_for_their_year(cli, tmp_path, che
     facts = query(STORE, "FROM site_facts ORDER BY scan_id")
     assert cli("rescore", "--reextract", "--rubric", few_checks().id).code == 0
     assert query(STORE, "FROM site_facts ORDER BY scan_id") == facts
+    assert cli("export", "--sweep", "past", "--citable", "copy").code == 0
+    assert "Sweepmark sent no request for this sweep" in (tmp_path / "copy" / "README.md").read_text()
     assert "has a sweep past already" in cli("import", "2.warc", "--as", "past").err
 
 
@@ -202,7 +206,8 @@ def test_only_whole_answers_to_a_get_count_and_no_secret_is_stored(cli, tmp_path
         record("revisit", "https://a.test/robots.txt", b"HTTP/1.1 200 OK\r\n\r\n", Payload_Digest="sha1:ELSEWHERE"),
     ]  # fmt: skip
     (tmp_path / "a.warc").write_bytes(b"".join(records))
-    assert "does not compare" in cli("import", "a.warc", "--as", "a").out
+    printed = cli("import", "a.warc", "--as", "a").out
+    assert "does not compare" in printed and "in none of these files: 1." in printed
     assert dict(query(STORE, "SELECT check_id, coalesce(na_reason, status) FROM outcomes")) == {
         **dict.fromkeys(("reachable", "https", "llms-txt"), "pass"),
         **dict.fromkeys(("agent-access", "dns-aid"), "not_collected"),
@@ -236,7 +241,7 @@ def test_every_record_of_the_corpus_is_accounted_for(cli, cheap_rubric):
     [
         (b"example.com\n", ["--as", "a"], "no whole WARC record"),
         (b"", ["--as", "a"], "no whole WARC record"),
-        (b"PK\x03\x04", ["--as", "a"], "unpack it"),
+        (b"PK\x03\x04", [], "unpack it"),
         (record("conversion", "https://a.test/", b"Text"), ["--as", "a"], "no HTTP response"),
         (response("https://a.test/"), [], "name it with --as"),
         (response("https://a.test/"), ["missing.warc.gz", "--as", "a"], "There is no file missing.warc.gz"),

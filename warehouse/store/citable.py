@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -78,7 +77,7 @@ def write_citable_copy(
         # After the checksums, since it is disposable and DuckDB may write to it.
         write_warehouse(copy)
         for disposable in ("locks", "cache"):
-            shutil.rmtree(copy.root / disposable)
+            copy.storage.delete_folder(disposable)
         copy.root.replace(out)
     return CitableCopy(digest, sorted(left_out))
 

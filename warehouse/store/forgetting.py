@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 
 from warehouse.errors import UsageError
 from warehouse.store.forgotten import ForgottenHosts
-from warehouse.store.packing import discard_leftovers, remove_from_pack, without_packing
-from warehouse.store.removal import HostTest, Removal, names_a_host
+from warehouse.store.host_names import HostTest, names_a_host
+from warehouse.store.packing import discard_leftovers, discard_unused_leases, remove_from_pack, without_packing
+from warehouse.store.removal import Removal
 from warehouse.store.snapshot import read_snapshot
 from warehouse.store.store import Store
 from warehouse.store.sweep_folder import SweepFolder, SweepInUseError
@@ -58,6 +59,7 @@ def forget_hosts(store: Store, hosts: ForgottenHosts) -> None:
             with _noting(problems, folder), folder.running():
                 _delete_unlisted(folder)
         discard_leftovers(store)
+        discard_unused_leases(store)
     if problems:
         name, problem = next(iter(problems.items()))
         others = f" and {len(problems) - 1:,} more" if len(problems) > 1 else ""
@@ -107,6 +109,7 @@ def forget_sweep(store: Store, sweep: str) -> None:
                 folder.commit([], remove=folder.all_files())
             write_warehouse(store)
             _delete_unlisted(folder)
+        discard_unused_leases(store)
 
 
 def _delete_caches(store: Store, names: Iterable[str]) -> None:

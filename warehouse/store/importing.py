@@ -35,7 +35,9 @@ class SourceStore:
 
     def __init__(self, location: str) -> None:
         if not Store.is_at(location):
-            raise UsageError(f"There is no store at {location}; give the folder or URL that holds its store.json.")
+            raise UsageError(
+                f"There is no store at {location}; give the folder or URL that holds its store.json, or WARC files."
+            )
         self.store, self.location = Store(location), location
         listed = self.store.storage.read(CHECKSUMS_FILE)
         self._checksums = None if listed is None else parse_checksums(listed)
@@ -82,6 +84,16 @@ def choose_sweeps(sources: list[SourceStore], wanted: list[str]) -> list[tuple[S
     if not chosen:
         raise UsageError(f"There is no sweep in {places}; give a store that has one.")
     return chosen
+
+
+def take_over_forgotten(store: Store, sources: list[SourceStore]) -> int:
+    """An empty store that imports from one source is that source's new home, so it forgets the same hosts. Returns how
+    many hosts the sources have forgotten and the store has not.
+    """
+    theirs = ForgottenHosts(frozenset().union(*(ForgottenHosts.of(each.store.storage).digests for each in sources)))
+    if theirs and len(sources) == 1 and not store.every_folder():
+        theirs.record_in(store.storage)
+    return len(theirs.digests - ForgottenHosts.of(store.storage).digests)
 
 
 def require_free(store: Store, names: Iterable[str]) -> None:

@@ -30,6 +30,7 @@ FULL_PACK = 4000
 _FOLDERS_AT_ONCE = 100
 _ROW_GROUP_BYTES = 4 * 2**20
 _LEASE = "packing"
+_SWEEP_LEASES = ("run", "write")
 
 
 def without_packing(store: Store) -> AbstractContextManager[bool]:
@@ -67,7 +68,7 @@ def remove_from_pack(store: Store, pack: SweepFolder, sweeps: Collection[str]) -
             _merge(store, [pack], sweeps)
             # The views move to the new files before the old ones go.
             write_warehouse(store)
-        delete_single_scan(pack)
+        _delete_with_leases(pack)
 
 
 def can_be_packed(folder: SweepFolder) -> bool:
@@ -99,7 +100,17 @@ def discard_leftovers(store: Store) -> None:
                 # The writer may only have stalled. This commits a manifest that keeps it from committing later.
                 folder.discard_unlisted()
             else:
-                delete_single_scan(folder)
+                _delete_with_leases(folder)
+
+
+def discard_unused_leases(store: Store) -> None:
+    """Deletes the lock files of sweeps that have no files, since they would keep those sweeps' names in the store."""
+    locks = (name.rpartition(".") for name in store.storage.names("locks"))
+    for name in {name for name, _, lease in locks if name and lease in _SWEEP_LEASES}:
+        if not store.storage.sizes(prefix := f"sweeps/{name}"):
+            with ExitStack() as leases:
+                if _hold(folder := SweepFolder(store.storage, name), leases) and not store.storage.sizes(prefix):
+                    _delete_with_leases(folder)
 
 
 def _is_empty(folder: SweepFolder) -> bool:
@@ -108,14 +119,14 @@ def _is_empty(folder: SweepFolder) -> bool:
     return not folder.scans() and len(manifests) == folder.commits
 
 
-def delete_single_scan(folder: SweepFolder) -> None:
+def _delete_with_leases(folder: SweepFolder) -> None:
     folder.delete()
-    for lease in ("run", "write"):
+    for lease in _SWEEP_LEASES:
         folder.storage.discard_lease(f"{folder.name}.{lease}")
 
 
 def _hold(folder: SweepFolder, leases: ExitStack) -> bool:
-    names = (f"{folder.name}.{lease}" for lease in ("run", "write"))
+    names = (f"{folder.name}.{lease}" for lease in _SWEEP_LEASES)
     is_held = all(leases.enter_context(folder.storage.lease(name, wait=False)) for name in names)
     folder.refresh()
     return is_held

@@ -2,21 +2,17 @@
 
 A target is removed, with all of its attempts, if it is on one of the hosts, is a preview of one, or leads to one. A
 target that only fetched a document from one of the hosts stays. It loses those "borrowed" responses and the facts
-made from them, and is scored again. A page of a registry's listing is removed if it names one of the hosts.
+made from them, and is scored again. A page of a registry's listing is removed if it names one of the hosts, and
+so is the name of the list.
 """
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
-from ipaddress import ip_address
 from itertools import chain
 from pathlib import PurePosixPath
-from urllib.parse import unquote
 
-import idna
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -27,6 +23,7 @@ from warehouse.site.tables import DNS_ANSWERS, RENDERS
 from warehouse.site.target_ids import PREVIEW_MARK
 from warehouse.store.attempts import superseded_ids
 from warehouse.store.columns import FLAG, TEXT, Table, conform
+from warehouse.store.host_names import REMOVED_NAME, HostTest, is_named_after_a_host, names_a_host
 from warehouse.store.manifest import DataFile
 from warehouse.store.parts import select
 from warehouse.store.staging import StagedFolder
@@ -43,9 +40,6 @@ from warehouse.store.tables import (
     TARGETS,
 )
 
-HostTest = Callable[[str], bool]
-"""A test that takes a host name or an IP address in normal form."""
-
 _EXCLUDED = "excluded"
 _REMOVED_REQUEST: Row = {
     **dict.fromkeys(("status", "error_detail", "body_sha256", "ip")),
@@ -59,8 +53,6 @@ _REMOVED_REQUEST: Row = {
     "elapsed_ms": 0,
 }
 _HOST_OF_URL = r"^[a-z+]+://\[?(?P<host>[0-9a-f:.]+\]|[^/:?#]+)"
-_HOST_LIKE = re.compile(r"[\w.-]{3,253}|\[[0-9a-f:]{3,39}\]")
-_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[bfnrt])")
 _BATCH_ROWS = 2**15
 
 
@@ -86,25 +78,6 @@ def targets_on_hosts(rows: pa.Table, covers: HostTest) -> pa.Array:
     previewed = pc.struct_field(pc.extract_regex(rows["target_id"], f"{PREVIEW_MARK}(?P<origin>.*)"), "origin")
     by_url = pc.or_(urls_on_hosts(rows["target"], covers), urls_on_hosts(previewed, covers))
     return pc.or_(on_hosts(rows["host"], covers), by_url)
-
-
-def names_a_host(text: str | bytes | None, covers: HostTest) -> bool:
-    """Searches free text for a host, such as a rejected line of a list, a log or a page of a registry."""
-    text = text.decode(errors="replace") if isinstance(text, bytes) else text or ""
-    unescaped = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", unquote(text))
-    # The text is searched as it stands too, since a percent sign or backslash before a host need not be an escape.
-    words = {word.strip(".[]") for word in _HOST_LIKE.findall(f"{text} {unescaped}".lower())}
-    return any(map(covers, filter(None, map(_as_host, words))))
-
-
-def _as_host(word: str) -> str | None:
-    """Returns a dotted name or an IP address in normal form, and None for any other word, such as a version."""
-    with suppress(ValueError):
-        if ":" in word or word.rpartition(".")[2].isdigit():
-            return str(ip_address(word))
-        if "." in word:
-            return word if word.isascii() else idna.encode(word, uts46=True).decode()
-    return None
 
 
 def _edited(rows: pa.Table, chosen: pa.Array, edit: Callable[[Row], Row]) -> pa.Table:
@@ -148,10 +121,12 @@ class Removal:
         self.landing = self.targets.keys() - listed
         rejected = (row for _, rows in self._read(REJECTED_LINES, "text") for row in rows["text"].to_pylist())
         self.rejected = [text for text in rejected if names_a_host(text, covers)]
+        names = (name for _, rows in self._read(SWEEPS, "list_name") for name in rows["list_name"].to_pylist())
+        self.list_names = {name for name in names if is_named_after_a_host(name, covers)}
         self._has_renders = any(urls_on_hosts(rows["url"], covers).true_count for _, rows in self._read(RENDERS, "url"))
 
     def __bool__(self) -> bool:
-        return bool(self.targets or self.borrowed or self.rejected or self._has_renders)
+        return bool(self.targets or self.borrowed or self.rejected or self.list_names or self._has_renders)
 
     @property
     def takes_all(self) -> bool:
@@ -310,6 +285,8 @@ class Removal:
             }
             row |= {name: row[name] - count for name, count in (less | {"listed": sum(less.values())}).items()}
             row["removed"] = (row["removed"] or 0) + less["planned"] or None
+            if row["list_name"] in self.list_names:
+                row["list_name"] = REMOVED_NAME
         return pa.Table.from_pylist([row for row in left if row["planned"]], SWEEPS.schema)
 
     def _correct_scores(self, old: DataFile, left: StagedFolder, target: SweepFolder) -> None:

@@ -18,6 +18,8 @@ from warehouse.kind import TargetKind
 from warehouse.registry import kind_named, kinds
 from warehouse.rubric.model import Rubric
 from warehouse.store.columns import Table, conform
+from warehouse.store.forgotten import ForgottenHosts
+from warehouse.store.host_names import REMOVED_NAME, is_named_after_a_host
 from warehouse.store.manifest import DataFile, Manifest, damaged_manifest, parse_manifest
 from warehouse.store.storage import Storage
 from warehouse.store.tables import SCAN_ATTEMPTS, SCORES, SWEEPS, TARGETS
@@ -323,6 +325,8 @@ class SweepFolder:
 
     def describe(self, row: dict[str, Any], also_add: Sequence[DataFile] = ()) -> None:
         assert not self.is_pack, "A pack has a description for each scan; see warehouse.store.packing."
+        if (name := row.get("list_name")) and is_named_after_a_host(name, ForgottenHosts.of(self.storage).covers):
+            row = row | {"list_name": REMOVED_NAME}
         rows = pa.Table.from_pylist([row], SWEEPS.schema)
         file = self.write(SWEEPS, rows, held_back=row.get("held_back"), sweep=self.name)
         self.commit([file, *also_add], remove=self.files(SWEEPS.name))
