@@ -38,6 +38,8 @@ class _Baseline(_Compared):
     host: str
     section: str | None = None
     preview_of: str | None = None
+    profile: str | None = None
+    profile_basis: str | None = None
     rubric_name: str
     rubric: str
     rubric_hash: str

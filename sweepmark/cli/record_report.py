@@ -56,7 +56,8 @@ def _print_text(record: Record, comparison: RecordComparison | None, *, everythi
     rubric = f"{record['rubricName']}@{record['rubric']}"
     kind = kind_named(record["kind"])
     subject = kind.subject_of(record) + (" (a local file)" if record.get("isLocal") else "")
-    say(f"{subject}, scanned {record['scannedAt']} with {record['requestCount']} requests, under {rubric}", "bold")
+    requests = "1 request" if record["requestCount"] == 1 else f"{record['requestCount']} requests"
+    say(f"{subject}, scanned {record['scannedAt']} with {requests}, under {rubric}", "bold")
     if record["score"] is None:
         _print_refusal(record)
     elif not (kind.print_record if everything else kind.print_summary)(record):

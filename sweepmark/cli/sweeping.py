@@ -106,6 +106,8 @@ def scan(
             raise UsageError(
                 f"{baseline} is a record of another kind, {given.kind}; give --baseline one of this target."
             )
+        if earlier["profileBasis"] == "declared":
+            profile = profile or earlier["profile"]
     request = SweepRequest(
         listing, rubrics_for(listing.kinds, [given] if given else []), network, profile and profile.lower()
     )

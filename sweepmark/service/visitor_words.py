@@ -1,6 +1,7 @@
 """Reasons and remedies for a visitor, who has no command line, list or sweep."""
 
 from warehouse.kind import Row
+from warehouse.site.records import SECTION_REMEDIES
 
 LET_IN = ("robots_disallowed", "crawl_delay", "refused", "forbidden", "challenge", "rate_limited")
 """The reasons that a site's owner removes by letting the crawler in."""
@@ -39,4 +40,5 @@ def remedy_for_visitor(reason: str | None, remedy: str | None) -> str:
 def why_unscored(record: Row) -> str:
     reason = record["blockedReason"]
     meaning = meaning_for_visitor(reason, record["blockedNote"])
-    return f"{meaning} {remedy_for_visitor(reason, record['blockedRemedy'])}".strip()
+    remedy = record.get("section") and SECTION_REMEDIES.get(reason)
+    return f"{meaning} {remedy or remedy_for_visitor(reason, record['blockedRemedy'])}".strip()

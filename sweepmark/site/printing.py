@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from pipelines.observations import ROBOTS_TOKEN
-from pipelines.urls import is_loopback
+from pipelines.urls import is_loopback, path_of
 from sweepmark.cli.check_report import GRADE_STYLES, Record, print_fixes, print_the_rest, print_unread
 from sweepmark.cli.terminal import say, say_command
 from warehouse.records.text import score_range
@@ -23,6 +23,9 @@ def print_site(record: Record, *, everything: bool) -> None:
         say("If this is a preview, add --as and production's URL. Without it, https fails and production may be asked.")
     if record["section"]:
         say(f"Section     {record['section']}, at {record['landingUrl']}, with the origin's well-known files")
+    folder, section = path_of(record["landingUrl"]) if record["landingUrl"] else "/", record["section"]
+    if folder.endswith("/") and folder != "/" and not (section and folder.endswith(section)):
+        say(f"Landed in   {folder}. If llms.txt and the sitemap are there, scan that path to have them counted.")
     why = ", as some checks could not be read" if (record["scoreMax"] or 0) > record["score"] else ""
     say(f"Score       {score_range(record['score'], record['scoreMax'])} of 100{why}", "bold")
     say(f"Grade       {record['grade']}, {record['gradeLabel']}", GRADE_STYLES.get(record["grade"], ""))

@@ -14,7 +14,7 @@ from pipelines.formats.robots import parse_robots
 from pipelines.reextraction import reextract
 from sweepmark.cli.gates import compare_with_baseline, read_baseline
 from sweepmark.demo import features as f
-from sweepmark.demo.sites import redirect
+from sweepmark.demo.sites import Reply, page, prose, redirect
 from sweepmark.site.kind import SITES
 from tests.support.few_checks import write_few_checks
 from tests.support.harness import ROOT, query
@@ -76,6 +76,31 @@ def test_a_preview_stands_in_for_production_and_a_baseline_holds_it(web, cli, tm
     assert "llms-txt" not in results and set(results) < {rule["id"] for rule in run["tool"]["driver"]["rules"]}
 
 
+def test_a_development_server_that_writes_its_own_address_stands_in_too(web, cli, tmp_path):
+    site = web.add("localhost", f.readable_page, scheme="http")
+    address, own = site.origin, site.origin.replace("localhost", "127.0.0.1")
+    site.head[:] = [line.replace(address, own) for line in site.head]
+    site.routes["/sitemap.xml"] = Reply(f"<urlset><url><loc>{own}/a/guide</loc></url></urlset>", "text/xml")
+    site.routes["/a/guide"] = redirect(f"{own}/a/guide/")
+    site.routes["/a/guide/"] = page(prose(80))
+    rubric = ("--rubric", write_few_checks(tmp_path, "canonical", "sitemap"))
+    scan = ("scan", address, *rubric, *dns(web))
+    assert cli(*scan).code == 0
+
+    Path("baseline.json").write_text(saved := cli(*scan, "--as", "shop.test", "--profile", "saas", "--json").out)
+    checks = {check["id"]: check for check in json.loads(saved)["checks"]}
+    assert checks["canonical"]["status"] == "pass"
+    assert "- [Guide](https://shop.test/a/guide)" in checks["llms-txt"]["snippet"]
+    assert f"{address}/a/guide/" in [each["url"] for each in json.loads(saved)["requests"]]
+    assert json.loads(cli("show", address, "--json", *rubric).out)["previewOf"] == "https://shop.test"
+
+    site.routes |= {"/": redirect("/docs/"), "/docs/": site.homepage()}
+    gated = cli(*scan, "--as", "shop.test", "--baseline", "baseline.json").out
+    assert "Profile     saas (declared)" in gated and "Landed in   /docs/." in gated
+    site.routes["/"] = Reply(status=404)
+    assert "built for a path, such as /docs/" in cli(*scan, "--as", "shop.test").out
+
+
 def test_a_typed_loopback_address_opens_its_own_port_and_no_other(web, cli, tmp_path):
     site, other = web.add("localhost", f.readable_page, scheme="http"), web.add("127.0.0.1", f.llms_txt)
     named = web.add("named.test", f.llms_txt, scheme="http")
@@ -118,6 +143,7 @@ def test_a_preview_on_ipv6_alone_is_reached_and_a_refusal_gives_the_lines_that_l
         scan = ("scan", f"localhost:{server.server_port}", "--as", "shop.test", *dns(module_web))
         refused = cli(*scan, "--rubric", "site@0.7")
         server.shutdown()
+    assert "with 1 request, " in refused.out
     assert "Not measured (robots_disallowed)" in refused.out and "site@0.7 is older than previews" in refused.err
     lines = re.search(r"^User-agent: .*\n.*\n", refused.out, re.MULTILINE)[0]
     changed = parse_robots((robots + lines).encode())

@@ -13,6 +13,7 @@ from pipelines.reextraction import reextract
 from pipelines.site.targets import stored_site
 from sweepmark.demo import features as f
 from sweepmark.demo.sites import ANY_PATH, Reply, page, prose, redirect
+from sweepmark.service.visitor_words import why_unscored
 from sweepmark.site.kind import SITES
 from tests.support.few_checks import few_checks
 from tests.support.harness import Swept, query, write_list
@@ -56,6 +57,8 @@ def swept(module_web, tmp_path_factory):
     everywhere = add("everywhere", {})
     everywhere.routes[ANY_PATH] = everywhere.homepage()
     add("missing", {})
+    add("no-index", {"/docs/": Reply(status=403)})
+    add("walled", {"/docs/": Reply(status=403), ANY_PATH: Reply(status=403)})
     folder = tmp_path_factory.mktemp("sections")
     write_list(folder, [own.origin, *(f"{site.origin}/docs" for site in module_web.sites.values())])
     result = Swept(folder / "store", module_web, few_checks(*CHECKS))
@@ -119,6 +122,13 @@ def test_the_origins_files_stand_in_only_where_they_cover_the_section(swept):
 def test_the_homepage_is_never_scored_as_a_section(swept):
     reasons = {host: swept.scores[f"{host}.test"].blocked_reason for host in ("up", "everywhere", "missing", "moved")}
     assert reasons == {"up": "no_section", "everywhere": "no_section", "missing": "no_homepage", "moved": None}
+
+
+def test_a_folder_without_a_page_is_no_refusal_and_its_record_names_the_path(swept):
+    record = make_record(Store(swept.store), scan_of(swept, "no-index", "/docs/"), swept.rubric)
+    assert (record["blockedReason"], swept.scores["walled.test"].blocked_reason) == ("no_homepage", "refused")
+    assert why_unscored(record).startswith("The page /docs/ answered 403. A section needs a page at its own address.")
+    assert verify_record(json.dumps(record).encode(), "record", swept.rubric).result == "intact"
 
 
 def test_its_record_says_what_was_scanned_and_cannot_pass_for_the_origins(swept):

@@ -15,9 +15,12 @@ def best_match_sql(scans: str, lookup: Lookup, or_else: str = "false") -> str:
     """Selects one row of `scans`, or none. `or_else` is a further condition under which a scan matches."""
     is_exact = f"target_id = {literal(lookup.target_id)}"
     is_on_host = f"host = {literal(lookup.host)} AND ({lookup.among})"
+    # A preview's id is its address, a space and more. The address names it as exactly as it names a plain scan.
+    addresses = ", ".join(literal(scheme + lookup.target_id) for scheme in ("", "http://"))
+    is_named = f"{is_exact} OR contains(target_id, ' ') AND split_part(target_id, ' ', 1) IN ({addresses})"
     return f"""FROM {scans}
         WHERE kind = {literal(lookup.kind)} AND ({is_exact} OR {is_on_host} OR {or_else})
-        ORDER BY {f"{is_exact} DESC, " * lookup.prefers_exact} scanned_at DESC LIMIT 1"""
+        ORDER BY {f"({is_named}) DESC, " * lookup.prefers_exact} scanned_at DESC LIMIT 1"""
 
 
 def latest_scan(store: Store, lookup: Lookup, sweeps: Iterable[str] = (), condition: str = "true") -> Row | None:

@@ -7,9 +7,14 @@ from warehouse.rubric.model import Rubric
 from warehouse.site.target_ids import after_origin, section_and_production
 
 _IN_A_SECTION = re.compile(
-    r"(?<![\w/.])/(?=(?:llms|llms-full)\.txt|(?:index|index\.html|agents|auth)\.md|sitemap\.xml|openapi\.json)"
+    r"(?<![\w/.])/(?=(?:llms|llms-full)\.txt|(?:index|index\.html|agents|AGENTS|auth)\.md|sitemap\.xml|openapi\.json)"
     r"|(?<=fetch |Allow )/(?=[ .:])"
 )
+SECTION_REMEDIES = {
+    "no_homepage": "A section needs a page at its own address. Check the path, or scan the folder above it.",
+    "javascript_only": "If the page only forwards to another folder, scan that. Otherwise put its text in its HTML.",
+}
+_PREVIEW_REMEDIES = {"no_homepage": "If the site is built for a path, such as /docs/, end the preview's address in it."}
 
 
 def site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
@@ -32,7 +37,16 @@ def site_fields(rubric: Rubric, scored: Row, facts: Row) -> Row:
             if scored[f"signal:{name}"]
         ],
         "commercialSignal": scored["commercial"],
-    }
+    } | _why_unscored(scored, section, production)
+
+
+def _why_unscored(scored: Row, section: str | None, production: str | None) -> Row:
+    """Rewords why there is no score, since a rubric's sentences are about a whole site in production."""
+    remedies = SECTION_REMEDIES if section else _PREVIEW_REMEDIES if production else {}
+    fields = {"blockedRemedy": remedies[reason]} if (reason := scored["blocked_reason"]) in remedies else {}
+    if section and (note := scored["blocked_note"]):
+        fields["blockedNote"] = note.replace("homepage", f"page {section}")
+    return fields
 
 
 def reword_for_section(checks: list[Row], section: str) -> None:

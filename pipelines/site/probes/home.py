@@ -6,8 +6,11 @@ from typing import Any
 from pipelines.formats.homepage import Homepage, says_noindex
 from pipelines.formats.html import count_words
 from pipelines.formats.vendors import cdn_of, platform_in_headers
+from pipelines.observations import NOT_FOUND
+from pipelines.site.preview import in_production
 from pipelines.site.probe import Probe
 from pipelines.site.reading import Reading
+from pipelines.site.sections import WHOLE_SITE
 from pipelines.site.site import Site
 from pipelines.urls import host_of, normal_url, origin_of, registrable_domain
 from warehouse.store.columns import FLAG, INTEGER, TEXT, TEXTS, fact_group
@@ -35,14 +38,17 @@ _COPY_TOPICS = {
 
 
 def read_home(site: Site) -> Reading:
-    home = site.home
+    home, kind, gap = site.home, site.home_kind, site.home.gap
+    if kind == "refused" and home.status == 403 and site.section != WHOLE_SITE and site.control.status in NOT_FOUND:
+        # nginx and Apache answer 403 for a folder that has no index page. A wall would refuse the made-up path too.
+        kind, gap = "no_homepage", None
     facts: dict[str, Any] = {
         "url": site.log.really_at(home.final.url) if home.status else None,
         "status": home.status,
-        "kind": site.home_kind,
+        "kind": kind,
         "cdn": _cdn(site),
     }
-    if home.gap is None:
+    if gap is None:
         facts |= {"is_page": site.homepage is not None, "words": 0}
     if home.ok:
         facts |= _header_facts(site)
@@ -51,7 +57,7 @@ def read_home(site: Site) -> Reading:
         elif home.final.media_type.startswith("text/"):
             facts["words"] = count_words(home.final.html_text())
     kept_out = home.hops and home.final.error in ("robots_disallowed", "robots_unreachable", "crawl_delay")
-    return Reading(facts, [home, site.robots_at(origin_of(home.final.url))[0]] if kept_out else [home], home.gap)
+    return Reading(facts, [home, site.robots_at(origin_of(home.final.url))[0]] if kept_out else [home], gap)
 
 
 def _cdn(site: Site) -> str | None:
@@ -79,7 +85,7 @@ def _header_facts(site: Site) -> dict[str, Any]:
     hrefs = [link.href for link in links if "canonical" in link.rels and link.href][:20]
     # Two spellings of one URL are one canonical, and absolute if either is.
     canonicals = {url: normal_url(href) for href in sorted(hrefs, key=len) for url in site.resolve([href])}
-    domain = registrable_domain(host_of(site.origin))
+    domain, named = registrable_domain(host_of(site.origin)), in_production(site.log.preview, canonicals)
     return {
         "validators": [name for name in ("etag", "last-modified") if headers.get(name)],
         "noindex": says_noindex(headers, meta),
@@ -87,7 +93,7 @@ def _header_facts(site: Site) -> dict[str, Any]:
         "header_rels": sorted({rel for link in site.header_links for rel in link.rels}),
         "canonicals": len(canonicals),
         "relative_canonicals": sum(absolute is None for absolute in canonicals.values()),
-        "own_canonicals": sum(registrable_domain(host_of(url)) == domain for url in canonicals),
+        "own_canonicals": sum(registrable_domain(host_of(url)) == domain for url in named),
     }
 
 

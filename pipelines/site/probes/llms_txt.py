@@ -7,6 +7,7 @@ from pipelines.formats.markdown import OUTLINE_BYTES, LlmsTxt, parse_headed, par
 from pipelines.formats.vendors import llms_host, llms_marker
 from pipelines.observations import Ask, ask_for_page
 from pipelines.site.plan import is_always_asked
+from pipelines.site.preview import in_production
 from pipelines.site.probe import Probe, document_facts
 from pipelines.site.reading import Reading, Search, first_gap, search
 from pipelines.site.site import Site, remembered
@@ -46,7 +47,9 @@ def read_llms(site: Site) -> Reading:
     if (document := result.document) is None:
         return result.reading()
     links, base = _llms_links(site)
-    own = [url for url in links if site.is_own(url) or origin_of(url) == origin_of(base)]
+    own = [
+        url for url in in_production(site.log.preview, links) if site.is_own(url) or origin_of(url) == origin_of(base)
+    ]
     free = [url for url in own if is_always_asked(site, url)]
     # A file whose links all lead elsewhere is judged by those.
     wanted = (url for url in own if url not in free and site.allows(url)) if own else iter(links)

@@ -7,6 +7,7 @@ from itertools import islice
 from pipelines.formats.schema_facts import summarise
 from pipelines.formats.structured_data import read_structured_data
 from pipelines.observations import ask_for_page
+from pipelines.site.preview import in_production
 from pipelines.site.probe import Probe
 from pipelines.site.probes.sitemaps import is_product_sitemap, sitemaps
 from pipelines.site.reading import Reading, first_gap
@@ -61,11 +62,11 @@ def sampled_pages(site: Site) -> list[str]:
     return chosen
 
 
-def _ranked(site: Site, references: list[str]) -> list[str]:
+def _ranked(site: Site, references: Iterable[str]) -> list[str]:
     """Ranks links, deepest first. They are ranked as written, since resolving them all would cost more than parsing the
     page.
     """
-    own_host = site.origin.partition("//")[2]
+    own_host, references = site.origin.partition("//")[2], in_production(site.log.preview, references)
     written = {each.removeprefix(site.origin) for each in references if "//" not in each or own_host in each.lower()}
     if site.section != WHOLE_SITE:
         written = {each for each in written if not each.startswith("/") or is_under(each, site.section)}
