@@ -9,9 +9,12 @@ from itertools import islice
 from textwrap import shorten
 from urllib.parse import quote, unquote
 
+from selectolax.lexbor import LexborNode
+
 from pipelines.formats.html import parse_html
 from pipelines.formats.robots import Robots, matches
 from pipelines.observations import ask_for_page
+from pipelines.site.preview import in_production
 from pipelines.site.probes.pages import NOT_A_PAGE, sampled_pages
 from pipelines.site.probes.sitemaps import sitemaps
 from pipelines.site.site import Site
@@ -22,6 +25,8 @@ from warehouse.rubric.model import Rubric
 _MARKUP_READ = 512 * 1024
 _PAGES_IN_LLMS_TXT, _PAGES_IN_SITEMAP = 10, 50
 _BLOCKS_IN_MARKDOWN, _CHARS_IN_BLOCK = 60, 2000
+_LINKS_READ, _LINKS_IN_BLOCK = 200, 30
+_SHARE_KEPT = 0.95
 _RULES_COPIED = 100
 # This matches control characters, marks that reorder text, and characters that XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -69,13 +74,16 @@ def one_line(text: str, length: int = 200) -> str:
 
 def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
     host, landing, scanned_at = host_of(site.origin), site.home.final.url.partition("?")[0], facts["scanned_at"]
-    anchors, blocks = _read_landing(site)
+    anchors, content, blocks = _read_landing(site)
     page = site.homepage
     meta, text = (page.meta, page.text.text) if page else ({}, "")
-    title = one_line(page.text.title if page else "") or next((line for tag, line in blocks if tag == "h1"), host)
-    paragraphs = (line for tag, line in blocks if tag == "p" and len(line) > 40)
+    title = one_line(page.text.title if page else "") or next(
+        (_text(each) for each in blocks if each.tag == "h1"), host
+    )
+    paragraphs = (line for each in blocks if each.tag == "p" and len(line := _text(each)) > 40)
     description = _summary(meta.get("description") or next(paragraphs, text)) or title
-    pages = {landing: title} | {url: name for url, name in _pages(site, anchors).items() if url != landing}
+    others = {url: name for url, name in _pages(site, anchors).items() if url.rstrip("/") != landing.rstrip("/")}
+    pages = {landing: title} | others
     inner = next(iter(sampled_pages(site)), landing)
     links = (f"- [{_markdown(name)}]({_plain_url(url)})" for url, name in islice(pages.items(), _PAGES_IN_LLMS_TXT))
     urls = {
@@ -107,7 +115,7 @@ def snippet_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:
         "next_year": f"{scanned_at + timedelta(days=360):%Y-%m-%d}T00:00:00Z",
         "page_links": _lines(links),
         "sitemap_entries": _lines(f"  <url><loc>{html.escape(url)}</loc></url>" for url in pages),
-        "page_markdown": _page_markdown(title, blocks, text),
+        "page_markdown": _page_markdown(site, title, content, blocks, text),
         **_robots_values(site, facts, rubric),
     }
 
@@ -136,23 +144,35 @@ def _lines(lines: Iterable[str]) -> Formatted:
     return Formatted("\n".join(lines))
 
 
-def _read_landing(site: Site) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    """Returns the text of each link by its href, and the tag and text of each heading, paragraph and list item."""
+def _read_landing(site: Site) -> tuple[dict[str, str], LexborNode | None, list[LexborNode]]:
+    """Returns the text of each link by its href, the page's content, and the blocks of text in that."""
     if site.homepage is None:
-        return {}, []
+        return {}, None, []
     tree = parse_html(site.home.final.html_text()[:_MARKUP_READ])
-    tree.strip_tags(["script", "style", "template", "noscript"])
-    anchors = {node.attrs["href"] or "": one_line(node.text(), 100) for node in tree.css("a[href]")[:200]}
-    content = tree.css_first("main") or tree
-    nodes = content.css(":is(h1, h2, h3, h4, p, li):not(nav *, footer *, li *)")[: _BLOCKS_IN_MARKDOWN + 1]
-    blocks = ((node.tag or "p", one_line(node.text(), _CHARS_IN_BLOCK)) for node in nodes)
-    return anchors, [block for block in blocks if block[1]]
+    tree.strip_tags(["script", "style", "template", "noscript", "svg"])
+    anchors = {node.attrs["href"] or "": one_line(node.text(), 100) for node in tree.css("a[href]")[:_LINKS_READ]}
+    tree.strip_tags(["nav", "footer"])
+    for line_break in tree.css("br"):
+        line_break.replace_with("\n")
+    # Generators end each heading with a link to itself, whose text is a sign.
+    for link in tree.css(':is(h1, h2, h3, h4, h5, h6) a[href^="#"]')[::-1]:
+        if not re.search(r"\w", link.text()):
+            link.decompose()
+    content = tree.css_first("main, [role=main]") or tree.body
+    blocks = content.css(":is(h1, h2, h3, h4, h5, h6, p, li, pre):not(li *)") if content else []
+    return anchors, content, list(islice(filter(_text, blocks), _BLOCKS_IN_MARKDOWN))
+
+
+def _text(node: LexborNode) -> str:
+    return one_line(node.text(), _CHARS_IN_BLOCK)
 
 
 def _pages(site: Site, anchors: dict[str, str]) -> dict[str, str]:
     """Names each page of the section that the homepage or a sitemap lists, unless the scan saw that it is missing."""
-    named = {url: text for href, text in anchors.items() if text for url in site.resolve([href])}
-    listed = site.resolve(url for sitemap, _ in sitemaps(site).search.found for url in sitemap.urls)
+    hrefs = zip(in_production(site.log.preview, anchors), anchors.values(), strict=True)
+    named = {url: text for href, text in hrefs if text for url in site.resolve([href])}
+    entries = (url for sitemap, _ in sitemaps(site).search.found for url in sitemap.urls)
+    listed = site.resolve(in_production(site.log.preview, entries))
     urls = [url for url in dict.fromkeys([*named, *listed]) if site.is_in_section(url) and "?" not in url]
     answers = site.answers(ask_for_page(url, "page") for url in urls if not NOT_A_PAGE.search(path_of(url)))
     usable = (each.ask.url for each in answers if not each.hops or site.holds_document(each))
@@ -164,15 +184,38 @@ def _name_in(url: str) -> str:
     return one_line(re.sub(r"[-_]+|\.\w{3,4}$", " ", segment), 100).capitalize() or "Home"
 
 
-def _page_markdown(title: str, blocks: list[tuple[str, str]], text: str) -> Formatted:
-    if not any(tag in ("p", "li") for tag, _ in blocks):
-        blocks = [("p", one_line(text, _CHARS_IN_BLOCK))]
-    if blocks[0][0] != "h1":
-        blocks = [("h1", title), *blocks]
-    marks = {"p": "", "li": "- "} | {f"h{level}": f"{'#' * level} " for level in range(1, 5)}
-    lines = [marks[tag] + _markdown(line) for tag, line in blocks[:_BLOCKS_IN_MARKDOWN]]
-    is_cut = len(blocks) > _BLOCKS_IN_MARKDOWN or any(len(line) > _CHARS_IN_BLOCK - 50 for _, line in blocks)
-    return Formatted("\n\n".join([*lines, *["TODO: the rest of the page."] * is_cut]))
+def _page_markdown(
+    site: Site, title: str, content: LexborNode | None, blocks: list[LexborNode], text: str
+) -> Formatted:
+    """Converts headings, paragraphs, list items, links and code. A TODO says so if that leaves out much of the page."""
+    lines, kept = [_block_markdown(site, node) for node in blocks], "".join(map(_text, blocks))
+    whole = content.text(separator=" ") if content else text
+    if not any(node.tag in ("p", "li") for node in blocks):
+        lines = [_markdown(kept := one_line(whole, _CHARS_IN_BLOCK))]
+    if not lines[0].startswith("# "):
+        lines.insert(0, f"# {_markdown(title)}")
+    is_short = len("".join(kept.split())) < _SHARE_KEPT * len("".join(whole.split()))
+    is_cut = len(blocks) == _BLOCKS_IN_MARKDOWN or any(len(node.text()) > _CHARS_IN_BLOCK for node in blocks)
+    if is_short or is_cut or (content and content.css_first("table, li pre, li li")):
+        lines.append("TODO: the rest of the page.")
+    return Formatted("\n\n".join(lines))
+
+
+def _block_markdown(site: Site, block: LexborNode) -> str:
+    if block.tag == "pre":
+        lines = block.text()[:_CHARS_IN_BLOCK].rstrip().expandtabs(4).split("\n")
+        code = "\n".join(_UNPRINTABLE.sub(" ", line) for line in lines)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+        return f"{fence}\n{code}\n{fence}"
+    # Each link's text is looked for after the link before it.
+    rest, parts = _text(block), []
+    for link in block.css("a[href]")[:_LINKS_IN_BLOCK]:
+        urls = site.resolve(in_production(site.log.preview, [link.attrs["href"] or ""]))
+        if urls and (name := _text(link)) and name in rest:
+            before, _, rest = rest.partition(name)
+            parts += [re.sub("!$", r"\\!", _markdown(before)), f"[{_markdown(name)}]({_plain_url(urls[0])})"]
+    mark = {"p": "", "li": "- "}.get(tag := block.tag or "p")
+    return ("#" * int(tag[1]) + " " if mark is None else mark) + "".join(parts) + _markdown(rest)
 
 
 def _robots_values(site: Site, facts: Row, rubric: Rubric) -> dict[str, str]:

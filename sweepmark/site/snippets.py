@@ -81,19 +81,25 @@ def add_snippets(stored: StoredScan, rubric: Rubric, checks: list[Row]) -> None:
     site = Site(stored_site(scan), log, [])
     values = snippet_values(site, stored.facts, rubric)
     for check in fixable:
-        check |= _filled(_template_for(check), values, site)
+        check |= _filled(_template_for(check, values, site), values, site)
 
 
-def _template_for(check: Row) -> SnippetTemplate:
+def _template_for(check: Row, values: dict[str, str], site: Site) -> SnippetTemplate:
     template = _templates().get(f"{check['id']}.{check['reason']}") or _templates()[check["id"]]
     if check["reason"] == "wrong_media_type":
         if media_type := template.media_type or _LINKED_MEDIA_TYPES.get(check["id"]):
             instruction = "Send this header with the document that was found."
             return _template("header", path="", instruction=instruction, text=f"Content-Type: {media_type}\n")
-    elif template.action == "file" and check["reason"] != "absent":
+    elif template.action == "file" and (check["reason"] != "absent" or _has_file(site, template, values)):
         instruction = "Keep the document that the site has, and bring it in line with this one."
         return replace(template, action="edit", instruction=instruction)
     return template
+
+
+def _has_file(site: Site, template: SnippetTemplate, values: dict[str, str]) -> bool:
+    """A check finds nothing in a file that it cannot parse. The snippet must not take the place of that file."""
+    (answer,) = site.answers([site.ask(Template(template.path).substitute(values), "snippet")])
+    return site.holds_document(answer) and answer.final.body_bytes > 0 and not site.log.is_html(answer.final)
 
 
 def _filled(template: SnippetTemplate, values: dict[str, str], site: Site) -> Row:

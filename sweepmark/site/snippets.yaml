@@ -205,7 +205,9 @@ agent-access:
     $group_end$agent_groups
 content-signals: &signal
   action: robots
-  instruction: Add this to {path}. Whether to add ai-input and ai-train, each with =yes or =no, is your decision.
+  instruction: >-
+    Add this to {path}, and repeat the Content-Signal line in each group that names a crawler, which reads no other group.
+    Whether to add ai-input and ai-train, each with =yes or =no, is your decision.
   text: |
     ${group_end}User-agent: *
     Content-Signal: search=$may_search
@@ -237,7 +239,9 @@ rate-limit-headers:
     RateLimit: "default";r=99;t=60
 usage-preferences:
   action: robots
-  instruction: Add this to {path}. Whether to add train-ai, with =y or =n, is your decision.
+  instruction: >-
+    Add this to {path}, and repeat the Content-Usage line in each group that names a crawler, which reads no other group.
+    Whether to add train-ai, with =y or =n, is your decision.
   text: |
     ${group_end}User-agent: *
     Content-Usage: search=$may_search_letter

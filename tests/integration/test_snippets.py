@@ -31,6 +31,8 @@ from warehouse.rubric.loading import current_rubric
 from warehouse.store.store import Store
 
 HOSTILE = '"></title></script><img src=x> ``` [a](https://evil.test) @team \x1b[31m\nDisallow: / $origin &lt; co'
+MANUAL = f"""<nav><p>Menu</p></nav><h1>Hats<a href="#hats">¶</a></h1><p>{prose(160)}</p>
+<pre>hat  --size 7\n  ```</pre><ul><li>Wow!<a href="guide/"><b>The</b> guide</a><br>and more</li></ul>"""
 
 
 def scan_preview(web, site, name, section="/"):
@@ -113,6 +115,10 @@ def swept(module_web, tmp_path_factory):
     strict.robots += ["Allow: /", "User-agent: Claude-User", "Disallow: /", "User-agent: Other", "Crawl-delay: 9"]
     strict.routes["/llms.txt"] = replace(strict.routes["/llms.txt"], type="application/octet-stream")
     strict.routes["/.well-known/security.txt"] = Reply("Contact: mailto:a@strict.test\nExpires: 2001-01-01T00:00:00Z\n")
+    strict.routes["/agents.md"] = Reply("Our advice, which has no heading.\n", "text/markdown")
+    strict.routes["/.well-known/agent-card.json"] = Reply('{"name": "Ours",}', "application/json")
+    for name, more in (("manual", ""), ("tabular", "<table><tr><td>1</td></tr></table>")):
+        module_web.add(f"{name}.test").body.append(MANUAL + more)
     acme = module_web.add("acme-hats.test")
     acme.head.append("<title>Caps &amp; more | Acme Hats</title>")
     acme.body.append(f"<p>{'We make a hat for every head, and send it by post. ' * 20}</p>")
@@ -184,6 +190,19 @@ def test_a_file_that_the_site_has_is_not_replaced(swept):
     checks = {check["id"]: check for check in fixes(swept.record("strict.test"))}
     assert checks["llms-txt"]["snippet"] == "Content-Type: text/plain\n"
     assert checks["security-txt"]["snippetUse"]["action"] == "edit"
+    assert [checks[name]["snippetUse"]["action"] for name in ("agents-md", "a2a-card")] == ["edit", "edit"]
+    assert checks["markdown-alternate"]["snippetUse"]["action"] == "file"
+
+
+def test_a_pages_markdown_keeps_its_links_and_code_and_is_not_ready_if_it_lacks_a_part(swept):
+    whole, partial = (
+        next(check for check in fixes(swept.record(host)) if check["id"] == "markdown-alternate")
+        for host in ("manual.test", "tabular.test")
+    )
+    guide = f"{swept.web.sites['manual.test'].origin}/guide/"
+    assert whole["snippet"].startswith("# Hats\n\n") and "Menu" not in whole["snippet"]
+    assert f"````\nhat  --size 7\n  ```\n````\n\n- Wow\\![The guide]({guide}) and more\n" in whole["snippet"]
+    assert (whole["snippetUse"]["isReady"], partial["snippetUse"]["isReady"]) == (True, False)
 
 
 def test_snippets_are_made_from_the_sites_own_title_sitemap_and_files(swept):
