@@ -56,6 +56,7 @@ runs:
         while read -r line; do
           case $line in --store=*) store=$line ;; ?*) args+=("$line") ;; esac
         done <<<"$ARGS"
+        mkdir -p -- "$(dirname -- "$RECORD")" "$(dirname -- "$SARIF")"
         # The log quotes the target, whose text must not run as a workflow command.
         token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
         echo "::stop-commands::$token"

@@ -119,7 +119,7 @@ def read_record(
     sweep: Annotated[str | None, Query(description="The scan in this sweep, instead of the latest.")] = None,
 ) -> Row:
     """The stored record of a site or a package, under the current rubric. Nothing is scanned."""
-    return service.result(service.stored_scan(target, sweep)).record
+    return service.result(service.stored_scan(target, sweep, or_whole_site=True)).record
 
 
 @router.post(

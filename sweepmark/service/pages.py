@@ -120,7 +120,7 @@ def list_targets(
     if re.fullmatch("[0-9a-fA-F]{64}", text):
         return RedirectResponse(f"/verify?fingerprint={text}", 303)
     rows, total = service.index.search(text, filters, order, number)
-    if text and not total and (history := service.history(text)):
+    if text and not total and (history := service.history(text, or_whole_site=True)):
         rows, total = service.index.search(history[0]["target_id"], filters, order, number)
     asked = {"q": text, **filters._asdict(), "order": order}
     last = min(MAX_PAGES, -(-total // PAGE_ROWS))
@@ -148,12 +148,13 @@ def show_target(
 ) -> Response:
     history = service.history(typed)
     if not history:
+        whole_site = service.history(typed, or_whole_site=True)[:1]
         return page(
             "unknown.html",
             request,
             404,
             target=without_credentials(typed),
-            similar=service.index.search(typed, Filters(), "name", 1)[0][:5],
+            similar=whole_site or service.index.search(typed, Filters(), "name", 1)[0][:5],
             rubric=service.index.rubrics[kind_claiming(typed).name],
         )
     if (scan := chosen_scan(history, sweep or None)) is None:

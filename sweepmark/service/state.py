@@ -39,6 +39,7 @@ from warehouse.store.sweep_folder import SINGLE_SCAN, VISITORS_SUFFIX
 _RESULTS_KEPT = 256
 _RESPONSES_KEPT = 32
 _RECORDS_AT_ONCE = 2
+_IS_SECTION = "ends_with(split_part(target_id, ' ', 1), '/')"
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,8 @@ class Service:
         self.queue.stop()
         self._processes.stop()
 
-    def history(self, typed: str) -> list[Row]:
-        """The scans of a target, however it is spelled."""
+    def history(self, typed: str, *, or_whole_site: bool = False) -> list[Row]:
+        """The scans of a target, however it is spelled. A section that has none gets its site's only if asked."""
         kind = kind_claiming(typed)
         lookup = Lookup(kind.name, typed)
         # The id of a preview is no URL, so it is looked for as it stands.
@@ -102,11 +103,13 @@ class Service:
             # Resolving a visitor's path would tell them about this machine's files.
             if not kind.local_file(typed):
                 lookup = kind.lookup(typed)
+                if not or_whole_site and kind.name_with_path(typed) != kind.name_target(typed):
+                    lookup = lookup._replace(among=f"({lookup.among}) AND {_IS_SECTION}")
         return self.index.history(lookup)
 
-    def stored_scan(self, typed: str, sweep: str | None) -> Row:
+    def stored_scan(self, typed: str, sweep: str | None, *, or_whole_site: bool = False) -> Row:
         """The latest, or the one in a sweep."""
-        history = self.history(typed)
+        history = self.history(typed, or_whole_site=or_whole_site)
         if scan := chosen_scan(history, sweep or None):
             return scan
         if history:

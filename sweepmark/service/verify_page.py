@@ -23,7 +23,7 @@ from warehouse.verdicts.admission import Admission
 from warehouse.verdicts.binding import Binding
 from warehouse.verdicts.verifying import Verified, is_envelope, verify_envelope
 
-_FINGERPRINT = re.compile(rb"\s*\"?(?:sha256:)?([0-9a-f]{64})\"?\s*", re.IGNORECASE)
+_FINGERPRINT = re.compile(rb"[\s\"`]*(?:fingerprint[\s\"`:]*)?(?:sha256:)?([0-9a-f]{64})[\s\"`.,]*", re.IGNORECASE)
 _searching = threading.Lock()
 router = APIRouter(include_in_schema=False)
 

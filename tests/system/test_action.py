@@ -47,12 +47,17 @@ def run_action(folder, inputs):
 
 def test_a_failed_gate_fails_the_job_and_still_leaves_its_summary_and_findings(web, tmp_path):
     preview = web.add("localhost", f.readable_page, scheme="http")
-    inputs = {"target": preview.origin, "as": "https://shop.test", "fail-under": "99", "sarif": "the findings.sarif"}
+    inputs = {
+        "target": preview.origin,
+        "as": "https://shop.test",
+        "fail-under": "99",
+        "sarif": "out/the findings.sarif",
+    }
     inputs |= {"rubric": str(write_few_checks(tmp_path)), "args": f"--nameserver=127.0.0.1:{web.dns_port}\n\n--all\n"}
     result = run_action(tmp_path, inputs)
     assert (result.returncode, "did not reach a score of 99" in result.stderr) == (1, True)
     assert (tmp_path / "summary.md").read_text().startswith("## `localhost as https://shop.test`")
-    (run,) = json.loads((tmp_path / "the findings.sarif").read_text())["runs"]
+    (run,) = json.loads((tmp_path / "out/the findings.sarif").read_text())["runs"]
     assert [each["ruleId"] for each in run["results"]] == ["llms-txt"]
     assert re.fullmatch(r"::stop-commands::(\w{32})\n.*\n::\1::\n", result.stdout, re.DOTALL)
 

@@ -201,6 +201,14 @@ def test_a_section_is_scanned_and_its_fixes_have_snippets(served, browser):
     assert served.client.get("/record", params={"target": site.origin}).status_code == 404
 
 
+def test_a_section_that_has_no_scan_does_not_show_its_sites_score(served, browser):
+    assert "No scan of broken.test/docs/" in text_of(browser, served, "/targets/broken.test/docs/")
+    assert browser.input_value("[name=target]") == "broken.test/docs/"
+    assert browser.inner_text("tbody th").startswith("broken.test")
+    assert "not scanned" in served.client.get("/badge.svg?target=broken.test/docs/").text
+    assert served.client.get("/record?target=broken.test/docs/").json()["section"] is None
+
+
 def test_a_rescan_is_of_the_same_target_and_a_preview_has_none(served, browser):
     # The list named a page of this site, and the sweep dropped the path.
     origin = served.web.sites["clocks.test"].origin
@@ -490,6 +498,7 @@ def test_the_verify_page_takes_a_record_a_verdict_or_a_fingerprint(served, brows
     browser.get_by_role("link", name="verify", exact=True).click()
     assert browser.inner_text("[role=status] h2") == "The record is intact"
     assert "broken.test" in verified(f" {record['fingerprint'].upper()}\n")
+    assert "broken.test" in verified(f"Fingerprint `{record['fingerprint']}`.")
     assert search(browser, served, record["fingerprint"]) == ["broken.test"]
     assert "shows no scan with that" in verified("0" * 64)
     assert re.search(r"altered.*score\s+99.9", verified(json.dumps(record | {"score": 99.9})), re.DOTALL)
@@ -569,6 +578,7 @@ def test_the_mcp_tools_scan_and_read(served):
         assert "only sites" in await call("scan_site", target="pkg:npm/left-pad")
         assert "not a valid host name" in await call("scan_site", target="not a site")
         assert "call scan_site" in await call("get_record", target="nowhere.test")
+        assert "call scan_site" in await call("list_fixes", target="broken.test/docs/")
 
         # Of the two sites of that sweep, neither blocks a crawler.
         (row,) = (await call("get_census_figure", figure="crawler_blocking", name="gptbot", sweep="march"))["rows"]
