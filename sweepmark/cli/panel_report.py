@@ -31,7 +31,8 @@ def print_panel(panel: dict[str, Any], kind: TargetKind) -> None:
         rows = [(each["crawler"], "{before} -> {after}".format(**each), f"{each['targets']:,}") for each in policies]
         _table(("crawler", "change of policy", "sites"), rows, [2])
     elif kind.has_crawler_policy:
-        say("Crawler policies were not compared, since a sweep has none; sweepmark rescore --reextract reads them.")
+        say("Crawler policies were not compared, since a sweep has none.")
+        say("If it stored robots.txt files under an older release, sweepmark rescore --reextract reads them.")
     if groups := panel.get("groups"):
         by = spoken(groups["by"])
         rows = [(each["group"] or NO_GROUP, f"{each['scored']:,}", f"{each['left']:,}") for each in groups["left"]]

@@ -4,7 +4,10 @@ from warehouse.gaps.gap import TRY_AGAIN, Gap
 
 WEB_GAPS = {
     "not_collected": Gap(
-        0, "scanner", "this sweep never planned the request", "Scan it again; a new scan makes the request."
+        0,
+        "scanner",
+        "this sweep never planned the request, or its archive lacks it",
+        "Scan it again; a new scan makes the request.",
     ),
     "internal_error": Gap(
         1,
