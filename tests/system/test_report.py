@@ -108,9 +108,9 @@ def test_rates_have_denominators_and_intervals(report):
         "result": "scored",
         "targets": "12",
         "out_of": "14",
-        "rate": "0.8571",
-        "low": "0.6006",
-        "high": "0.9599",
+        "rate": "0.857143",
+        "low": "0.600586",
+        "high": "0.959906",
     }
     assert "scored 12 (85.7%) 60.1% to 96.0%" in text_of((report / "index.html").read_text())
     assert rows(report, "package-capture")[0] == {
@@ -118,8 +118,8 @@ def test_rates_have_denominators_and_intervals(report):
         "scored": "2",
         "captured": "1",
         "capture_rate": "0.5",
-        "capture_low": "0.0945",
-        "capture_high": "0.9055",
+        "capture_low": "0.094531",
+        "capture_high": "0.905469",
     }
     assert [row["targets"] for row in rows(report, "package-grades") if row["grade"] == "high"] == ["0"]
     whole = [("so it has no sampling error" in text_of((report / name).read_text())) for name in ("index.html", "packages.html")]  # fmt: skip

@@ -100,9 +100,9 @@ def test_adoption_leaves_out_what_was_not_read_and_has_intervals(ask):
         "SELECT (sweep, check_id), measured, passed, partial, rate, low, high FROM adoption WHERE rubric = 'small@1'"
     )
     # The two sites whose homepage timed out had these two files read.
-    assert found["sites", "llms"][:4] == (6, 2, 0, 0.3333)
-    assert found["sites", "api"][:4] == (7, 1, 0, 0.1429)
-    assert found["sites", "words"] == found["sampled", "words"] == (5, 0, 1, 0, 0, 0.4345)
+    assert found["sites", "llms"][:4] == (6, 2, 0, 0.333333)
+    assert found["sites", "api"][:4] == (7, 1, 0, 0.142857)
+    assert found["sites", "words"] == found["sampled", "words"] == (5, 0, 1, 0, 0, 0.434482)
 
 
 # Newcombe, Statistics in Medicine 17 (1998), 857-872: the four examples, by the score method.
@@ -111,7 +111,9 @@ def test_adoption_leaves_out_what_was_not_read_and_has_intervals(ask):
     [(81, 263, (0.2553, 0.3662)), (15, 148, (0.0624, 0.1605)), (0, 20, (0, 0.1611)), (1, 29, (0.0061, 0.1718))],
 )
 def test_wilson_intervals(ask, hits, total, interval):
-    assert ask(f"SELECT 0, wilson_low({hits}, {total}), wilson_high({hits}, {total})") == {0: interval}
+    assert ask(f"SELECT 0, wilson_low({hits}, {total}), wilson_high({hits}, {total})") == {
+        0: pytest.approx(interval, abs=0.00005)
+    }
 
 
 def test_ceilings_of_packages(ask):
@@ -120,7 +122,7 @@ def test_ceilings_of_packages(ask):
     oci, mcpb = 100 - malware - health, 100 - malware - provenance
     found = ask("""SELECT ecosystem, targets, scored, structural, configured, best, p90, median, captured, capture_rate,
         capture_low, capture_high FROM ceilings WHERE sweep = 'packages'""")
-    assert found["npm"] == (5, 4, 100, 78.5, 78.5, 77.75, 63, 3, 0.75, 0.3006, 0.9544)
+    assert found["npm"] == (5, 4, 100, 78.5, 78.5, 77.75, 63, 3, 0.75, 0.300642, 0.954413)
     assert found["oci"][2:5] == (round(oci, 1), *[round(oci - judge_and_history, 1)] * 2)
     assert found["mcpb"][2:5] == (round(mcpb, 1), *[round(mcpb - sandbox, 1)] * 2)
     # A crash is no lack of the sweep's, and does not hide that the sweep had no judge.

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from warehouse.analysis.census.statistics import WILSON_MACROS, with_paired_figures
+from warehouse.analysis.census.statistics import WILSON_MACROS, rate_columns, with_paired_figures
+from warehouse.analysis.report.wording import interval
 from warehouse.sql import open_database
 
 CHANCE = random.Random(15)
@@ -17,7 +18,7 @@ TABLES = [
     *((5, 0, 0, 5), (0, 4, 0, 0), (0, 3, 3, 0), (9, 0, 0, 0), (0, 0, 0, 1)),
 ]
 TABLES = [table for table in TABLES if sum(table)]
-ROUNDING = 0.000051
+ROUNDING = 0.0000006
 
 
 def paired(tables):
@@ -43,6 +44,10 @@ def test_wilson_intervals_agree_with_scipy():
         for hits, total in counts:
             (found,) = database.sql(f"SELECT wilson_low({hits}, {total}), wilson_high({hits}, {total})").fetchall()
             assert found == pytest.approx(wilson(hits, total), abs=ROUNDING)
+        assert database.sql(f"SELECT {rate_columns('3', '1000000')}").fetchall() == [(0.000003, 0.000001, 0.000009)]
+        # The upper end is 0.978488, which would print as 97.9% if it were first rounded to 0.9785.
+        (row,) = database.sql(f"SELECT {rate_columns('69', '73')}").to_arrow_table().to_pylist()
+        assert interval(row) == "86.7% to 97.8%"
         assert database.sql("SELECT wilson_low(0, 0), wilson_high(0, 0)").fetchall() == [(None, None)]
 
 
@@ -73,4 +78,4 @@ def test_paired_intervals_agree_with_newcombes_method_built_from_scipy():
 def test_paired_intervals_give_newcombes_examples():
     """Statistics in Medicine 17 (1998), 2635-2650, method 10."""
     found = paired([(36, 12, 2, 0), (20, 12, 2, 16)])
-    assert [(row["low"], row["high"]) for row in found] == [(0.0569, 0.3404), (0.0562, 0.3292)]
+    assert [(round(row["low"], 4), round(row["high"], 4)) for row in found] == [(0.0569, 0.3404), (0.0562, 0.3292)]

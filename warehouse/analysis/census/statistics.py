@@ -3,6 +3,8 @@
 from warehouse.rubric.compiler import select_through
 
 _Z = 1.959964
+# Enough for one site in a million, and for a report to round a figure again without moving its last digit.
+DECIMALS = 6
 
 
 def _wilson_end(hits: str, total: str, sign: str) -> str:
@@ -11,7 +13,7 @@ def _wilson_end(hits: str, total: str, sign: str) -> str:
 
 
 WILSON_MACROS = {
-    f"wilson_{end}(hits, total)": f"abs(round({_wilson_end('hits', 'total', sign)}, 4))"
+    f"wilson_{end}(hits, total)": f"abs(round({_wilson_end('hits', 'total', sign)}, {DECIMALS}))"
     for end, sign in (("low", "-"), ("high", "+"))
 }
 
@@ -19,7 +21,7 @@ WILSON_MACROS = {
 def rate_columns(hits: str, total: str, prefix: str = "") -> str:
     """A rate, and the ends of its 95% Wilson interval."""
     return (
-        f"round({hits} / nullif({total}, 0), 4) AS {prefix}rate, "
+        f"round({hits} / nullif({total}, 0), {DECIMALS}) AS {prefix}rate, "
         f"wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
     )
 
@@ -42,20 +44,22 @@ def with_paired_figures(source: str, prefix: str = "") -> str:
         ["coalesce(if(_excess > 0, greatest(_excess - _n / 2, 0), _excess) / nullif(_spread, 0), 0) AS _phi"],
     ]
 
+    by_chance = "_before * (_n - _after) + _after * (_n - _before)"
+
     def end(sign: str, one: str, other: str) -> str:
         reach = f"sqrt(greatest({one} ** 2 - 2 * _phi * {one} * {other} + {other} ** 2, 0))"
-        return f"round((_after - _before) / _n {sign} {reach}, 4) + 0"
+        return f"round((_after - _before) / _n {sign} {reach}, {DECIMALS}) + 0"
 
     return select_through(
         f"({source})",
         steps,
         [
             "COLUMNS('^[^_]')",
-            f"round(_before / _n, 4) AS {prefix}rate_before",
-            f"round(_after / _n, 4) AS {prefix}rate_after",
-            f"round((_after - _before) / _n, 4) + 0 AS {prefix}change",
+            f"round(_before / _n, {DECIMALS}) AS {prefix}rate_before",
+            f"round(_after / _n, {DECIMALS}) AS {prefix}rate_after",
+            f"round((_after - _before) / _n, {DECIMALS}) + 0 AS {prefix}change",
             f"{end('-', '_after_down', '_before_up')} AS {prefix}low",
             f"{end('+', '_after_up', '_before_down')} AS {prefix}high",
-            f"round(2 * _excess / nullif(_before * (_n - _after) + _after * (_n - _before), 0), 4) AS {prefix}kappa",
+            f"round(2 * _excess / nullif({by_chance}, 0), {DECIMALS}) AS {prefix}kappa",
         ],
     )

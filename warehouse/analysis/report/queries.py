@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from warehouse.analysis.census.change import comparing
 from warehouse.analysis.census.choices import grouping_statement
 from warehouse.analysis.census.grouping import split_grouping
+from warehouse.analysis.census.statistics import DECIMALS
 from warehouse.analysis.report.subjects import Subject
 from warehouse.analysis.summary import BAND_WIDTH
 from warehouse.sql import literal
@@ -23,7 +24,7 @@ _COMPARED = "sweep_before, sweep_after, rubric"
 
 def rate_sql(hits: str, total: str, prefix: str = "") -> str:
     return (
-        f"round({hits} / nullif({total}, 0), 4) AS {prefix}rate,\n"
+        f"round({hits} / nullif({total}, 0), {DECIMALS}) AS {prefix}rate,\n"
         f"  wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
     )
 
