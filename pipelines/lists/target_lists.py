@@ -200,6 +200,7 @@ def _other_columns(layout: _Layout, cells: list[str], file_bucket: int | None) -
 
 
 def _rank(cell: str) -> int | None:
+    cell = cell.removeprefix("#")
     if cell.isdecimal():
         return int(cell) if len(cell) <= 15 else None
     if _GROUPED_DIGITS.fullmatch(cell):
@@ -302,7 +303,19 @@ def select_targets(
     return replace(listing, targets=targets, repeats=repeats, top=top, sample=sample, seed=seed)
 
 
+def _refuse_unread_ranks(targets: pa.Table) -> None:
+    """A rank that could not be read is kept as a label. Unlike n/a, one with a digit may belong in the top."""
+    for name in _RANK_COLUMNS:
+        cells = pc.map_lookup(targets["labels"], name, "first")
+        if (row := pc.index(pc.match_substring_regex(cells, r"^[^#]*\d"), True).as_py()) >= 0:
+            raise UsageError(
+                f"Line {targets['line'][row]} of the list has the rank {cells[row].as_py()[:50]!r}; "
+                "--top needs a whole number there, or an empty cell."
+            )
+
+
 def _top(targets: pa.Table, count: int) -> pa.Table:
+    _refuse_unread_ranks(targets)
     buckets = targets["rank_bucket"]
     if buckets.null_count == len(targets):
         return targets.take(pc.sort_indices(targets, [("rank", "ascending")])[:count].sort())

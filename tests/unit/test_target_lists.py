@@ -62,6 +62,7 @@ def columns(listing, *names):
         "rank,domain,url\n1,health,https://a.com\n2,finance,b.org\n",
         "1 a.com # a shop; big, old\n2 b.org\n",
         "1e+00,a.com\n2.00,b.org\n",
+        "domain,rank\na.com,#1\nb.org,#2\n",
         "Top sites of March\n\n1,a.com\n2,b.org\n",
         "Platz\tAdresse\n1\ta.com\n2\tb.org\n",
         parquet(Rank=[1.0, 2.0], URL=["https://a.com/x", "b.org"]),
@@ -110,6 +111,14 @@ def test_bad_lines_are_named_and_duplicates_merged(read):
 def test_a_rank_that_is_no_number_loses_no_row(read):
     listing = read('#N/A,a.com\n"1,000",b.com\n1e+05,c.com\n# 4,d.com\n')
     assert columns(listing, "host", "rank") == [("a.com", None), ("b.com", 1000), ("c.com", 100_000)]
+
+
+def test_top_passes_over_a_missing_rank_and_refuses_one_that_it_cannot_read(read):
+    rows = "domain,rank\na.com,n/a\nb.com,#DIV/0!\nc.com,\nd.com,7\n"
+    assert columns(select_targets(read(rows), 1, None, None), "host") == [("d.com",)]
+    for rank in ("1.5", "about 2", "3rd"):
+        with pytest.raises(UsageError, match=f"Line 6 of the list has the rank '{rank}'"):
+            select_targets(read(f"{rows}e.com,{rank}"), 1, None, None)
 
 
 def test_buckets_are_not_ranks(read):
