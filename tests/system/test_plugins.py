@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -104,6 +105,9 @@ def test_a_store_outlives_the_plugins_that_wrote_it(web, tmp_path):
         ("with", "short", "0.0", "read"),
         ("with", "team.test", "[team]", "has_team"),
     ]
+    (documented,) = re.findall(r'sweepmark sql "(.*)"', (Path(__file__).parents[2] / "docs/plugins.md").read_text())
+    counted = run("sql", documented, "--format", "csv", "--store", store).stdout
+    assert sorted(counted.split()[1:]) == ["before,0,0,0", "with,1,2,3"]
 
     shutil.rmtree(installed)
     requests = len(web.visits)
