@@ -20,7 +20,7 @@ def print_diff(diff: dict[str, Any]) -> None:
         say("Not compared: {onlyBefore:,} only on the first side, {onlyAfter:,} only on the second.".format(**targets))
     if scores["meanShift"] is not None:
         say("Mean score: {meanBefore:.2f} -> {meanAfter:.2f} ({meanShift:+.2f}).".format(**scores))
-        say("Median shift: {medianShift:+.1f}. Up {up:,}, down {down:,}, unchanged {unchanged:,}.".format(**scores))
+        say("Median shift: {medianShift:+.2f}. Up {up:,}, down {down:,}, unchanged {unchanged:,}.".format(**scores))
     levels = [("Levels", diff["levelMoves"])] if kind.has_profiles else []
     for name, moves in (("Grades", diff["gradeMoves"]), *levels):
         texts = ("{} -> {} ({:,})".format(*("none" if v is None else v for v in move.values())) for move in moves)

@@ -10,7 +10,7 @@ from warehouse.kind import TargetKind
 from warehouse.reasons import explain
 
 _ROWS_SHOWN = 80
-_COUNTS = ("panel", "gained", "lost", "change", "95% interval", "kappa")
+_COUNTS = ("panel", "gained", "lost", "change in % points", "95% interval", "kappa")
 
 
 def has_moved(panel: dict[str, Any] | None) -> bool:
@@ -57,8 +57,8 @@ def _lines(rows: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
         for name, (gained, lost, low, high, kappa) in lines.items():
             if gained or lost:
                 counts = (f"{count:,}" for count in (row["panel"], gained, lost))
-                change = (gained - lost) / row["panel"]
-                yield *group, name, *counts, f"{change:+.1%}", f"{low:+.1%} to {high:+.1%}", f"{kappa:.2f}"
+                change, low, high = (f"{100 * each:+.1f}" for each in ((gained - lost) / row["panel"], low, high))
+                yield *group, name, *counts, change, f"{low} to {high}", f"{kappa:.2f}"
 
 
 def _table(header: tuple[str, ...], rows: list[Any], numeric: list[int]) -> None:

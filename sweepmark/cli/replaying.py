@@ -51,6 +51,7 @@ def _rescore(
 ) -> None:
     from orchestration import replay
     from sweepmark.cli.warnings import warn_of_errors
+    from warehouse.analysis.report.wording import score
     from warehouse.analysis.summary import headline_figures
     from warehouse.rubric.loading import current_id
 
@@ -73,8 +74,7 @@ def _rescore(
     total = sum(scans for _, scans, _, _ in figures) + len(packed[_SWEEPS_SHOWN:])
     say(f"Scored {total:,} scans under {loaded.id}.", "bold")
     rows = (
-        (name, f"{scans:,}", f"{scored:,}", "-" if median is None else f"{median:.1f}")
-        for name, scans, scored, median in figures[:_SWEEPS_SHOWN]
+        (name, f"{scans:,}", f"{scored:,}", score(median)) for name, scans, scored, median in figures[:_SWEEPS_SHOWN]
     )
     say_table(("sweep", "scans", "with a score", "median"), rows, numeric=(1, 2, 3))
     if figures and loaded.id != (current := current_id(loaded.kind)):

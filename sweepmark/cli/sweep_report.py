@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from orchestration.planning import MAX_ANONYMOUS_HOSTS, SweepRequest
 from orchestration.retrying import count_retriable
 from sweepmark.cli.terminal import command_line, say, say_command, say_table
+from warehouse.analysis.report.wording import score
 from warehouse.analysis.summary import BAND_WIDTH, REJECTED_SHOWN, Summary, summarise_sweep, unselected
 from warehouse.reasons import explain
 from warehouse.rubric.model import Rubric
@@ -132,9 +133,7 @@ def _print_spread(summary: Summary) -> None:
         return
     say()
     say(
-        "Scores: min {:.1f}, lower quartile {:.1f}, median {:.1f}, upper quartile {:.1f}, max {:.1f}".format(
-            *summary.quantiles
-        )
+        "Scores: min {}, lower quartile {}, median {}, upper quartile {}, max {}".format(*map(score, summary.quantiles))
     )
     tallest = max(summary.bands.values())
     for start in reversed(range(0, 100, BAND_WIDTH)):

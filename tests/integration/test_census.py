@@ -189,7 +189,7 @@ def test_a_newer_list_of_crawlers_replays_over_stored_facts(store, monkeypatch):
 
 def test_llms_txt_has_both_rates_and_its_generators(store, report):
     # Not read on the 2 closed sites, nor where only the homepage is open.
-    assert adoption(store, "llms-txt", "passed, published, measured, published_rate") == (3, 7, 26, round(7 / 26, 4))
+    assert adoption(store, "llms-txt", "passed, published, measured, published_rate") == (3, 7, 26, round(7 / 26, 6))
     found = adoption(store, "llms-txt", "published, passed", by="llms_generator")
     assert {name.partition(":")[0]: counts for name, counts in found.items() if name} == {"yoast": (4, 0), "skeleton": (3, 3)}  # fmt: skip
     assert "8 of the files have a generator's marker or a shared template" in text_of(report)
@@ -288,7 +288,7 @@ def test_a_diff_gives_the_panel_and_the_changes_of_policy(store, cli, tmp_path):
     assert {(row["host"], row["cause"]) for row in changes} == {("turning0.test", "site")}
     text = cli(*arguments).out
     assert re.search(r"GPTBot +allowed -> blocked +1", text) and re.search(r"no_such_host +1", text)
-    assert re.search(r"llms-txt +25 +2 +1 +\+4.0% .* 0.50", text) and re.search(r"banks +2 +2", text)
+    assert re.search(r"llms-txt +25 +2 +1 +\+4.0 .* 0.50", text) and re.search(r"banks +2 +2", text)
     assert "name two" in cli("diff", "june", "june:own@1", "--by", "rank", "--store", store).err
     assert "did you mean category?" in cli("diff", "june", "july", "--by", "categry", "--store", store).err
 
@@ -309,6 +309,7 @@ def test_the_report_leads_with_those_who_left(report):
     )
     assert findings[1].startswith("14 of 28 sites (50.0%) block GPTBot. The 95% interval is 32.6% to 67.4%. Of those sites, 11 block it by name, and 2 have")  # fmt: skip
     assert findings[2].startswith("8 of 25 sites (32.0%) publish an llms.txt.")
+    assert "which has 35 lines. The sweep of 34 sites began" in text_of(report)
     assert [row["targets"] for row in rows(report, "trend")] == ["15", "15"]
     changed = {row["crawler"]: row["changed"] for row in rows(report, "blocking-change") if row["changed"] != "0"}
     assert changed == dict.fromkeys(("CCBot", "ClaudeBot", "GPTBot"), "1")

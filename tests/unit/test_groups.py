@@ -2,16 +2,19 @@
 
 import csv
 import io
+import re
 
 import duckdb
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pipelines.lists.target_lists import read_target_list, select_targets
+from sweepmark.cli.sweep_report import print_summary
 from tests.support.harness import query
 from tests.support.report_stores import SMALL, site, write_sweep
 from warehouse.analysis.report.wording import distinct_names
 from warehouse.analysis.report.writing import build_report
+from warehouse.rubric.model import Rubric
 from warehouse.store.store import Store
 
 pytestmark = pytest.mark.slow
@@ -78,6 +81,20 @@ def test_rank_bands_are_in_order_also_when_crossed(store):
 def test_a_grouping_without_values_gets_a_message(store, cli):
     result = cli("report", "--store", store, "--sweep", "unranked", "--by", "rank", "--out", "out")
     assert (result.code, "No site of sweep unranked has a value for rank band" in result.err) == (0, True)
+    assert "--reextract" not in result.err
+    result = cli("report", "--store", store, "--sweep", "unranked", "--by", "cdn", "--out", "out")
+    assert "rescore --reextract" in result.err
+
+
+def test_a_median_between_two_scores_is_rounded_alike_by_every_command(tmp_path, cli, capsys):
+    rule = {"status": "warn", "points": "home_words / 1000", "reason": "some"}
+    words = SMALL.checks["h1"].model_dump(exclude_defaults=True) | {"rules": [rule]}
+    rubric = Rubric.model_validate(SMALL.model_dump(exclude_defaults=True) | {"checks": {"h1": words}})
+    store = write_sweep(tmp_path, "two", [site(f"s{n}", "shops", home_words=n) for n in (510, 511)], rubric)
+    print_summary(store, str(tmp_path), "two", rubric)
+    assert "min 51.0, lower quartile 51.0, median 51.1, upper quartile 51.1" in capsys.readouterr().out
+    assert re.search(r"two +2 +2 +51\.1", cli("rescore", "--rubric", rubric.id, "--store", tmp_path).out)
+    assert "The median score is 51.1 of 100" in build_report(store)["index.html"]
 
 
 def test_a_sweep_that_is_held_back_is_in_no_trend_and_says_so_if_named(tmp_path, cli):

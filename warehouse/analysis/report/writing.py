@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment
 
 from warehouse.analysis.census.choices import spoken
-from warehouse.analysis.census.grouping import CROSS, NO_GROUP, UNPRINTABLE, split_grouping
+from warehouse.analysis.census.grouping import CROSS, FACT, NO_GROUP, SHORT_NAMES, UNPRINTABLE, split_grouping
 from warehouse.analysis.report import wording
 from warehouse.analysis.report.figures import Figure, report_views, run_figures
 from warehouse.analysis.report.findings import Findings
@@ -103,10 +103,11 @@ def _warnings(subject: Subject, figures: Mapping[str, Figure]) -> Iterator[str]:
     groups = [row["ecosystem"] or NO_GROUP for row in figures["ceilings"].rows]
     for axis, name in enumerate(split_grouping(subject.by)):
         if all(group.split(CROSS)[-axis] == NO_GROUP for group in groups):
+            is_fact = SHORT_NAMES.get(name, name.removeprefix(FACT)) in subject.rubric.of.group_of_fact
             yield (
                 f"No {subject.rubric.kind} of sweep {subject.sweep} has a value for {spoken(name.replace(',', ',,'))}, "
                 f"so all of them are in the group {NO_GROUP}. Give --by another grouping."
-            )
+            ) + " If the sweep is older than this fact, sweepmark rescore --reextract adds it." * is_fact
 
 
 def write_report(store: Store, out: Path | None = None, **options: Any) -> Path:
