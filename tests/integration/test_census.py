@@ -117,6 +117,9 @@ def store(tmp_path_factory):
         for name, group in (("open1", "mirrors"), ("closed0", "apps")):
             alias = web.add(f"alias-of-{name}.test", moved("/", f"{origin[name]}/"))
             rows.append((alias.origin, group, "free"))
+        # Its robots.txt leads to one that forbids the homepage, so the homepage's redirect is never seen.
+        alias = web.add("alias-of-closed1.test", moved("/robots.txt", f"{origin['closed1']}/robots.txt"))
+        rows.append((alias.origin, "apps", "free"))
         rows.append((origin["named2"], "blogs", "free"))
         sweep_list(web, store, "june", rows)
         for name, change in JULY.items():
@@ -215,9 +218,9 @@ def test_an_origin_counts_once_in_every_command(store, cli):
     scores = sorted(score for (score,) in query(store, """SELECT score FROM scores
         WHERE sweep = 'june' AND rubric = 'site@0.8' AND score IS NOT NULL AND host NOT LIKE 'alias%'"""))  # fmt: skip
     median = statistics.median(scores)
-    assert (len(scores), summary.scored, summary.same_origin, summary.unscanned) == (SCORED, SCORED, 2, 0)
+    assert (len(scores), summary.scored, summary.same_origin, summary.unscanned) == (SCORED, SCORED, 3, 0)
     assert [score_figures(summary)[name] for name in ("scored", "median_score")] == [SCORED, pytest.approx(median)]
-    assert re.search(rf"june +34 +{SCORED} +{median:.1f}", cli("rescore", "--sweep", "june", "--store", store).out)
+    assert re.search(rf"june +35 +{SCORED} +{median:.1f}", cli("rescore", "--sweep", "june", "--store", store).out)
     (row,) = rows(build_report(Store(store), sweep="june"), "summary")
     assert (int(row["scored"]), float(row["median"])) == (SCORED, pytest.approx(median))
     diff = json.loads(cli("diff", "june", "june:own@1", "--json", "--store", store).out)
@@ -227,7 +230,7 @@ def test_an_origin_counts_once_in_every_command(store, cli):
 def test_an_origin_counts_in_each_group_that_lists_it_and_case_makes_no_group(store):
     found = query(store, "SELECT ecosystem, (listed, targets, scored) FROM ceilings WHERE sweep = 'june' AND rubric = 'site@0.8'")  # fmt: skip
     assert dict(found) == {
-        "shops": (10, 10, 10), "news": (10, 10, 6), "apps": (9, 8, 0), "banks": (2, 2, 2), "insurers": (2, 2, 2),
+        "shops": (10, 10, 10), "news": (10, 10, 6), "apps": (10, 8, 0), "banks": (2, 2, 2), "insurers": (2, 2, 2),
         "mirrors": (1, 1, 1), "blogs": (1, 1, 1),
     }  # fmt: skip
     assert adoption(store, "blocks-gptbot", by="ecosystem")["blogs"] == (1, 1)
@@ -309,7 +312,7 @@ def test_the_report_leads_with_those_who_left(report):
     )
     assert findings[1].startswith("14 of 28 sites (50.0%) block GPTBot. The 95% interval is 32.6% to 67.4%. Of those sites, 11 block it by name, and 2 have")  # fmt: skip
     assert findings[2].startswith("8 of 25 sites (32.0%) publish an llms.txt.")
-    assert "which has 35 lines. The sweep of 34 sites began" in text_of(report)
+    assert "which has 36 lines. The sweep of 35 sites began" in text_of(report)
     assert [row["targets"] for row in rows(report, "trend")] == ["15", "15"]
     changed = {row["crawler"]: row["changed"] for row in rows(report, "blocking-change") if row["changed"] != "0"}
     assert changed == dict.fromkeys(("CCBot", "ClaudeBot", "GPTBot"), "1")

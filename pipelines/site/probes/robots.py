@@ -46,6 +46,7 @@ def read_robots(site: Site) -> Reading:
         return result.reading(**rules)
     groups = sum(bool(group.agents) for group in robots.groups)
     return result.reading(
+        final_url=result.answer.final.url,
         is_utf16=robots.is_utf16,
         groups=groups,
         sitemaps=len(robots.values("sitemap")),
@@ -66,6 +67,7 @@ ROBOTS = Probe(
     document_facts(
         "robots",
         "robots.txt",
+        final_url=(TEXT, "Where it was found, after any redirects. NULL before extractor version 2."),
         is_utf16=(FLAG, "It is UTF-16, which RFC 9309 does not allow."),
         groups=(INTEGER, "Groups."),
         sitemaps=(INTEGER, "Sitemap lines."),

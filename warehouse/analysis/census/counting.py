@@ -21,7 +21,8 @@ IS_RATED = f"{COUNTED} AND NOT is_vacant"
 _VACANT = "('parked', 'placeholder')"
 # Many sites land on one identity provider, consent host or parking page, and are still many sites.
 _SHARED_LANDINGS = "('login', 'gate', 'parked', 'placeholder')"
-_ROBOTS_ORIGIN = "replace(robots_url, '/robots.txt', '')"
+_ROBOTS_ORIGIN = """replace(if(regexp_full_match(robots_final_url, 'https?://[^/]+/robots.txt'), robots_final_url,
+    robots_url), '/robots.txt', '')"""
 _STANDING = """CASE WHEN blocked_reason = 'excluded' THEN 'excluded' WHEN counted_as <> scan_id THEN 'same_origin'
     WHEN score IS NULL THEN 'not_measured' ELSE 'scored' END AS standing"""
 _LISTING = ("rank", "rank_bucket", "ecosystem", "labels")
@@ -36,7 +37,8 @@ def standings_tables() -> list[Table]:
 def standings_sql(attempts: str = "scan_attempts") -> str:
     """Selects a row for each score, with the scan that counts for its origin.
 
-    A site whose robots.txt kept us from its homepage has no final_origin, so the origin of that robots.txt is used.
+    A site whose robots.txt kept us from its homepage has no final_origin, so the origin of that robots.txt is used,
+    after any redirect to the robots.txt of another origin.
     A section counts on its own, so its path is part of its origin.
     """
     by_origin = ", ".join(literal(name) for name, kind in kinds().items() if kind.counts_by_origin)
@@ -57,8 +59,8 @@ def standings_sql(attempts: str = "scan_attempts") -> str:
                 FROM scores
                 JOIN (SELECT sweep, scan_id, kind, final_origin, line, rank, rank_bucket, labels FROM {attempts})
                     USING (sweep, scan_id)
-                LEFT JOIN (SELECT sweep, scan_id, extractor_version, home_kind, robots_url FROM site_facts
-                    WHERE home_state <> {literal(READ)}) USING (sweep, scan_id, extractor_version)))"""
+                LEFT JOIN (SELECT sweep, scan_id, extractor_version, home_kind, robots_url, robots_final_url
+                    FROM site_facts WHERE home_state <> {literal(READ)}) USING (sweep, scan_id, extractor_version)))"""
 
 
 def scores_with_standings(views: duckdb.DuckDBPyConnection, condition: str) -> str:
