@@ -173,5 +173,19 @@ def parse_refresh(value: str) -> tuple[int, str] | None:
 
 
 def meta_refresh(markup: str) -> str:
-    element = parse_html(markup).css_first('meta[http-equiv="refresh" i][content]')
+    """Returns the content of the page's meta refresh, or an empty string.
+
+    One in <noscript> mostly leads to a plea to enable JavaScript. It counts only if a script goes to the same URL, as
+    on the front page of versioned documentation.
+    """
+    if content := _refresh_in(tree := parse_html(markup)):
+        return content
+    content = _refresh_in(parse_html("".join(each.text() for each in tree.css("noscript")[:20])))
+    _, url = parse_refresh(content) or (0, "")
+    goes_there = rf"""location(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]{re.escape(url)}["'`]"""
+    return content if url and re.search(goes_there, " ".join(_active_scripts(tree))) else ""
+
+
+def _refresh_in(tree: LexborHTMLParser) -> str:
+    element = tree.css_first('meta[http-equiv="refresh" i][content]')
     return (element.attributes["content"] or "") if element else ""

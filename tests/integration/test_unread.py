@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.engine.response_head import ResponseHead
+from pipelines.formats.page_shape import meta_refresh
 from pipelines.formats.robots import parse_robots
 from sweepmark.demo import features as f
 from sweepmark.demo.landings import needs_cookie
@@ -64,6 +65,7 @@ def cases(there, closed, changed):
         "cookie": ("reachable", "pass", needs_cookie),
         "cookie-elsewhere": ("server-rendered", "pass", handle("/", cookie_from_another_path), serve("/set", status=302, Location="/", Set_Cookie="a=b")),
         "meta-refresh": ("server-rendered", "pass", serve("/", refresh("0; url=/de/"), HTML), serve("/de/", PAGE, HTML)),
+        "noscript-refresh": ("server-rendered", "pass", serve("/", f'<noscript>{refresh("1; url=de/")}</noscript><script>window.location.replace(\n "de/" + window.location.hash)</script>', HTML), serve("/de/", PAGE, HTML)),
         "refresh-header": ("server-rendered", "pass", serve("/", "Moved", HTML, Refresh="2;url=/de/"), serve("/de/", PAGE, HTML)),
         "refresh-with-content": ("structured-data", "fail", serve("/", refresh("0; url=/de/") + PAGE, HTML), serve("/de/", ORGANIZATION + PAGE, HTML)),
         "slow-refresh": ("server-rendered", "fail", serve("/", refresh("6; url=/de/") + prose(20), HTML), serve("/de/", PAGE, HTML)),
@@ -144,6 +146,11 @@ def test_what_may_lie_past_the_cap_never_fails(swept):
 
 def test_the_page_after_a_meta_refresh_is_the_homepage(swept):
     assert swept.facts["meta-refresh.test"].home_url.endswith("/de/")
+    assert swept.facts["noscript-refresh.test"].home_url.endswith("/de/")
+
+
+def test_a_refresh_for_visitors_without_scripts_is_no_redirect():
+    assert meta_refresh(f'<noscript>{refresh("0; url=/no-js")}</noscript><script>location.replace("/app")</script>') == ""  # fmt: skip
 
 
 def test_cookies_stay_with_their_scan_and_their_host(swept):

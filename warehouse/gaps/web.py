@@ -38,7 +38,10 @@ WEB_GAPS = {
         "If the address is yours, allow its range with --allow-net.",
     ),
     "no_such_host": Gap(
-        6, "publisher", "the name has no address", "Check the spelling, or try the name with www. in front."
+        6,
+        "publisher",
+        "the name has no address",
+        "Check the spelling, in your list or in the link that names it. A listed name may need www. in front.",
     ),
     "dns_failure": Gap(
         7,
