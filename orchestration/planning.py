@@ -195,7 +195,7 @@ def keep_listing_requests(folder: SweepFolder, exchanges: Sequence[Exchange]) ->
 
 def _resume(folder: SweepFolder, wanted: dict[str, Any]) -> None:
     stored = folder.description()
-    if stored["vantage"] == {"source": "warc"}:
+    if (stored["vantage"] or {}).get("source") == "warc":
         raise UsageError(f"Sweep {folder.name} was made from an archive, and takes no new scans; give another --name.")
     if "probe_plan" in wanted and added_paths(wanted["probe_plan"]) == added_paths(stored["probe_plan"]):
         # A newer release may finish the sweep. Each scan records the version of its own plan.

@@ -187,6 +187,8 @@ def test_robots_archives_give_crawler_blocking_for_their_year(cli, tmp_path, che
     assert "has a sweep past already" in cli("import", "2.warc", "--as", "past").err
     (tmp_path / "list.txt").write_text("127.0.0.1:1")
     assert "was made from an archive" in cli("sweep", "list.txt", "--name", "past", "--retry-unmeasured").err
+    assert cli("import", "2.warc", "--as", "named", "--vantage", "archive").code == 0
+    assert "was made from an archive" in cli("sweep", "list.txt", "--name", "named").err
 
 
 def test_only_whole_answers_to_a_get_count_and_no_secret_is_stored(cli, tmp_path, cheap_rubric):
