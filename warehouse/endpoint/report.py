@@ -1,6 +1,6 @@
 """The figures that only a report on endpoints has."""
 
-from warehouse.analysis.report.queries import rate_sql
+from warehouse.analysis.census.statistics import rate_columns
 from warehouse.analysis.report.wording import percent
 from warehouse.kind import Row
 from warehouse.rubric.model import Rubric
@@ -33,7 +33,7 @@ def server_queries(sweep: str, rubric: Rubric) -> dict[str, str]:
         return f"""{endpoints}
   SELECT {key} AS {name}, count(*) AS targets{further} FROM endpoints WHERE {key} IS NOT NULL GROUP BY ALL
 )
-SELECT *, sum(targets) OVER () AS out_of, {rate_sql("targets", "out_of")}
+SELECT *, sum(targets) OVER () AS out_of, {rate_columns("targets", "out_of")}
 FROM counts ORDER BY targets DESC, {name}"""
 
     transport = "transport_name || if(transport_has_sessions, ', with sessions', ', without sessions')"
@@ -43,7 +43,7 @@ FROM counts ORDER BY targets DESC, {name}"""
         "answers": f"""{endpoints}
   {measures}
 )
-SELECT *, {rate_sql("targets", "out_of")}
+SELECT *, {rate_columns("targets", "out_of")}
 FROM counts ORDER BY position""",
         "transports": shares(transport, "transport"),
         "revisions": shares("capture_revision", "revision"),

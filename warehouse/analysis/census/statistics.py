@@ -21,8 +21,8 @@ WILSON_MACROS = {
 def rate_columns(hits: str, total: str, prefix: str = "") -> str:
     """A rate, and the ends of its 95% Wilson interval."""
     return (
-        f"round({hits} / nullif({total}, 0), {DECIMALS}) AS {prefix}rate, "
-        f"wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
+        f"round({hits} / nullif({total}, 0), {DECIMALS}) AS {prefix}rate,\n"
+        f"  wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from warehouse.analysis.census.change import comparing
 from warehouse.analysis.census.choices import grouping_statement
 from warehouse.analysis.census.grouping import split_grouping
-from warehouse.analysis.census.statistics import DECIMALS
+from warehouse.analysis.census.statistics import rate_columns
 from warehouse.analysis.report.subjects import Subject
 from warehouse.analysis.summary import BAND_WIDTH
 from warehouse.sql import literal
@@ -22,13 +22,6 @@ _BLOCKING = """sites, named, blocked, blocked_by_name, partial, rate, low, high,
 _COMPARED = "sweep_before, sweep_after, rubric"
 
 
-def rate_sql(hits: str, total: str, prefix: str = "") -> str:
-    return (
-        f"round({hits} / nullif({total}, 0), {DECIMALS}) AS {prefix}rate,\n"
-        f"  wilson_low({hits}, {total}) AS {prefix}low, wilson_high({hits}, {total}) AS {prefix}high"
-    )
-
-
 def _where(subject: Subject) -> str:
     return f"WHERE sweep = {literal(subject.sweep)} AND rubric = {literal(subject.rubric.id)}"
 
@@ -42,7 +35,7 @@ def _shares(keys: str, source: str, within: str = "") -> str:
   SELECT {keys}, count(scan_id) AS targets
   FROM {source} GROUP BY ALL
 )
-SELECT *, sum(targets) OVER ({within}) AS out_of, {rate_sql("targets", "out_of")}
+SELECT *, sum(targets) OVER ({within}) AS out_of, {rate_columns("targets", "out_of")}
 FROM counts ORDER BY"""
 
 
@@ -106,7 +99,7 @@ GROUP BY check_id HAVING mean_gain > 0 ORDER BY mean_gain DESC, check_id""",
   best, p90, median, mean, listed
 FROM ceilings {where}
 ORDER BY {order}""",
-        "coverage": f"""SELECT ecosystem, listed, targets, scored, {rate_sql("scored", "targets")}
+        "coverage": f"""SELECT ecosystem, listed, targets, scored, {rate_columns("scored", "targets")}
 FROM ceilings {where}
 ORDER BY {order}""",
         "lost-by-dimension": lost("dimension"),
@@ -152,8 +145,8 @@ def vendor_queries(subject: Subject, crawler: str) -> dict[str, str]:
   SELECT fact, vendor, sum(sites) AS sites, sum(blocked) AS blocked, sum(signals) AS signals
   FROM sites UNPIVOT INCLUDE NULLS (vendor FOR fact IN (robots_managed_by, home_cdn, home_platform)) GROUP BY ALL
 )
-SELECT *, {rate_sql("blocked", "sites", "blocked_")},
-  {rate_sql("signals", "sites", "signals_")}
+SELECT *, {rate_columns("blocked", "sites", "blocked_")},
+  {rate_columns("signals", "sites", "signals_")}
 FROM vendors ORDER BY fact, vendor IS NULL, sites DESC, vendor"""
     }
     if LLMS_CHECK in subject.rubric.checks:
@@ -166,8 +159,8 @@ FROM vendors ORDER BY fact, vendor IS NULL, sites DESC, vendor"""
     sum(files) AS published, sum(valid) AS passed
   FROM files GROUP BY ALL
 )
-SELECT *, sum(published) OVER () AS out_of, {rate_sql("published", "out_of")},
-  {rate_sql("passed", "published", "passed_")}
+SELECT *, sum(published) OVER () AS out_of, {rate_columns("published", "out_of")},
+  {rate_columns("passed", "published", "passed_")}
 FROM generators ORDER BY generator IS NULL, published DESC, generator"""
     return queries
 
@@ -194,7 +187,7 @@ GROUP BY ALL ORDER BY membership DESC, targets DESC, reason"""
   FROM panel JOIN (SELECT rubric, scan_id AS scan_before, ecosystem FROM group_members) USING (rubric, scan_before)
   {where} AND score_before IS NOT NULL GROUP BY ALL
 )
-SELECT *, {rate_sql("left_panel", "had_score", "left_")}
+SELECT *, {rate_columns("left_panel", "had_score", "left_")}
 FROM counts ORDER BY {_IN_ORDER}"""
     }
     totals["change"], groups["change-by-group"] = changes("adoption_change", "check_id")
